@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: demo test quick lint docs benchmark
+
+demo: $(INSTALLED)  ## Play the baseline, train a provider with PPO, and compare it on held-out seeds
+	$(BIN)/evaleco run --condition baseline --seed 42
+	$(BIN)/evaleco train --seat provider_0 --condition baseline
+
+test: lint  ## Every check that CI runs
+	$(BIN)/pytest -q -n auto
+
+quick: $(INSTALLED)  ## The tests for the inner loop
+	$(BIN)/pytest -q -n auto -m "not slow"
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+docs: $(INSTALLED)  ## Write the generated reference page again
+	$(BIN)/python -m evaleco_env.cli.reference docs/reference.md
+
+benchmark: $(INSTALLED)
+	$(BIN)/python benchmarks/speed.py
+
+# torch goes in first, so that no other package's range picks its version.
+$(INSTALLED): setup.cfg constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt torch
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,dev]"
+	touch $@

@@ -1,0 +1,102 @@
+"""The base of every configuration model, and the translation of its errors into plain messages."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, NoReturn, Self, get_args
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, ValidationError
+from pydantic_core import ErrorDetails
+
+from evaleco_env.errors import ConfigError, unknown_name
+
+_MOST_PROBLEMS_SHOWN = 8
+_LONGEST_VALUE_SHOWN = 60
+
+
+class FrozenMap(dict[str, float]):
+    """A dict that cannot change, so that a model holding it can be hashed."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, float]]]:
+        return FrozenMap, (dict(self),)
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("A config cannot be edited in place; make a changed copy with `replace`.")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+
+def frozen_map() -> tuple[AfterValidator, PlainSerializer]:
+    """The annotations that store a mapping as a `FrozenMap` and write it as a dict."""
+    return AfterValidator(lambda levels: FrozenMap(levels)), PlainSerializer(lambda levels: dict(levels))
+
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+class Frozen(BaseModel):
+    """A validated, immutable and hashable model that refuses keys it does not know."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def __init__(self, /, **values: Any) -> None:
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise ConfigError(_explain(type(self), error)) from None
+
+    # Tells pydantic to validate nested models itself, so that an error keeps its whole path.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
+
+    def replace(self, /, **changes: Any) -> Self:
+        """A validated copy with some values changed."""
+        return type(self)(**{**dict(self), **changes})
+
+
+def _explain(model: type[BaseModel], error: ValidationError) -> str:
+    details = error.errors()
+    # A list whose entries are bad also reports being too short, which would only mislead.
+    causes = [
+        detail
+        for detail in details
+        if not any(
+            other["loc"][: len(detail["loc"])] == detail["loc"] != other["loc"] for other in details[:100]
+        )
+    ]
+    problems = [_explain_one(model, detail) for detail in causes[:_MOST_PROBLEMS_SHOWN]]
+    if len(causes) > len(problems):
+        problems.append(f"… and {len(causes) - len(problems)} more.")
+    return "\n".join(problems)
+
+
+def _explain_one(model: type[BaseModel], detail: ErrorDetails) -> str:
+    path = detail["loc"]
+    if detail["type"] == "extra_forbidden":
+        message = unknown_name("setting", path[-1], _model_at(model, path[:-1]).model_fields)
+        path = path[:-1]
+    elif detail["type"] == "missing":
+        message = "this value is required."
+    elif detail["type"] == "value_error":
+        message = str(detail["ctx"]["error"])
+    else:
+        given = detail["input"]
+        shown = repr(dict(given) if isinstance(given, Mapping) else given)
+        if len(shown) > _LONGEST_VALUE_SHOWN:
+            shown = shown[:_LONGEST_VALUE_SHOWN] + "…"
+        message = f"{detail['msg'][0].lower()}{detail['msg'][1:]} (got {shown})."
+    where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
+    return f"{where}: {message}" if where else message
+
+
+def _model_at(model: type[BaseModel], path: tuple[int | str, ...]) -> type[BaseModel]:
+    for step in path:
+        if isinstance(step, str) and step in model.model_fields:
+            model = _model_in(model.model_fields[step].annotation) or model
+    return model
+
+
+def _model_in(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, get_args(annotation))), None)

@@ -1,0 +1,86 @@
+"""Composing a config from a base world, conditions and single settings."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from evaleco_env.config.conditions import ALIASES, CONDITIONS, DEFAULT_CONDITION
+from evaleco_env.config.schema import Config
+from evaleco_env.errors import ConfigError, unknown_name
+
+ConfigLike = Config | Mapping[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A config, with how it was composed, so that a further condition can be checked against it."""
+
+    base: Config
+    parts: tuple[str, ...]  # registered conditions, in the registry's order
+    settings: Mapping[str, Any]  # given one by one, as keywords
+    config: Config = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "config", _apply(self.base, self.parts, self.settings))
+
+    @classmethod
+    def of(
+        cls, condition: str = DEFAULT_CONDITION, config: ConfigLike = None, /, **settings: Any
+    ) -> "Scenario":
+        return cls(_as_config(config), parse_condition(condition), settings)
+
+    @property
+    def condition(self) -> str:
+        """The one spelling that every way of writing this condition shares."""
+        return "+".join(self.parts) or DEFAULT_CONDITION
+
+    def plus(self, condition: str) -> "Scenario":
+        return Scenario(self.base, parse_condition(f"{self.condition}+{condition}"), self.settings)
+
+
+def make_config(condition: str = DEFAULT_CONDITION, config: ConfigLike = None, **settings: Any) -> Config:
+    """The config that `condition` and `settings` make of `config`, or of the default world."""
+    return Scenario.of(condition, config, **settings).config
+
+
+def parse_condition(condition: str) -> tuple[str, ...]:
+    """The registered conditions that `a+b` or `a__b` names, in the registry's order, the default left out."""
+    if not isinstance(condition, str):
+        raise ConfigError(f"A condition is a name such as 'private_only+no_regulator', not {condition!r}.")
+    named = {part for word in re.split(r"\+|__", condition) for part in _parts_of(word.strip())}
+    return tuple(name for name in CONDITIONS if name in named and name != DEFAULT_CONDITION)
+
+
+def _parts_of(word: str) -> tuple[str, ...]:
+    name = ALIASES.get(word, word)
+    if name not in CONDITIONS:
+        raise ConfigError(unknown_name("condition", word, [*CONDITIONS, *ALIASES]))
+    return (name,)
+
+
+def _as_config(config: ConfigLike) -> Config:
+    if isinstance(config, Config):
+        return config
+    if config is None or isinstance(config, Mapping):
+        return Config(**{str(key): value for key, value in (config or {}).items()})
+    raise ConfigError(f"config must be a Config or a mapping of settings, not {config!r}.")
+
+
+def _apply(base: Config, parts: tuple[str, ...], settings: Mapping[str, Any]) -> Config:
+    config = base.replace(**settings) if settings else base
+    setters = {key: ("the keyword given", getattr(config, key)) for key in settings}
+    changes: dict[str, Any] = {}
+    for part in parts:
+        for key, value in CONDITIONS[part].settings.items():
+            if key == "shocks":
+                shocks = changes.get(key, config.shocks)
+                changes[key] = (*shocks, *(shock for shock in value if shock not in shocks))
+                continue
+            setter, earlier = setters.setdefault(key, (repr(part), value))
+            if earlier != value:
+                raise ConfigError(
+                    f"{part!r} cannot be combined with {setter}: they set {key} to {value!r} and {earlier!r}."
+                )
+            changes[key] = value
+    return config.replace(**changes) if changes else config

@@ -1,0 +1,169 @@
+"""`Config`: everything that defines a world, apart from the seed and who plays."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from evaleco_env.config.actors import Amount, Archetype, Benchmark, Funder, Profile, Provider, Shock
+from evaleco_env.config.frozen import Fraction, Frozen
+from evaleco_env.config.presets import PresetName
+from evaleco_env.config.terms import MAX_ROUNDS, MAX_SHOCKS, EvaluatorMode
+from evaleco_env.errors import unknown_name
+
+MAX_PROVIDERS = 60
+MAX_BENCHMARKS = 100
+MAX_PROFILES = 100
+MAX_ARCHETYPES = 12
+MAX_FUNDERS = 30
+
+Rung = Literal[
+    "public_only", "baseline", "private_dominant", "private_only", "iid_holdout", "baseline_randomized"
+]
+
+
+@cache
+def _default_world() -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath("default_world.toml").read_text(encoding="utf-8"))
+
+
+def _listed(key: str, description: str, least: int, most: int) -> Any:
+    """A list that defaults to the default world's."""
+    return Field(
+        default_factory=lambda: _default_world()[key],
+        validate_default=True,
+        min_length=least,
+        max_length=most,
+        description=description,
+    )
+
+
+def _setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Config(Frozen):
+    """A world. `Config()` is the paper's `baseline`; `replace` makes a changed copy."""
+
+    rounds: int = _setting(40, "Length of the game; it takes one step fewer.", ge=2, le=MAX_ROUNDS)
+
+    providers: tuple[Provider, ...] = _listed("providers", "The roster.", 2, MAX_PROVIDERS)
+    benchmarks: tuple[Benchmark, ...] = _listed("benchmarks", "The evaluator's pool.", 1, MAX_BENCHMARKS)
+    opening_benchmarks: tuple[str, ...] = _listed(
+        "opening_benchmarks", "Those active in round 0.", 1, MAX_BENCHMARKS
+    )
+    benchmark_sequence: tuple[str, ...] = _listed(
+        "benchmark_sequence", "Those that arrive later, in order.", 0, MAX_BENCHMARKS
+    )
+    profiles: tuple[Profile, ...] = _listed("profiles", "Consumers' use cases.", 1, MAX_PROFILES)
+    archetypes: tuple[Archetype, ...] = _listed(
+        "archetypes", "Consumers' ways of choosing.", 1, MAX_ARCHETYPES
+    )
+    funders: tuple[Funder, ...] = _listed("funders", "The funders.", 1, MAX_FUNDERS)
+    shocks: tuple[Shock, ...] = _setting((), "Scheduled outside events.", max_length=MAX_SHOCKS)
+
+    enable_consumers: bool = _setting(True, "Without consumers, shares stay equal.")
+    enable_media: bool = _setting(True, "Whether coverage reaches anyone.")
+    enable_funders: bool = _setting(True, "Whether the funders take part.")
+    enable_regulators: bool = _setting(True, "Whether the regulator takes part.")
+    enable_incidents: bool = _setting(True, "Whether incidents occur by chance.")
+    enable_open_source: bool = _setting(True, "Whether open-source providers take part.")
+    regulator_preset: PresetName = _setting("balanced", "Sanction terms and the heuristic's thresholds.")
+
+    rnd_efficiency: float = _setting(0.10, "Capability bought per root of budget.", ge=0, le=10)
+    revenue_per_share: float = _setting(5.0, "Revenue of the whole market in round 0.", ge=0, le=1e6)
+    capability_ceiling: float = _setting(1.0, "The most that a skill can reach.", gt=0, le=1)
+    capability_shift: float = _setting(0.0, "Added to every opening skill.", ge=-1, le=1)
+    breakthrough_probability: Fraction = _setting(0.05, "Chance per round with everything in R&D.")
+    breakthrough_magnitude: Fraction = _setting(0.20, "Part of the headroom that a breakthrough gains.")
+    initial_market: Literal["roster", "uniform", "leader", "duopoly"] = _setting(
+        "roster", "Opening skills and brands: as listed, all equal, or with one or two providers ahead."
+    )
+    uniform_allocation: bool = _setting(False, "Every portfolio opens at the roster's mean.")
+    homogeneous_providers: bool = _setting(False, "Equal skills of 0.5, portfolios and learning rates.")
+    benchmark_orientation: Fraction | None = _setting(None, "Replaces every provider's orientation.")
+    benchmark_orientation_mode: Literal["fixed", "adjustable"] = _setting(
+        "fixed", "Whether the orientation in a provider's action counts."
+    )
+    enable_product_signal_quality: bool = _setting(True, "If off, the user signal is always heard in full.")
+    enable_product_retention: bool = _setting(True, "Whether product spending keeps users.")
+    safety_lever_through_target: bool = _setting(False, "Safety spending spreads over skills as R&D does.")
+
+    privacy: Rung = _setting("baseline", "Which benchmarks are scored on a holdout.")
+    evaluation_lag: int = _setting(3, "Rounds between holdout scores.", ge=0, le=MAX_ROUNDS)
+    sigma_prior: Fraction = _setting(0.05, "Noise in a provider's first belief about a new benchmark.")
+    evaluator_mode: EvaluatorMode = _setting("fixed_sequence", "How the next benchmark is chosen.")
+    enable_introductions: bool = _setting(True, "If off, only the opening benchmarks ever exist.")
+    benchmark_introduction_interval: int = _setting(4, "Rounds between arrivals.", ge=1, le=MAX_ROUNDS)
+    max_benchmarks: int = _setting(13, "Past this, an arrival retires one.", ge=1, le=MAX_BENCHMARKS)
+    single_benchmark: bool = _setting(False, "Only the first opening benchmark ever exists.")
+    aligned_benchmarks: bool = _setting(False, "Every benchmark weighs skills as the average user does.")
+    misaligned_benchmarks: bool = _setting(False, "Every benchmark leans to reasoning and coding.")
+
+    evaluator_as_company: bool = _setting(False, "The evaluator sells submissions and takes funding.")
+    evaluator_base_budget: Amount = _setting(0.0, "A company evaluator's opening dollars.")
+    fee_per_submission: Amount = _setting(0.05, "Price of each extra submission, in budget units.")
+    max_eval_submissions: int = _setting(10, "Most submissions per provider and round.", ge=1, le=100)
+    early_access_factor: Fraction = _setting(0.5, "How much of a new benchmark a paying provider learns.")
+
+    market_growth_rate: float = _setting(0.03, "Growth of the market per round.", ge=0, le=0.3)
+    dynamic_consumer_market: bool = _setting(True, "Whether organisations' part of the market grows.")
+    enterprise_share_start: Fraction = _setting(0.25, "Where that growth curve starts.")
+    enterprise_share_end: Fraction = _setting(0.55, "Where it ends.")
+    enterprise_growth_midpoint: int = _setting(18, "The round in which it is halfway.", ge=0, le=MAX_ROUNDS)
+    homogeneous_consumers: bool = _setting(False, "Every segment has the same needs.")
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        for key in ("providers", "benchmarks", "profiles", "archetypes", "funders"):
+            _require_distinct(key, (entry.name for entry in getattr(self, key)))
+        scheduled = self.opening_benchmarks + self.benchmark_sequence
+        _require_distinct("opening_benchmarks and benchmark_sequence", scheduled)
+        pool = [benchmark.name for benchmark in self.benchmarks]
+        _require_known("opening_benchmarks", "benchmark", self.opening_benchmarks, pool)
+        _require_known("benchmark_sequence", "benchmark", self.benchmark_sequence, pool)
+        for provider in self.providers:
+            _require_known(f"the focus of {provider.name!r}", "benchmark", provider.focus, pool)
+        shocked = [shock.provider for shock in self.shocks if shock.provider is not None]
+        _require_known("shocks", "provider", shocked, [provider.name for provider in self.providers])
+        return self
+
+    @model_validator(mode="after")
+    def _settings_agree(self) -> Self:
+        if len(self.opening_benchmarks) > self.max_benchmarks and not self.single_benchmark:
+            raise ValueError(
+                f"max_benchmarks is {self.max_benchmarks}, fewer than the "
+                f"{len(self.opening_benchmarks)} opening_benchmarks."
+            )
+        if self.evaluator_mode != "fixed_sequence" and self.privacy not in ("public_only", "baseline"):
+            raise ValueError(
+                f"evaluator_mode {self.evaluator_mode!r} makes every benchmark public, "
+                f"so it cannot be combined with the rung {self.privacy!r}."
+            )
+        if self.aligned_benchmarks and self.misaligned_benchmarks:
+            raise ValueError("aligned_benchmarks and misaligned_benchmarks cannot both be on.")
+        if not self.enable_open_source and sum(not provider.open_source for provider in self.providers) < 2:
+            raise ValueError("without its open-source providers this world has fewer than 2 providers.")
+        classes = {archetype.consumer_class for archetype in self.archetypes}
+        for profile in self.profiles:
+            if profile.consumer_class not in classes:
+                raise ValueError(
+                    f"the profile {profile.name!r} needs an archetype of class {profile.consumer_class!r}."
+                )
+        return self
+
+
+def _require_distinct(where: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"{where}: {name!r} appears {count} times; expected each name once.")
+
+
+def _require_known(where: str, kind: str, names: Iterable[str], valid: list[str]) -> None:
+    for name in names:
+        if name not in valid:
+            raise ValueError(f"{where}: {unknown_name(kind, name, valid)}")

@@ -1,0 +1,53 @@
+"""The model's vocabulary. The order of each tuple is the order of the matching array axis."""
+
+from typing import Literal, get_args
+
+Dimension = Literal["reasoning", "coding", "knowledge", "safety", "communication", "agentic"]
+DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+SAFETY_DIMENSION = DIMENSIONS.index("safety")
+
+AREAS = ("rd", "safety", "product")
+"""The three uses of a provider's budget."""
+RD, SAFETY, PRODUCT = range(len(AREAS))
+SILENCE = -1
+"""An announcement is about one of the areas, or is this."""
+
+PrivacyType = Literal["public", "partial", "private", "iid_holdout"]
+PRIVACY_TYPES: tuple[PrivacyType, ...] = get_args(PrivacyType)
+PUBLIC = PRIVACY_TYPES.index("public")
+
+EvaluatorMode = Literal["fixed_sequence", "randomized_pool", "dynamic"]
+EVALUATOR_MODES: tuple[EvaluatorMode, ...] = get_args(EvaluatorMode)
+FIXED_SEQUENCE, RANDOMIZED_POOL, DYNAMIC = range(len(EVALUATOR_MODES))
+
+Severity = Literal["none", "minor", "moderate", "major", "critical"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+NO_INCIDENT, MINOR, MODERATE, MAJOR, CRITICAL = range(len(SEVERITIES))
+
+Category = Literal[
+    "healthcare_harm", "security_breach", "bias_discrimination", "safety_failure", "misinformation", "misuse"
+]
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+
+NARRATIVES = ("OPTIMISM", "SKEPTICISM", "CRISIS")
+OPTIMISM, SKEPTICISM, CRISIS = range(len(NARRATIVES))
+
+LEVERS = ("commitment", "advisory", "disclosure", "audit", "sanction", "emergency")
+"""The regulator's levers. The last two take a target."""
+COMMITMENT, ADVISORY, DISCLOSURE, AUDIT, SANCTION, EMERGENCY = range(len(LEVERS))
+
+FunderType = Literal["vc", "corporate", "gov", "foundation"]
+FUNDER_TYPES: tuple[FunderType, ...] = get_args(FunderType)
+VENTURE, CORPORATE, GOVERNMENT, FOUNDATION = range(len(FUNDER_TYPES))
+
+ROLES = ("provider", "regulator", "funder", "evaluator")
+
+NONE = -1
+"""In place of the index of a provider, benchmark, lever or round: there is none."""
+
+MAX_ROUNDS = 2000
+MAX_SHOCKS = 32
+FOCUS_RANGE = (0.1, 5.0)
+
+TIE_MARGIN = 1e-6
+"""A value that has passed through float32 exceeds a threshold only if it does so by this much."""

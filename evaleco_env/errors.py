@@ -1,0 +1,69 @@
+"""Errors whose message is meant for the user. The command line prints them without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_NAMES_LISTED = 16
+
+
+class EvalEcoError(Exception):
+    """The base of every error that evaleco raises on purpose."""
+
+
+class ConfigError(EvalEcoError, ValueError):
+    """A bad name, setting or file."""
+
+
+class ActionError(EvalEcoError, ValueError):
+    """An action that cannot be played. The world is as it was before the call."""
+
+
+class PolicyError(EvalEcoError, RuntimeError):
+    """A policy that could not be loaded, raised, or answered with something that is no action."""
+
+
+class EpisodeError(EvalEcoError, RuntimeError):
+    """A call that needs a running episode, made before `reset` or after the end."""
+
+
+class MissingExtraError(EvalEcoError, ImportError):
+    """An optional dependency is not installed."""
+
+    @classmethod
+    def of(cls, extra: str, purpose: str) -> "MissingExtraError":
+        return cls(
+            f"{purpose} needs the '{extra}' extra. In the evaleco checkout, run: pip install \".[{extra}]\""
+        )
+
+
+def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
+    """The message for a name that is not among `valid`, with the nearest ones."""
+    names = list(valid)
+    folded = {candidate.casefold(): candidate for candidate in names}
+    few = len(names) <= _MOST_NAMES_LISTED
+    nearest = [folded[match] for match in get_close_matches(str(name).casefold(), folded, 3, 0.6)]
+    if not nearest and not few:
+        nearest = [folded[match] for match in get_close_matches(str(name).casefold(), folded, 3, 0.0)]
+    message = f"Unknown {kind} {name!r}."
+    if nearest:
+        message += f" Did you mean {' or '.join(map(repr, nearest))}?"
+    if few and names:
+        message += f" Valid names: {', '.join(names)}."
+    return message
+
+
+def require_name(kind: str, name: object, valid: Iterable[str]) -> None:
+    """Raise a `ConfigError` with the nearest names unless `name` is among `valid`."""
+    names = list(valid)
+    if not isinstance(name, str) or name not in names:
+        raise ConfigError(unknown_name(kind, name, names))
+
+
+def require_count(what: str, value: object, low: int, high: int | None = None) -> int:
+    """`value` as an int, or a `ConfigError` unless it is a whole number from `low` to `high`."""
+    if hasattr(value, "__index__") and not isinstance(value, bool) and getattr(value, "ndim", 0) == 0:
+        count: int = value.__index__()
+        if count >= low and (high is None or count <= high):
+            return count
+    expected = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
+    raise ConfigError(f"{what} must be a whole number {expected}, not {value!r}.")
