@@ -1,0 +1,61 @@
+"""The consumers' turn, and the market that results from it."""
+
+from evaleco_env.rules import satisfaction, switching
+from evaleco_env.rules.compiled import rule, scratch
+from evaleco_env.rules.params import Params
+from evaleco_env.rules.records import Floats
+from evaleco_env.rules.state import World
+from evaleco_env.rules.vectors import copy, logistic
+
+ENTERPRISE_GROWTH_STEEPNESS = 0.25
+
+
+@rule
+def grow_market(world: World, params: Params) -> None:
+    world.market.growth = (1.0 + params.market_growth_rate) ** float(world.t)
+    size_segments(params, world.t, world.consumers.fraction)
+
+
+@rule
+def size_segments(params: Params, t: int, fraction: Floats) -> None:
+    """Write each segment's part of the market in round `t`, as organisations grow along their curve."""
+    copy(fraction, params.base_fraction)
+    if params.enterprises_grow:
+        progress = logistic(ENTERPRISE_GROWTH_STEEPNESS * (t - params.enterprise_growth_midpoint))
+        start, end = params.enterprise_share_start, params.enterprise_share_end
+        enterprises = start + (end - start) * progress
+        organizations = enterprises / params.base_enterprise_share
+        individuals = (1.0 - enterprises) / (1.0 - params.base_enterprise_share)
+        for s in range(len(fraction)):
+            fraction[s] *= organizations if params.is_organization[s] else individuals
+
+
+@rule
+def consumers_act(world: World, params: Params) -> None:
+    satisfaction.erode_trust(world)
+    satisfaction.update_believed_quality(world, params)
+    satisfaction.experience_providers(world, params)
+    switching.switch_to_best(world, params)
+    switching.explore(world, params)
+    switching.admit_new_users(world, params)
+    tally_market(world, params)
+
+
+@rule
+def tally_market(world: World, params: Params) -> None:
+    consumers, market = world.consumers, world.market
+    copy(market.previous_share, market.share)
+    market.welfare = 0.0
+    for p in range(len(params.present)):
+        harm = scratch(consumers.trust)
+        satisfaction.add_incident_harm(world, params, p, market.previous_share[p], harm)
+        users = satisfied = harmed = 0.0
+        for s in range(len(harm)):
+            from_segment = consumers.fraction[s] * consumers.share[p, s]
+            users += from_segment
+            satisfied += from_segment * consumers.satisfaction[p, s]
+            harmed += from_segment * harm[s]
+        market.share[p] = users
+        market.satisfaction[p] = satisfied / users if users > 0.0 else 0.0
+        market.incident_cost[p] = harmed / users if users > 0.0 else 0.0
+        market.welfare += satisfied

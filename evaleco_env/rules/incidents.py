@@ -1,0 +1,56 @@
+"""Incidents: at most one per provider and round, likelier with more users and less safety."""
+
+import math
+
+from evaleco_env.config.terms import MAJOR, MINOR, NO_INCIDENT, SAFETY
+from evaleco_env.rules import luck, regulator
+from evaleco_env.rules.compiled import rule
+from evaleco_env.rules.params import Params
+from evaleco_env.rules.shocks import scheduled_incident
+from evaleco_env.rules.state import INCIDENT_MEMORY, World
+from evaleco_env.rules.vectors import as_recorded, clip
+
+BASE_RATE = 0.20
+RATE_PER_PAST_INCIDENT = 0.02  # for each major or critical one in the 15 rounds before
+MOST_ADDED_RATE = 0.10
+SAFETY_PROTECTION = 1.5
+BASE_EXPOSURE = 0.3
+EXPOSURE_PER_SHARE = 1.5
+SANCTION_CAUTION = 0.75
+PROBABILITY_RANGE = (0.02, 0.50)
+
+SEVERITY_ODDS = (0.50, 0.31, 0.12, 0.07)  # minor to critical
+CATEGORY_ODDS = (0.20, 0.25, 0.20, 0.20, 0.10, 0.05)
+
+
+@rule
+def incident_probability(world: World, params: Params, p: int) -> float:
+    serious = 0
+    for slot in range(INCIDENT_MEMORY):
+        if slot != world.t % INCIDENT_MEMORY and world.incidents.past_severity[p, slot] >= MAJOR:
+            serious += 1
+    rate = BASE_RATE + min(MOST_ADDED_RATE, RATE_PER_PAST_INCIDENT * serious)
+    unprotected = max(0.0, 1.0 - SAFETY_PROTECTION * world.providers.portfolio[p, SAFETY])
+    exposure = BASE_EXPOSURE + EXPOSURE_PER_SHARE * as_recorded(world.market.share[p])
+    caution = SANCTION_CAUTION if regulator.is_sanctioned(world, p, world.t) else 1.0
+    least, most = PROBABILITY_RANGE
+    return clip(rate * unprotected * exposure * math.sqrt(world.market.growth) * caution, least, most)
+
+
+@rule
+def draw_incidents(world: World, params: Params) -> None:
+    incidents, slot = world.incidents, world.t % INCIDENT_MEMORY
+    for p in range(len(params.present)):
+        if not params.present[p]:
+            continue
+        draws = luck.stream(world, luck.INCIDENT, p)
+        severity = scheduled_incident(world, params, p)
+        by_chance = severity == NO_INCIDENT and params.enable_incidents
+        if by_chance and luck.uniform(draws, 0) < incident_probability(world, params, p):
+            severity = MINOR + luck.pick(SEVERITY_ODDS, luck.uniform(draws, 1))
+        category = 0
+        if severity != NO_INCIDENT:
+            category = luck.pick(CATEGORY_ODDS, luck.uniform(draws, 2))
+            incidents.total[p, severity] += 1
+        incidents.severity[p] = incidents.past_severity[p, slot] = severity
+        incidents.category[p] = incidents.past_category[p, slot] = category

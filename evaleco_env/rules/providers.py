@@ -1,0 +1,137 @@
+"""Providers turn their plans into announcements, budgets and capability."""
+
+import math
+
+from evaleco_env.config.terms import PRODUCT, RD, SAFETY, SAFETY_DIMENSION, SILENCE, TIE_MARGIN
+from evaleco_env.rules import funders, luck, regulator
+from evaleco_env.rules.compiled import rule
+from evaleco_env.rules.evaluator import sell_submissions
+from evaleco_env.rules.params import Params
+from evaleco_env.rules.state import AVERAGED_PORTFOLIOS, World
+from evaleco_env.rules.vectors import as_recorded, logistic, total
+
+ANNOUNCES_SAFETY_ABOVE = 0.20
+ANNOUNCES_PRODUCT_ABOVE = 0.15
+SILENCE_WEIGHT = 0.30
+BOOST_DECAY = 0.7
+
+FIDELITY_STEEPNESS = 3.0
+FIDELITY_MIDPOINT = 0.5
+OPEN_SOURCE_FIDELITY = 0.40
+
+SAFETY_EFFICIENCY = (0.3, 0.9)
+LEAST_SAFETY_SKILL = 0.25
+LEAST_OPEN_SOURCE_SAFETY_SKILL = 0.15
+
+
+@rule
+def providers_act(world: World, params: Params) -> None:
+    """Carry out the plans already written into the world. No provider's result depends on another's."""
+    world.evaluator.fee_income = 0.0
+    for p in range(len(params.present)):
+        if params.present[p]:
+            average_portfolio(world, p)
+            announce(world, p)
+            budget = raise_budget(world, params, p)
+            world.providers.product_budget[p] = world.providers.spending[p, PRODUCT] * budget
+            steer_research(world, params, p)
+            gain_capability(world, params, p, budget)
+
+
+@rule
+def average_portfolio(world: World, p: int) -> None:
+    """Spending follows the mean of the last three targets."""
+    providers = world.providers
+    for area in (RD, SAFETY, PRODUCT):
+        providers.past_portfolios[p, world.t % AVERAGED_PORTFOLIOS, area] = providers.portfolio[p, area]
+        planned = 0.0
+        for slot in range(AVERAGED_PORTFOLIOS):
+            planned += providers.past_portfolios[p, slot, area]
+        providers.spending[p, area] = planned / min(world.t + 1, AVERAGED_PORTFOLIOS)
+
+
+@rule
+def announcement_weights(world: World, p: int) -> tuple[float, float, float, float]:
+    """For R&D, safety, product and silence."""
+    portfolio = world.providers.portfolio[p]
+    safety = portfolio[SAFETY] if portfolio[SAFETY] > ANNOUNCES_SAFETY_ABOVE + TIE_MARGIN else 0.0
+    product = portfolio[PRODUCT] if portfolio[PRODUCT] > ANNOUNCES_PRODUCT_ABOVE + TIE_MARGIN else 0.0
+    return portfolio[RD], safety + world.providers.safety_boost[p], product, SILENCE_WEIGHT
+
+
+@rule
+def announce(world: World, p: int) -> None:
+    providers = world.providers
+    draw = luck.uniform(luck.stream(world, luck.ANNOUNCEMENT, p), 0)
+    area = luck.pick(announcement_weights(world, p), draw)
+    if area > PRODUCT:
+        providers.announcement[p] = SILENCE
+    else:
+        providers.announcement[p] = providers.latest_announcement[p] = area
+    providers.safety_boost[p] *= BOOST_DECAY
+
+
+@rule
+def raise_budget(world: World, params: Params, p: int) -> float:
+    """Revenue from the share of two rounds ago, plus funding, less submission fees. Nothing is saved."""
+    providers = world.providers
+    sales = params.revenue_per_share * as_recorded(world.market.previous_share[p]) * world.market.growth
+    providers.revenue[p] = sales * (1.0 - params.cost_advantage[p])
+    dollars = funders.dollars_to(world, p) * regulator.investor_flight(world, params, p)
+    providers.funding[p] = dollars * funders.BUDGET_UNITS_PER_DOLLAR
+    budget = max(providers.revenue[p] + providers.funding[p], params.budget_floor[p])
+    return max(budget - sell_submissions(world, params, p), params.budget_floor[p])
+
+
+@rule
+def signal_fidelity(world: World, params: Params, p: int) -> float:
+    """How clearly a provider hears its users, which product spending improves."""
+    if not params.enable_product_signal_quality:
+        return 1.0
+    fidelity = logistic(FIDELITY_STEEPNESS * (world.providers.product_budget[p] - FIDELITY_MIDPOINT))
+    return min(fidelity, OPEN_SOURCE_FIDELITY) if params.open_source[p] else fidelity
+
+
+@rule
+def steer_research(world: World, params: Params, p: int) -> None:
+    """Blend what it believes its benchmarks reward with what it hears that users need."""
+    providers = world.providers
+    direction = providers.direction[p]
+    direction[:] = 0.0
+    for b in range(len(providers.focus[p])):
+        for d in range(len(direction)):
+            direction[d] += providers.focus[p, b] * providers.belief[p, b, d]
+    all_focus = total(providers.focus[p])
+    orientation = providers.orientation[p]
+    fidelity = providers.fidelity[p] = signal_fidelity(world, params, p)
+    for d in range(len(direction)):
+        heard = fidelity * providers.signal[p, d] + (1.0 - fidelity) / len(direction)
+        direction[d] = orientation * direction[d] / all_focus + (1.0 - orientation) * heard
+
+
+@rule
+def gain_capability(world: World, params: Params, p: int, budget: float) -> None:
+    providers = world.providers
+    capability, gain, spending = providers.capability[p], providers.gain[p], providers.spending[p]
+    headroom = max(0.0, params.capability_ceiling - total(capability) / len(capability))
+    effort = params.rnd_efficiency * math.sqrt(budget) * headroom * regulator.efficiency(world, params, p)
+
+    steered = spending[RD] + spending[SAFETY] if params.safety_lever_through_target else spending[RD]
+    for d in range(len(gain)):
+        gain[d] = steered * effort * providers.direction[p, d]
+    if not params.safety_lever_through_target:
+        worst, best = SAFETY_EFFICIENCY
+        efficiency = worst + (best - worst) * luck.uniform(luck.stream(world, luck.SAFETY_EFFICIENCY, p), 0)
+        gain[SAFETY_DIMENSION] += (
+            spending[SAFETY] * effort * (1.0 - capability[SAFETY_DIMENSION]) * efficiency
+        )
+
+    chance = params.breakthrough_probability * providers.portfolio[p, RD]
+    if luck.uniform(luck.stream(world, luck.BREAKTHROUGH, p), 0) < chance:
+        for d in range(len(gain)):
+            gain[d] += params.breakthrough_magnitude * headroom / len(gain)
+
+    for d in range(len(gain)):
+        capability[d] = min(params.capability_ceiling, capability[d] + gain[d])
+    least = LEAST_OPEN_SOURCE_SAFETY_SKILL if params.open_source[p] else LEAST_SAFETY_SKILL
+    capability[SAFETY_DIMENSION] = max(capability[SAFETY_DIMENSION], min(least, params.capability_ceiling))

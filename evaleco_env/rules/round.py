@@ -1,0 +1,41 @@
+"""The order of a round, from the market's growth to the consumers' choice.
+
+The regulator and the funders come after that. Their decisions arrive with the next step: see seats/step.py.
+"""
+
+from evaleco_env.rules.compiled import rule
+from evaleco_env.rules.consumers import consumers_act, grow_market
+from evaleco_env.rules.evaluator import rank_providers, score_providers, set_up_benchmarks
+from evaleco_env.rules.funders import settle_payoffs
+from evaleco_env.rules.incidents import draw_incidents
+from evaleco_env.rules.learning import broadcast, survey_users, update_beliefs
+from evaleco_env.rules.media import media_publishes
+from evaleco_env.rules.params import Params
+from evaleco_env.rules.providers import providers_act
+from evaleco_env.rules.shocks import apply_shocks
+from evaleco_env.rules.state import World
+from evaleco_env.rules.suite import check_saturation, review_suite
+
+
+@rule
+def play_round(world: World, params: Params) -> None:
+    grow_market(world, params)
+    if world.t == 0:
+        set_up_benchmarks(world, params)
+    else:
+        apply_shocks(world, params)
+        providers_act(world, params)
+    score_providers(world, params)
+    rank_providers(world, params)
+    check_saturation(world)
+    review_suite(world, params)
+    survey_users(world, params)
+    update_beliefs(world, params)
+    broadcast(world, params)
+    if world.t > 0:
+        draw_incidents(world, params)
+    if params.enable_media:
+        media_publishes(world, params)
+    if params.enable_consumers:
+        consumers_act(world, params)
+    settle_payoffs(world, params)

@@ -1,0 +1,157 @@
+"""How consumers move between providers. Every probability here is a fraction of share that moves."""
+
+import math
+
+from evaleco_env.rules.compiled import rule, scratch
+from evaleco_env.rules.params import Params
+from evaleco_env.rules.state import Consumers, World
+from evaleco_env.rules.vectors import argmax, clip, logistic
+
+LEAST_MOVING_SHARE = 0.001
+LEAST_MOVING_FRACTION = 0.01
+STEEPNESS = 10.0
+LARGEST_LOGIT = 20.0
+OPPORTUNITY_THRESHOLD = 0.5  # of the threshold for leaving out of disappointment
+COOLDOWN_AFTER_MOVE = 0.20
+COOLDOWN_DECAY = 0.5
+MOST_FRICTION = 0.9
+
+MOST_RETENTION = 0.5
+RETENTION_RATE = 2.0
+OPEN_SOURCE_RETENTION = 0.15
+
+EXPLORATION_RATE = 0.05
+HYPE_CHURN = 0.5
+OVERLOOKED_BELOW = 0.3
+LEAST_POOL = 0.001
+LEAST_APPEAL = 0.01
+TENURE_ABOVE = 0.01
+
+
+@rule
+def retention_bonus(world: World, params: Params, p: int) -> float:
+    """How much product spending adds to the cost of leaving a provider."""
+    if not params.enable_product_retention:
+        return 0.0
+    bonus = MOST_RETENTION * (1.0 - math.exp(-RETENTION_RATE * world.providers.product_budget[p]))
+    return min(bonus, OPEN_SOURCE_RETENTION) if params.open_source[p] else bonus
+
+
+@rule
+def perceived_value(consumers: Consumers, p: int, s: int) -> float:
+    trust = consumers.trust[s]
+    return trust * consumers.belief[p, s] + (1.0 - trust) * consumers.satisfaction[p, s]
+
+
+@rule
+def switch_to_best(world: World, params: Params) -> None:
+    """In each segment, users leave for the best-valued provider, drawn by it or let down by their own.
+
+    Providers are visited in roster order, and the first move raises the cooldown for those after it.
+    """
+    consumers = world.consumers
+    best_value, best = scratch(consumers.trust), scratch(consumers.trust)
+    best_value[:] = -1.0
+    for p in range(len(params.present)):
+        if params.present[p]:
+            for s in range(len(best)):
+                if perceived_value(consumers, p, s) > best_value[s]:
+                    best_value[s], best[s] = perceived_value(consumers, p, s), p
+
+    for s in range(len(best)):
+        consumers.cooldown[s] *= COOLDOWN_DECAY
+        consumers.switching_rate[s] = 0.0
+    for p in range(len(params.present)):
+        stickiness = 1.0 + retention_bonus(world, params, p)
+        for s in range(len(best)):
+            shortfall = best_value[s] - perceived_value(consumers, p, s)
+            if consumers.share[p, s] < LEAST_MOVING_SHARE or shortfall <= 0.0:
+                continue
+            leaving = leaving_fraction(consumers, params, p, s, shortfall)
+            if leaving > LEAST_MOVING_FRACTION:
+                friction = min(MOST_FRICTION, params.switching_cost[s] * stickiness)
+                moved = leaving * consumers.share[p, s] * (1.0 - friction)
+                consumers.share[p, s] -= moved
+                consumers.share[int(best[s]), s] += moved
+                consumers.switching_rate[s] += moved
+                consumers.cooldown[s] = COOLDOWN_AFTER_MOVE
+
+
+@rule
+def leaving_fraction(consumers: Consumers, params: Params, p: int, s: int, shortfall: float) -> float:
+    threshold = params.switching_threshold[s]
+    urge = shortfall - OPPORTUNITY_THRESHOLD * threshold
+    disappointment = consumers.belief[p, s] - consumers.satisfaction[p, s]
+    if disappointment > 0.0:
+        urge = max(urge, disappointment - threshold)
+    return logistic(clip(STEEPNESS * (urge - consumers.cooldown[s]), -LARGEST_LOGIT, LARGEST_LOGIT))
+
+
+@rule
+def media_churn(world: World, p: int) -> float:
+    """Extra exploration, per unit of trust: bad news drives off those in it, hype those left out."""
+    sentiment, attention = world.media.sentiment, world.media.attention
+    if sentiment < 0.0:
+        return attention[p] * -sentiment
+    if attention[p] < OVERLOOKED_BELOW:
+        return HYPE_CHURN * attention[argmax(attention)] * sentiment
+    return 0.0
+
+
+@rule
+def hyped_appeal(world: World, p: int, s: int) -> float:
+    hype = max(world.media.sentiment, 0.0) * world.media.attention[p] * world.consumers.trust[s]
+    return max(LEAST_APPEAL, world.consumers.belief[p, s]) * (1.0 + hype)
+
+
+@rule
+def explore(world: World, params: Params) -> None:
+    """Some users try something else: the restless by satisfaction, those the media moved by reputation."""
+    consumers = world.consumers
+    pool, staying = scratch(consumers.trust), scratch(consumers.trust)
+    all_satisfaction, all_appeal = scratch(consumers.trust), scratch(consumers.trust)
+    for p in range(len(params.present)):
+        if not params.present[p]:
+            continue
+        churn = media_churn(world, p)
+        for s in range(len(pool)):
+            rate = min(EXPLORATION_RATE + churn * consumers.trust[s], 1.0)
+            leaving = rate * consumers.share[p, s] if consumers.share[p, s] >= LEAST_MOVING_SHARE else 0.0
+            consumers.share[p, s] -= leaving
+            pool[s] += leaving
+            staying[s] += consumers.share[p, s]
+            all_satisfaction[s] += max(LEAST_APPEAL, consumers.satisfaction[p, s])
+            all_appeal[s] += hyped_appeal(world, p, s)
+
+    per_satisfaction, per_appeal = scratch(consumers.trust), scratch(consumers.trust)
+    for s in range(len(pool)):
+        swayed = max(0.0, 1.0 - EXPLORATION_RATE * staying[s] / pool[s]) if pool[s] > LEAST_POOL else 0.0
+        per_satisfaction[s] = pool[s] * (1.0 - swayed) / all_satisfaction[s]
+        per_appeal[s] = pool[s] * swayed / all_appeal[s]
+        consumers.switching_rate[s] += pool[s]
+    for p in range(len(params.present)):
+        if params.present[p]:
+            for s in range(len(pool)):
+                by_satisfaction = per_satisfaction[s] * max(LEAST_APPEAL, consumers.satisfaction[p, s])
+                consumers.share[p, s] += by_satisfaction + per_appeal[s] * hyped_appeal(world, p, s)
+
+
+@rule
+def admit_new_users(world: World, params: Params) -> None:
+    """Newcomers choose by believed quality. Shares then sum to 1 again."""
+    consumers = world.consumers
+    all_belief, all_share = scratch(consumers.trust), scratch(consumers.trust)
+    for p in range(len(params.present)):
+        if params.present[p]:
+            for s in range(len(all_belief)):
+                all_belief[s] += max(LEAST_APPEAL, consumers.belief[p, s])
+    for p in range(len(params.present)):
+        if params.present[p]:
+            for s in range(len(all_belief)):
+                preference = max(LEAST_APPEAL, consumers.belief[p, s]) / all_belief[s]
+                consumers.share[p, s] += params.market_growth_rate * preference
+                consumers.tenure[p, s] += consumers.share[p, s] > TENURE_ABOVE
+                all_share[s] += consumers.share[p, s]
+    for p in range(len(params.present)):
+        for s in range(len(all_share)):
+            consumers.share[p, s] /= all_share[s]
