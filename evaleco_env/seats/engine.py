@@ -1,0 +1,126 @@
+"""The engine: a batch of worlds in NumPy arrays, and the calls that advance and observe them."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from evaleco_env.config.schema import Config
+from evaleco_env.config.terms import ROLES
+from evaleco_env.errors import ConfigError, require_count
+from evaleco_env.rules.compiled import with_attributes
+from evaleco_env.rules.params import Params, pack_params, sizes_of
+from evaleco_env.rules.records import dtype_of
+from evaleco_env.rules.state import World
+from evaleco_env.rules.template import pack_world, privacy_codes
+from evaleco_env.seats.layout import DISCRETE_ROLES, layout_of
+from evaleco_env.seats.observe import OBSERVERS
+from evaleco_env.seats.quantities import Batch
+from evaleco_env.seats.seat import Seat, seats_of
+from evaleco_env.seats.seeds import world_keys
+from evaleco_env.seats.step import advance
+
+LARGEST_BATCH_BYTES = 16 * 2**30
+
+
+@lru_cache(maxsize=64)
+def _packed(config: Config) -> tuple[bytes, bytes]:
+    return pack_params(config).tobytes(), pack_world(config).tobytes()
+
+
+def _as_bytes(records: np.ndarray) -> np.ndarray:
+    """[records, bytes]. NumPy copies nested records field by field, which is many times slower."""
+    return records.view(np.uint8).reshape(len(records), -1)
+
+
+class Engine:
+    """World `w` plays `configs[w % len(configs)]`. Fill `actions`, then call `step`."""
+
+    def __init__(self, configs: Sequence[Config], num_worlds: int) -> None:
+        sizes = sizes_of(configs[0])
+        if any(sizes_of(config) != sizes for config in configs):
+            raise ConfigError("The worlds of one batch must have the same numbers of actors and benchmarks.")
+        world_dtype = dtype_of(World, sizes)
+        most_worlds = LARGEST_BATCH_BYTES // world_dtype.itemsize
+        num_worlds = require_count("The number of worlds", num_worlds, len(configs), most_worlds)
+
+        self.configs = tuple(configs)
+        self.layout = layout_of(sizes)
+        self.config_of = np.arange(num_worlds) % len(configs)  # [W]
+        self.casts = tuple(seats_of(config) for config in configs)
+        everyone = {agent: seat for cast in reversed(self.casts) for agent, seat in cast.items()}
+        self.seats: dict[str, Seat] = dict(  # whoever takes part in at least one world
+            sorted(everyone.items(), key=lambda item: (ROLES.index(item[1].role), item[1].index))
+        )
+
+        params, templates = (bytearray().join(part) for part in zip(*map(_packed, configs), strict=True))
+        self.params = np.frombuffer(params, dtype_of(Params, sizes)).copy()
+        self._templates = np.frombuffer(templates, world_dtype)
+        self._templates["params_index"] = np.arange(len(configs))
+        self.worlds = np.zeros(num_worlds, world_dtype)
+        self.last_round = self.params["rounds"][self.config_of] - 1  # [W]
+        self.actions = {  # [W, seats] or [W, seats, entries]
+            role: np.zeros(
+                (num_worlds, self.layout.seat_counts[role], *self.layout.action_shape(role)),
+                np.int64 if role in DISCRETE_ROLES else np.float64,
+            )
+            for role in ROLES
+        }
+        self.version = 0  # rises whenever any world changes
+        self._all_worlds = np.ones(num_worlds, bool)
+        self._bind()
+
+    def _bind(self) -> None:
+        present = self.params["present"][self.config_of].astype(bool)
+        present.flags.writeable = False
+        self.batch = Batch(self.worlds, present)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "batch"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # Kernels are found by dtype, which is quick only for the very same object.
+        self.worlds = np.require(self.worlds, requirements="W").view(dtype_of(World, self.layout.sizes))
+        self.params = np.require(self.params, requirements="W").view(dtype_of(Params, self.layout.sizes))
+        self._bind()
+
+    def reset(self, seeds: np.ndarray, worlds: np.ndarray) -> None:
+        """Start an episode in each of `worlds`, given as indices, and play its round 0."""
+        for index, config in enumerate(self.configs):
+            chosen = self.config_of[worlds] == index
+            _as_bytes(self.worlds)[worlds[chosen]] = _as_bytes(self._templates)[index]
+            if config.privacy == "baseline_randomized" and chosen.any():
+                drawn = [privacy_codes(config, seed) for seed in seeds[chosen].tolist()]
+                self.worlds["evaluator"]["privacy"][worlds[chosen]] = drawn
+        self.worlds["seed"][worlds] = seeds
+        self.worlds["key"][worlds] = world_keys(seeds)
+        moving = np.zeros(len(self.worlds), bool)
+        moving[worlds] = True
+        self._advance(moving)
+
+    def step(self) -> None:
+        self._advance(self._all_worlds)
+
+    def _advance(self, moving: np.ndarray) -> None:
+        self.version += 1
+        advance(self.worlds, self.params, moving, *self.actions.values())
+
+    def change_luck(self, seeds: np.ndarray) -> None:
+        """From now on, each world meets the luck of its new seed."""
+        self.worlds["seed"], self.worlds["key"] = seeds, world_keys(seeds)
+
+    def observe(self, role: str, world_of: np.ndarray, seat_of: np.ndarray) -> np.ndarray:
+        """New vectors, [rows, entries], for a role or for "state"."""
+        vector = self.layout.state if role == "state" else self.layout.observations[role]
+        views = np.empty(len(world_of), vector.dtype)
+        OBSERVERS[role](views, self.worlds, self.params, world_of, seat_of)
+        return np.ndarray((len(views), vector.length), np.float32, views)
+
+    def snapshot(self, w: int) -> World:
+        """A copy of one world, whose fields are attributes."""
+        return with_attributes(_as_bytes(self.worlds)[w].copy().view(self.worlds.dtype))[0]
+
+    def config(self, w: int) -> Config:
+        return self.configs[self.config_of[w]]

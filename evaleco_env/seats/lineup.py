@@ -1,0 +1,154 @@
+"""Seating policies: which plays which rows, their memories, and the checks on what they answer."""
+
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evaleco_env.config.terms import ROLES
+from evaleco_env.errors import ActionError, ConfigError, EpisodeError, EvalEcoError, PolicyError
+from evaleco_env.seats import validation
+from evaleco_env.seats.engine import Engine
+from evaleco_env.seats.events import Event, events_for
+from evaleco_env.seats.layout import DISCRETE_ROLES
+from evaleco_env.seats.policy import Decisions, Observations, Policy, PolicyLike, RowError, Seats
+from evaleco_env.seats.policy_names import DEFAULT_POLICY, make_policy
+from evaleco_env.seats.seat import Seat, require_agent
+from evaleco_env.seats.seeds import policy_keys
+
+Policies = Mapping[str, PolicyLike]
+"""Keyed by agent or by role. An agent's entry wins, and a seat with neither gets the heuristic."""
+
+
+class Note(NamedTuple):
+    """What a policy said about one decision."""
+
+    seed: int
+    round: int  # the one that it had just seen
+    agent: str
+    text: str
+
+
+def assign_policies(
+    policies: Policies | None, agents: Iterable[str], seats: Mapping[str, Seat]
+) -> dict[str, PolicyLike]:
+    """The policy of each of `agents`."""
+    policies = {} if policies is None else policies
+    if not isinstance(policies, Mapping):
+        raise ConfigError(f"policies must be keyed by agent or role, as in {{'provider_0': {policies!r}}}.")
+    for key in policies:
+        if key not in ROLES:
+            require_agent(key, seats, also=ROLES)
+    return {agent: policies.get(agent, policies.get(seats[agent].role, DEFAULT_POLICY)) for agent in agents}
+
+
+class Team:
+    """One policy, and the rows of one role that it plays: each a seat in a world, world by world."""
+
+    def __init__(self, engine: Engine, agents: list[str], policy: Policy, label: str) -> None:
+        self.policy, self.label = policy, label
+        self.role = engine.seats[agents[0]].role
+        self.memory: np.ndarray | None = None
+        self._engine = engine
+        places = [
+            (c, cast[agent]) for c, cast in enumerate(engine.casts) for agent in agents if agent in cast
+        ]
+        self.world_of, which = np.nonzero(engine.config_of[:, None] == [c for c, _ in places])
+        self.world_of = np.ascontiguousarray(self.world_of)
+        self.seats = Seats(tuple(seat for _, seat in places), which, np.zeros(len(which), np.uint64))
+        self.seat_of = self.seats.each(lambda seat: seat.index)
+        self.agents = agents
+
+    def reset(self, worlds: np.ndarray) -> None:
+        """Forget the last episode in these worlds, which the engine has just reset."""
+        rows = np.flatnonzero(np.isin(self.world_of, worlds))
+        if not len(rows):
+            return
+        keys = self.seats.keys.copy()
+        keys[rows] = policy_keys(
+            self._engine.worlds["seed"][self.world_of[rows]], self.role, self.seat_of[rows]
+        )
+        self.seats = Seats(self.seats.distinct, self.seats.seat_of, keys)
+        memory = self._call(
+            self.policy.reset, Seats(self.seats.distinct, self.seats.seat_of[rows], keys[rows])
+        )
+        if memory is not None and (not isinstance(memory, np.ndarray) or memory.shape[:1] != rows.shape):
+            raise PolicyError(
+                f"`reset` of the policy {self.label} must return None or an array with {len(rows)} rows."
+            )
+        if self.memory is None or len(rows) == len(self.world_of):
+            self.memory = memory
+        else:
+            self.memory[rows] = memory
+
+    def decide(self, vectors: np.ndarray | None = None) -> tuple[np.ndarray, list[Note]]:
+        """Checked actions for every row, from the engine's observations unless others are given."""
+        engine = self._engine
+        if vectors is None:
+            vectors = engine.observe(self.role, self.world_of, self.seat_of)
+        observations = Observations(vectors, self.seats, partial(self._events, engine.version))
+        answer = self._call(self.policy.act, observations, self.memory)
+        actions, notes = answer if isinstance(answer, Decisions) else (answer, {})
+        return self._checked(actions), [self._note(row, text) for row, text in notes.items()]
+
+    def _checked(self, actions: Any) -> np.ndarray:
+        layout, rows = self._engine.layout, len(self.world_of)
+        shape = layout.action_shape(self.role)
+        try:
+            checked = validation.as_numbers(actions, (rows, *shape), self._blame(()))
+        except ActionError:
+            if isinstance(actions, list) and len(actions) == rows:
+                for row, action in enumerate(actions):
+                    validation.as_numbers(action, shape, self._blame((row,)))
+            raise
+        if self.role in DISCRETE_ROLES:
+            validation.require_moves(checked, layout.action_sizes[self.role], self._blame)
+        else:
+            validation.require_finite(checked, self._blame)
+        return checked
+
+    def _call(self, method: Any, *arguments: Any) -> Any:
+        try:
+            return method(*arguments)
+        except RowError as error:
+            cause, where = error.__cause__, self._blame((error.row,))
+        except EvalEcoError:
+            raise
+        except Exception as error:
+            cause, where = error, self._blame(())
+        raise PolicyError(f"The policy of {where} raised {type(cause).__name__}: {cause}") from cause
+
+    def _blame(self, row: tuple[int, ...]) -> str:
+        worlds = self._engine.worlds
+        first = self.world_of[row[0] if row else 0]
+        who = self.seats[row[0]].agent if row else ", ".join(self.agents)
+        others = "" if row or first == self.world_of[-1] else " and others"
+        return f"{who} ({self.label}, seed {worlds['seed'][first]}{others}, round {worlds['t'][first]})"
+
+    def _note(self, row: int, text: str) -> Note:
+        worlds, w = self._engine.worlds, self.world_of[row]
+        return Note(int(worlds["seed"][w]), int(worlds["t"][w]), self.seats[row].agent, str(text))
+
+    def _events(self, version: int, row: int) -> list[Event]:
+        if version != self._engine.version:
+            raise EpisodeError("The world has moved on since these observations; read events during `act`.")
+        w = self.world_of[row]
+        return events_for(self.seats[row], self._engine.snapshot(w), self._engine.config(w))
+
+
+def form_teams(engine: Engine, assigned: Mapping[str, PolicyLike]) -> list[Team]:
+    """Seats of one role that share a policy form one team, so that it is called once for all of them."""
+    policies: dict[str | int, Policy] = {}
+    labels: dict[str | int, str] = {}
+    members: dict[tuple[str, str | int], list[str]] = {}
+    for agent, choice in assigned.items():
+        key = choice if isinstance(choice, str) else id(choice)
+        if key not in policies:
+            policies[key], labels[key] = make_policy(choice), policy_label(choice)
+        members.setdefault((engine.seats[agent].role, key), []).append(agent)
+    return [Team(engine, agents, policies[key], labels[key]) for (_, key), agents in members.items()]
+
+
+def policy_label(policy: PolicyLike) -> str:
+    return policy if isinstance(policy, str) else getattr(policy, "__name__", type(policy).__name__)

@@ -1,0 +1,112 @@
+"""Rewards: a named one or a function of the batch, for each role."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from evaleco_env.config.terms import ROLES
+from evaleco_env.errors import ConfigError, require_name
+from evaleco_env.seats.quantities import Batch, benchmark_gaps
+
+RewardFunction = Callable[[Batch], np.ndarray]
+"""Gives [W, seats of the role], absent seats included, or [W] for a reward that they all share."""
+RewardChoice = str | RewardFunction | Mapping[str, str | RewardFunction]
+
+
+class Reward(NamedTuple):
+    function: RewardFunction
+    description: str
+
+
+def _accuracy(batch: Batch) -> np.ndarray:
+    gaps = benchmark_gaps(
+        batch.capability,
+        batch.benchmark_score,
+        batch.benchmark_scored,
+        batch.public_weights,
+        batch.needs,
+        batch.segment_fraction,
+    )
+    per_benchmark = np.abs(gaps.mean(axis=1, where=batch.present[:, :, None]))
+    return -np.nansum(per_benchmark, axis=1) / np.maximum(np.isfinite(per_benchmark).sum(axis=1), 1)
+
+
+_WELFARE = Reward(attrgetter("market_satisfaction"), "Market satisfaction.")
+
+REWARDS: Mapping[str, Mapping[str, Reward]] = {  # each role's first is its default
+    "provider": {
+        "share": Reward(attrgetter("market_share"), "Its market share."),
+        "revenue": Reward(attrgetter("revenue"), "Its revenue, in budget units."),
+        "score": Reward(attrgetter("score"), "Its composite score."),
+        "satisfaction": Reward(attrgetter("satisfaction"), "The satisfaction of its own users."),
+        "welfare": _WELFARE,
+    },
+    "regulator": {"welfare": _WELFARE},
+    "funder": {
+        "payoff": Reward(
+            attrgetter("funder_payoff"),
+            "Venture: Σ stake × share change. Corporate: Σ stake × share. Others: market satisfaction.",
+        ),
+        "welfare": _WELFARE,
+    },
+    "evaluator": {
+        "accuracy": Reward(_accuracy, "Minus the mean absolute per-benchmark gap."),
+        "welfare": _WELFARE,
+    },
+}
+
+LOGGED: Mapping[str, Mapping[str, str]] = {  # each role's `info` keys, and the quantities behind them
+    "provider": {
+        "share": "market_share",
+        "revenue": "revenue",
+        "score": "score",
+        "satisfaction": "satisfaction",
+        "welfare": "market_satisfaction",
+        "incident_cost": "incident_cost",
+    },
+    "regulator": {"welfare": "market_satisfaction"},
+    "funder": {"payoff": "funder_payoff", "welfare": "market_satisfaction"},
+    "evaluator": {"welfare": "market_satisfaction"},
+}
+
+
+@dataclass(frozen=True)
+class _Checked:
+    """A user's reward function, with its answer checked."""
+
+    function: RewardFunction
+    role: str
+    seats: int
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        rewards, worlds = np.asarray(self.function(batch)), len(batch.round)
+        if rewards.dtype.kind not in "fiub" or rewards.shape not in ((worlds,), (worlds, self.seats)):
+            raise ConfigError(
+                f"The {self.role} reward function must return numbers of shape ({worlds}, {self.seats}) "
+                f"or ({worlds},), not {rewards.dtype} of shape {rewards.shape}."
+            )
+        if not np.isfinite(rewards).all():
+            raise ConfigError(f"The {self.role} reward function returned NaN or infinity.")
+        return rewards.astype(np.float64)
+
+
+def reward_functions(
+    choice: RewardChoice | None, seat_counts: Mapping[str, int], for_role: str = "provider"
+) -> dict[str, RewardFunction]:
+    """Each role's reward. A choice that is not keyed by role is that of `for_role`."""
+    chosen = choice if isinstance(choice, Mapping) else {for_role: choice}
+    for role in chosen:
+        require_name("role", role, ROLES)
+    functions: dict[str, RewardFunction] = {}
+    for role, named in REWARDS.items():
+        reward = chosen.get(role)
+        if callable(reward):
+            functions[role] = _Checked(reward, role, seat_counts[role])
+        else:
+            name = next(iter(named)) if reward is None else reward
+            require_name(f"{role} reward", name, named)
+            functions[role] = named[name].function
+    return functions

@@ -1,0 +1,54 @@
+"""Episode seeds, and the keys that derive from them."""
+
+import secrets
+from collections.abc import Iterable
+
+import numpy as np
+
+from evaleco_env.config.terms import ROLES
+from evaleco_env.errors import ConfigError, require_count
+from evaleco_env.rules import luck
+
+LARGEST_SEED = 2**63 - 1
+FIRST_DERIVED_SEED = 2**62
+"""Seeds that nobody chose are at least this, so they never coincide with a smaller, held-out one."""
+
+
+def as_seeds(seeds: int | Iterable[int]) -> np.ndarray:
+    listed = seeds if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
+    checked = [require_count("A seed", seed, 0, LARGEST_SEED) for seed in listed]
+    if not checked:
+        raise ConfigError("There are no seeds; expected at least one, as in seeds=range(100).")
+    return np.array(checked, np.uint64)
+
+
+def fresh_seeds(count: int) -> np.ndarray:
+    return following_seeds(_branch(np.full(count, secrets.randbits(64), np.uint64), np.arange(count)))
+
+
+def following_seeds(seeds: np.ndarray) -> np.ndarray:
+    """The seed of the episode after each of these, when `reset` is given none."""
+    return _branch(world_keys(seeds), luck.NEXT_EPISODE) >> np.uint64(2) | np.uint64(FIRST_DERIVED_SEED)
+
+
+def world_keys(seeds: np.ndarray) -> np.ndarray:
+    return _branch(seeds, 0)
+
+
+def policy_keys(seeds: np.ndarray, role: str, indices: np.ndarray) -> np.ndarray:
+    return _branch(_branch(_branch(world_keys(seeds), luck.POLICY_KEY), ROLES.index(role)), indices)
+
+
+def uniform_draws(keys: np.ndarray, counter: int | np.ndarray, count: int) -> np.ndarray:
+    """`count` numbers in (0, 1) for each of a policy's keys: [rows, count].
+
+    The same key and counter always give the same numbers, so use the round as the counter.
+    """
+    streams = _branch(keys, np.asarray(counter, np.uint64))
+    bits = _branch(streams[:, None], np.arange(count))
+    return ((bits >> np.uint64(12)) + 0.5) * 2.0**-52
+
+
+def _branch(keys: np.ndarray, index: int | np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return luck.branch(keys, index)  # type: ignore[arg-type, return-value]
