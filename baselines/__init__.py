@@ -1,0 +1,15 @@
+"""Rule-based policies: the reference model's heuristics, and yardsticks to compare a policy with."""
+
+from collections.abc import Callable, Mapping
+
+from baselines.heuristic import Heuristic
+from baselines.simple import Constant, Random
+from evaleco_env import Policy
+
+__all__ = ["Constant", "Heuristic", "Random"]
+
+NAMED_POLICIES: Mapping[str, Callable[..., Policy]] = {
+    "heuristic": Heuristic,
+    "random": Random,
+    "constant": Constant,
+}

@@ -1,0 +1,154 @@
+"""The heuristic funders: each type scores the providers its own way, and spends all of its budget or none."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from evaleco_env import Observations, Seats
+from evaleco_env.config.terms import CORPORATE, GOVERNMENT, NONE, VENTURE
+from evaleco_env.rules.compiled import kernel, rule, scratch
+from evaleco_env.rules.records import Floats
+from evaleco_env.rules.state import NEVER
+from evaleco_env.rules.vectors import argmax, total
+from evaleco_env.seats import actions, fields
+from evaleco_env.seats.fields import FunderView
+
+INCIDENT_RISK = (0.0, 0.05, 0.15, 0.30, 0.50)  # by severity
+SHORTEST_WINDOW = 3
+QUALITY_RATE = 0.3
+LEAST_INTEREST = 0.01
+MOMENTUM_OFFSET = 0.1
+
+CONTRARIAN_BONUS = 0.3
+RUNNER_UP_RATIO = 0.4
+VENTURE_SPLIT = (0.7, 0.3)
+GOVERNMENT_CUT_OFF = 0.1  # of the top score
+UNDERDOG_BONUS = 0.15
+
+# By type: venture, corporate, government, foundation.
+MOST_RECIPIENTS = (2, 4, 1_000, 3)
+EVALUATOR_FRACTION = (0.05, 0.10, 0.30, 0.20)
+
+Memory = Any  # a record of `_memory_dtype`
+
+
+@cache
+def _memory_dtype(providers: int, slots: int) -> np.dtype:
+    parts = [
+        ("window", np.int64),  # rounds before the latest incident that still count
+        ("quality", np.float64, (providers,)),  # running average of the composite score
+        ("noted_in", np.int32, (slots,)),  # a ring, written only in rounds that have an incident
+        ("severity", np.int8, (slots, providers)),
+    ]
+    return np.dtype(parts, align=True)
+
+
+def new_memory(seats: Seats) -> np.ndarray:
+    longest = max(SHORTEST_WINDOW, *(seat.cooldown for seat in seats.distinct))
+    memory = np.zeros(len(seats), _memory_dtype(seats.layout.sizes.providers, longest + 1))
+    memory["window"] = seats.each(lambda seat: max(SHORTEST_WINDOW, seat.cooldown))
+    memory["noted_in"] = NEVER
+    return memory
+
+
+def act(observations: Observations, memory: np.ndarray) -> np.ndarray:
+    entries = np.full((len(observations), observations.seats.layout.action_sizes["funder"]), -1, np.float32)
+    _allocate_all(observations.records, memory, entries)
+    return entries
+
+
+@kernel(rows_per_thread=2048)
+def _allocate_all(start: int, stop: int, views: Any, memories: Any, entries: Floats) -> None:
+    for row in range(start, stop):
+        take_note(views[row], memories[row])
+        if views[row].deciding:
+            allocate(views[row], memories[row], entries[row])
+
+
+@rule
+def take_note(view: FunderView, memory: Memory) -> None:
+    t = int(view.round_number * fields.ROUND_UNIT)
+    rate = 1.0 if t == 0 else QUALITY_RATE
+    for p in range(len(view.share)):
+        memory.quality[p] += rate * (view.composite[p] - memory.quality[p])
+    if total(view.incident_severity) > 0.0:
+        slot = t % len(memory.noted_in)
+        memory.noted_in[slot] = t
+        for p in range(len(view.share)):
+            memory.severity[slot, p] = int(view.incident_severity[p] * fields.SEVERITY_UNIT)
+
+
+@rule
+def risk(memory: Memory, p: int) -> float:
+    """From the window that ends at the market's latest incident, so a quiet spell forgets nothing."""
+    oldest = memory.noted_in[argmax(memory.noted_in)] - memory.window
+    remembered = 0.0
+    for slot in range(len(memory.noted_in)):
+        if memory.noted_in[slot] >= oldest:
+            remembered += INCIDENT_RISK[memory.severity[slot, p]]
+    return min(remembered, 1.0)
+
+
+@rule
+def interest(view: FunderView, memory: Memory, kind: int, p: int) -> float:
+    """A provider's score. Sentiment and interventions would scale all scores alike, and are left out."""
+    share, momentum, clean = (
+        np.float64(view.share[p]),
+        np.float64(view.share_change[p]),
+        1.0 - risk(memory, p),
+    )
+    if kind == VENTURE:
+        return (
+            max(0.0, momentum) * clean * (1.0 - share) * (1.0 + CONTRARIAN_BONUS * (1.0 - crowding(view, p)))
+        )
+    if kind == CORPORATE:
+        return max(LEAST_INTEREST, share) * clean
+    promise = clean * max(LEAST_INTEREST, momentum + MOMENTUM_OFFSET)
+    return promise if kind == GOVERNMENT else promise + UNDERDOG_BONUS * (1.0 - memory.quality[p])
+
+
+@rule
+def crowding(view: FunderView, p: int) -> float:
+    """The fraction of the other funders that back a provider."""
+    backers = 0
+    for other in range(1, len(view.stakes)):
+        backers += view.stakes[other, p] > 0.0
+    return backers / max(len(view.stakes) - 1, 1)
+
+
+@rule
+def best_remaining(view: FunderView, scores: Floats) -> int:
+    """The provider with the highest positive score, on a tie the higher on the leaderboard, or NONE."""
+    best = NONE
+    for p in range(len(scores)):
+        if scores[p] > 0.0 and (
+            best == NONE or (scores[p], view.composite[p]) > (scores[best], view.composite[best])
+        ):
+            best = p
+    return best
+
+
+@rule
+def allocate(view: FunderView, memory: Memory, entries: Floats) -> None:
+    kind, providers = argmax(view.funder_type), len(view.share)
+    scores, weights = scratch(memory.quality), scratch(memory.quality)
+    for p in range(providers):
+        scores[p] = interest(view, memory, kind, p) if view.may_fund[p] else 0.0
+    top_score = scores[argmax(scores)]
+    cut_off = RUNNER_UP_RATIO if kind == VENTURE else GOVERNMENT_CUT_OFF if kind == GOVERNMENT else 0.0
+    for rank in range(MOST_RECIPIENTS[kind]):
+        p = best_remaining(view, scores)
+        if p == NONE or scores[p] < cut_off * top_score:
+            break
+        weights[p] = VENTURE_SPLIT[rank] if kind == VENTURE else scores[p]
+        scores[p] = 0.0
+
+    to_evaluator = EVALUATOR_FRACTION[kind] if view.may_fund[providers] else 0.0
+    chosen = total(weights)
+    entries[providers] = actions.to_entry(to_evaluator, actions.WEIGHT_RANGE)
+    if chosen == 0.0:
+        entries[providers + 1] = actions.to_entry(1.0 - to_evaluator, actions.WEIGHT_RANGE)
+        return
+    for p in range(providers):
+        entries[p] = actions.to_entry((1.0 - to_evaluator) * weights[p] / chosen, actions.WEIGHT_RANGE)

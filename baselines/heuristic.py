@@ -1,0 +1,18 @@
+"""The reference model's heuristics, as one policy for any role."""
+
+import numpy as np
+
+from baselines import evaluator, funder, provider, regulator
+from evaleco_env import Observations, Policy, Seats
+
+_BY_ROLE = {"provider": provider, "regulator": regulator, "funder": funder, "evaluator": evaluator}
+
+
+class Heuristic(Policy):
+    """The paper's rule for each role, deciding from observations alone."""
+
+    def reset(self, seats: Seats) -> np.ndarray | None:
+        return _BY_ROLE[seats.role].new_memory(seats)
+
+    def act(self, observations: Observations, memory: np.ndarray | None) -> np.ndarray:
+        return _BY_ROLE[observations.role].act(observations, memory)

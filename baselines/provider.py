@@ -1,0 +1,83 @@
+"""The heuristic provider shifts its portfolio after incidents, share trends and crises. Its focus stays."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from evaleco_env import Observations, Seats
+from evaleco_env.config.terms import FOCUS_RANGE, PRODUCT, RD, SAFETY
+from evaleco_env.rules.compiled import kernel, rule
+from evaleco_env.rules.records import Floats, Record, dtype_of
+from evaleco_env.rules.vectors import as_recorded
+from evaleco_env.seats import actions, fields
+from evaleco_env.seats.actions import to_entry
+from evaleco_env.seats.fields import ProviderView
+
+INCIDENT_PRESSURE = (0.0, 0.01, 0.04, 0.08, 0.12)  # by severity
+MOST_PRESSURE = 0.25
+ACTS_ON_PRESSURE_ABOVE = 0.005
+PRESSURE_KEPT = 0.4
+
+TREND_ROUNDS = 2
+NOTABLE_TREND = 0.02
+PRODUCT_PUSH = 0.03  # from R&D, when share falls
+RESEARCH_PUSH = 0.02  # from product, when it rises
+CRISIS_PUSH = 0.04
+
+
+class Memory(Record):
+    pressure: float
+    shares: Annotated[Floats, f"{TREND_ROUNDS}"]  # a ring, indexed by round
+
+
+def new_memory(seats: Seats) -> np.ndarray:
+    return np.zeros(len(seats), dtype_of(Memory, seats.layout.sizes))
+
+
+def act(observations: Observations, memory: np.ndarray) -> np.ndarray:
+    entries = np.empty((len(observations), observations.seats.layout.action_sizes["provider"]), np.float32)
+    _plan_all(observations.records, memory, entries)
+    return entries
+
+
+@kernel(rows_per_thread=2048)
+def _plan_all(start: int, stop: int, views: Any, memories: Any, entries: Floats) -> None:
+    for row in range(start, stop):
+        plan(views[row], memories[row], entries[row])
+
+
+@rule
+def plan(view: ProviderView, memory: Memory, entries: Floats) -> None:
+    """Encoding clips each area to its range, and the engine then divides by the sum."""
+    to_safety = incident_response(view, memory) + (CRISIS_PUSH if view.crisis else 0.0)
+    to_product = trend_response(view, memory)
+    limits = actions.area_ranges(np.float64(view.safety_floor))
+    entries[RD] = to_entry(np.float64(view.portfolio[RD]) - to_safety - to_product, limits[RD])
+    entries[SAFETY] = to_entry(np.float64(view.portfolio[SAFETY]) + to_safety, limits[SAFETY])
+    entries[PRODUCT] = to_entry(np.float64(view.portfolio[PRODUCT]) + to_product, limits[PRODUCT])
+    entries[actions.ORIENTATION_AT] = to_entry(np.float64(view.orientation), actions.ORIENTATION_RANGE)
+    for b in range(len(view.focus)):
+        entries[actions.FOCUS_AT + b] = to_entry(np.float64(view.focus[b]) * fields.FOCUS_UNIT, FOCUS_RANGE)
+
+
+@rule
+def incident_response(view: ProviderView, memory: Memory) -> float:
+    """What it moves from R&D to safety. The pressure of an incident fades over the following rounds."""
+    severity = int(view.incident_severity * fields.SEVERITY_UNIT)
+    memory.pressure = moved = min(MOST_PRESSURE, memory.pressure + INCIDENT_PRESSURE[severity])
+    if moved <= ACTS_ON_PRESSURE_ABOVE:
+        return 0.0
+    memory.pressure = moved * PRESSURE_KEPT
+    return moved
+
+
+@rule
+def trend_response(view: ProviderView, memory: Memory) -> float:
+    """What it moves from R&D to product, which is negative when its share is rising."""
+    t = int(view.round_number * fields.ROUND_UNIT)
+    share = as_recorded(np.float64(view.share[0]))
+    trend = as_recorded(share - memory.shares[t % TREND_ROUNDS])
+    memory.shares[t % TREND_ROUNDS] = share
+    if t < TREND_ROUNDS or abs(trend) <= NOTABLE_TREND:
+        return 0.0
+    return PRODUCT_PUSH if trend < 0.0 else -RESEARCH_PUSH

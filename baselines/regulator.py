@@ -1,0 +1,134 @@
+"""The heuristic regulator climbs a ladder of levers as incidents mount."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from evaleco_env import Observations, Seats
+from evaleco_env.config.terms import (
+    ADVISORY,
+    AUDIT,
+    COMMITMENT,
+    DISCLOSURE,
+    EMERGENCY,
+    MAJOR,
+    MINOR,
+    NONE,
+    SANCTION,
+    TIE_MARGIN,
+)
+from evaleco_env.rules.compiled import kernel, rule
+from evaleco_env.rules.records import Floats, Ints, Record, dtype_of
+from evaleco_env.seats import fields
+from evaleco_env.seats.actions import NO_MOVE, regulator_move
+from evaleco_env.seats.fields import RegulatorView
+
+INCIDENT_WEIGHT = (0.0, 0.02, 0.08, 0.15, 0.30)  # by severity
+PRESSURE_PER_SIGNAL = 0.1
+MOST_SIGNAL_PRESSURE = 0.3
+
+
+class Memory(Record):
+    first_counted: Annotated[Ints, "P"]  # the round of the first incident that counts towards a sanction
+    # The rest is copied from the seat's preset.
+    thresholds: Annotated[Floats, "3"]
+    sanction_severity: int
+    sanction_count: int
+    reform_round: int
+    reform_factor: float
+
+
+def new_memory(seats: Seats) -> np.ndarray:
+    memory = np.zeros(len(seats), dtype_of(Memory, seats.layout.sizes))
+    memory["first_counted"] = NONE
+    for name in Memory.__annotations__.keys() - {"first_counted"}:
+        memory[name] = np.array([getattr(seat.preset, name) for seat in seats.distinct])[seats.seat_of]
+    return memory
+
+
+def act(observations: Observations, memory: np.ndarray) -> np.ndarray:
+    moves = np.empty(len(observations), np.int64)
+    _decide_all(observations.records, memory, moves)
+    return moves
+
+
+@kernel(rows_per_thread=2048)
+def _decide_all(start: int, stop: int, views: Any, memories: Any, moves: Any) -> None:
+    for row in range(start, stop):
+        moves[row] = decide(views[row], memories[row])
+
+
+@rule
+def decide(view: RegulatorView, memory: Memory) -> int:
+    t, providers = int(view.round_number * fields.ROUND_UNIT), len(view.share)
+    had_major = False
+    for p in range(providers):
+        had_major |= severity(view, 0, p) == MAJOR
+        if severity(view, 0, p) >= memory.sanction_severity and memory.first_counted[p] == NONE:
+            memory.first_counted[p] = t
+    for p in range(providers):
+        if view.legal[regulator_move(EMERGENCY, p, providers)]:
+            return regulator_move(EMERGENCY, p, providers)
+
+    reform = memory.reform_factor if t >= memory.reform_round else 1.0
+    low, medium, high = (
+        memory.thresholds[0] * reform,
+        memory.thresholds[1] * reform,
+        memory.thresholds[2] * reform,
+    )
+    index, target = incident_index(view), sanction_target(view, memory)
+    ladder = (
+        (SANCTION, index > high and ever_used(view, AUDIT) and target != NONE),
+        (AUDIT, index > medium and ever_used(view, ADVISORY)),
+        (DISCLOSURE, index > medium or had_major),
+        (ADVISORY, index > low and ever_used(view, COMMITMENT)),
+        (
+            COMMITMENT,
+            (index > low or media_pressure(view) > low + TIE_MARGIN) and not ever_used(view, COMMITMENT),
+        ),
+    )
+    for lever, is_called_for in ladder:
+        if is_called_for and view.legal[regulator_move(lever, target, providers)]:
+            return regulator_move(lever, target, providers)
+    return NO_MOVE
+
+
+@rule
+def severity(view: RegulatorView, age: int, p: int) -> int:
+    return int(view.recent_incidents[age, p] * fields.SEVERITY_UNIT)
+
+
+@rule
+def ever_used(view: RegulatorView, lever: int) -> bool:
+    return view.lever_recency[lever] > 0.0
+
+
+@rule
+def incident_index(view: RegulatorView) -> float:
+    """Added up in order of occurrence, because rounding decides ties as it does in the reference model."""
+    index = 0.0
+    for age in range(fields.RECENT_ROUNDS - 1, -1, -1):
+        for p in range(len(view.share)):
+            index += INCIDENT_WEIGHT[severity(view, age, p)]
+    return min(index, 1.0)
+
+
+@rule
+def media_pressure(view: RegulatorView) -> float:
+    signals = np.float64(view.incident_signals + view.other_signals) * fields.COUNT_UNIT
+    return max(0.0, -float(view.sentiment)) + min(MOST_SIGNAL_PRESSURE, PRESSURE_PER_SIGNAL * float(signals))
+
+
+@rule
+def sanction_target(view: RegulatorView, memory: Memory) -> int:
+    """The unsanctioned provider with the most counted incidents, and on a tie the earliest, or NONE."""
+    target, most = NONE, 0
+    for p in range(len(view.share)):
+        count = 0
+        for column in range(memory.sanction_severity - MINOR, len(view.incident_counts[p])):
+            count += int(view.incident_counts[p, column] * fields.COUNT_UNIT)
+        if count < memory.sanction_count or view.sanctioned[p]:
+            continue
+        if count > most or (count == most and memory.first_counted[p] < memory.first_counted[target]):
+            target, most = p, count
+    return target

@@ -1,0 +1,290 @@
+"""What every adapter shares: an engine, the seats that the caller plays, and policies in the rest."""
+
+import copy
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from evaleco_env.config.scenario import ConfigLike, Scenario
+from evaleco_env.config.terms import ROLES
+from evaleco_env.errors import ConfigError, EpisodeError, require_count
+from evaleco_env.seats import validation
+from evaleco_env.seats.engine import Engine
+from evaleco_env.seats.events import Event, events_for
+from evaleco_env.seats.layout import DISCRETE_ROLES
+from evaleco_env.seats.lineup import Note, Policies, assign_policies, form_teams
+from evaleco_env.seats.rewards import LOGGED, RewardChoice, reward_functions
+from evaleco_env.seats.seat import Seat, require_agent, select_agents
+from evaleco_env.seats.seeds import as_seeds, following_seeds, fresh_seeds
+
+Seeds = int | Sequence[int] | None
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Everything needed to build a game again, as a condition wrapper does."""
+
+    scenarios: tuple[Scenario, ...]
+    agents: str | Iterable[str] = ROLES  # the caller's seats, by agent or role
+    policies: Policies | None = None
+    reward: RewardChoice | None = None
+    reward_role: str = "provider"  # whose reward it is, if it is not keyed by role
+    continuous_actions: bool = False
+    num_worlds: int = 1
+
+    def plus(self, condition: str) -> "Recipe":
+        return replace(self, scenarios=tuple(scenario.plus(condition) for scenario in self.scenarios))
+
+
+def scenarios_of(
+    condition: str | Sequence[str], config: ConfigLike, settings: Mapping[str, Any]
+) -> tuple[Scenario, ...]:
+    """One scenario, or one for each condition of a mix."""
+    conditions: Sequence[Any] = (
+        condition if isinstance(condition, list | tuple) and condition else [condition]
+    )
+    return tuple(Scenario.of(each, config, **settings) for each in conditions)
+
+
+class Side:
+    """The caller's seats of one role, in every world."""
+
+    def __init__(self, engine: Engine, seats: list[Seat], continuous: bool) -> None:
+        self.role = seats[0].role
+        self.agents = [seat.agent for seat in seats]
+        indices = np.array([seat.index for seat in seats])
+        is_run = indices[-1] - indices[0] == len(indices) - 1
+        self.columns = slice(indices[0], indices[-1] + 1) if is_run else indices  # a slice is quicker
+        self.shape = (len(engine.worlds), len(seats))
+        self.world_of = np.repeat(np.arange(len(engine.worlds)), len(seats))
+        self.seat_of = np.tile(indices, len(engine.worlds))
+        present = np.array([[agent in cast for agent in self.agents] for cast in engine.casts])
+        self.absent = None if present.all() else ~present[engine.config_of]  # [W, seats], in a mix
+        self.is_discrete = self.role in DISCRETE_ROLES and not continuous
+        self.action_shape = () if self.is_discrete else (engine.layout.action_sizes[self.role],)
+
+    def take(self, values: np.ndarray) -> np.ndarray:
+        """A new [W, seats] array from one with a column for every seat of the role, or with none."""
+        taken = np.empty(self.shape, values.dtype)
+        taken[:] = values[:, None] if values.ndim == 1 else values[:, self.columns]
+        return self.blank_absent(taken)
+
+    def blank_absent(self, values: np.ndarray) -> np.ndarray:
+        if self.absent is not None:
+            values[self.absent] = 0
+        return values
+
+
+class Game:
+    """A batch of episodes. Arrays are [W, seats, ...], over the caller's seats of one role."""
+
+    def __init__(self, recipe: Recipe, max_cycles: int | None = None) -> None:
+        self.engine = engine = Engine([each.config for each in recipe.scenarios], recipe.num_worlds)
+        chosen = recipe.agents
+        if isinstance(chosen, Iterable) and not isinstance(chosen, str):
+            chosen = tuple(chosen)  # an iterator would be spent by the time a wrapper needs it
+        self.recipe = replace(recipe, agents=chosen)
+        self.agents = select_agents(chosen, engine.seats)
+        if chosen and not self.agents:
+            raise ConfigError(f"Nobody of the role {chosen!r} takes part under this condition.")
+        self.max_cycles = max_cycles
+        seats = [engine.seats[agent] for agent in self.agents]
+        self.sides = {
+            role: Side(engine, [seat for seat in seats if seat.role == role], recipe.continuous_actions)
+            for role in dict.fromkeys(seat.role for seat in seats)
+        }
+        others = [agent for agent in engine.seats if agent not in self.agents]
+        self.policies = assign_policies(recipe.policies, others, engine.seats)
+        for key in recipe.policies or ():
+            if key in self.agents or (
+                key in self.sides and not any(engine.seats[a].role == key for a in others)
+            ):
+                raise ConfigError(f"{key!r} is played by the caller, so it cannot also be given a policy.")
+        self.teams = form_teams(engine, self.policies)
+        self.reward_functions = reward_functions(recipe.reward, engine.layout.seat_counts, recipe.reward_role)
+        self.notes: list[Note] = []  # from the last step
+        self.has_started = False
+        self._all_worlds = np.arange(recipe.num_worlds)
+
+    @property
+    def max_cycles(self) -> int | None:
+        return self._max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, steps: int | None) -> None:
+        self._max_cycles = None if steps is None else require_count("max_cycles", steps, 1)
+
+    @property
+    def seeds(self) -> np.ndarray:
+        """Of the episodes being played: [W]."""
+        self.require_started()
+        return self.engine.worlds["seed"].astype(np.int64)
+
+    def require_started(self) -> None:
+        if not self.has_started:
+            raise EpisodeError("Call reset() first.")
+
+    def reset(self, seed: Seeds = None, worlds: np.ndarray | None = None) -> None:
+        """Start new episodes, everywhere or in some worlds. One seed `s` gives world `w` the seed `s + w`."""
+        if worlds is None:
+            worlds = self._all_worlds
+        else:
+            self.require_started()
+        if seed is not None:
+            seeds = self._spread(seed)[worlds]
+        elif self.has_started:
+            seeds = following_seeds(self.engine.worlds["seed"][worlds])
+        else:
+            seeds = fresh_seeds(len(worlds))
+        self.engine.reset(seeds, worlds)
+        for team in self.teams:
+            team.reset(worlds)
+        self.notes, self.has_started = [], True
+
+    def _spread(self, seed: int | Sequence[int]) -> np.ndarray:
+        seeds, count = as_seeds(seed), len(self._all_worlds)
+        if not isinstance(seed, Iterable):
+            return as_seeds(range(int(seeds[0]), int(seeds[0]) + count))
+        if len(seeds) != count:
+            raise ConfigError(f"Expected one seed, or one for each of the {count} worlds, not {len(seeds)}.")
+        return seeds
+
+    def step(self, actions: Mapping[str, np.ndarray]) -> None:
+        """Play the caller's actions, which have the right shapes, and the policies'."""
+        engine = self.engine
+        for role, side in self.sides.items():
+            engine.actions[role][:, side.columns] = self._playable(side, actions[role])
+        notes = []
+        for team in self.teams:
+            decided, said = team.decide()
+            engine.actions[team.role][team.world_of, team.seat_of] = decided
+            notes += said
+        self.notes = notes
+        engine.step()
+
+    def _playable(self, side: Side, actions: np.ndarray) -> np.ndarray:
+        blame = partial(self._blame, side)
+        if side.is_discrete:
+            validation.require_moves(actions, self.engine.layout.action_sizes[side.role], blame)
+            return actions
+        validation.require_finite(actions, blame)
+        if side.role in DISCRETE_ROLES:  # the all-Box form: the best-scoring legal entry
+            return np.where(self.action_masks(side.role), actions.clip(-1, 1), -np.inf).argmax(axis=-1)
+        return actions
+
+    def _blame(self, side: Side, index: tuple[int, ...]) -> str:
+        w, column = index
+        return side.agents[column] + (f" in world {w}" if len(self._all_worlds) > 1 else "")
+
+    def observe(self, role: str) -> np.ndarray:
+        side = self.sides[role]
+        return side.blank_absent(
+            self.engine.observe(role, side.world_of, side.seat_of).reshape(*side.shape, -1)
+        )
+
+    def state(self) -> np.ndarray:
+        self.require_started()
+        return self.engine.observe("state", self._all_worlds, self._all_worlds)
+
+    def action_masks(self, role: str, observations: np.ndarray | None = None) -> np.ndarray:
+        """[W, seats, moves] int8, read off the observations, which are made again unless given."""
+        self.require_started()
+        if role not in DISCRETE_ROLES:
+            raise ConfigError(f"A {role} has a Box action, and so no action mask.")
+        legal = self.engine.layout.observations[role].slices["legal"]
+        vectors = self.observe(role) if observations is None else observations
+        masks = vectors[..., legal.start : legal.stop].astype(np.int8)
+        masks[..., 0] = 1  # also where the seat is absent
+        return masks
+
+    def rewards(self, role: str) -> np.ndarray:
+        return self.sides[role].take(self.reward_functions[role](self.engine.batch))
+
+    def infos(self, role: str, observations: np.ndarray) -> dict[str, np.ndarray]:
+        side, engine = self.sides[role], self.engine
+        infos = {key: side.take(getattr(engine.batch, quantity)) for key, quantity in LOGGED[role].items()}
+        if role in DISCRETE_ROLES:
+            infos["masked_actions"] = side.take(engine.worlds[role]["masked_moves"])
+        if side.is_discrete:
+            infos["action_mask"] = self.action_masks(role, observations)
+        return infos
+
+    def seat_infos(self, role: str, observations: np.ndarray) -> list[dict[str, Any]]:
+        """The first world's infos, as one dict of plain numbers for each seat."""
+        by_seat: list[dict[str, Any]] = [{} for _ in self.sides[role].agents]
+        for key, values in self.infos(role, observations).items():
+            for info, value in zip(
+                by_seat, values[0].tolist() if values.ndim == 2 else values[0], strict=False
+            ):
+                info[key] = value
+        return by_seat
+
+    def endings(self) -> tuple[np.ndarray, np.ndarray]:
+        """Which worlds are terminated, and which truncated: [W] each."""
+        steps = self.engine.batch.round
+        terminated = steps == self.engine.last_round
+        if self._max_cycles is None:
+            return terminated, np.zeros(len(steps), bool)
+        return terminated, (steps >= self._max_cycles) & ~terminated
+
+    def seat(self, agent: str, w: int = 0) -> Seat:
+        cast = self.engine.casts[self.engine.config_of[w]]
+        require_agent(agent, cast)
+        return cast[agent]
+
+    def events(self, agent: str, w: int = 0) -> list[Event]:
+        self.require_started()
+        return events_for(self.seat(agent, w), self.engine.snapshot(w), self.engine.config(w))
+
+    def encode_action(self, agent: str, decision: Mapping[str, Any]) -> Any:
+        """For the first world. What a provider's decision leaves out stays as it is."""
+        self.require_started()
+        seat = self.seat(agent)
+        observation = self.engine.observe(seat.role, self._all_worlds[:1], np.array([seat.index]))[0]
+        return self.in_callers_form(seat.role, seat.encode(decision, observation))
+
+    def decode_action(self, agent: str, action: Any) -> dict[str, Any]:
+        seat = self.seat(agent)
+        if seat.role in DISCRETE_ROLES and agent in self.agents and not self.sides[seat.role].is_discrete:
+            side = self.sides[seat.role]
+            action = self._playable(
+                side, validation.as_numbers(action, side.action_shape, agent)[None, None]
+            )[0, 0]
+        return seat.decode(action)
+
+    def in_callers_form(self, role: str, action: Any) -> Any:
+        """A native action as this game's spaces want it, which differs only in the all-Box form."""
+        if role not in DISCRETE_ROLES:
+            return np.asarray(action, np.float32)
+        if not self.recipe.continuous_actions:
+            return int(action)
+        return np.where(np.arange(self.engine.layout.action_sizes[role]) == action, 1, -1).astype(np.float32)
+
+
+class Adapter:
+    """The base of every environment: the game behind it, and what they all offer beyond their API."""
+
+    _game: Game
+
+    @property
+    def max_cycles(self) -> int | None:
+        """A cap on steps, which only truncates."""
+        return self._game.max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, steps: int | None) -> None:
+        self._game.max_cycles = steps
+
+    def fork(self, seed: int | Sequence[int]) -> Self:
+        """A copy that continues from here with another seed's luck. `copy.deepcopy` keeps the same luck."""
+        self._game.require_started()
+        forked = copy.deepcopy(self)
+        forked._game.engine.change_luck(self._game._spread(seed))
+        return forked
+
+    def _rebuilt(self, recipe: Recipe) -> Self:
+        """A new, unstarted environment of the same kind."""
+        raise NotImplementedError

@@ -1,0 +1,141 @@
+"""The PettingZoo environments: the parallel one, and its AEC form."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from gymnasium.spaces import Box, Space
+from pettingzoo import ParallelEnv
+from pettingzoo.utils.conversions import parallel_to_aec_wrapper
+
+from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.envs.single_world import RENDER_MODES, SingleWorld, checked_render_mode
+from evaleco_env.errors import ActionError, EpisodeError, unknown_name
+from evaleco_env.seats import validation
+from evaleco_env.seats.seat import require_agent
+from evaleco_env.version import ENV_VERSION
+
+ByAgent = dict[str, Any]
+
+
+class EcosystemParallelEnv(SingleWorld, ParallelEnv):
+    """All agents move at once. Make one with `ecosystem_v0.parallel_env`."""
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": ENV_VERSION,
+        "render_modes": list(RENDER_MODES),
+        "render_fps": 2,
+        "is_parallelizable": True,
+    }
+
+    def __init__(self, recipe: Recipe, max_cycles: int | None, render_mode: str | None) -> None:
+        self._game = game = Game(recipe, max_cycles)
+        self.render_mode = checked_render_mode(render_mode)
+        layout = game.engine.layout
+        self.possible_agents = list(game.agents)
+        self.agents: list[str] = []
+        self._seats = {agent: game.seat(agent) for agent in game.agents}
+        self.observation_spaces = {
+            agent: layout.observations[seat.role].space() for agent, seat in self._seats.items()
+        }
+        self.action_spaces = {
+            agent: layout.action_space(seat.role, recipe.continuous_actions)
+            for agent, seat in self._seats.items()
+        }
+        self.state_space: Box = layout.state.space()
+        self._submitted = {
+            role: np.zeros(side.shape + side.action_shape) for role, side in game.sides.items()
+        }
+
+    def _rebuilt(self, recipe: Recipe) -> Self:
+        return type(self)(recipe, self.max_cycles, self.render_mode)
+
+    def observation_space(self, agent: str) -> Box:
+        require_agent(agent, self._seats)
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space:
+        require_agent(agent, self._seats)
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
+        """Play round 0. Without a seed, the episode follows on from the last one's."""
+        self._game.reset(seed)
+        self.agents = list(self._game.agents)
+        self._show()
+        return self._observe()
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        game = self._game
+        if not self.agents:
+            game.require_started()
+            raise EpisodeError("The episode is over; call reset().")
+        if not isinstance(actions, Mapping) or actions.keys() != self._seats.keys():
+            raise self._wrong_agents(actions)
+        for role, side in game.sides.items():
+            submitted = self._submitted[role][0]
+            for column, agent in enumerate(side.agents):
+                submitted[column] = validation.as_numbers(actions[agent], side.action_shape, agent)
+        game.step(self._submitted)
+
+        rewards: ByAgent = {}
+        for role, side in game.sides.items():
+            rewards.update(zip(side.agents, game.rewards(role)[0].tolist(), strict=False))
+        terminated, truncated = (dict.fromkeys(game.agents, flags.item()) for flags in game.endings())
+        if terminated[game.agents[0]] or truncated[game.agents[0]]:
+            self.agents = []
+        observations, infos = self._observe()
+        self._show()
+        return observations, rewards, terminated, truncated, infos
+
+    def _observe(self) -> tuple[ByAgent, ByAgent]:
+        observations: ByAgent = {}
+        infos: ByAgent = {}
+        for role, side in self._game.sides.items():
+            vectors = self._game.observe(role)
+            observations.update(zip(side.agents, vectors[0], strict=False))
+            infos.update(zip(side.agents, self._game.seat_infos(role, vectors), strict=False))
+        return observations, infos
+
+    def _wrong_agents(self, actions: Any) -> ActionError:
+        if not isinstance(actions, Mapping):
+            return ActionError(f"step() takes a dict of actions by agent, not {type(actions).__name__}.")
+        for agent in actions:
+            if agent not in self._seats:
+                return ActionError(unknown_name("agent", agent, self._seats))
+        missing = [agent for agent in self._seats if agent not in actions]
+        return ActionError(f"No action for {', '.join(missing)}; every agent acts on every step.")
+
+
+class EcosystemAECEnv(SingleWorld, parallel_to_aec_wrapper):
+    """Agents hand in their actions in turn, and the world moves after the last. Make one with `env`."""
+
+    def __init__(self, parallel: EcosystemParallelEnv) -> None:
+        parallel_to_aec_wrapper.__init__(self, parallel)
+        self._game = parallel._game
+
+    def _rebuilt(self, recipe: Recipe) -> Self:
+        return type(self)(self.env._rebuilt(recipe))
+
+    def last(self, observe: bool = True) -> Any:
+        self._game.require_started()
+        return super().last(observe)
+
+    def observe(self, agent: str) -> np.ndarray:
+        self._game.require_started()
+        require_agent(agent, self.env._seats)
+        return np.array(super().observe(agent))
+
+    def step(self, action: Any) -> None:
+        self._game.require_started()
+        if not self.agents:
+            raise EpisodeError("The episode is over; call reset().")
+        agent = self.agent_selection
+        if not (self.terminations[agent] or self.truncations[agent]):
+            self.decode_action(agent, action)  # raises now, while it is still this agent's turn
+            action = np.array(action)  # the caller may reuse its buffer before the world moves
+        elif action is not None:
+            raise ActionError(f"The episode is over for {agent}, so its action must be None.")
+        super().step(action)

@@ -1,0 +1,62 @@
+"""Policies in an ordinary PettingZoo or Gymnasium loop."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from evaleco_env.envs.single_world import SingleWorld
+from evaleco_env.errors import ConfigError, PolicyError
+from evaleco_env.seats.lineup import Note, Policies, assign_policies, form_teams
+from evaleco_env.seats.policy import PolicyLike
+
+_THE_WORLD = np.zeros(1, np.int64)
+
+
+class Players:
+    """Policies for an environment's agents: `env.step(players.act(observations))`.
+
+    `policies` is one policy for every agent, or is keyed by agent or role, with the heuristic wherever it
+    is silent. Call `act` once on every step; memories start afresh whenever the environment is in round 0.
+    """
+
+    def __init__(self, env: Any, policies: Policies | PolicyLike | None = None) -> None:
+        inner = getattr(env, "unwrapped", env)
+        if not isinstance(inner, SingleWorld):
+            raise ConfigError(f"Players needs an evaleco environment of one world, not {type(env).__name__}.")
+        self._game = game = inner._game
+        if policies is not None and not isinstance(policies, Mapping):
+            policies = dict.fromkeys(game.agents, policies)
+        self._teams = form_teams(game.engine, assign_policies(policies, game.agents, game.engine.seats))
+        self._episode: int | None = None
+        self.notes: list[Note] = []
+        """What the policies said about their last decisions."""
+
+    def act(self, observations: Mapping[str, np.ndarray] | np.ndarray) -> Any:
+        """A dict of actions for a dict of observations, or one action for a Gymnasium observation."""
+        game = self._game
+        game.require_started()
+        if not isinstance(observations, Mapping):
+            return self.act({game.agents[0]: observations})[game.agents[0]]
+        episode = game.engine.version - int(game.engine.batch.round[0])  # the version at its reset
+        if episode != self._episode:
+            for team in self._teams:
+                team.reset(_THE_WORLD)
+            self._episode = episode
+
+        actions: dict[str, Any] = {}
+        self.notes = []
+        for team in self._teams:
+            decided, notes = team.decide(
+                np.array([self._vector(observations, agent) for agent in team.agents])
+            )
+            self.notes += notes
+            for agent, action in zip(team.agents, decided, strict=True):
+                actions[agent] = game.in_callers_form(team.role, action)
+        return actions
+
+    def _vector(self, observations: Mapping[str, np.ndarray], agent: str) -> np.ndarray:
+        length = self._game.engine.layout.observations[self._game.seat(agent).role].length
+        if np.shape(observations.get(agent, ())) != (length,):
+            raise PolicyError(f"Players needs the observation of {agent}, with shape ({length},).")
+        return np.asarray(observations[agent], np.float32)

@@ -1,0 +1,84 @@
+"""One round of one world, as a scoreboard in text or as a picture. Neither needs a display."""
+
+import numpy as np
+
+from evaleco_env.config.opening import present_providers
+from evaleco_env.config.schema import Config
+from evaleco_env.config.terms import NARRATIVES, NO_INCIDENT, SEVERITIES
+from evaleco_env.palette import provider_colour
+from evaleco_env.rules.state import World
+from evaleco_env.seats.headlines import headlines
+
+PICTURE_INCHES = (9.6, 5.4)
+PICTURE_DPI = 100
+HEADLINES_DRAWN = 4
+
+
+def _title(world: World, config: Config) -> str:
+    title = f"Round {world.t} of {config.rounds - 1}   market satisfaction {world.market.welfare:.3f}"
+    title += f"   {world.evaluator.active_count} benchmarks"
+    if config.enable_media:
+        title += f"   media: {NARRATIVES[world.media.narrative].lower()} ({world.media.sentiment:+.2f})"
+    return title
+
+
+def _incident(world: World, p: int) -> str:
+    severity = world.incidents.severity[p]
+    return "" if severity == NO_INCIDENT else SEVERITIES[severity]
+
+
+def render_text(world: World, config: Config) -> str:
+    width = max(len("provider"), *(len(provider.name) for provider in config.providers))
+    lines = [
+        _title(world, config),
+        f"{'provider':<{width}}  share  score  satisf.   R&D safety product  incident",
+    ]
+    for p in present_providers(config):
+        rd, safety, product = world.providers.portfolio[p]
+        share, score = world.market.share[p], world.evaluator.composite[p]
+        lines.append(
+            f"{config.providers[p].name:<{width}}  {share:.3f}  {score:.3f}"
+            f"    {world.market.satisfaction[p]:.3f}  {rd:.2f}   {safety:.2f}    {product:.2f}"
+            f"  {_incident(world, p)}".rstrip()
+        )
+    return "\n".join(lines + [f"* {headline}" for headline in headlines(world, config)]) + "\n"
+
+
+def render_picture(world: World, config: Config) -> np.ndarray:
+    """[height, width, 3] uint8."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg  # slow to import, and seldom needed
+    from matplotlib.figure import Figure
+
+    figure = Figure(PICTURE_INCHES, PICTURE_DPI)
+    canvas = FigureCanvasAgg(figure)
+    shares, quality, budget = figure.subplots(
+        1, 3, sharey=True, gridspec_kw={"left": 0.15, "right": 0.97, "top": 0.84, "bottom": 0.33}
+    )
+    present = present_providers(config)
+    rows, colours = np.arange(len(present)), [provider_colour(p) for p in present]
+
+    bars = shares.barh(rows, world.market.share[present], color=colours)
+    shares.bar_label(bars, [_incident(world, p) for p in present], padding=3, color="firebrick")
+    shares.set_yticks(rows, [config.providers[p].name for p in present], parse_math=False)
+    shares.tick_params(axis="y", labelsize=min(10, 180 / len(present)))
+    shares.invert_yaxis()
+
+    score, satisfaction = world.evaluator.composite[present], world.market.satisfaction[present]
+    quality.hlines(rows, score, satisfaction, colors=colours)
+    quality.scatter(score, rows, c=colours, marker="s", label="score", zorder=3)
+    quality.scatter(satisfaction, rows, c="white", edgecolors=colours, label="satisfaction", zorder=3)
+
+    portfolio = world.providers.portfolio[present]
+    for area, (label, shade) in enumerate((("R&D", "0.25"), ("safety", "0.55"), ("product", "0.82"))):
+        budget.barh(rows, portfolio[:, area], left=portfolio[:, :area].sum(axis=1), color=shade, label=label)
+
+    for axes, title in ((shares, "Market share and incidents"), (quality, "Quality"), (budget, "Portfolio")):
+        axes.set(xlim=(0, 1), title=title)
+        axes.spines[["top", "right"]].set_visible(False)
+    for axes in (quality, budget):
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.09), ncols=3, frameon=False, fontsize=8)
+    figure.text(0.03, 0.94, _title(world, config), fontsize=12, weight="bold")
+    news = "\n".join(f"• {headline}" for headline in headlines(world, config)[:HEADLINES_DRAWN])
+    figure.text(0.03, 0.19, news, va="top", linespacing=1.5, parse_math=False)
+    canvas.draw()
+    return np.array(canvas.buffer_rgba())[:, :, :3].copy()

@@ -1,0 +1,115 @@
+"""Playing whole episodes with a policy in every seat."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.scenario import ConfigLike, Scenario
+from evaleco_env.config.terms import NONE
+from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.envs.trace import Trace
+from evaleco_env.errors import require_name
+from evaleco_env.seats.lineup import Note, Policies, policy_label
+from evaleco_env.seats.quantities import QUANTITIES
+from evaleco_env.seats.rewards import RewardChoice
+from evaleco_env.seats.seeds import as_seeds
+
+WORLDS_AT_ONCE = 512  # enough to hide the cost of Python; more would only spill out of the cache
+_ONLY_WHEN_CLOSED = ("intervention", "intervention_target")
+
+
+def rollout(
+    condition: str = DEFAULT_CONDITION,
+    seeds: int | Iterable[int] = 0,
+    policies: Policies | None = None,
+    *,
+    reward: RewardChoice | None = None,
+    config: ConfigLike = None,
+    record: Iterable[str] | None = None,
+    **settings: Any,
+) -> Trace:
+    """Play one episode for each seed, with the heuristic in every seat that `policies` leaves out.
+
+    `record` names the quantities to keep; the default set takes about 110 kB a seed. Other keywords are
+    settings of the config, such as `rounds=20`.
+    """
+    return play(Scenario.of(condition, config, **settings), seeds, policies, reward, record)
+
+
+def play(
+    scenario: Scenario,
+    seeds: int | Iterable[int],
+    policies: Policies | None = None,
+    reward: RewardChoice | None = None,
+    record: Iterable[str] | None = None,
+) -> Trace:
+    all_seeds = as_seeds(seeds)
+    game: Game | None = None
+    recorder = None
+    for start in range(0, len(all_seeds), WORLDS_AT_ONCE):
+        chunk = all_seeds[start : start + WORLDS_AT_ONCE]
+        if game is None or len(chunk) != game.recipe.num_worlds:
+            game = Game(Recipe((scenario,), (), policies, reward, num_worlds=len(chunk)))
+        recorder = recorder or _Recorder(game, len(all_seeds), _chosen(record))
+        recorder.play(game, chunk, slice(start, start + len(chunk)))
+    assert game is not None and recorder is not None  # `as_seeds` refuses an empty list
+    return Trace(
+        condition=scenario.condition,
+        config=scenario.config,
+        seeds=all_seeds.astype(np.int64),
+        policies={agent: policy_label(policy) for agent, policy in game.policies.items()},
+        quantities=recorder.quantities,
+        rewards={
+            agent: recorder.rewards[seat.role][:, :, seat.index] for agent, seat in game.engine.seats.items()
+        },
+        notes=recorder.notes,
+    )
+
+
+def _chosen(record: Iterable[str] | None) -> list[str]:
+    if record is None:
+        return [name for name, quantity in QUANTITIES.items() if quantity.by_default]
+    names = [record] if isinstance(record, str) else list(record)
+    for name in names:
+        require_name("quantity", name, QUANTITIES)
+    return names
+
+
+class _Recorder:
+    def __init__(self, game: Game, seeds: int, names: list[str]) -> None:
+        engine = game.engine
+        self._rounds = engine.configs[0].rounds
+        self.quantities = {}
+        for name in names:
+            live = getattr(engine.batch, name)
+            leading = (seeds,) if QUANTITIES[name].timing == "episode" else (seeds, self._rounds)
+            self.quantities[name] = np.empty(leading + live.shape[1:], live.dtype)
+        self.rewards = {  # [seed, step, seat]
+            role: np.empty((seeds, self._rounds - 1, engine.layout.seat_counts[role]))
+            for role in {seat.role for seat in engine.seats.values()}
+        }
+        self.notes: list[Note] = []
+
+    def play(self, game: Game, seeds: np.ndarray, rows: slice) -> None:
+        batch = game.engine.batch
+        game.reset(seeds.tolist())
+        self._keep(game, "episode", rows)
+        self._keep(game, "round", (rows, 0))
+        for t in range(1, self._rounds):
+            game.step({})
+            self._keep(game, "closing", (rows, t - 1))
+            self._keep(game, "round", (rows, t))
+            self.notes += game.notes
+            for role, rewards in self.rewards.items():
+                rewards[rows, t - 1] = game.reward_functions[role](batch).reshape(len(seeds), -1)
+        # The last round is never closed: the allocations stand, and nobody intervenes.
+        self._keep(game, "closing", (rows, -1))
+        for name in self.quantities.keys() & _ONLY_WHEN_CLOSED:
+            self.quantities[name][rows, -1] = NONE
+
+    def _keep(self, game: Game, timing: str, where: Any) -> None:
+        for name, values in self.quantities.items():
+            if QUANTITIES[name].timing == timing:
+                values[where] = getattr(game.engine.batch, name)

@@ -1,0 +1,115 @@
+"""The Gymnasium environment: one seat, with policies in all the others."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import gymnasium
+import numpy as np
+
+from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.scenario import ConfigLike
+from evaleco_env.envs.game import Game, Recipe, scenarios_of
+from evaleco_env.envs.single_world import RENDER_MODES, SingleWorld, checked_render_mode
+from evaleco_env.errors import ConfigError, EpisodeError
+from evaleco_env.seats import validation
+from evaleco_env.seats.lineup import Policies
+from evaleco_env.seats.rewards import RewardChoice
+from evaleco_env.seats.seat import require_agent, seats_of
+
+
+def seat_recipe(
+    seat: str,
+    condition: str | Sequence[str],
+    reward: RewardChoice | None,
+    policies: Policies | None,
+    config: ConfigLike,
+    continuous_actions: bool,
+    settings: Mapping[str, Any],
+    num_worlds: int = 1,
+) -> Recipe:
+    """A game in which the caller plays `seat`, which must take part under every condition of a mix."""
+    scenarios = scenarios_of(condition, config, settings)
+    role = str(seat).rpartition("_")[0]
+    recipe = Recipe(scenarios, seat, policies, reward, role, continuous_actions, num_worlds)
+    require_seat(recipe)
+    return recipe
+
+
+def require_seat(recipe: Recipe) -> None:
+    for scenario in recipe.scenarios:
+        require_agent(recipe.agents, seats_of(scenario.config))
+
+
+class SeatEnv(SingleWorld, gymnasium.Env):
+    """One seat of the game. `reward` is that seat's; other keywords are as for `parallel_env`."""
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        seat: str = "provider_0",
+        condition: str = DEFAULT_CONDITION,
+        *,
+        reward: RewardChoice | None = None,
+        policies: Policies | None = None,
+        config: ConfigLike = None,
+        continuous_actions: bool = False,
+        max_cycles: int | None = None,
+        render_mode: str | None = None,
+        **settings: Any,
+    ) -> None:
+        if not isinstance(condition, str):
+            raise ConfigError("One environment plays one condition; a vector environment can mix them.")
+        recipe = seat_recipe(seat, condition, reward, policies, config, continuous_actions, settings)
+        self._build(recipe, max_cycles, checked_render_mode(render_mode))
+
+    def _build(self, recipe: Recipe, max_cycles: int | None, render_mode: str | None) -> None:
+        self._game = Game(recipe, max_cycles)
+        (self._side,) = self._game.sides.values()
+        self._is_over = False
+        self.render_mode = render_mode
+        layout = self._game.engine.layout
+        self.observation_space = layout.observations[self._side.role].space()
+        self.action_space = layout.action_space(self._side.role, recipe.continuous_actions)
+
+    def _rebuilt(self, recipe: Recipe) -> Self:
+        require_seat(recipe)
+        env = object.__new__(type(self))
+        env._build(recipe, self.max_cycles, self.render_mode)
+        if self.spec is not None:
+            env.spec = replace(self.spec, kwargs={**self.spec.kwargs, "condition": env.condition})
+        return env
+
+    @property
+    def agent(self) -> str:
+        return self._side.agents[0]
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[np.ndarray, dict[str, Any]]:
+        self._game.reset(seed)
+        super().reset(seed=None if seed is None else self.episode_seed)
+        self._is_over = False
+        self._show()
+        return self._observe()
+
+    def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+        game, side = self._game, self._side
+        game.require_started()
+        if self._is_over:
+            raise EpisodeError("The episode is over; call reset().")
+        game.step({side.role: validation.as_numbers(action, side.action_shape, self.agent)[None, None]})
+        terminated, truncated = (flags.item() for flags in game.endings())
+        self._is_over = terminated or truncated
+        observation, info = self._observe()
+        self._show()
+        return observation, game.rewards(side.role).item(), terminated, truncated, info
+
+    def action_masks(self) -> np.ndarray:
+        """The legal moves of a regulator or an evaluator, as sb3-contrib's MaskablePPO asks for them."""
+        return self._game.action_masks(self._side.role)[0, 0].astype(bool)
+
+    def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
+        vectors = self._game.observe(self._side.role)
+        return vectors[0, 0], self._game.seat_infos(self._side.role, vectors)[0]

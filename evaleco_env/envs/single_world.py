@@ -1,0 +1,76 @@
+"""What the environments that hold one world offer beyond their library's API."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from evaleco_env.config.schema import Config
+from evaleco_env.envs.game import Adapter
+from evaleco_env.envs.render import render_picture, render_text
+from evaleco_env.errors import require_name
+from evaleco_env.seats.events import Event
+from evaleco_env.seats.seat import Seat
+
+RENDER_MODES = ("human", "ansi", "rgb_array")
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    if mode is not None:
+        require_name("render mode", mode, RENDER_MODES)
+    return mode
+
+
+class SingleWorld(Adapter):
+    render_mode: str | None
+
+    @property
+    def condition(self) -> str:
+        return self._game.recipe.scenarios[0].condition
+
+    @property
+    def config(self) -> Config:
+        return self._game.engine.configs[0]
+
+    @property
+    def episode_seed(self) -> int:
+        """Give this to `reset` or `rollout` to play the current episode again."""
+        return int(self._game.seeds[0])
+
+    def seat(self, agent: str) -> Seat:
+        """An agent's display name and public settings."""
+        return self._game.seat(agent)
+
+    def events(self, agent: str) -> list[Event]:
+        """What the agent has heard in the round just played, as text."""
+        return self._game.events(agent)
+
+    def encode_action(self, agent: str, decision: Mapping[str, Any]) -> Any:
+        """The action for a named decision. What a provider leaves out stays as it is now."""
+        return self._game.encode_action(agent, decision)
+
+    def decode_action(self, agent: str, action: Any) -> dict[str, Any]:
+        """The named decision that an action stands for."""
+        return self._game.decode_action(agent, action)
+
+    def render(self) -> Any:
+        """`ansi` returns the scoreboard as text, `human` prints it, and `rgb_array` draws it."""
+        if self.render_mode is None:
+            return None
+        self._game.require_started()
+        world = self._game.engine.snapshot(0)
+        if self.render_mode == "rgb_array":
+            return render_picture(world, self.config)
+        text = render_text(world, self.config)
+        if self.render_mode == "ansi":
+            return text
+        print(text)
+        return None
+
+    def state(self) -> np.ndarray:
+        """The hidden truth, for central critics."""
+        return self._game.state()[0]
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self.render()
