@@ -1,0 +1,80 @@
+"""`evaleco list`."""
+
+import inspect
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from evaleco_env.cli import terminal
+from evaleco_env.config.conditions import ALIASES, CONDITIONS
+from evaleco_env.config.schema import Config
+from evaleco_env.errors import require_name
+from evaleco_env.seats.policy_names import named_policies
+from evaleco_env.seats.rewards import REWARDS
+from evaleco_env.seats.seat import seats_of
+
+Rows = list[list[str]]
+
+
+def condition_rows() -> Rows:
+    other_names = {name: f" Also called {alias}." for alias, name in ALIASES.items()}
+    return [
+        [each.name, each.group, each.description + other_names.get(each.name, "")]
+        for each in CONDITIONS.values()
+    ]
+
+
+def agent_rows() -> Rows:
+    remarks = {"evaluator": "Only under dynamic_evaluator.", "regulator": "Pulls at most one lever a round."}
+    seats = seats_of(Config(evaluator_mode="dynamic")).values()
+    return [[seat.agent, seat.name, seat.description or remarks[seat.role]] for seat in seats]
+
+
+def policy_rows() -> Rows:
+    named = [
+        [name, (inspect.getdoc(policy) or "").partition("\n")[0]] for name, policy in named_policies().items()
+    ]
+    return [
+        *named,
+        ["rl:PATH", "A network saved by `evaleco train`."],
+        ["package.module:attribute", "Your own policy, or a function from one observation to one action."],
+    ]
+
+
+def reward_rows() -> Rows:
+    return [
+        [role, name + (" (default)" if index == 0 else ""), reward.description]
+        for role, named in REWARDS.items()
+        for index, (name, reward) in enumerate(named.items())
+    ]
+
+
+def setting_rows() -> Rows:
+    defaults = Config()
+    rows = []
+    for name, field in Config.model_fields.items():
+        value = getattr(defaults, name)
+        shown = f"{len(value)} entries" if isinstance(value, tuple) else str(value)
+        rows.append([name, shown, field.description or ""])
+    return rows
+
+
+TOPICS: dict[str, tuple[list[str], Callable[[], Rows]]] = {
+    "conditions": (["Condition", "Group", "Effect"], condition_rows),
+    "agents": (["Agent", "Name", "About"], agent_rows),
+    "policies": (["Policy", "About"], policy_rows),
+    "rewards": (["Role", "Reward", "Per step"], reward_rows),
+    "settings": (["Setting", "Default", "Meaning"], setting_rows),
+}
+
+
+def list_names(
+    topic: Annotated[str | None, typer.Argument(help=f"One of: {', '.join(TOPICS)}.")] = None,
+) -> None:
+    """List the conditions, agents, policies and rewards, or the settings."""
+    if topic is not None:
+        require_name("topic", topic, TOPICS)
+    for name in [topic] if topic else [each for each in TOPICS if each != "settings"]:
+        header, rows = TOPICS[name]
+        terminal.table(name.capitalize(), header, rows())

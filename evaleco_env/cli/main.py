@@ -1,0 +1,87 @@
+"""The `evaleco` command: finds each subcommand by name, and turns errors into messages."""
+
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from evaleco_env import plugins
+from evaleco_env.cli import terminal
+from evaleco_env.errors import EvalEcoError, unknown_name
+from evaleco_env.version import ENV_VERSION, __version__
+
+DEBUG_VARIABLE = "EVALECO_DEBUG"
+POLICY_PACKAGES = ("baselines", "training")
+FAILED, MISUSED, INTERRUPTED = 1, 2, 130
+
+COMMANDS = {
+    "run": "evaleco_env.cli.run:run",
+    "train": "training.cli:train",
+    "list": "evaleco_env.cli.listing:list_names",
+}
+
+
+class _Commands(TyperGroup):
+    """Imports a command only when it is used, so that none pays for another's dependencies."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            ctx.fail(unknown_name("command", cmd_name, COMMANDS))
+        single = typer.Typer(add_completion=False, rich_markup_mode=None)
+        single.command(cmd_name)(plugins.load(COMMANDS[cmd_name]))
+        return typer.main.get_command(single)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        terminal.say(f"evaleco {__version__} ({ENV_VERSION})")
+        raise typer.Exit
+
+
+app = typer.Typer(
+    cls=_Commands,
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.callback()
+def _evaleco(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """The AI evaluation ecosystem, as a multi-agent RL environment."""
+
+
+def _find_users_modules() -> None:
+    """Let `module:attribute` name a file in this folder, without letting that folder shadow our packages."""
+    if "" not in sys.path and str(Path.cwd()) not in sys.path:
+        for package in POLICY_PACKAGES:
+            import_module(package)
+        sys.path.append(str(Path.cwd()))
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        _find_users_modules()
+        app(arguments, prog_name="evaleco")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    except Exception as error:
+        if os.environ.get(DEBUG_VARIABLE):
+            raise
+        message = str(error)
+        if not isinstance(error, EvalEcoError | OSError):
+            message = f"{type(error).__name__}: {error} (set {DEBUG_VARIABLE}=1 for the traceback)"
+        terminal.warn(f"Error: {message}")
+        sys.exit(MISUSED if isinstance(error, EvalEcoError) and isinstance(error, ValueError) else FAILED)

@@ -1,0 +1,75 @@
+"""A trained policy on disk: a folder with policy.json and weights.npz. Neither holds a pickle."""
+
+import json
+import os
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from evaleco_env import ConfigError, PolicyError
+from training.network import FORMAT_VERSION, Description, TrainedPolicy
+
+DESCRIPTION_FILE = "policy.json"
+WEIGHTS_FILE = "weights.npz"
+
+
+def save_policy(policy: TrainedPolicy, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    """Write a policy, so that `rl:FOLDER` names it."""
+    folder = Path(folder)
+    if (folder / DESCRIPTION_FILE).exists() and not overwrite:
+        raise ConfigError(f"{folder} already holds a policy; choose another folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    weights, description = (folder / f"{name}.partial" for name in (WEIGHTS_FILE, DESCRIPTION_FILE))
+    with weights.open("wb") as file:
+        np.savez_compressed(file, **policy.weights)  # type: ignore[arg-type]
+    description.write_text(policy.description.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    weights.replace(folder / WEIGHTS_FILE)
+    description.replace(folder / DESCRIPTION_FILE)  # last, so that it marks a whole policy
+
+
+def load_policy(path: str | os.PathLike[str]) -> TrainedPolicy:
+    """The policy in a folder, given the folder or either of its files."""
+    folder = Path(path).expanduser()
+    if folder.name in (DESCRIPTION_FILE, WEIGHTS_FILE):
+        folder = folder.parent
+    if not (folder / DESCRIPTION_FILE).is_file():
+        raise PolicyError(
+            f"There is no trained policy at {folder}: expected a folder with {DESCRIPTION_FILE}."
+        )
+    try:
+        description = _read_description(folder / DESCRIPTION_FILE)
+        with np.load(folder / WEIGHTS_FILE, allow_pickle=False) as archive:
+            weights = {name: np.ascontiguousarray(archive[name], np.float32) for name in archive.files}
+        _require_fit(description, weights)
+    except (OSError, ValueError, EOFError, TypeError, zipfile.BadZipFile) as error:
+        raise PolicyError(f"Cannot read the trained policy at {folder}: {error}") from error
+    return TrainedPolicy(description, weights)
+
+
+def _read_description(path: Path) -> Description:
+    stored = json.loads(path.read_bytes())
+    version = stored.get("format_version") if isinstance(stored, dict) else None
+    if version != FORMAT_VERSION:
+        raise ValueError(
+            f"its format version is {version!r}, and this evaleco reads version {FORMAT_VERSION}."
+        )
+    return Description(**stored)
+
+
+def _require_fit(description: Description, weights: dict[str, np.ndarray]) -> None:
+    """Compiled code trusts these shapes."""
+    width = sum(part.length for part in description.observation)
+    expected: dict[str, tuple[int, ...]] = {"mean": (width,), "scale": (width,)}
+    for layer in range(description.layers):
+        is_last = layer == description.layers - 1
+        units = (
+            sum(part.length for part in description.action)
+            if is_last
+            else np.size(weights.get(f"bias_{layer}", 0))
+        )
+        expected |= {f"weight_{layer}": (width, units), f"bias_{layer}": (units,)}
+        width = units
+    for name, shape in expected.items():
+        if name not in weights or weights[name].shape != shape or not np.isfinite(weights[name]).all():
+            raise ValueError(f"{WEIGHTS_FILE} must hold {name!r} as finite numbers of shape {shape}.")

@@ -1,0 +1,130 @@
+"""A trained network as a policy. It acts in NumPy and compiled code, without torch."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import accumulate
+from typing import Any, Literal
+
+import numpy as np
+
+from evaleco_env import Observations, Policy, PolicyError, Seats
+from evaleco_env.config.frozen import Frozen
+from evaleco_env.rules.compiled import kernel
+from evaleco_env.seats.layout import DISCRETE_ROLES, Layout
+from evaleco_env.version import ENV_VERSION
+
+FORMAT_VERSION = 1
+
+
+class Part(Frozen):
+    """A named slice of the vectors that the network was trained on."""
+
+    name: str
+    shape: tuple[int, ...]
+    unit: float = 1.0
+
+    @property
+    def length(self) -> int:
+        return math.prod(self.shape)
+
+
+class Description(Frozen):
+    """Everything about a trained policy except its weights."""
+
+    format_version: int = FORMAT_VERSION
+    env_version: str = ENV_VERSION
+    role: Literal["provider", "regulator", "funder", "evaluator"]
+    observation: tuple[Part, ...]
+    action: tuple[Part, ...]
+    layers: int
+    activation: Literal["tanh", "relu"]
+    clip: float  # on normalised observations
+    training: Mapping[str, Any] = {}  # how it was made; for people only
+
+
+@cache
+def observation_parts(layout: Layout, role: str) -> tuple[Part, ...]:
+    slices = layout.observations[role].slices
+    return tuple(Part(name=name, shape=each.shape, unit=each.unit) for name, each in slices.items())
+
+
+@cache
+def action_parts(layout: Layout, role: str) -> tuple[Part, ...]:
+    slices = layout.action_slices.get(role) or {"moves": slice(0, layout.action_sizes[role])}
+    return tuple(Part(name=name, shape=(each.stop - each.start,)) for name, each in slices.items())
+
+
+@dataclass(eq=False, repr=False)
+class TrainedPolicy(Policy):
+    """Plays the network's most likely action. Slices are matched with the environment's by name."""
+
+    description: Description
+    weights: dict[str, np.ndarray]  # `mean` and `scale` [inputs]; `weight_i` [in, out] and `bias_i` [out]
+
+    def reset(self, seats: Seats) -> None:
+        self._bind(seats)
+
+    def act(self, observations: Observations, memory: None) -> np.ndarray:
+        inputs, outputs = self._bind(observations.seats)
+        values = self._forward(observations.vectors[:, inputs])
+        if observations.role in DISCRETE_ROLES:
+            return np.where(observations.action_mask, values, -np.inf).argmax(axis=1)
+        # A slice that the network never had stays at the middle of its range.
+        actions = np.zeros(
+            (len(values), observations.seats.layout.action_sizes[observations.role]), np.float32
+        )
+        actions[:, outputs] = values.clip(-1, 1)
+        return actions
+
+    def _forward(self, inputs: np.ndarray) -> np.ndarray:
+        description, weights = self.description, self.weights
+        values = ((inputs - weights["mean"]) / weights["scale"]).clip(-description.clip, description.clip)
+        for layer in range(description.layers):
+            if layer > 0:
+                values = np.tanh(values) if description.activation == "tanh" else np.maximum(values, 0)
+            sums = np.tile(weights[f"bias_{layer}"], (len(values), 1))
+            _add_product(sums, np.ascontiguousarray(values), weights[f"weight_{layer}"])
+            values = sums
+        return values
+
+    def _bind(self, seats: Seats) -> tuple[np.ndarray, np.ndarray]:
+        """Where the network's inputs and outputs are in this environment's vectors."""
+        description, role = self.description, seats.role
+        if role != description.role:
+            raise PolicyError(f"This policy was trained as a {description.role}; it cannot play a {role}.")
+        if description.env_version != ENV_VERSION:
+            raise PolicyError(f"This policy was trained on {description.env_version}, not on {ENV_VERSION}.")
+        return (
+            _locate(description.observation, observation_parts(seats.layout, role), "observation"),
+            _locate(description.action, action_parts(seats.layout, role), "action"),
+        )
+
+
+@cache
+def _locate(wanted: tuple[Part, ...], offered: tuple[Part, ...], vector: str) -> np.ndarray:
+    starts = accumulate((part.length for part in offered), initial=0)
+    found = {part.name: (part, start) for part, start in zip(offered, starts, strict=False)}
+    indices = []
+    for part in wanted:
+        if part.name not in found:
+            raise PolicyError(f"This policy needs the {vector} slice {part.name!r}, which this game lacks.")
+        here, start = found[part.name]
+        if here != part:
+            raise PolicyError(
+                f"This policy was trained with the {vector} slice {part.name!r} of shape {part.shape} and "
+                f"unit {part.unit:g}; here it has shape {here.shape} and unit {here.unit:g}."
+            )
+        indices.append(np.arange(start, start + part.length))
+    return np.concatenate(indices)
+
+
+@kernel(rows_per_thread=128)
+def _add_product(start: int, stop: int, sums: np.ndarray, inputs: np.ndarray, weight: np.ndarray) -> None:
+    """`sums += inputs @ weight`, row by row. BLAS would round differently in batches of different sizes."""
+    for row in range(start, stop):
+        for i in range(weight.shape[0]):
+            value = inputs[row, i]
+            for j in range(weight.shape[1]):
+                sums[row, j] += value * weight[i, j]
