@@ -165,7 +165,7 @@ def test_the_worked_example_of_switching_exploring_and_new_users(sentiment, pool
 @pytest.mark.parametrize(
     ("share", "belief", "felt", "leaving"),
     [
-        ((0.4, 0.4, 0.2), (0.4, 0.4, 0.49), (0.4, 0.4, 0.49), (0.5, logistic(-2), 0)),
+        ((0.001, 0.4, 0.2), (0.4, 0.4, 0.49), (0.4, 0.4, 0.49), (0.5, logistic(-2), 0)),
         ((0.0009, 0.4, 0.2), (0.4, 0.4, 0.49), (0.4, 0.4, 0.49), (0, 0.5, 0)),
         ((0.4, 0.4, 0.2), (0.7, 0.75, 0.5), (0.3, 0.25, 0.49), (0, 0, logistic(-0.85))),
         ((0.4, 0, 0.2), (0.68, 0, 0.55), (0.4, 0, 0.55), (logistic(1), 0, 0)),
@@ -195,7 +195,7 @@ def test_without_news_a_twentieth_explores_mostly_by_satisfaction():
 
 
 def test_tenure_counts_rounds_above_one_percent():
-    world, params = segment((0.97, 0.02, 0.01), 0.5, 0.5)
+    world, params = segment((0.979, 0.011, 0.01), 0.5, 0.5)
     switching.admit_new_users(world, params)
     assert world.consumers.tenure[:, 0].tolist() == [1, 1, 0]
 

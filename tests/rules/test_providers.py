@@ -30,7 +30,7 @@ def test_spending_is_the_mean_of_the_last_three_targets_and_of_two_in_round_one(
 @pytest.mark.parametrize(
     ("portfolio", "boost", "weights"),
     [
-        ((0.5, 0.3, 0.2), 0, (0.5, 0.3, 0.2, 0.3)),
+        ((0.648, 0.201, 0.151), 0, (0.648, 0.201, 0.151, 0.3)),
         ((0.65, 0.2, 0.15), 0, (0.65, 0, 0, 0.3)),
         (np.float32((0.65, 0.2, 0.15)), 0, (0.65, 0, 0, 0.3)),
         ((0.65, 0.2, 0.15), 0.35, (0.65, 0.35, 0, 0.3)),
