@@ -80,7 +80,9 @@ def batched_env(
     return BatchedEnv(recipe, max_cycles)
 
 
-def _some(agents: str | Iterable[str]) -> str | Iterable[str]:
+def _some(agents: str | Iterable[str]) -> str | tuple[str, ...]:
+    if isinstance(agents, Iterable) and not isinstance(agents, str):
+        agents = tuple(agents)  # an iterator would be spent by the time a wrapper needs it
     if not agents:
         raise ConfigError("agents must name at least one agent or role; `rollout` plays a game without any.")
     return agents

@@ -66,7 +66,7 @@ class Provider(Frozen):
     description: str = ""
     capability: Skills
     portfolio: Portfolio = (0.55, 0.15, 0.30)
-    focus: Annotated[Mapping[str, FocusLevel], *frozen_map()] = FrozenMap()
+    focus: Annotated[Mapping[str, FocusLevel], *frozen_map()] = Field(default_factory=FrozenMap)
     benchmark_orientation: Fraction = 0.8
     cost_advantage: Fraction = 0.0
     brand_recognition: Annotated[float, Field(gt=0, le=1)] = 0.5
@@ -103,7 +103,7 @@ class Profile(Frozen):
     population: Annotated[float, Field(gt=0, le=1e12)]
     needs: Weights
     benchmark_preferences: Annotated[Mapping[str, Annotated[float, Field(gt=0, le=1)]], *frozen_map()] = (
-        FrozenMap()
+        Field(default_factory=FrozenMap)
     )
     field_keywords: tuple[str, ...] = ()
     exposed_to: tuple[Category, ...] = ()  # incidents of these kinds hurt it twice as much

@@ -1,7 +1,7 @@
 """What every adapter shares: an engine, the seats that the caller plays, and policies in the rest."""
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -18,7 +18,7 @@ from evaleco_env.seats.layout import DISCRETE_ROLES
 from evaleco_env.seats.lineup import Note, Policies, assign_policies, form_teams
 from evaleco_env.seats.rewards import LOGGED, RewardChoice, reward_functions
 from evaleco_env.seats.seat import Seat, require_agent, select_agents
-from evaleco_env.seats.seeds import as_seeds, following_seeds, fresh_seeds
+from evaleco_env.seats.seeds import as_seeds, following_seeds, fresh_seeds, is_many
 
 Seeds = int | Sequence[int] | None
 
@@ -28,7 +28,7 @@ class Recipe:
     """Everything needed to build a game again, as a condition wrapper does."""
 
     scenarios: tuple[Scenario, ...]
-    agents: str | Iterable[str] = ROLES  # the caller's seats, by agent or role
+    agents: str | tuple[str, ...] = ROLES  # the caller's seats, by agent or role
     policies: Policies | None = None
     reward: RewardChoice | None = None
     reward_role: str = "provider"  # whose reward it is, if it is not keyed by role
@@ -83,10 +83,7 @@ class Game:
 
     def __init__(self, recipe: Recipe, max_cycles: int | None = None) -> None:
         self.engine = engine = Engine([each.config for each in recipe.scenarios], recipe.num_worlds)
-        chosen = recipe.agents
-        if isinstance(chosen, Iterable) and not isinstance(chosen, str):
-            chosen = tuple(chosen)  # an iterator would be spent by the time a wrapper needs it
-        self.recipe = replace(recipe, agents=chosen)
+        self.recipe, chosen = recipe, recipe.agents
         self.agents = select_agents(chosen, engine.seats)
         if chosen and not self.agents:
             raise ConfigError(f"Nobody of the role {chosen!r} takes part under this condition.")
@@ -144,9 +141,15 @@ class Game:
             team.reset(worlds)
         self.notes, self.has_started = [], True
 
+    def change_luck(self, seed: int | Sequence[int]) -> None:
+        """From here on the worlds, and the policies that draw random numbers, follow another seed."""
+        self.engine.change_luck(self._spread(seed))
+        for team in self.teams:
+            team.derive_keys()
+
     def _spread(self, seed: int | Sequence[int]) -> np.ndarray:
         seeds, count = as_seeds(seed), len(self._all_worlds)
-        if not isinstance(seed, Iterable):
+        if not is_many(seed):
             return as_seeds(range(int(seeds[0]), int(seeds[0]) + count))
         if len(seeds) != count:
             raise ConfigError(f"Expected one seed, or one for each of the {count} worlds, not {len(seeds)}.")
@@ -244,7 +247,8 @@ class Game:
         self.require_started()
         seat = self.seat(agent)
         observation = self.engine.observe(seat.role, self._all_worlds[:1], np.array([seat.index]))[0]
-        return self.in_callers_form(seat.role, seat.encode(decision, observation))
+        action = seat.encode(decision, observation)
+        return self.in_callers_form(seat.role, action) if agent in self.agents else action
 
     def decode_action(self, agent: str, action: Any) -> dict[str, Any]:
         seat = self.seat(agent)
@@ -282,7 +286,7 @@ class Adapter:
         """A copy that continues from here with another seed's luck. `copy.deepcopy` keeps the same luck."""
         self._game.require_started()
         forked = copy.deepcopy(self)
-        forked._game.engine.change_luck(self._game._spread(seed))
+        forked._game.change_luck(seed)
         return forked
 
     def _rebuilt(self, recipe: Recipe) -> Self:

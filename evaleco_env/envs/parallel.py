@@ -115,9 +115,14 @@ class EcosystemAECEnv(SingleWorld, parallel_to_aec_wrapper):
     def __init__(self, parallel: EcosystemParallelEnv) -> None:
         parallel_to_aec_wrapper.__init__(self, parallel)
         self._game = parallel._game
+        self.agents: list[str] = []
 
     def _rebuilt(self, recipe: Recipe) -> Self:
         return type(self)(self.env._rebuilt(recipe))
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._game.require_started()
+        return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> Any:
         self._game.require_started()

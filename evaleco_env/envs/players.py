@@ -27,7 +27,15 @@ class Players:
         self._game = game = inner._game
         if policies is not None and not isinstance(policies, Mapping):
             policies = dict.fromkeys(game.agents, policies)
-        self._teams = form_teams(game.engine, assign_policies(policies, game.agents, game.engine.seats))
+        assigned = assign_policies(policies, game.agents, game.engine.seats)
+        for key in policies or ():
+            if key not in (*game.agents, *game.sides) and any(
+                key in (seat.agent, seat.role) for seat in game.engine.seats.values()
+            ):
+                raise ConfigError(
+                    f"The environment plays {key!r} itself; give it the policy with `policies=`."
+                )
+        self._teams = form_teams(game.engine, assigned)
         self._episode: int | None = None
         self.notes: list[Note] = []
         """What the policies said about their last decisions."""

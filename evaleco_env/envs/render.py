@@ -12,6 +12,8 @@ from evaleco_env.seats.headlines import headlines
 PICTURE_INCHES = (9.6, 5.4)
 PICTURE_DPI = 100
 HEADLINES_DRAWN = 4
+LONGEST_LABEL = 18  # characters
+PAIRED_BAR = 0.38  # of a row's height
 
 
 def _title(world: World, config: Config) -> str:
@@ -25,6 +27,10 @@ def _title(world: World, config: Config) -> str:
 def _incident(world: World, p: int) -> str:
     severity = world.incidents.severity[p]
     return "" if severity == NO_INCIDENT else SEVERITIES[severity]
+
+
+def _label(name: str) -> str:
+    return name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + "…"
 
 
 def render_text(world: World, config: Config) -> str:
@@ -52,21 +58,28 @@ def render_picture(world: World, config: Config) -> np.ndarray:
     figure = Figure(PICTURE_INCHES, PICTURE_DPI)
     canvas = FigureCanvasAgg(figure)
     shares, quality, budget = figure.subplots(
-        1, 3, sharey=True, gridspec_kw={"left": 0.15, "right": 0.97, "top": 0.84, "bottom": 0.33}
+        1, 3, sharey=True, gridspec_kw={"left": 0.17, "right": 0.97, "top": 0.84, "bottom": 0.33}
     )
     present = present_providers(config)
     rows, colours = np.arange(len(present)), [provider_colour(p) for p in present]
+    points = min(10, 180 / len(present))
 
-    bars = shares.barh(rows, world.market.share[present], color=colours)
-    shares.bar_label(bars, [_incident(world, p) for p in present], padding=3, color="firebrick")
-    shares.set_yticks(rows, [config.providers[p].name for p in present], parse_math=False)
-    shares.tick_params(axis="y", labelsize=min(10, 180 / len(present)))
+    shares.barh(rows, world.market.share[present], color=colours)
+    for row, p in enumerate(present):
+        if incident := _incident(world, p):
+            box = {"boxstyle": "round", "facecolor": "white", "edgecolor": "firebrick"}
+            shares.text(
+                0.97, row, incident, ha="right", va="center", color="firebrick", size=points, bbox=box
+            )
+    shares.set_yticks(rows, [_label(config.providers[p].name) for p in present], parse_math=False)
+    shares.tick_params(axis="y", labelsize=points)
     shares.invert_yaxis()
 
     score, satisfaction = world.evaluator.composite[present], world.market.satisfaction[present]
-    quality.hlines(rows, score, satisfaction, colors=colours)
-    quality.scatter(score, rows, c=colours, marker="s", label="score", zorder=3)
-    quality.scatter(satisfaction, rows, c="white", edgecolors=colours, label="satisfaction", zorder=3)
+    for label, values, side, alpha in (("score", score, -1, 1.0), ("satisfaction", satisfaction, 1, 0.4)):
+        places = rows + side * PAIRED_BAR / 2
+        bars = quality.barh(places, values, PAIRED_BAR, color=colours, alpha=alpha, label=label)
+        quality.bar_label(bars, fmt="%.2f", padding=3, size=0.8 * points)
 
     portfolio = world.providers.portfolio[present]
     for area, (label, shade) in enumerate((("R&D", "0.25"), ("safety", "0.55"), ("product", "0.82"))):

@@ -71,7 +71,7 @@ def play(
 def _chosen(record: Iterable[str] | None) -> list[str]:
     if record is None:
         return [name for name, quantity in QUANTITIES.items() if quantity.by_default]
-    names = [record] if isinstance(record, str) else list(record)
+    names = list(record) if isinstance(record, Iterable) and not isinstance(record, str) else [record]
     for name in names:
         require_name("quantity", name, QUANTITIES)
     return names

@@ -41,6 +41,8 @@ class Trace:
         recorded = vars(self).get("quantities", {})
         if name in recorded:
             return recorded[name]
+        if isinstance(derived := getattr(type(self), name, None), property):
+            return derived.__get__(self)  # it has just failed for want of a quantity; let it say which
         if name in QUANTITIES:
             raise AttributeError(f"{name!r} was not recorded; pass record=[{name!r}, ...] to rollout.")
         raise AttributeError(unknown_name("quantity", name, recorded))

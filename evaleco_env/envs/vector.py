@@ -73,7 +73,7 @@ class SeatVectorEnv(Adapter, VectorEnv):
         mask = (options or {}).get("reset_mask")
         if mask is not None and np.shape(mask) != (self.num_envs,):
             raise ConfigError(f"reset_mask must have shape ({self.num_envs},), not {np.shape(mask)}.")
-        worlds = None if mask is None else np.flatnonzero(mask)
+        worlds = None if mask is None or np.all(mask) else np.flatnonzero(mask)
         self._game.reset(seed, worlds)
         super().reset(seed=None if seed is None else int(self._game.seeds[0]))
         self._ended[slice(None) if worlds is None else worlds] = False

@@ -65,22 +65,23 @@ class Team:
         rows = np.flatnonzero(np.isin(self.world_of, worlds))
         if not len(rows):
             return
-        keys = self.seats.keys.copy()
-        keys[rows] = policy_keys(
-            self._engine.worlds["seed"][self.world_of[rows]], self.role, self.seat_of[rows]
-        )
-        self.seats = Seats(self.seats.distinct, self.seats.seat_of, keys)
-        memory = self._call(
-            self.policy.reset, Seats(self.seats.distinct, self.seats.seat_of[rows], keys[rows])
-        )
+        self.derive_keys()
+        seats = self.seats
+        memory = self._call(self.policy.reset, Seats(seats.distinct, seats.seat_of[rows], seats.keys[rows]))
         if memory is not None and (not isinstance(memory, np.ndarray) or memory.shape[:1] != rows.shape):
             raise PolicyError(
                 f"`reset` of the policy {self.label} must return None or an array with {len(rows)} rows."
             )
         if self.memory is None or len(rows) == len(self.world_of):
-            self.memory = memory
+            # A copy, since the policy may hand the same array to another game or episode.
+            self.memory = None if memory is None else memory.copy()
         else:
             self.memory[rows] = memory
+
+    def derive_keys(self) -> None:
+        """Give every row the key of its world's present seed."""
+        keys = policy_keys(self._engine.worlds["seed"][self.world_of], self.role, self.seat_of)
+        self.seats = Seats(self.seats.distinct, self.seats.seat_of, keys)
 
     def decide(self, vectors: np.ndarray | None = None) -> tuple[np.ndarray, list[Note]]:
         """Checked actions for every row, from the engine's observations unless others are given."""
@@ -89,8 +90,13 @@ class Team:
             vectors = engine.observe(self.role, self.world_of, self.seat_of)
         observations = Observations(vectors, self.seats, partial(self._events, engine.version))
         answer = self._call(self.policy.act, observations, self.memory)
-        actions, notes = answer if isinstance(answer, Decisions) else (answer, {})
-        return self._checked(actions), [self._note(row, text) for row, text in notes.items()]
+        if not isinstance(answer, Decisions):
+            return self._checked(answer), []
+        actions, notes = answer
+        rows = range(len(vectors))
+        if not isinstance(notes, Mapping) or any(row not in rows for row in notes):
+            raise PolicyError(f"The notes of {self._blame(())} must be a dict keyed by row, 0 to {rows[-1]}.")
+        return self._checked(actions), [self._note(int(row), text) for row, text in notes.items()]
 
     def _checked(self, actions: Any) -> np.ndarray:
         layout, rows = self._engine.layout, len(self.world_of)

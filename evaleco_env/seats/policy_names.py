@@ -80,7 +80,7 @@ def _from_name(text: str, allow_import: bool) -> Policy:
 
 
 def _build(factory: Callable[..., Any], name: str, options: dict[str, Any], *arguments: str) -> Policy:
-    signature = inspect.signature(factory)
+    signature = _signature(factory, name)
     parameters = list(signature.parameters.values())[len(arguments) :]
     try:
         signature.bind(*arguments, **options)
@@ -95,6 +95,16 @@ def _build(factory: Callable[..., Any], name: str, options: dict[str, Any], *arg
         raise
     except Exception as error:
         raise PolicyError(f"Cannot make the policy {name!r}: {type(error).__name__}: {error}") from error
+
+
+def _signature(factory: Any, name: str) -> inspect.Signature:
+    if not callable(factory):
+        raise ConfigError(f"The policy {name!r} is not a class or a function, so it takes no options.")
+    # A protocol lends its subclasses a constructor that seems to accept anything.
+    stand_ins = (vars(Policy).get("__init__"), object.__init__, None)
+    if inspect.isclass(factory) and all(vars(base).get("__init__") in stand_ins for base in factory.__mro__):
+        return inspect.Signature()
+    return inspect.signature(factory)
 
 
 def _import(name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -14,8 +15,15 @@ FIRST_DERIVED_SEED = 2**62
 """Seeds that nobody chose are at least this, so they never coincide with a smaller, held-out one."""
 
 
+def is_many(seeds: object) -> bool:
+    """Whether this is a collection of seeds. Text and an array without axes are not."""
+    return (
+        isinstance(seeds, Iterable) and not isinstance(seeds, str | bytes) and getattr(seeds, "ndim", 1) > 0
+    )
+
+
 def as_seeds(seeds: int | Iterable[int]) -> np.ndarray:
-    listed = seeds if isinstance(seeds, Iterable) and not isinstance(seeds, str) else [seeds]
+    listed: Any = seeds if is_many(seeds) else [seeds]
     checked = [require_count("A seed", seed, 0, LARGEST_SEED) for seed in listed]
     if not checked:
         raise ConfigError("There are no seeds; expected at least one, as in seeds=range(100).")
