@@ -14,7 +14,7 @@ from itertools import cycle
 from typing import Any
 
 import gymnasium
-from mpe2 import simple_spread_v3
+from mpe2 import simple_spread_v4
 
 from evaleco_env import ecosystem_v0
 
@@ -69,7 +69,7 @@ def steps_per_second(play: Episode) -> float:
 def main() -> int:
     vector_env = gymnasium.make_vec("evaleco_env:EvalEco/Provider-v0", num_envs=WORLDS)
     contenders = {  # each with the least ratio that it must reach; the yardstick is first
-        "MPE2 simple_spread, 3 agents": (parallel_episodes(simple_spread_v3.parallel_env(N=3)), 1),
+        "MPE2 simple_spread, 3 agents": (parallel_episodes(simple_spread_v4.parallel_env(N=3)), 1),
         "ParallelEnv, 13 agents": (parallel_episodes(ecosystem_v0.parallel_env()), 4),
         f"Vector environment, {WORLDS:,} worlds": (vector_episodes(vector_env), 15),
     }

@@ -128,7 +128,7 @@ def _actions(seats: dict[str, Seat]) -> list[str]:
 def _infos() -> str:
     rows = []
     for role, logged in LOGGED.items():
-        keys = [*logged, *(("masked_actions", "action_mask") if role in ("regulator", "evaluator") else ())]
+        keys = [*logged, *(("action_mask",) if role in ("regulator", "evaluator") else ())]
         rows.append([role, ", ".join(f"`{key}`" for key in keys)])
     return _table(["Role", "Keys, from reset to the last step"], rows)
 

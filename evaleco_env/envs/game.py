@@ -55,9 +55,11 @@ class Side:
     def __init__(self, engine: Engine, seats: list[Seat], continuous: bool) -> None:
         self.role = seats[0].role
         self.agents = [seat.agent for seat in seats]
-        indices = np.array([seat.index for seat in seats])
+        self.indices = indices = [seat.index for seat in seats]
         is_run = indices[-1] - indices[0] == len(indices) - 1
-        self.columns = slice(indices[0], indices[-1] + 1) if is_run else indices  # a slice is quicker
+        self.columns = (
+            slice(indices[0], indices[-1] + 1) if is_run else np.array(indices)
+        )  # a slice is quicker
         self.shape = (len(engine.worlds), len(seats))
         self.world_of = np.repeat(np.arange(len(engine.worlds)), len(seats))
         self.seat_of = np.tile(indices, len(engine.worlds))
@@ -71,6 +73,13 @@ class Side:
         taken = np.empty(self.shape, values.dtype)
         taken[:] = values[:, None] if values.ndim == 1 else values[:, self.columns]
         return self.blank_absent(taken)
+
+    def take_first(self, values: np.ndarray) -> list[Any]:
+        """The first row of `take`, as plain numbers. Array calls would be most of a single world's step."""
+        row = values.tolist()[0]
+        if values.ndim == 1:
+            return [row] * len(self.indices)
+        return row if len(row) == len(self.indices) else [row[index] for index in self.indices]
 
     def blank_absent(self, values: np.ndarray) -> np.ndarray:
         if self.absent is not None:
@@ -209,21 +218,30 @@ class Game:
     def infos(self, role: str, observations: np.ndarray) -> dict[str, np.ndarray]:
         side, engine = self.sides[role], self.engine
         infos = {key: side.take(getattr(engine.batch, quantity)) for key, quantity in LOGGED[role].items()}
-        if role in DISCRETE_ROLES:
-            infos["masked_actions"] = side.take(engine.worlds[role]["masked_moves"])
         if side.is_discrete:
             infos["action_mask"] = self.action_masks(role, observations)
         return infos
 
+    def seat_rewards(self, role: str) -> list[float]:
+        """`rewards` for a game of one world."""
+        return self.sides[role].take_first(self.reward_functions[role](self.engine.batch))
+
     def seat_infos(self, role: str, observations: np.ndarray) -> list[dict[str, Any]]:
-        """The first world's infos, as one dict of plain numbers for each seat."""
-        by_seat: list[dict[str, Any]] = [{} for _ in self.sides[role].agents]
-        for key, values in self.infos(role, observations).items():
-            for info, value in zip(
-                by_seat, values[0].tolist() if values.ndim == 2 else values[0], strict=False
-            ):
-                info[key] = value
+        """`infos` for a game of one world, as a dict for each seat."""
+        side, batch = self.sides[role], self.engine.batch
+        by_seat: list[dict[str, Any]] = [{} for _ in side.agents]
+        for key, quantity in LOGGED[role].items():
+            for column, value in enumerate(side.take_first(getattr(batch, quantity))):
+                by_seat[column][key] = value
+        if side.is_discrete:
+            by_seat[0]["action_mask"] = self.action_masks(role, observations)[0, 0]
         return by_seat
+
+    def ending(self) -> tuple[bool, bool]:
+        """`endings` for a game of one world."""
+        steps = self.engine.batch.round.item()
+        terminated = steps == self.engine.last_round.item()
+        return terminated, not terminated and self._max_cycles is not None and steps >= self._max_cycles
 
     def endings(self) -> tuple[np.ndarray, np.ndarray]:
         """Which worlds are terminated, and which truncated: [W] each."""

@@ -8,7 +8,7 @@ from gymnasium.spaces import Box, Space
 from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
-from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.envs.game import Game, Recipe, Side
 from evaleco_env.envs.single_world import RENDER_MODES, SingleWorld, checked_render_mode
 from evaleco_env.errors import ActionError, EpisodeError, unknown_name
 from evaleco_env.seats import validation
@@ -16,6 +16,13 @@ from evaleco_env.seats.seat import require_agent
 from evaleco_env.version import ENV_VERSION
 
 ByAgent = dict[str, Any]
+
+
+def _stacked(actions: Mapping[str, Any], side: Side) -> np.ndarray:
+    """One role's actions as [1, seats, ...]."""
+    return np.array(
+        [[validation.as_numbers(actions[agent], side.action_shape, agent) for agent in side.agents]]
+    )
 
 
 class EcosystemParallelEnv(SingleWorld, ParallelEnv):
@@ -43,9 +50,6 @@ class EcosystemParallelEnv(SingleWorld, ParallelEnv):
             for agent, seat in self._seats.items()
         }
         self.state_space: Box = layout.state.space()
-        self._submitted = {
-            role: np.zeros(side.shape + side.action_shape) for role, side in game.sides.items()
-        }
 
     def _rebuilt(self, recipe: Recipe) -> Self:
         return type(self)(recipe, self.max_cycles, self.render_mode)
@@ -74,29 +78,32 @@ class EcosystemParallelEnv(SingleWorld, ParallelEnv):
             raise EpisodeError("The episode is over; call reset().")
         if not isinstance(actions, Mapping) or actions.keys() != self._seats.keys():
             raise self._wrong_agents(actions)
-        for role, side in game.sides.items():
-            submitted = self._submitted[role][0]
-            for column, agent in enumerate(side.agents):
-                submitted[column] = validation.as_numbers(actions[agent], side.action_shape, agent)
-        game.step(self._submitted)
+        game.step({role: _stacked(actions, side) for role, side in game.sides.items()})
 
-        rewards: ByAgent = {}
-        for role, side in game.sides.items():
-            rewards.update(zip(side.agents, game.rewards(role)[0].tolist(), strict=False))
-        terminated, truncated = (dict.fromkeys(game.agents, flags.item()) for flags in game.endings())
-        if terminated[game.agents[0]] or truncated[game.agents[0]]:
+        rewards: list[float] = []
+        for role in game.sides:
+            rewards += game.seat_rewards(role)
+        terminated, truncated = game.ending()
+        if terminated or truncated:
             self.agents = []
         observations, infos = self._observe()
         self._show()
-        return observations, rewards, terminated, truncated, infos
+        return (
+            observations,
+            dict(zip(game.agents, rewards, strict=True)),
+            dict.fromkeys(game.agents, terminated),
+            dict.fromkeys(game.agents, truncated),
+            infos,
+        )
 
     def _observe(self) -> tuple[ByAgent, ByAgent]:
         observations: ByAgent = {}
         infos: ByAgent = {}
         for role, side in self._game.sides.items():
             vectors = self._game.observe(role)
-            observations.update(zip(side.agents, vectors[0], strict=False))
-            infos.update(zip(side.agents, self._game.seat_infos(role, vectors), strict=False))
+            for column, info in enumerate(self._game.seat_infos(role, vectors)):
+                observations[side.agents[column]] = vectors[0, column]
+                infos[side.agents[column]] = info
         return observations, infos
 
     def _wrong_agents(self, actions: Any) -> ActionError:

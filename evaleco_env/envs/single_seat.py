@@ -100,11 +100,11 @@ class SeatEnv(SingleWorld, gymnasium.Env):
         if self._is_over:
             raise EpisodeError("The episode is over; call reset().")
         game.step({side.role: validation.as_numbers(action, side.action_shape, self.agent)[None, None]})
-        terminated, truncated = (flags.item() for flags in game.endings())
+        terminated, truncated = game.ending()
         self._is_over = terminated or truncated
         observation, info = self._observe()
         self._show()
-        return observation, game.rewards(side.role).item(), terminated, truncated, info
+        return observation, game.seat_rewards(side.role)[0], terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
         """The legal moves of a regulator or an evaluator, as sb3-contrib's MaskablePPO asks for them."""

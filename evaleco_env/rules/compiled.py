@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from pickle import UnpicklingError
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -86,12 +87,11 @@ class Kernel:
     def _prepare(self, dtypes: Dtypes, arguments: tuple[Any, ...]) -> Callable[..., None]:
         with global_compiler_lock, event.install_listener("numba:compile", _NOTICE):
             if dtypes not in self._variants:
-                variant = self._interpret if numba.config.DISABLE_JIT else self._compile(dtypes)
-                variant(0, 0, *arguments)  # an empty range: compiles, or loads from the cache
+                variant = self._interpret if numba.config.DISABLE_JIT else self._compile(dtypes, arguments)
                 self._variants[dtypes] = variant
             return self._variants[dtypes]
 
-    def _compile(self, dtypes: Dtypes) -> Callable[..., None]:
+    def _compile(self, dtypes: Dtypes, arguments: tuple[Any, ...]) -> Callable[..., None]:
         # Numba's cache watches only the kernel's own file, and is named after the function. A name that
         # holds a digest of all the source makes an edit to any rule a cache miss.
         source = self._function
@@ -100,9 +100,16 @@ class Kernel:
         named = FunctionType(source.__code__, source.__globals__, name)
         named.__qualname__ = name
         try:
-            return numba.njit(nogil=True, cache=True, **_OPTIONS)(named)
-        except RuntimeError:  # nowhere to write: neither beside the source nor in the user's cache folder
-            return numba.njit(nogil=True, **_OPTIONS)(named)
+            compiled = numba.njit(nogil=True, cache=True, **_OPTIONS)(named)
+            try:
+                compiled(0, 0, *arguments)  # an empty range: compiles, or loads from the cache
+            except (EOFError, UnpicklingError):
+                compiled.recompile()  # empties the damaged cache
+                compiled(0, 0, *arguments)
+        except (RuntimeError, OSError):  # no folder to keep a cache in, or no room there
+            compiled = numba.njit(nogil=True, **_OPTIONS)(named)
+            compiled(0, 0, *arguments)
+        return compiled
 
     def _interpret(self, *arguments: Any) -> None:
         with np.errstate(over="ignore"):  # the random numbers rely on integers that wrap round

@@ -114,9 +114,9 @@ class Engine:
     def observe(self, role: str, world_of: np.ndarray, seat_of: np.ndarray) -> np.ndarray:
         """New vectors, [rows, entries], for a role or for "state"."""
         vector = self.layout.state if role == "state" else self.layout.observations[role]
-        views = np.empty(len(world_of), vector.dtype)
-        OBSERVERS[role](views, self.worlds, self.params, world_of, seat_of)
-        return np.ndarray((len(views), vector.length), np.float32, views)
+        vectors = np.empty((len(world_of), vector.length), np.float32)
+        OBSERVERS[role](vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
+        return vectors
 
     def snapshot(self, w: int) -> World:
         """A copy of one world, whose fields are attributes."""

@@ -59,7 +59,7 @@ class Observations:
     @property
     def records(self) -> np.ndarray:
         """The vectors as [rows] records of stored values, without a copy, for compiled policies."""
-        return np.ndarray(len(self.vectors), self._vector.dtype, self.vectors)
+        return self._vector.as_records(self.vectors)
 
     @property
     def action_mask(self) -> np.ndarray:

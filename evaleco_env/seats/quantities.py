@@ -54,6 +54,12 @@ QUANTITIES: Mapping[str, Quantity] = {
     "attention": Quantity("media.attention", "R", "Media attention.", by_default=False),
     "trust": Quantity("consumers.trust", "S", "Trust in the leaderboard.", by_default=False),
     "segment_share": Quantity("consumers.share", "P S", "Shares within each segment.", by_default=False),
+    "masked_levers": Quantity(
+        "regulator.masked_moves", "", "The regulator's masked actions so far.", "closing", False
+    ),
+    "masked_suite_moves": Quantity(
+        "evaluator.masked_moves", "", "The evaluator's masked actions so far.", "closing", False
+    ),
     "stakes": Quantity("funders.stake", "F R", "Standing allocations, as fractions.", "closing", False),
     "funder_budget": Quantity("funders.budget", "F", "The dollars that they divide.", "closing", False),
 }

@@ -67,9 +67,9 @@ LOGGED: Mapping[str, Mapping[str, str]] = {  # each role's `info` keys, and the 
         "welfare": "market_satisfaction",
         "incident_cost": "incident_cost",
     },
-    "regulator": {"welfare": "market_satisfaction"},
+    "regulator": {"welfare": "market_satisfaction", "masked_actions": "masked_levers"},
     "funder": {"payoff": "funder_payoff", "welfare": "market_satisfaction"},
-    "evaluator": {"welfare": "market_satisfaction"},
+    "evaluator": {"welfare": "market_satisfaction", "masked_actions": "masked_suite_moves"},
 }
 
 

@@ -62,6 +62,10 @@ class Vector:
         high = np.repeat([each.high for each in self.slices.values()], lengths).astype(np.float32)
         return Box(low, high, dtype=np.float32)
 
+    def as_records(self, vectors: np.ndarray) -> np.ndarray:
+        """Contiguous [rows, entries] as [rows] records, without a copy."""
+        return np.ndarray(len(vectors), self.dtype, vectors)
+
     def read(self, vectors: np.ndarray, name: str) -> np.ndarray:
         """A field of one vector or of many, in real units and its own shape."""
         if name not in self.slices:

@@ -27,7 +27,7 @@ def as_numbers(value: object, shape: tuple[int, ...], who: str) -> np.ndarray:
 def require_finite(entries: np.ndarray, blame: Blame) -> None:
     """For Box actions, [..., entries]."""
     finite = np.isfinite(entries)
-    if not finite.all():
+    if np.count_nonzero(finite) < finite.size:  # several times quicker than `all` on a small array
         *row, entry = first = tuple(int(each) for each in np.argwhere(~finite)[0])
         raise ActionError(
             f"The action of {blame(tuple(row))} has {entries[first]} at index {entry}; "

@@ -70,7 +70,6 @@ def test_record_types_compiled_apart_are_right_when_loaded_together(run):
     assert run(5, 2) == ([6, 3], 0)
 
 
-@pytest.mark.xfail(strict=True, reason="a truncated cache file raises Numba's UnpicklingError")
 def test_a_damaged_cache_is_compiled_again(run, tmp_path):
     run(2)
     for path in tmp_path.glob("__pycache__/*.nb[ic]"):
