@@ -11,6 +11,8 @@ _BY_ROLE = {"provider": provider, "regulator": regulator, "funder": funder, "eva
 class Heuristic(Policy):
     """The paper's rule for each role, deciding from observations alone."""
 
+    _reads_provider_brief = True  # not inherited: a subclass gets whole observations
+
     def reset(self, seats: Seats) -> np.ndarray | None:
         return _BY_ROLE[seats.role].new_memory(seats)
 

@@ -11,7 +11,7 @@ from evaleco_env.rules.records import Floats, Record, dtype_of
 from evaleco_env.rules.vectors import as_recorded
 from evaleco_env.seats import actions, fields
 from evaleco_env.seats.actions import to_entry
-from evaleco_env.seats.fields import ProviderView
+from evaleco_env.seats.fields import ProviderBrief
 
 INCIDENT_PRESSURE = (0.0, 0.01, 0.04, 0.08, 0.12)  # by severity
 MOST_PRESSURE = 0.25
@@ -47,7 +47,7 @@ def _plan_all(start: int, stop: int, views: Any, memories: Any, entries: Floats)
 
 
 @rule
-def plan(view: ProviderView, memory: Memory, entries: Floats) -> None:
+def plan(view: ProviderBrief, memory: Memory, entries: Floats) -> None:
     """Encoding clips each area to its range, and the engine then divides by the sum."""
     to_safety = incident_response(view, memory) + (CRISIS_PUSH if view.crisis else 0.0)
     to_product = trend_response(view, memory)
@@ -61,7 +61,7 @@ def plan(view: ProviderView, memory: Memory, entries: Floats) -> None:
 
 
 @rule
-def incident_response(view: ProviderView, memory: Memory) -> float:
+def incident_response(view: ProviderBrief, memory: Memory) -> float:
     """What it moves from R&D to safety. The pressure of an incident fades over the following rounds."""
     severity = int(view.incident_severity * fields.SEVERITY_UNIT)
     memory.pressure = moved = min(MOST_PRESSURE, memory.pressure + INCIDENT_PRESSURE[severity])
@@ -72,7 +72,7 @@ def incident_response(view: ProviderView, memory: Memory) -> float:
 
 
 @rule
-def trend_response(view: ProviderView, memory: Memory) -> float:
+def trend_response(view: ProviderBrief, memory: Memory) -> float:
     """What it moves from R&D to product, which is negative when its share is rising."""
     t = int(view.round_number * fields.ROUND_UNIT)
     share = as_recorded(np.float64(view.share[0]))

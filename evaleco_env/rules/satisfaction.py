@@ -10,7 +10,7 @@ from evaleco_env.rules.compiled import rule, scratch
 from evaleco_env.rules.params import Params
 from evaleco_env.rules.records import Floats
 from evaleco_env.rules.state import INCIDENT_MEMORY, World
-from evaleco_env.rules.vectors import as_recorded, clip
+from evaleco_env.rules.vectors import as_recorded, clip, exp
 
 TRUST_LEFT_BY_INCIDENT = 0.95
 TRUST_LEFT_BY_OTHER_SIGNAL = 0.98
@@ -37,7 +37,7 @@ def erode_trust(world: World) -> None:
         if signals > 0:
             rate = signals * math.log(left)
             for s in range(len(trust)):
-                trust[s] *= math.exp(rate * trust[s])
+                trust[s] *= exp(rate * trust[s])
 
 
 @rule

@@ -5,12 +5,11 @@ import math
 from evaleco_env.rules.compiled import rule, scratch
 from evaleco_env.rules.params import Params
 from evaleco_env.rules.state import Consumers, World
-from evaleco_env.rules.vectors import argmax, clip, logistic
+from evaleco_env.rules.vectors import argmax, logistic
 
 LEAST_MOVING_SHARE = 0.001
 LEAST_MOVING_FRACTION = 0.01
 STEEPNESS = 10.0
-LARGEST_LOGIT = 20.0
 OPPORTUNITY_THRESHOLD = 0.5  # of the threshold for leaving out of disappointment
 COOLDOWN_AFTER_MOVE = 0.20
 COOLDOWN_DECAY = 0.5
@@ -55,8 +54,9 @@ def switch_to_best(world: World, params: Params) -> None:
     for p in range(len(params.present)):
         if params.present[p]:
             for s in range(len(best)):
-                if perceived_value(consumers, p, s) > best_value[s]:
-                    best_value[s], best[s] = perceived_value(consumers, p, s), p
+                value = perceived_value(consumers, p, s)
+                best[s] = p if value > best_value[s] else best[s]
+                best_value[s] = max(value, best_value[s])
 
     for s in range(len(best)):
         consumers.cooldown[s] *= COOLDOWN_DECAY
@@ -65,16 +65,16 @@ def switch_to_best(world: World, params: Params) -> None:
         stickiness = 1.0 + retention_bonus(world, params, p)
         for s in range(len(best)):
             shortfall = best_value[s] - perceived_value(consumers, p, s)
-            if consumers.share[p, s] < LEAST_MOVING_SHARE or shortfall <= 0.0:
-                continue
             leaving = leaving_fraction(consumers, params, p, s, shortfall)
-            if leaving > LEAST_MOVING_FRACTION:
-                friction = min(MOST_FRICTION, params.switching_cost[s] * stickiness)
-                moved = leaving * consumers.share[p, s] * (1.0 - friction)
-                consumers.share[p, s] -= moved
-                consumers.share[int(best[s]), s] += moved
-                consumers.switching_rate[s] += moved
-                consumers.cooldown[s] = COOLDOWN_AFTER_MOVE
+            share, cooldown = consumers.share[p, s], consumers.cooldown[s]
+            moves = (share >= LEAST_MOVING_SHARE) & (shortfall > 0.0) & (leaving > LEAST_MOVING_FRACTION)
+            friction = min(MOST_FRICTION, params.switching_cost[s] * stickiness)
+            moved = moves * leaving * share * (1.0 - friction)
+            consumers.share[p, s] = share - moved
+            consumers.switching_rate[s] += moved
+            consumers.cooldown[s] = COOLDOWN_AFTER_MOVE if moves else cooldown
+    for s in range(len(best)):
+        consumers.share[int(best[s]), s] += consumers.switching_rate[s]
 
 
 @rule
@@ -84,7 +84,7 @@ def leaving_fraction(consumers: Consumers, params: Params, p: int, s: int, short
     disappointment = consumers.belief[p, s] - consumers.satisfaction[p, s]
     if disappointment > 0.0:
         urge = max(urge, disappointment - threshold)
-    return logistic(clip(STEEPNESS * (urge - consumers.cooldown[s]), -LARGEST_LOGIT, LARGEST_LOGIT))
+    return logistic(STEEPNESS * (urge - consumers.cooldown[s]))
 
 
 @rule

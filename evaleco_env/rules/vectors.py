@@ -8,6 +8,10 @@ from evaleco_env.rules.compiled import rule
 from evaleco_env.rules.records import Floats
 
 RECORDED_DIGITS = 1e4
+LARGEST_LOGIT = 20.0
+
+_EXP_SQUARINGS = 8
+_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(8, -1, -1))
 
 
 @rule
@@ -16,8 +20,20 @@ def clip(value: float, low: float, high: float) -> float:
 
 
 @rule
+def exp(value: float) -> float:
+    """To 13 digits for |value| <= 20. Unlike `math.exp`, the processor can do it for several segments at once."""
+    reduced = value / 2**_EXP_SQUARINGS
+    result = 0.0
+    for term in range(len(_EXP_SERIES)):
+        result = result * reduced + _EXP_SERIES[term]
+    for _ in range(_EXP_SQUARINGS):
+        result *= result
+    return result
+
+
+@rule
 def logistic(value: float) -> float:
-    return 1.0 / (1.0 + math.exp(min(-value, 700.0)))
+    return 1.0 / (1.0 + exp(-clip(value, -LARGEST_LOGIT, LARGEST_LOGIT)))
 
 
 @rule
@@ -55,8 +71,12 @@ def normalize(values: Floats) -> None:
     for i in range(len(values)):
         values[i] = max(values[i], 0.0)
         mass += values[i]
+    if mass == 0.0:
+        values[:] = 1.0
+        mass = len(values)
+    scale = 1.0 / mass
     for i in range(len(values)):
-        values[i] = values[i] / mass if mass > 0.0 else 1.0 / len(values)
+        values[i] *= scale
 
 
 @rule

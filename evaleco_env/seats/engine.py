@@ -111,11 +111,11 @@ class Engine:
         """From now on, each world meets the luck of its new seed."""
         self.worlds["seed"], self.worlds["key"] = seeds, world_keys(seeds)
 
-    def observe(self, role: str, world_of: np.ndarray, seat_of: np.ndarray) -> np.ndarray:
-        """New vectors, [rows, entries], for a role or for "state"."""
-        vector = self.layout.state if role == "state" else self.layout.observations[role]
+    def observe(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> np.ndarray:
+        """New vectors, [rows, entries], of a role or of another of the layout's views."""
+        vector = self.layout.views[view]
         vectors = np.empty((len(world_of), vector.length), np.float32)
-        OBSERVERS[role](vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
+        OBSERVERS[view](vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
         return vectors
 
     def snapshot(self, w: int) -> World:

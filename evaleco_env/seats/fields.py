@@ -31,8 +31,8 @@ class Public(Record):
     sanctioned: Floats = part("P", "Whether a sanction will bite in the coming round.")
 
 
-class ProviderView(Public):
-    """A provider's observation. On every P axis it comes first, then its rivals in roster order."""
+class ProviderBrief(Public):
+    """The first fifth of a provider's observation, for policies that read no more than this."""
 
     portfolio: Floats = part("A", "Its target portfolio.")
     safety_floor: float = part("", "The lower end of its safety range.")
@@ -46,6 +46,11 @@ class ProviderView(Public):
     backers: Floats = part("F", "Fraction of each funder's budget that it gets.")
     consumer_signal: Floats = part("D", "What its users seem to need.")
     focus: Floats = part("B", "Its focus on each benchmark; 0 until it has one.", **_FOCUS)
+
+
+class ProviderView(ProviderBrief):
+    """A provider's observation. On every P axis it comes first, then its rivals in roster order."""
+
     announcement: Floats = part("P A", "Each provider's latest announcement, one-hot.")
     benchmark_active: Floats = part("B", "Whether each benchmark is active.")
     benchmark_retired: Floats = part("B", "Whether it has been retired.")

@@ -9,7 +9,7 @@ from gymnasium.spaces import Box, Discrete
 from evaleco_env.config.terms import ROLES
 from evaleco_env.rules.records import Sizes
 from evaleco_env.seats import actions
-from evaleco_env.seats.fields import VIEWS, State
+from evaleco_env.seats.fields import VIEWS, ProviderBrief, State
 from evaleco_env.seats.slices import Vector
 
 DISCRETE_ROLES = ("regulator", "evaluator")
@@ -22,6 +22,11 @@ class Layout:
         self.sizes = sizes
         self.observations = {role: Vector(VIEWS[role], sizes) for role in ROLES}
         self.state = Vector(State, sizes)
+        self.views = {
+            **self.observations,
+            "provider_brief": Vector(ProviderBrief, sizes),
+            "state": self.state,
+        }
         self.seat_counts = {
             "provider": sizes.providers,
             "regulator": 1,

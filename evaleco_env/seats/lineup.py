@@ -49,6 +49,9 @@ class Team:
     def __init__(self, engine: Engine, agents: list[str], policy: Policy, label: str) -> None:
         self.policy, self.label = policy, label
         self.role = engine.seats[agents[0]].role
+        # Writing whole observations that nobody reads would be a fifth of a large batch's step.
+        is_brief = self.role == "provider" and vars(type(policy)).get("_reads_provider_brief", False)
+        self._view = "provider_brief" if is_brief else self.role
         self.memory: np.ndarray | None = None
         self._engine = engine
         places = [
@@ -87,8 +90,10 @@ class Team:
         """Checked actions for every row, from the engine's observations unless others are given."""
         engine = self._engine
         if vectors is None:
-            vectors = engine.observe(self.role, self.world_of, self.seat_of)
-        observations = Observations(vectors, self.seats, partial(self._events, engine.version))
+            vectors = engine.observe(self._view, self.world_of, self.seat_of)
+        else:
+            vectors = np.ascontiguousarray(vectors[:, : engine.layout.views[self._view].length])
+        observations = Observations(vectors, self.seats, partial(self._events, engine.version), self._view)
         answer = self._call(self.policy.act, observations, self.memory)
         if not isinstance(answer, Decisions):
             return self._checked(answer), []

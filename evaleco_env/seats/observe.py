@@ -15,6 +15,7 @@ from evaleco_env.seats.fields import (
     EvaluatorView,
     FunderView,
     Overseer,
+    ProviderBrief,
     ProviderView,
     Public,
     RegulatorView,
@@ -102,8 +103,8 @@ def write_mean_needs(target: Floats, world: World, params: Params, t: int) -> No
 
 
 @rule
-def write_provider(view: ProviderView, world: World, params: Params, p: int) -> None:
-    providers, evaluator = world.providers, world.evaluator
+def write_provider_brief(view: ProviderBrief, world: World, params: Params, p: int) -> None:
+    providers = world.providers
     write_public(view, world, params, p)
     copy(view.portfolio, providers.portfolio[p])
     view.safety_floor = params.safety_floor[p]
@@ -117,13 +118,20 @@ def write_provider(view: ProviderView, world: World, params: Params, p: int) -> 
     view.funding = squash(providers.funding[p])
     copy(view.backers, world.funders.stake[:, p])
     copy(view.consumer_signal, providers.signal[p])
+    for b in range(len(view.focus)):
+        view.focus[b] = providers.focus[p, b] / fields.FOCUS_UNIT
+
+
+@rule
+def write_provider(view: ProviderView, world: World, params: Params, p: int) -> None:
+    providers, evaluator = world.providers, world.evaluator
+    write_provider_brief(view, world, params, p)
     for place in range(len(view.announcement)):
         one_hot(view.announcement[place], providers.latest_announcement[listed_at(place, p)])
     write_status(view.benchmark_active, world, ACTIVE)
     write_status(view.benchmark_retired, world, RETIRED)
     write_scores(view.score, world, p)
     for b in range(len(view.focus)):
-        view.focus[b] = providers.focus[p, b] / fields.FOCUS_UNIT
         one_hot(view.benchmark_type[b], NONE if evaluator.status[b] == UNUSED else evaluator.privacy[b] - 1)
         for d in range(len(view.belief[b])):
             view.belief[b, d] = providers.belief[p, b, d] * providers.has_belief[p, b]
@@ -223,6 +231,15 @@ def observe_providers(
 
 
 @kernel(rows_per_thread=1024)
+def brief_providers(
+    start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, seat_of: Any
+) -> None:
+    for row in range(start, stop):
+        world = worlds[world_of[row]]
+        write_provider_brief(views[row], world, params[world.params_index], seat_of[row])
+
+
+@kernel(rows_per_thread=1024)
 def observe_regulators(
     start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, _: Any
 ) -> None:
@@ -260,6 +277,7 @@ def observe_states(
 
 OBSERVERS = {
     "provider": observe_providers,
+    "provider_brief": brief_providers,
     "regulator": observe_regulators,
     "funder": observe_funders,
     "evaluator": observe_evaluators,

@@ -42,11 +42,13 @@ class Seats:
 class Observations:
     """One role's observations, a row for each seat being played."""
 
-    def __init__(self, vectors: np.ndarray, seats: Seats, events: Callable[[int], list[Event]]) -> None:
+    def __init__(
+        self, vectors: np.ndarray, seats: Seats, events: Callable[[int], list[Event]], view: str
+    ) -> None:
         self.vectors = vectors  # [rows, entries] float32
         self.seats = seats
         self.role = seats.role
-        self._vector = seats.layout.observations[self.role]
+        self._vector = seats.layout.views[view]
         self._events = events
 
     def __len__(self) -> int:
