@@ -16,7 +16,11 @@ WEIGHTS_FILE = "weights.npz"
 
 def save_policy(policy: TrainedPolicy, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
     """Write a policy, so that `rl:FOLDER` names it."""
-    folder = Path(folder)
+    if not isinstance(policy, TrainedPolicy):
+        raise ConfigError(
+            f"Cannot save a {type(policy).__name__}; pass an SB3 model through export_policy first."
+        )
+    folder = Path(folder).expanduser()
     if (folder / DESCRIPTION_FILE).exists() and not overwrite:
         raise ConfigError(f"{folder} already holds a policy; choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
@@ -41,10 +45,9 @@ def load_policy(path: str | os.PathLike[str]) -> TrainedPolicy:
         description = _read_description(folder / DESCRIPTION_FILE)
         with np.load(folder / WEIGHTS_FILE, allow_pickle=False) as archive:
             weights = {name: np.ascontiguousarray(archive[name], np.float32) for name in archive.files}
-        _require_fit(description, weights)
-    except (OSError, ValueError, EOFError, TypeError, zipfile.BadZipFile) as error:
+        return TrainedPolicy(description, weights)
+    except (OSError, ValueError, EOFError, TypeError, PolicyError, zipfile.BadZipFile) as error:
         raise PolicyError(f"Cannot read the trained policy at {folder}: {error}") from error
-    return TrainedPolicy(description, weights)
 
 
 def _read_description(path: Path) -> Description:
@@ -55,21 +58,3 @@ def _read_description(path: Path) -> Description:
             f"its format version is {version!r}, and this evaleco reads version {FORMAT_VERSION}."
         )
     return Description(**stored)
-
-
-def _require_fit(description: Description, weights: dict[str, np.ndarray]) -> None:
-    """Compiled code trusts these shapes."""
-    width = sum(part.length for part in description.observation)
-    expected: dict[str, tuple[int, ...]] = {"mean": (width,), "scale": (width,)}
-    for layer in range(description.layers):
-        is_last = layer == description.layers - 1
-        units = (
-            sum(part.length for part in description.action)
-            if is_last
-            else np.size(weights.get(f"bias_{layer}", 0))
-        )
-        expected |= {f"weight_{layer}": (width, units), f"bias_{layer}": (units,)}
-        width = units
-    for name, shape in expected.items():
-        if name not in weights or weights[name].shape != shape or not np.isfinite(weights[name]).all():
-            raise ValueError(f"{WEIGHTS_FILE} must hold {name!r} as finite numbers of shape {shape}.")

@@ -15,6 +15,7 @@ from evaleco_env.envs.single_seat import SeatEnv
 from evaleco_env.experiments.statistics import estimate, held_out_seeds
 from evaleco_env.seats.policy import PolicyLike
 from evaleco_env.seats.rewards import REWARDS
+from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED
 
 DEFAULT_STEPS = 600_000
 TRAINING_RUNS = Path("runs/training")
@@ -25,7 +26,7 @@ def train(
     condition: options.Condition = DEFAULT_CONDITION,
     reward: Annotated[str | None, typer.Option(help="The seat's reward; see `evaleco list`.")] = None,
     steps: Annotated[int, typer.Option(min=1, help="Steps to train for.")] = DEFAULT_STEPS,
-    seed: Annotated[int, typer.Option(min=0, help="The training seed.")] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=LARGEST_TRAINING_SEED, help="The training seed.")] = 0,
     eval_seeds: Annotated[int, typer.Option(min=2, max=100_000, help="Held-out seeds to compare on.")] = 1000,
     out: Annotated[Path | None, typer.Option(help="A new folder for the policy.")] = None,
 ) -> None:

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.torch_layers import FlattenExtractor
+from stable_baselines3.common.vec_env import VecCheckNan, VecEnvWrapper, VecMonitor, VecNormalize
 from torch import nn
 
 from evaleco_env import PolicyError
@@ -20,11 +22,25 @@ def export_policy(model: BaseAlgorithm, training: Mapping[str, Any] | None = Non
     """The actor of an `MlpPolicy` that was trained on `make_vec_env`, with its normalisation."""
     env = None if model.env is None else model.env.unwrapped
     if not isinstance(env, Adapter):
-        raise PolicyError("The model's environment must come from training.make_vec_env.")
+        raise PolicyError(
+            "The model needs an environment from training.make_vec_env. "
+            "To give a loaded model one: PPO.load(path, env=make_vec_env(...))."
+        )
+    wrapper = model.env
+    while isinstance(wrapper, VecEnvWrapper):
+        if type(wrapper) not in (VecNormalize, VecMonitor, VecCheckNan):
+            raise PolicyError(
+                f"Cannot export through {type(wrapper).__name__}, which may change observations."
+            )
+        wrapper = wrapper.venv
     (role,), layout = env._game.sides, env._game.engine.layout
     network: Any = model.policy
     if not hasattr(network, "mlp_extractor") or getattr(network, "squash_output", False):
         raise PolicyError(f"Cannot export a {type(network).__name__}; expected the MlpPolicy of PPO or A2C.")
+    if type(network.pi_features_extractor) is not FlattenExtractor:
+        raise PolicyError(
+            f"Cannot export the features extractor {type(network.pi_features_extractor).__name__}."
+        )
     if network.activation_fn not in _ACTIVATIONS:
         raise PolicyError(f"Cannot export the activation {network.activation_fn.__name__}; use Tanh or ReLU.")
     if role in DISCRETE_ROLES and env._game.recipe.continuous_actions:

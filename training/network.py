@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
+from pydantic import PositiveFloat, PositiveInt
 
 from evaleco_env import Observations, Policy, PolicyError, Seats
 from evaleco_env.config.frozen import Frozen
@@ -38,9 +39,9 @@ class Description(Frozen):
     role: Literal["provider", "regulator", "funder", "evaluator"]
     observation: tuple[Part, ...]
     action: tuple[Part, ...]
-    layers: int
+    layers: PositiveInt
     activation: Literal["tanh", "relu"]
-    clip: float  # on normalised observations
+    clip: PositiveFloat  # on normalised observations
     training: Mapping[str, Any] = {}  # how it was made; for people only
 
 
@@ -62,6 +63,9 @@ class TrainedPolicy(Policy):
 
     description: Description
     weights: dict[str, np.ndarray]  # `mean` and `scale` [inputs]; `weight_i` [in, out] and `bias_i` [out]
+
+    def __post_init__(self) -> None:
+        _require_fit(self.description, self.weights)
 
     def reset(self, seats: Seats) -> None:
         self._bind(seats)
@@ -100,6 +104,24 @@ class TrainedPolicy(Policy):
             _locate(description.observation, observation_parts(seats.layout, role), "observation"),
             _locate(description.action, action_parts(seats.layout, role), "action"),
         )
+
+
+def _require_fit(description: Description, weights: dict[str, np.ndarray]) -> None:
+    """Compiled code trusts these shapes."""
+    width = sum(part.length for part in description.observation)
+    expected: dict[str, tuple[int, ...]] = {"mean": (width,), "scale": (width,)}
+    for layer in range(description.layers):
+        is_last = layer == description.layers - 1
+        units = (
+            sum(part.length for part in description.action)
+            if is_last
+            else np.size(weights.get(f"bias_{layer}", 0))
+        )
+        expected |= {f"weight_{layer}": (width, units), f"bias_{layer}": (units,)}
+        width = units
+    for name, shape in expected.items():
+        if name not in weights or weights[name].shape != shape or not np.isfinite(weights[name]).all():
+            raise PolicyError(f"The weights must hold {name!r} as finite numbers of shape {shape}.")
 
 
 @cache

@@ -1,10 +1,12 @@
 """Training one seat with PPO."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Discrete
+from pydantic import BaseModel
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
@@ -12,7 +14,8 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.errors import require_count
-from evaleco_env.seats.seeds import as_seeds, following_seeds
+from evaleco_env.seats.lineup import policy_label
+from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED, as_seeds, following_seeds
 from training.export import export_policy
 from training.network import TrainedPolicy
 from training.vec_env import make_vec_env
@@ -21,7 +24,6 @@ WORLDS = 128
 STEPS_PER_UPDATE = 39  # in each world: one whole episode of the default game
 MINIBATCHES = 6
 LEAST_VARIANCE = 1e-3  # so that a field that was constant in training does not explode when it changes
-LARGEST_TRAINING_SEED = 2**32 - 1  # SB3 hands it to NumPy's legacy generator
 
 Progress = Callable[[int, float], None]
 """Is told the steps done so far, and the mean reward per step of the latest update."""
@@ -37,8 +39,8 @@ def train(
     **arguments: Any,
 ) -> TrainedPolicy:
     """Train for at least `steps` steps, masked where the seat has a mask. Other keywords go to the game."""
-    require_count("steps", steps, 1)
-    require_count("The training seed", seed, 0, LARGEST_TRAINING_SEED)
+    steps = require_count("steps", steps, 1)
+    seed = require_count("The training seed", seed, 0, LARGEST_TRAINING_SEED)
     env = VecNormalize(make_vec_env(WORLDS, seat, condition, **arguments), gamma=1.0, epsilon=LEAST_VARIANCE)
     algorithm: Any = MaskablePPO if isinstance(env.action_space, Discrete) else PPO
     model = algorithm(
@@ -63,7 +65,13 @@ def train(
         "steps": model.num_timesteps,
         "seed": seed,
     }
-    return export_policy(model, made)
+    described = json.loads(json.dumps(arguments, default=_describe))
+    return export_policy(model, made | described)
+
+
+def _describe(value: Any) -> Any:
+    """What JSON cannot hold: a config as its settings, and a function or a policy by name."""
+    return value.model_dump(mode="json") if isinstance(value, BaseModel) else policy_label(value)
 
 
 class _Reporter(BaseCallback):

@@ -18,12 +18,22 @@ def make_vec_env(
     num_envs: int = 64,
     seat: str = "provider_0",
     condition: str | Sequence[str] = DEFAULT_CONDITION,
+    *,
+    seed: int | None = None,
+    n_envs: int | None = None,
     **arguments: Any,
 ) -> "SeatVecEnv":
-    """An environment for SB3's algorithms, with the keywords of the Gymnasium environments."""
-    return SeatVecEnv(
-        SeatVectorEnv(num_envs, seat, condition, autoreset_mode=AutoresetMode.SAME_STEP, **arguments)
+    """An environment for SB3's algorithms, with the keywords of the Gymnasium environments.
+
+    `seed` and `n_envs` are as in SB3's function of the same name.
+    """
+    worlds = num_envs if n_envs is None else n_envs
+    env = SeatVecEnv(
+        SeatVectorEnv(worlds, seat, condition, autoreset_mode=AutoresetMode.SAME_STEP, **arguments)
     )
+    if seed is not None:
+        env.seed(seed)
+    return env
 
 
 class SeatVecEnv(Adapter, VecEnv):

@@ -1,5 +1,6 @@
 """The `evaleco` command: finds each subcommand by name, and turns errors into messages."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -72,6 +73,8 @@ def _find_users_modules() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a redirected stream on Windows is not UTF-8
     try:
         _find_users_modules()
         app(arguments, prog_name="evaleco")

@@ -7,6 +7,7 @@ import typer
 from evaleco_env.cli import options
 from evaleco_env.cli.summary import print_summary
 from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.presets import PRESETS
 from evaleco_env.envs.rollouts import rollout
 from evaleco_env.errors import require_name
 
@@ -24,6 +25,8 @@ def run(
 ) -> None:
     """Play one episode and summarise it."""
     require_name("mode", mode, MODES)
+    if policy is not None:
+        require_name("preset", policy, PRESETS)
     given: dict[str, Any] = {"rounds": rounds, "regulator_preset": policy}
     trace = rollout(
         condition if structural == "none" else f"{condition}+{structural}",

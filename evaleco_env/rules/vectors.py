@@ -21,7 +21,7 @@ def clip(value: float, low: float, high: float) -> float:
 
 @rule
 def exp(value: float) -> float:
-    """To 13 digits for |value| <= 20. Unlike `math.exp`, the processor can do it for several segments at once."""
+    """To 13 digits for |value| <= 20. Unlike `math.exp`, it compiles to vector instructions."""
     reduced = value / 2**_EXP_SQUARINGS
     result = 0.0
     for term in range(len(_EXP_SERIES)):

@@ -43,12 +43,12 @@ class Observations:
     """One role's observations, a row for each seat being played."""
 
     def __init__(
-        self, vectors: np.ndarray, seats: Seats, events: Callable[[int], list[Event]], view: str
+        self, vectors: np.ndarray, seats: Seats, events: Callable[[int], list[Event]], view: str | None = None
     ) -> None:
         self.vectors = vectors  # [rows, entries] float32
         self.seats = seats
         self.role = seats.role
-        self._vector = seats.layout.views[view]
+        self._vector = seats.layout.views[view or self.role]
         self._events = events
 
     def __len__(self) -> int:

@@ -48,7 +48,7 @@ REWARDS: Mapping[str, Mapping[str, Reward]] = {  # each role's first is its defa
     "funder": {
         "payoff": Reward(
             attrgetter("funder_payoff"),
-            "Venture: Σ stake × share change. Corporate: Σ stake × share. Others: market satisfaction.",
+            "Venture: stake-weighted share change. Corporate: stake-weighted share. Others: welfare.",
         ),
         "welfare": _WELFARE,
     },

@@ -11,6 +11,7 @@ from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.rules import luck
 
 LARGEST_SEED = 2**63 - 1
+LARGEST_TRAINING_SEED = 2**32 - 1  # trainers hand it to NumPy's legacy generator
 FIRST_DERIVED_SEED = 2**62
 """Seeds that nobody chose are at least this, so they never coincide with a smaller, held-out one."""
 

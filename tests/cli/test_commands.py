@@ -41,7 +41,7 @@ def test_list_names_everything(evaleco):
         ("run --seat provider_0=no.such:thing", "Cannot load the policy"),
         ("run --rounds 1", "rounds: input should be greater than or equal to 2"),
         ("run --rounds many", "--rounds"),
-        ("run --policy uk", "'us', 'balanced' or 'eu'"),
+        ("run --policy uk", "us, balanced, eu"),
         ("run --mode heuristc", "'heuristic'"),
         ("run --seed -1", "seed must be a whole number"),
         ("train --reward shar", "'share'"),

@@ -43,7 +43,7 @@ def test_every_writer_sets_every_entry(condition):
     for steps in (0, 21):
         engine = started(condition, steps=steps)._game.engine
         for role, write in OBSERVERS.items():
-            vector = engine.layout.observations.get(role, engine.layout.state)
+            vector = engine.layout.views[role]
             seats = np.arange(engine.layout.seat_counts.get(role, 1))
             entries = np.full((len(seats), vector.length), np.nan, np.float32)
             write(entries.view(vector.dtype)[:, 0], engine.worlds, engine.params, seats * 0, seats)

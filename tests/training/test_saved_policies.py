@@ -7,7 +7,8 @@ import gymnasium
 import numpy as np
 import pytest
 from stable_baselines3 import PPO
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.torch_layers import FlattenExtractor
+from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 from evaleco_env import ConfigError, Players, PolicyError, make_config, rollout
 from evaleco_env.rules.params import sizes_of
@@ -78,6 +79,7 @@ def test_another_size_of_world_is_named(folder):
         ({"format_version": 99}, "format version is 99"),
         ({"env_version": "ecosystem_v9"}, "trained on ecosystem_v9"),
         ({"layers": 2}, "must hold 'weight_1'"),
+        ({"clip": -1}, "clip"),
         ({"activation": "sine"}, "activation"),
     ],
 )
@@ -94,3 +96,14 @@ def test_a_truncated_file_is_named(folder, tmp_path, name):
     (copy / name).write_bytes((copy / name).read_bytes()[:100])
     with pytest.raises(PolicyError, match="Cannot read the trained policy"):
         load_policy(copy)
+
+
+def test_a_model_that_could_not_be_reproduced_is_refused():
+    class Scaled(FlattenExtractor):
+        def forward(self, observations):
+            return 5 * observations
+
+    with pytest.raises(PolicyError, match="VecFrameStack"):
+        export_policy(PPO("MlpPolicy", VecFrameStack(make_vec_env(2), 2)))
+    with pytest.raises(PolicyError, match="Scaled"):
+        export_policy(PPO("MlpPolicy", make_vec_env(2), policy_kwargs={"features_extractor_class": Scaled}))

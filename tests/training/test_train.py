@@ -2,6 +2,7 @@ import pytest
 
 from evaleco_env import rollout
 from evaleco_env.experiments.statistics import estimate, held_out_seeds
+from training import load_policy
 
 
 def test_an_interval_by_hand():
@@ -14,6 +15,7 @@ def test_an_interval_by_hand():
 def test_a_short_ppo_run_beats_the_random_policy_and_reports_its_true_score(evaleco):
     result = evaleco("train", "--steps", 100_000, "--eval-seeds", 300, "--out", "mine")
     assert result.code == 0
+    assert load_policy("mine").description.training["reward"] == "share"
     assert "Training provider_0 with PPO" in result.err
 
     def shares(policy):
