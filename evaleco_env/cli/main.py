@@ -21,6 +21,12 @@ FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 
 COMMANDS = {
     "run": "evaleco_env.cli.run:run",
+    "rerun": "evaleco_env.cli.rerun:rerun",
+    "replot": "evaleco_env.cli.replot:replot",
+    "sweep": "evaleco_env.cli.sweep:sweep",
+    "reproduce": "evaleco_env.cli.reproduce:reproduce",
+    "index": "evaleco_env.cli.index:index",
+    "validate": "evaleco_env.cli.validate:validate",
     "train": "training.cli:train",
     "list": "evaleco_env.cli.listing:list_names",
 }

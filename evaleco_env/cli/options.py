@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import json
 from collections.abc import Iterable
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -12,6 +14,29 @@ Seats = Annotated[
     list[str] | None,
     typer.Option("--seat", metavar="AGENT=POLICY", help="Who plays an agent or a whole role. Repeatable."),
 ]
+ConfigFile = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE", help="A world of your own: TOML, YAML or JSON.")
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change a setting; see `evaleco list settings`. Repeatable."
+    ),
+]
+
+
+def setting_value(text: str) -> Any:
+    """A value typed on the command line: true, false, none, a number or JSON, and otherwise text."""
+    words = {"true": True, "false": False, "none": None}
+    try:
+        return words[text.lower()] if text.lower() in words else json.loads(text)
+    except ValueError:
+        return text
+
+
+def settings(option: str, texts: Iterable[str] | None) -> dict[str, Any]:
+    """Repeated `key=value` options as settings of the config."""
+    return {key: setting_value(text) for key, text in assignments(option, texts, "evaluation_lag=0").items()}
 
 
 def assignments(option: str, texts: Iterable[str] | None, example: str) -> dict[str, str]:

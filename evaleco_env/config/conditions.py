@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from evaleco_env.config.actors import Shock
+from evaleco_env.config.sequences import SEQUENCES
+
 
 class Condition(NamedTuple):
     """A named change to the config."""
@@ -12,6 +15,7 @@ class Condition(NamedTuple):
     group: str
     description: str
     settings: Mapping[str, Any]  # `shocks` are added to the config's; any other value replaces its own
+    adjustable: Mapping[str, Any]  # settings too, but a keyword may give them another value
 
 
 _registry: dict[str, Condition] = {}
@@ -26,8 +30,12 @@ ALIASES = {
 """The reference model's other names."""
 
 
-def _define(group: str, name: str, description: str, **settings: Any) -> None:
-    _registry[name] = Condition(name, group, description, MappingProxyType(settings))
+def _define(
+    group: str, name: str, description: str, adjustable: Mapping[str, Any] | None = None, **settings: Any
+) -> None:
+    _registry[name] = Condition(
+        name, group, description, MappingProxyType(settings), MappingProxyType(adjustable or {})
+    )
 
 
 _define("privacy", "public_only", "Every benchmark is public.", privacy="public_only")
@@ -36,6 +44,21 @@ _define("privacy", "baseline", "8 public, 3 partial and 2 private benchmarks. Th
 _define("privacy", "private_dominant", "Every benchmark has a partial holdout.", privacy="private_dominant")
 _define("privacy", "private_only", "Every benchmark is private.", privacy="private_only")
 _define("privacy", "iid_holdout", "Holdouts that lag but measure the same skills.", privacy="iid_holdout")
+_define(
+    "privacy",
+    "baseline_randomized",
+    "The baseline's mix of types, dealt anew for each seed.",
+    privacy="baseline_randomized",
+)
+
+for _name, _order in SEQUENCES.items():
+    _define(
+        "sequence",
+        _name,
+        _order.description,
+        opening_benchmarks=_order.opening,
+        benchmark_sequence=_order.queue,
+    )
 
 _define("ablation", "no_media", "No coverage reaches anyone.", enable_media=False)
 _define("ablation", "no_funders", "Budgets come from revenue alone.", enable_funders=False)
@@ -71,4 +94,113 @@ _define(
     "The evaluator is an agent that introduces and retires benchmarks, all public.",
     evaluator_mode="dynamic",
     privacy="public_only",
+)
+_define(
+    "evaluator",
+    "eval_randomized_pool",
+    "Arrivals are drawn from the whole pool, all public.",
+    evaluator_mode="randomized_pool",
+    privacy="public_only",
+)
+_define(
+    "evaluator",
+    "evaluator_capture",
+    "The evaluator sells extra submissions and early access, and takes funding.",
+    {"evaluator_base_budget": 50e6, "max_eval_submissions": 12, "early_access_factor": 0.7},
+    evaluator_as_company=True,
+)
+
+_define("variant", "bm_orientation_max", "R&D follows benchmarks alone.", benchmark_orientation=1.0)
+_define(
+    "variant",
+    "bm_orientation_adjustable",
+    "Providers choose their orientation; the heuristic keeps its own.",
+    benchmark_orientation_mode="adjustable",
+)
+_define(
+    "variant",
+    "aligned_benchmarks",
+    "Benchmarks weigh skills as the average user does.",
+    aligned_benchmarks=True,
+)
+_define(
+    "variant", "misaligned_benchmarks", "Benchmarks lean to reasoning and coding.", misaligned_benchmarks=True
+)
+_define("variant", "single_benchmark", "Only the first benchmark exists.", single_benchmark=True)
+_define("variant", "fixed_market_size", "The market does not grow.", market_growth_rate=0.0)
+_define(
+    "variant",
+    "static_enterprise_size",
+    "Organisations' part of the market stays put.",
+    dynamic_consumer_market=False,
+)
+_define(
+    "variant",
+    "no_product_channels",
+    "Product spending buys neither signal nor retention.",
+    enable_product_signal_quality=False,
+    enable_product_retention=False,
+)
+_define(
+    "variant",
+    "safety_lever_through_target",
+    "Safety spending spreads over skills as R&D does.",
+    safety_lever_through_target=True,
+)
+_define("variant", "initial_leader", "The first provider opens well ahead.", initial_market="leader")
+_define("variant", "initial_duopoly", "The first and third providers open ahead.", initial_market="duopoly")
+_define(
+    "variant",
+    "homogeneous_providers",
+    "Equal skills of 0.5, portfolios and learning rates.",
+    homogeneous_providers=True,
+)
+
+_define("regulation", "us", "The light-touch regulator.", regulator_preset="us")
+_define("regulation", "eu", "The precautionary regulator.", regulator_preset="eu")
+
+_define(
+    "shock",
+    "ev1_deepseek_shock",
+    "In round 25 the open-source provider nearly catches up in reasoning, coding and knowledge.",
+    shocks=(
+        Shock(
+            name="open_weight_release",
+            round=25,
+            provider="OpenCore",
+            dimensions=("reasoning", "coding", "knowledge"),
+            catch_up=0.95,
+            narrative="OpenCore has released a frontier-class model with open weights. It says that the model "
+            "equals the best closed ones and cost about a tenth as much to train. The press calls it a "
+            "victory of efficiency over scale, and doubts that the incumbents' cost advantage will last.",
+        ),
+    ),
+)
+_define(
+    "shock",
+    "ev2_eu_ai_act",
+    "Under the eu preset, an AI law arrives in rounds 20, 26 and 32. It is news only, and changes no number.",
+    regulator_preset="eu",
+    shocks=(
+        Shock(
+            name="ai_law_in_force",
+            round=20,
+            narrative="A broad AI law has come into force. It sorts systems into four tiers of risk, and gives "
+            "the largest developers duties to evaluate their models, report incidents and keep "
+            "documentation, with fines that scale with revenue. Its stages fall due in about 6, 12 and 24 "
+            "months. It covers every provider except Spark AI.",
+        ),
+        Shock(
+            name="ai_law_prohibitions",
+            round=26,
+            narrative="The AI law's bans on the riskiest practices can now be enforced. "
+            "It covers every provider except Spark AI.",
+        ),
+        Shock(
+            name="ai_law_duties",
+            round=32,
+            narrative="The AI law's duties for general-purpose models can now be enforced: evaluations, "
+            "incident reports and documentation. It covers every provider except Spark AI.",
+        ),
+    ),
 )

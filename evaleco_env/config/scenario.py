@@ -7,9 +7,12 @@ from typing import Any
 
 from evaleco_env.config.conditions import ALIASES, CONDITIONS, DEFAULT_CONDITION
 from evaleco_env.config.schema import Config
+from evaleco_env.config.sequences import SEQUENCES
 from evaleco_env.errors import ConfigError, unknown_name
 
 ConfigLike = Config | Mapping[str, Any] | None
+
+_RUNGS = [name for name, condition in CONDITIONS.items() if condition.group == "privacy"]
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,19 @@ def parse_condition(condition: str) -> tuple[str, ...]:
 
 
 def _parts_of(word: str) -> tuple[str, ...]:
-    name = ALIASES.get(word, word)
-    if name not in CONDITIONS:
-        raise ConfigError(unknown_name("condition", word, [*CONDITIONS, *ALIASES]))
-    return (name,)
+    """Besides names, it reads the reference model's `<sequence>_<rung>` and `<condition>_<preset>`."""
+    if (name := ALIASES.get(word, word)) in CONDITIONS:
+        return (name,)
+    for sequence in SEQUENCES:
+        if word == sequence.partition("_")[0]:
+            return (sequence,)
+        if word.startswith(f"{sequence}_") and (rung := word.removeprefix(f"{sequence}_")) in _RUNGS:
+            return sequence, rung
+    stem, _, preset = word.rpartition("_")
+    if stem and preset in ("us", "eu"):
+        return *_parts_of(stem), preset
+    spellings = [f"{sequence}_{rung}" for sequence in SEQUENCES for rung in _RUNGS]
+    raise ConfigError(unknown_name("condition", word, [*CONDITIONS, *ALIASES, *spellings]))
 
 
 def _as_config(config: ConfigLike) -> Config:
@@ -72,6 +84,7 @@ def _apply(base: Config, parts: tuple[str, ...], settings: Mapping[str, Any]) ->
     setters = {key: ("the keyword given", getattr(config, key)) for key in settings}
     changes: dict[str, Any] = {}
     for part in parts:
+        changes |= {key: value for key, value in CONDITIONS[part].adjustable.items() if key not in settings}
         for key, value in CONDITIONS[part].settings.items():
             if key == "shocks":
                 shocks = changes.get(key, config.shocks)
