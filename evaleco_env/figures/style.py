@@ -1,0 +1,68 @@
+"""The look that all figures share. Nothing here changes matplotlib's global settings or uses pyplot."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+PAGE_WIDTH = 7.0  # inches: the text width of a two-column paper
+INK, MUTED, FAINT = "#1F2328", "#6B6B6B", "#E4E6E9"
+POSITIVE, NEGATIVE = "#D55E00", "#0072B2"
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8.5,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.labelsize": 8,
+    "axes.edgecolor": MUTED,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "grid.color": FAINT,
+    "grid.linewidth": 0.5,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "legend.fontsize": 7,
+    "legend.frameon": False,
+    "lines.linewidth": 1.2,
+    "lines.markersize": 4,
+    "text.color": INK,
+    "text.parse_math": False,  # a $ in a user's name stays a $
+    "savefig.dpi": 200,
+    "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
+    "svg.hashsalt": "evaleco",  # the same figure gives the same bytes
+}
+_WITHOUT_DATE: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Draw inside `with styled():`, or in a function marked `@styled()`."""
+    with matplotlib.style.context(_STYLE, after_reset=True):
+        yield
+
+
+@styled()
+def new_figure(
+    rows: int = 1, columns: int = 1, *, width: float = PAGE_WIDTH, height: float = 2.8, **grid: Any
+) -> tuple[Figure, Any]:
+    """A figure, sized in inches, and its axes. Other keywords go to `Figure.subplots`."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, **grid)
+
+
+@styled()
+def figure_bytes(figure: Figure, kind: str) -> bytes:
+    """The figure as an `svg`, `pdf` or `png` file."""
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=kind, metadata=_WITHOUT_DATE.get(kind))
+    return buffer.getvalue()
