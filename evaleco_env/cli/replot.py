@@ -1,0 +1,33 @@
+"""`evaleco replot`: draw a stored run's dashboard again."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evaleco_env.cli import terminal
+from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.runs.reader import read_run
+
+
+def replot(
+    folder: Annotated[Path, typer.Argument(help="A run folder, or its config.json.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A .png, .pdf or .svg file, in place of the run's dashboard.png."),
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let --out replace a file.")] = False,
+) -> None:
+    """Draw a run's dashboard from its folder, without playing it again."""
+    from evaleco_env.figures.dashboard import draw_dashboard
+
+    if out is not None and out.is_dir():
+        raise ConfigError(f"--out expects a file such as {out / 'dashboard.pdf'}, not a folder.")
+    if out is not None and out.exists() and not overwrite:
+        raise ConfigError(f"{out} exists. Pass --overwrite to replace it.")
+    run = read_run(folder, detail=False)
+    path = out or run.folder / "dashboard.png"
+    draw_dashboard(run, path)
+    if not run.complete:
+        terminal.warn(f"This run is incomplete: it has {len(run.rounds):,} of {run.planned_rounds:,} rounds.")
+    terminal.say(f"Wrote {path}")
