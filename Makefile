@@ -5,7 +5,7 @@ INSTALLED := .venv/installed
 .PHONY: demo test quick lint docs benchmark
 
 demo: $(INSTALLED)  ## Play the baseline, train a provider with PPO, and compare it on held-out seeds
-	$(BIN)/evaleco run --condition baseline --seed 42
+	$(BIN)/evaleco run --condition baseline --seed 42 --out runs/demo --overwrite
 	$(BIN)/evaleco train --seat provider_0 --condition baseline
 
 test: lint  ## Every check that CI runs

@@ -1,5 +1,6 @@
 """The parts of a world: providers, benchmarks, consumers, funders and shocks."""
 
+import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -27,12 +28,15 @@ def _in_order_of(axis: tuple[str, ...]) -> BeforeValidator:
 
     def as_vector(value: Any) -> Any:
         if isinstance(value, Mapping):
+            value = {str(key).lower(): level for key, level in value.items()}
             for key in value:
                 if key not in axis:
                     raise ValueError(unknown_name("entry", key, axis))
             return [value.get(name, 0.0) for name in axis]
         if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != len(axis):
-            raise ValueError(f"expected {len(axis)} numbers, for {', '.join(axis)} (got {value!r}).")
+            raise ValueError(
+                f"expected {len(axis)} numbers, for {', '.join(axis)} (got {reprlib.repr(value)})."
+            )
         return list(value)
 
     return BeforeValidator(as_vector)

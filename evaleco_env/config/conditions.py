@@ -15,7 +15,7 @@ class Condition(NamedTuple):
     group: str
     description: str
     settings: Mapping[str, Any]  # `shocks` are added to the config's; any other value replaces its own
-    adjustable: Mapping[str, Any]  # settings too, but a keyword may give them another value
+    adjustable: Mapping[str, Any]  # settings too, but a keyword or a world file may give others
 
 
 _registry: dict[str, Condition] = {}
@@ -170,7 +170,7 @@ _define(
             provider="OpenCore",
             dimensions=("reasoning", "coding", "knowledge"),
             catch_up=0.95,
-            narrative="OpenCore has released a frontier-class model with open weights. It says that the model "
+            narrative="OpenCore has released a frontier-class model with open weights. It says that it "
             "equals the best closed ones and cost about a tenth as much to train. The press calls it a "
             "victory of efficiency over scale, and doubts that the incumbents' cost advantage will last.",
         ),
@@ -185,7 +185,7 @@ _define(
         Shock(
             name="ai_law_in_force",
             round=20,
-            narrative="A broad AI law has come into force. It sorts systems into four tiers of risk, and gives "
+            narrative="A broad AI law has come into force. It sorts systems into four risk tiers, and gives "
             "the largest developers duties to evaluate their models, report incidents and keep "
             "documentation, with fines that scale with revenue. Its stages fall due in about 6, 12 and 24 "
             "months. It covers every provider except Spark AI.",

@@ -1,15 +1,27 @@
 """The base of every configuration model, and the translation of its errors into plain messages."""
 
+import reprlib
 from collections.abc import Mapping
-from typing import Annotated, Any, NoReturn, Self, get_args
+from typing import Annotated, Any, Literal, NoReturn, Self, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_core import ErrorDetails
 
 from evaleco_env.errors import ConfigError, unknown_name
 
 _MOST_PROBLEMS_SHOWN = 8
 _LONGEST_VALUE_SHOWN = 60
+_BRIEFLY = reprlib.Repr()
+_BRIEFLY.maxlevel, _BRIEFLY.maxstring = 2, _LONGEST_VALUE_SHOWN
 
 
 class FrozenMap(dict[str, float]):
@@ -49,6 +61,16 @@ class Frozen(BaseModel):
     # Tells pydantic to validate nested models itself, so that an error keeps its whole path.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_people_write_it(cls, value: Any, info: ValidationInfo) -> Any:
+        annotation = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, bool) and annotation is not bool:
+            raise ValueError(f"expected a number or text, not {str(value).lower()}.")  # not 1 or 0
+        if isinstance(value, str) and get_origin(annotation) is Literal:
+            return value.strip().lower()
+        return value
+
     def replace(self, /, **changes: Any) -> Self:
         """A validated copy with some values changed."""
         return type(self)(**{**dict(self), **changes})
@@ -81,7 +103,7 @@ def _explain_one(model: type[BaseModel], detail: ErrorDetails) -> str:
         message = str(detail["ctx"]["error"])
     else:
         given = detail["input"]
-        shown = repr(dict(given) if isinstance(given, Mapping) else given)
+        shown = _BRIEFLY.repr(dict(given) if isinstance(given, Mapping) else given)
         if len(shown) > _LONGEST_VALUE_SHOWN:
             shown = shown[:_LONGEST_VALUE_SHOWN] + "…"
         message = f"{detail['msg'][0].lower()}{detail['msg'][1:]} (got {shown})."

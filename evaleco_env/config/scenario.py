@@ -1,16 +1,21 @@
 """Composing a config from a base world, conditions and single settings."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from evaleco_env.config.conditions import ALIASES, CONDITIONS, DEFAULT_CONDITION
+from evaleco_env.config.edits import edit, setting_of
+from evaleco_env.config.files import read_world_file
 from evaleco_env.config.schema import Config
 from evaleco_env.config.sequences import SEQUENCES
 from evaleco_env.errors import ConfigError, unknown_name
 
-ConfigLike = Config | Mapping[str, Any] | None
+ConfigLike = Config | Mapping[str, Any] | str | os.PathLike[str] | None
+"""A whole config, or what differs from the default world: as a mapping, or as the path of a world file."""
 
 _RUNGS = [name for name, condition in CONDITIONS.items() if condition.group == "privacy"]
 
@@ -75,16 +80,25 @@ def _as_config(config: ConfigLike) -> Config:
     if isinstance(config, Config):
         return config
     if config is None or isinstance(config, Mapping):
-        return Config(**{str(key): value for key, value in (config or {}).items()})
-    raise ConfigError(f"config must be a Config or a mapping of settings, not {config!r}.")
+        return edit(Config(), config) if config else Config()
+    if not isinstance(config, str | os.PathLike):
+        raise ConfigError(f"config must be a Config, a mapping of settings or a file's path, not {config!r}.")
+    changes = read_world_file(Path(config).expanduser())
+    try:
+        return edit(Config(), changes)
+    except ConfigError as error:
+        raise ConfigError(f"{config}: {error}") from None
 
 
 def _apply(base: Config, parts: tuple[str, ...], settings: Mapping[str, Any]) -> Config:
-    config = base.replace(**settings) if settings else base
-    setters = {key: ("the keyword given", getattr(config, key)) for key in settings}
+    config = edit(base, settings) if settings else base
+    given = {setting_of(key) for key in settings}
+    setters = {key: ("the keyword given", getattr(config, key)) for key in given}
     changes: dict[str, Any] = {}
     for part in parts:
-        changes |= {key: value for key, value in CONDITIONS[part].adjustable.items() if key not in settings}
+        for key, value in CONDITIONS[part].adjustable.items():
+            if key not in given and getattr(config, key) == Config.model_fields[key].default:
+                changes[key] = value
         for key, value in CONDITIONS[part].settings.items():
             if key == "shocks":
                 shocks = changes.get(key, config.shocks)
@@ -96,4 +110,7 @@ def _apply(base: Config, parts: tuple[str, ...], settings: Mapping[str, Any]) ->
                     f"{part!r} cannot be combined with {setter}: they set {key} to {value!r} and {earlier!r}."
                 )
             changes[key] = value
-    return config.replace(**changes) if changes else config
+    try:
+        return config.replace(**changes) if changes else config
+    except ConfigError as error:
+        raise ConfigError(f"The condition {'+'.join(parts)!r} does not fit this world: {error}") from None

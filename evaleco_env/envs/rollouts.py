@@ -10,13 +10,14 @@ from evaleco_env.config.scenario import ConfigLike, Scenario
 from evaleco_env.config.terms import NONE
 from evaleco_env.envs.game import Game, Recipe
 from evaleco_env.envs.trace import Trace
-from evaleco_env.errors import require_name
+from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.seats.lineup import Note, Policies, policy_label
 from evaleco_env.seats.quantities import QUANTITIES
 from evaleco_env.seats.rewards import RewardChoice
 from evaleco_env.seats.seeds import as_seeds
 
 WORLDS_AT_ONCE = 512  # enough to hide the cost of Python; more would only spill out of the cache
+LARGEST_TRACE_BYTES = 16 * 2**30
 _ONLY_WHEN_CLOSED = ("intervention", "intervention_target")
 
 
@@ -81,6 +82,15 @@ class _Recorder:
     def __init__(self, game: Game, seeds: int, names: list[str]) -> None:
         engine = game.engine
         self._rounds = engine.configs[0].rounds
+        per_round = sum(
+            getattr(engine.batch, name)[0].nbytes for name in names if QUANTITIES[name].timing != "episode"
+        )
+        needed = seeds * self._rounds * (per_round + len(engine.seats) * np.dtype(float).itemsize)
+        if needed > LARGEST_TRACE_BYTES:
+            raise ConfigError(
+                f"This trace would take {needed / 2**30:,.0f} GB, over the limit of "
+                f"{LARGEST_TRACE_BYTES // 2**30} GB. Play fewer seeds at a time, or keep less with record=[...]."
+            )
         self.quantities = {}
         for name in names:
             live = getattr(engine.batch, name)

@@ -3,7 +3,9 @@
 import numpy as np
 import pytest
 
-from evaleco_env import CONDITIONS, Config, ConfigError, ecosystem_v0, make_config, rollout
+from evaleco_env import CONDITIONS, Config, ConfigError, Players, ecosystem_v0, make_config, rollout
+from evaleco_env.config.sequences import SEQUENCES
+from evaleco_env.config.terms import SANCTION
 
 
 def types(trace):
@@ -21,6 +23,31 @@ def opens_with(values, expected):
 
 def benchmarks_in_round(trace, t):
     return (trace.benchmark_status[:, t] > 0).sum(axis=1)
+
+
+def opens_on(trace, *names):
+    return all(trace.benchmark_status[0, 0, trace.benchmark_names.index(name)] for name in names)
+
+
+def opening_step(trace):
+    env = ecosystem_v0.parallel_env(trace.condition)
+    env.step(Players(env).act(env.reset(seed=0)[0]))
+    return env._game.engine.snapshot(0)
+
+
+def gain_per_direction(trace):
+    providers = opening_step(trace).providers
+    return providers.gain / providers.direction
+
+
+def rounds_with_shock_news(trace):
+    env = ecosystem_v0.parallel_env(trace.condition, agents="regulator")
+    env.reset(seed=0)
+    rounds = []
+    for t in range(1, 40):
+        env.step({"regulator_0": 0})
+        rounds += [t for event in env.events("regulator_0") if event.kind == "shock"]
+    return rounds
 
 
 EFFECTS = {
@@ -43,12 +70,56 @@ EFFECTS = {
     "cadence_static": lambda t: (benchmarks_in_round(t, -1) == 4).all(),
     "cadence_every_8": lambda t: [benchmarks_in_round(t, each).min() for each in (7, 8)] == [4, 5],
     "dynamic_evaluator": lambda t: has_role(t, "evaluator") and not t.benchmark_type.any(),
+    "baseline_randomized": lambda t: (
+        types(t) == [8, 3, 2, 0] and len(np.unique(t.benchmark_type, axis=0)) == 4
+    ),
+    "s0": lambda t: opens_on(t, "Coding Evaluation", "Safety Evaluation", "Instruction Following"),
+    "s1_safety": lambda t: opens_on(t, "Safety Evaluation", "Adversarial Robustness"),
+    "s2_coding": lambda t: opens_on(t, "Coding Evaluation", "Hard Coding"),
+    "s3_knowledge": lambda t: opens_on(t, "Hard Knowledge"),
+    "s4_comm": lambda t: opens_on(t, "Creative Writing"),
+    "s5_aligned": lambda t: opens_on(t, "Agentic Safety"),
+    "s6_vertical": lambda t: opens_on(t, "Domain Expert"),
+    "s7_multilingual": lambda t: opens_on(t, "Multilingual Understanding"),
+    "s8_agentic": lambda t: opens_on(t, "Function Calling"),
+    "eval_randomized_pool": lambda t: (
+        len(np.unique(t.benchmark_status[:, 8], axis=0)) > 1 and not t.benchmark_type.any()
+    ),
+    "evaluator_capture": lambda t: t.submissions.max() == 12 and t.fee_income[:, 1:].all(),
+    "bm_orientation_max": lambda t: (rollout(t.condition, record="orientation").orientation == 1).all(),
+    "bm_orientation_adjustable": lambda t: np.ptp(
+        rollout(t.condition, policies={"provider": "random"}, record="orientation").orientation
+    ),
+    "aligned_benchmarks": lambda t: np.allclose(t.public_weights, [0.22, 0.09, 0.23, 0.17, 0.26, 0.05]),
+    "misaligned_benchmarks": lambda t: np.allclose(
+        t.public_weights[0, 0], [0.38, 0.212, 0.21, 0.032, 0.128, 0.038]
+    ),
+    "single_benchmark": lambda t: (benchmarks_in_round(t, -1) == 1).all(),
+    "fixed_market_size": lambda t: np.allclose(
+        t.revenue[:, -1, 0], 4.6 * t.market_share[:, -3, 0], atol=1e-3
+    ),
+    "static_enterprise_size": lambda t: np.allclose(
+        t.segment_fraction[..., 33:].sum(axis=-1), 0.2788, atol=1e-4
+    ),
+    "no_product_channels": lambda t: (opening_step(t).providers.fidelity == 1).all(),
+    "safety_lever_through_target": lambda t: np.allclose(np.ptp(gain_per_direction(t), axis=1), 0),
+    "initial_leader": lambda t: opens_with(t.capability[..., 0], [0.64, 0.48, 0.5, 0.44, 0.38, 0.36]),
+    "initial_duopoly": lambda t: opens_with(t.capability[..., 0], [0.6, 0.48, 0.58, 0.44, 0.38, 0.36]),
+    "homogeneous_providers": lambda t: (
+        opens_with(t.capability, 0.5) and opens_with(t.portfolio, [0.55, 0.15, 0.3])
+    ),
+    "us": lambda t: not (rollout(t.condition, range(100)).intervention == SANCTION).any(),
+    "eu": lambda t: (t.intervention == SANCTION).any(axis=1).all(),
+    "ev1_deepseek_shock": lambda t: (
+        t.capability[:, 25, 4, :3] >= 0.95 * t.capability[:, 24, :, :3].max(axis=1)
+    ).all(),
+    "ev2_eu_ai_act": lambda t: rounds_with_shock_news(t) == [20, 21, 22, 26, 27, 28, 32, 33, 34],
 }
 
 
 @pytest.mark.parametrize("condition", CONDITIONS)
 def test_a_condition_has_its_stated_effect_and_the_control_does_not(condition):
-    control = "public_only" if condition == "baseline" else "baseline"
+    control = {"baseline": "public_only", "s0": "s2_coding"}.get(condition, "baseline")
     assert EFFECTS[condition](rollout(condition, range(4)))
     assert not EFFECTS[condition](rollout(control, range(4)))
 
@@ -65,6 +136,10 @@ def test_a_condition_has_its_stated_effect_and_the_control_does_not(condition):
         ("full_ecosystem", "public_only"),
         ("initial_uniform", "initial_uniform_capability"),
         ("fixed_public", "cadence_static"),
+        ("s5_aligned_baseline", "s5_aligned"),
+        ("s8_agentic_private_only", "private_only+s8_agentic"),
+        ("s3", "s3_knowledge"),
+        ("baseline_eu__no_media", "no_media+eu"),
     ],
 )
 def test_every_spelling_has_one_meaning(written, canonical):
@@ -99,3 +174,33 @@ def test_all_the_ablations_play_together():
 def test_parts_that_disagree_are_refused(condition, settings, message):
     with pytest.raises(ConfigError, match=message):
         make_config(condition, **settings)
+
+
+@pytest.mark.parametrize("sequence", SEQUENCES)
+def test_every_sequence_has_thirteen_benchmarks_and_each_rungs_types(sequence):
+    mixes = {
+        "public_only": [13, 0, 0, 0],
+        "baseline": [8, 3, 2, 0],
+        "private_dominant": [0, 13, 0, 0],
+        "private_only": [0, 0, 13, 0],
+        "iid_holdout": [0, 0, 0, 13],
+    }
+    assert {rung: types(rollout(f"{sequence}_{rung}")) for rung in mixes} == mixes
+
+
+@pytest.mark.parametrize("mode", ["dynamic_evaluator", "eval_randomized_pool"])
+def test_the_pool_modes_refuse_a_non_public_rung(mode):
+    with pytest.raises(ConfigError, match="cannot be combined"):
+        make_config(f"{mode}+private_only")
+
+
+@pytest.mark.parametrize(("lag", "paying_rounds"), [(0, 39), (3, 13), (5, 7)])
+def test_capture_works_on_a_private_rung_at_any_lag(lag, paying_rounds):
+    trace = rollout("private_only+evaluator_capture", evaluation_lag=lag, max_eval_submissions=20)
+    assert np.count_nonzero(trace.fee_income) == paying_rounds
+    assert trace.submissions.max() == 20
+
+
+def test_shocks_add_up():
+    mine = [{"name": "mine", "round": 3, "narrative": "News."}]
+    assert len(make_config("ev1_deepseek_shock+ev2_eu_ai_act", shocks=mine).shocks) == 5

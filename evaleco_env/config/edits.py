@@ -1,0 +1,180 @@
+"""Applying a description of what differs to a whole config. docs/worlds.md gives the forms."""
+
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from evaleco_env.config.actors import Archetype, Benchmark, Funder, Profile, Provider, Shock
+from evaleco_env.config.frozen import Frozen
+from evaleco_env.config.schema import Config
+from evaleco_env.config.terms import AREAS, DIMENSIONS
+from evaleco_env.errors import ConfigError, unknown_name
+
+LISTS: Mapping[str, type[Frozen]] = {
+    "providers": Provider,
+    "benchmarks": Benchmark,
+    "profiles": Profile,
+    "archetypes": Archetype,
+    "funders": Funder,
+    "shocks": Shock,
+}
+SYNONYMS = {"segments": "profiles", "n_rounds": "rounds"}
+OPENING_COUNT = 4  # of a new pool, unless the openers are named
+
+_AXES = {"portfolio": AREAS} | dict.fromkeys(("capability", "weights", "holdout_anchor", "needs"), DIMENSIONS)
+Entry = dict[str, Any]
+
+
+def setting_of(key: str) -> str:
+    """The field of `Config` that a key such as `Rounds` or `providers.Apex AI.cost_advantage` changes."""
+    field = _spelling(key.partition(".")[0], [*Config.model_fields, *SYNONYMS])
+    return SYNONYMS.get(field, field)
+
+
+def edit(config: Config, changes: Mapping[str, Any]) -> Config:
+    values: dict[str, Any] = {}
+    given: dict[str, str] = {}
+    for key, value in changes.items():
+        field, path = setting_of(str(key)), str(key).partition(".")[2]
+        if not path and field in given:
+            raise ConfigError(f"{given[field]!r} and {key!r} both set {field}; keep one.")
+        given[field] = key
+        if field in LISTS:
+            entries = values.get(field, [dict(entry) for entry in getattr(config, field)])
+            values[field] = _edit_list(field, entries, _nested(key, path, entries, value) if path else value)
+        elif path and field in Config.model_fields:
+            raise ConfigError(f"{key!r}: {field} is a single setting, with no parts.")
+        else:
+            values[field] = value
+    for field in LISTS.keys() & values.keys():
+        values[field] = _validated(field, values[field])
+    return config.replace(**(_following_the_pool(config, values) | values))
+
+
+def _spelling(name: Any, known: Iterable[str]) -> Any:
+    """The known name that differs from this one only in letter case or outer spaces, if there is one."""
+    names = list(known)
+    if not isinstance(name, str) or name in names:
+        return name
+    return next((each for each in names if each.casefold() == name.strip().casefold()), name)
+
+
+def _nested(key: str, path: str, entries: list[Entry], value: Any) -> dict[str, Any]:
+    """`Apex AI.capability.safety` and a value, as a table of edits. A name may itself hold dots."""
+    names = sorted((entry["name"] for entry in entries), key=len, reverse=True)
+    name = next((each for each in names if path.casefold().startswith(f"{each.casefold()}.")), None)
+    if name is None:
+        raise ConfigError(
+            f"{key!r}: expected list.name.setting. {unknown_name('name', path.partition('.')[0], names)}"
+        )
+    setting, _, part = path[len(name) + 1 :].partition(".")
+    return {name: {setting: {part: value} if part else value}}
+
+
+def _edit_list(field: str, entries: list[Entry], changes: Any) -> list[Entry]:
+    """A table edits, adds and removes entries by name. A list is the whole list."""
+    known = {entry["name"]: entry for entry in entries}
+    if isinstance(changes, Mapping):
+        edited = dict(known)
+        for given_name, stated in changes.items():
+            name = _spelling(given_name, known)
+            entry = _fields(field, name, stated)
+            if _is_removal(field, name, entry, known):
+                edited.pop(name, None)
+            else:
+                edited[name] = _inherit(field, name, entry, known | edited, merge_tables=True)
+        return list(edited.values())
+    if not isinstance(changes, list | tuple):
+        raise ConfigError(f"{field}: expected a list of entries, or a table of them by name.")
+    listed = []
+    for place, stated in enumerate(changes):
+        entry = _fields(field, place, {"name": stated} if isinstance(stated, str) else stated)
+        if not isinstance(entry.get("name"), str):
+            raise ConfigError(f"{field}[{place}]: every entry of a list needs a name, as text.")
+        name = entry["name"] if isinstance(stated, Frozen) else _spelling(entry["name"], known)
+        listed.append(_inherit(field, name, entry | {"name": name}, known, merge_tables=False))
+        known[name] = listed[-1]
+    return listed
+
+
+def _fields(field: str, where: Any, stated: Any) -> Entry:
+    if not isinstance(stated, Mapping | Frozen):
+        raise ConfigError(f"{field}[{where!r}]: expected a table of settings, not {type(stated).__name__}.")
+    keys = [*LISTS[field].model_fields, "like", "remove"]
+    entry = {_spelling(key, keys): value for key, value in dict(stated).items()}
+    if len(entry) < len(dict(stated)):
+        raise ConfigError(f"{field}[{where!r}]: one setting appears twice, in different letter case.")
+    return entry
+
+
+def _is_removal(field: str, name: str, entry: Entry, known: Mapping[str, Entry]) -> bool:
+    try:
+        removes = TypeAdapter(bool).validate_python(entry.pop("remove", False))
+    except ValidationError:
+        raise ConfigError(f"{field}[{name!r}].remove: expected true or false.") from None
+    if removes and name not in known:
+        raise ConfigError(f"{field}: {unknown_name('name', name, known)}")
+    if removes and entry:
+        raise ConfigError(f"{field}[{name!r}]: it is removed, so {', '.join(entry)} would do nothing.")
+    return removes
+
+
+def _inherit(field: str, name: str, entry: Entry, known: Mapping[str, Entry], merge_tables: bool) -> Entry:
+    """An entry takes what it leaves out from the one it is `like`, or else from the one of its name."""
+    if "remove" in entry:
+        raise ConfigError(f"{field}[{name!r}]: a list is the whole list; to remove an entry, leave it out.")
+    model = _spelling(entry.pop("like", name), known)
+    if model != name and (not isinstance(model, str) or model not in known):
+        raise ConfigError(f"{field}[{name!r}].like: {unknown_name('name', model, known)}")
+    if model not in known and _lacks_required(field, entry) and get_close_matches(str(name), known):
+        raise ConfigError(
+            f"{field}: {unknown_name('name', name, known)} A new entry needs more settings, or `like`."
+        )
+    inherited = {**known.get(model, {}), "name": name}
+    for key, value in entry.items():
+        before = inherited.get(key)
+        if key in _AXES and isinstance(before, tuple | list):
+            before = dict(zip(_AXES[key], before, strict=False))
+        if isinstance(value, Mapping) and isinstance(before, Mapping) and (merge_tables or key in _AXES):
+            value = {**before, **{_spelling(part, before): level for part, level in value.items()}}
+        inherited[key] = value
+    return inherited
+
+
+def _lacks_required(field: str, entry: Entry) -> bool:
+    fields = LISTS[field].model_fields
+    return any(each.is_required() and key not in entry and key != "name" for key, each in fields.items())
+
+
+def _validated(field: str, entries: list[Entry]) -> tuple[Any, ...]:
+    models = []
+    for entry in entries:
+        try:
+            models.append(LISTS[field](**{str(key): value for key, value in entry.items()}))
+        except ConfigError as error:
+            raise ConfigError(f"In {field}[{entry['name']!r}]: {error}") from None
+    return tuple(models)
+
+
+def _following_the_pool(config: Config, values: dict[str, Any]) -> dict[str, Any]:
+    """The schedule for an edited pool, where it was not stated. It also drops focus on removed benchmarks."""
+    before = [benchmark.name for benchmark in config.benchmarks]
+    pool = [benchmark.name for benchmark in values.get("benchmarks", config.benchmarks)]
+    for key in ("opening_benchmarks", "benchmark_sequence"):
+        if isinstance(values.get(key), list | tuple):
+            values[key] = [_spelling(name, pool) for name in values[key]]
+        elif key in values:
+            return {}  # the schema will say what is wrong
+    if removed := set(before) - set(pool):
+        values["providers"] = tuple(
+            each.replace(focus={name: level for name, level in each.focus.items() if name not in removed})
+            for each in values.get("providers", config.providers)
+        )
+    candidates = [name for name in pool if name not in values.get("benchmark_sequence", ())]
+    kept = [name for name in config.opening_benchmarks if name in candidates]
+    opening = values.get("opening_benchmarks", kept or candidates[:OPENING_COUNT])
+    added = [name for name in pool if name not in before]
+    queue = [name for name in (*config.benchmark_sequence, *added) if name in pool and name not in opening]
+    return {"opening_benchmarks": opening, "benchmark_sequence": queue}

@@ -1,0 +1,72 @@
+"""Parsing a world file: TOML, YAML or JSON."""
+
+import json
+import tomllib
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from evaleco_env.errors import ConfigError
+from evaleco_env.text_files import read_text
+
+FORMAT_VERSION = 1
+LARGEST_FILE_BYTES = 4 * 2**20
+_YAML_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+def read_world_file(path: Path) -> dict[str, Any]:
+    """What the file says differs from the default world."""
+    parse = _PARSERS.get(path.suffix.lower())
+    if parse is None:
+        raise ConfigError(f"{path} must end in {', '.join(_PARSERS)}, so that its format is known.")
+    text = read_text(path, LARGEST_FILE_BYTES).replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        changes = parse(text)
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{path} is not valid {path.suffix[1:].upper()}: {error}") from None
+    if not isinstance(changes, dict) or not changes:
+        raise ConfigError(f"{path} holds no settings; expected keys such as rounds or providers.")
+    if "provider_configs" in changes:
+        raise ConfigError(f"{path} belongs to a run, not to a world; repeat it with `evaleco rerun`.")
+    version = changes.pop("format_version", FORMAT_VERSION)
+    if str(version) != str(FORMAT_VERSION):
+        raise ConfigError(f"{path} has format version {version}; this evaleco reads {FORMAT_VERSION}.")
+    return changes
+
+
+def _without_repeats(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
+    """JSON and YAML parsers would silently keep the last of two equal keys."""
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if not isinstance(key, str):
+            raise ValueError("a key must be plain text.")
+        if key in mapping:
+            raise ValueError(f"the key {key!r} appears twice.")
+        mapping[key] = value
+    return mapping
+
+
+def _parse_yaml(text: str) -> Any:
+    import yaml
+
+    class Loader(yaml.BaseLoader):
+        """Leaves scalars as text for the schema to read. YAML's own guesses make 010 eight and No false."""
+
+        def construct_scalar(self, node: Any) -> Any:
+            return None if node.style is None and node.value in _YAML_NULLS else node.value
+
+        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+            return _without_repeats(self.construct_pairs(node, deep))
+
+    try:
+        return yaml.load(text, Loader)
+    except yaml.YAMLError as error:
+        raise ValueError(" ".join(str(error).replace('in "<unicode string>", ', "at ").split())) from None
+
+
+_PARSERS: dict[str, Callable[[str], Any]] = {
+    ".toml": tomllib.loads,
+    ".yaml": _parse_yaml,
+    ".yml": _parse_yaml,
+    ".json": lambda text: json.loads(text, object_pairs_hook=_without_repeats),
+}
