@@ -1,6 +1,7 @@
 """The parts of a world: providers, benchmarks, consumers, funders and shocks."""
 
 import reprlib
+import unicodedata
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
@@ -20,6 +21,7 @@ from evaleco_env.config.terms import (
 )
 from evaleco_env.errors import unknown_name
 
+_UNPRINTABLE = ("Cc", "Cs", "Zl", "Zp")  # control characters, half characters and line breaks
 _SUM_TOLERANCE = 0.025  # the reference model's own homogeneous needs sum to 1.02
 
 
@@ -49,7 +51,7 @@ def _sums_to_one(values: tuple[float, ...]) -> tuple[float, ...]:
 
 
 def _printable(name: str) -> str:
-    if not name.strip() or not name.isprintable():
+    if not name.strip() or any(unicodedata.category(letter) in _UNPRINTABLE for letter in name):
         raise ValueError(f"expected a name of printable characters on one line (got {name!r}).")
     return name
 

@@ -54,11 +54,11 @@ def edit(config: Config, changes: Mapping[str, Any]) -> Config:
 
 
 def _spelling(name: Any, known: Iterable[str]) -> Any:
-    """The known name that differs from this one only in letter case or outer spaces, if there is one."""
+    """The known name that differs from this one only in letter case or spacing, if there is one."""
     names = list(known)
     if not isinstance(name, str) or name in names:
         return name
-    return next((each for each in names if each.casefold() == name.strip().casefold()), name)
+    return next((each for each in names if each.casefold().split() == name.casefold().split()), name)
 
 
 def _nested(key: str, path: str, entries: list[Entry], value: Any) -> dict[str, Any]:

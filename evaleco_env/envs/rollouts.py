@@ -89,7 +89,7 @@ class _Recorder:
         if needed > LARGEST_TRACE_BYTES:
             raise ConfigError(
                 f"This trace would take {needed / 2**30:,.0f} GB, over the limit of "
-                f"{LARGEST_TRACE_BYTES // 2**30} GB. Play fewer seeds at a time, or keep less with record=[...]."
+                f"{LARGEST_TRACE_BYTES // 2**30} GB. Play fewer seeds, or keep less with record=[...]."
             )
         self.quantities = {}
         for name in names:

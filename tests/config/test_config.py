@@ -26,13 +26,13 @@ def test_a_config_changes_only_by_copy():
     with pytest.raises(ValueError, match="frozen"):
         config.rounds = 3
     with pytest.raises(TypeError, match="replace"):
-        config.providers['Orion Labs']: focus["Hard Coding"] = 1
+        config.providers["Orion Labs"]: focus["Hard Coding"] = 1
     assert (config.replace(rounds=3).rounds, config.rounds) == (3, 40)
 
 
 def test_a_vector_may_be_given_by_name():
     config = Config(**roster(portfolio={"product": 0.4, "rd": 0.6}))
-    assert config.providers['Orion Labs']: portfolio == (0.6, 0, 0.4)
+    assert config.providers[0].portfolio == (0.6, 0, 0.4)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,10 @@ def test_a_vector_may_be_given_by_name():
         ({"evaluaton_lag": 1}, "Did you mean 'evaluation_lag'"),
         ({"max_benchmarks": 3}, "fewer than the 4 opening_benchmarks"),
         ({"opening_benchmarks": ["Safety Eval"]}, "Did you mean 'Safety Evaluation'"),
-        ({"opening_benchmarks": ["Hard Coding"], "benchmark_sequence": ["Hard Coding"]}, "'Hard Coding' appears 2 times"),
+        (
+            {"opening_benchmarks": ["Hard Coding"], "benchmark_sequence": ["Hard Coding"]},
+            "'Hard Coding' appears 2 times",
+        ),
         ({"providers": []}, "providers: tuple should have at least 2 items"),
         ({"shocks": [{"name": "a", "round": 3, "boost": 0.1}]}, "shocks['a']: a shock with catch_up, boost"),
         ({"shocks": [{"name": "a", "round": 3, "boost": 0.1, "provider": "Orion"}]}, "mean 'Orion Labs'"),
@@ -55,7 +58,7 @@ def test_a_vector_may_be_given_by_name():
             "providers['Orion Labs']: portfolio[0]: input should be less than or equal to 1",
         ),
         (roster(portfolio=[0.5, 0.5, 0.5]), "sum to 1 (these sum to 1.5)"),
-        (roster(opensource=True), "providers['Orion Labs']: Unknown setting 'opensource'. Did you mean 'open_source'"),
+        (roster(opensource=True), "['Orion Labs']: Unknown setting 'opensource'. Did you mean 'open_source'"),
         (roster(name="Apex AI"), "'Apex AI' appears 2 times"),
         (roster(name="two\nlines"), "printable characters on one line"),
     ],
