@@ -1,0 +1,1 @@
+"""Run folders: writing one episode to disk, reading it back, and repeating it."""

@@ -1,0 +1,63 @@
+"""The seven files of a run folder, and how each is put in place without losing anything."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from evaleco_env.errors import ConfigError
+
+FORMAT_VERSION = 1
+
+METADATA = "metadata.json"
+CONFIG = "config.json"
+ROUNDS = "rounds.jsonl"
+SUMMARY = "summary.json"
+GROUND_TRUTH = "ground_truth.json"
+GAME_LOG = "game_log.md"
+DASHBOARD = "dashboard.png"
+RUN_FILES = (METADATA, CONFIG, ROUNDS, SUMMARY, GROUND_TRUTH, GAME_LOG, DASHBOARD)
+
+Json = dict[str, Any]
+
+
+def require_room(folder: Path, overwrite: bool) -> None:
+    """Raise unless a run can be written here at no cost but, if asked, that of an earlier run."""
+    if folder.exists() and not folder.is_dir():
+        raise ConfigError(f"{folder} is a file; a run needs a folder.")
+    taken = [name for name in RUN_FILES if (folder / name).exists() or (folder / name).is_symlink()]
+    if not taken:
+        return
+    if not _holds_a_run(folder) or any((folder / name).is_dir() for name in taken):
+        raise ConfigError(
+            f"{folder} is not a run folder, but has its own {', '.join(taken)}. Choose another folder."
+        )
+    if not overwrite:
+        raise ConfigError(f"{folder} already holds a run. Choose another folder, or pass --overwrite.")
+
+
+def _holds_a_run(folder: Path) -> bool:
+    metadata = folder / METADATA
+    return (folder / ROUNDS).is_file() or (metadata.is_file() and b'"experiment_id"' in metadata.read_bytes())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a draft's path. The draft takes the file's place only if the block ends well."""
+    draft = path.with_name(f".{path.stem}.draft{path.suffix}")
+    draft.unlink(missing_ok=True)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def write_json(path: Path, content: Json) -> None:
+    write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")
