@@ -26,7 +26,7 @@ def test_a_config_changes_only_by_copy():
     with pytest.raises(ValueError, match="frozen"):
         config.rounds = 3
     with pytest.raises(TypeError, match="replace"):
-        config.providers["Orion Labs"]: focus["Hard Coding"] = 1
+        config.providers[0].focus["Hard Coding"] = 1
     assert (config.replace(rounds=3).rounds, config.rounds) == (3, 40)
 
 
