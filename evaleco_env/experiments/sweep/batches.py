@@ -1,0 +1,112 @@
+"""The unit of work, some seeds of one cell: cutting a grid into batches, and playing one."""
+
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from evaleco_env.config.schema import Config
+from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.envs.rollouts import play
+from evaleco_env.errors import EvalEcoError
+from evaleco_env.experiments.runs.paths import safe_name
+from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.experiments.sweep import table
+from evaleco_env.experiments.sweep.grid import Cell, Grid, as_text
+from evaleco_env.rules.params import sizes_of
+from evaleco_env.rules.threads import set_threads
+from evaleco_env.seats.seat import seats_of
+from evaleco_env.version import __version__
+
+MOST_SEEDS = 256
+MOST_TRACE_BYTES = 32 * 2**20
+_NUMBERS_PER_PROVIDER = 16  # recorded in a round, beside its benchmark scores
+_LONGEST_LABEL = 80
+_WRITING = threading.Lock()  # a cluster's worker may have several threads, and Matplotlib is not safe on them
+
+Draw = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """It holds all that a worker needs, and no path of the machine that made it."""
+
+    first_row: int
+    cell: Cell
+    seeds: Sequence[int]
+    columns: tuple[str, ...]
+    run_folder: str  # of its one run, relative to the sweep's folder; empty if none is wanted
+    draw: Draw | None
+    version: str
+
+
+class Played(NamedTuple):
+    rows: bytes
+    run_files: dict[str, bytes]
+
+
+def batches_of(grid: Grid, draw: Draw | None) -> Iterator[Batch]:
+    """In the table's order. The cuts depend on the grid alone, never on who plays it."""
+    columns = table.columns_of(grid)
+    for number, cell in enumerate(grid.cells):
+        size = 1 if grid.run_folders else _seeds_at_once(cell.scenario.config)
+        for start in range(0, len(grid.seeds), size):
+            seeds = grid.seeds[start : start + size]
+            folder = f"runs/{_folder_name(number, cell)}/seed_{seeds[0]}" if grid.run_folders else ""
+            yield Batch(number * len(grid.seeds) + start, cell, seeds, columns, folder, draw, __version__)
+
+
+def rehearse(grid: Grid) -> None:
+    """Play one step of each line-up, so that a bad policy fails now, and workers find the engine compiled."""
+    tried = set()
+    for cell in grid.cells:
+        config = cell.scenario.config
+        line_up = (sizes_of(config), tuple(seats_of(config)), tuple(cell.policies.values()))
+        if line_up in tried:
+            continue
+        tried.add(line_up)
+        try:
+            game = Game(Recipe((cell.scenario,), (), cell.policies))
+            game.reset(grid.seeds[0])
+            game.step({})
+        except EvalEcoError as error:
+            raise type(error)(f"In {cell}: {error}") from error
+
+
+def play_batch(batch: Batch) -> Played:
+    cell = batch.cell
+    try:
+        trace = play(cell.scenario, batch.seeds, cell.policies, record=table.RECORDED)
+        run_files = _run_files(batch) if batch.run_folder else {}
+    except EvalEcoError as error:
+        raise type(error)(f"In {cell}: {error}") from error
+    return Played(table.rows(batch.columns, cell, trace, batch.run_folder), run_files)
+
+
+def play_as_worker(batch: Batch) -> Played:
+    if batch.version != __version__:
+        raise EvalEcoError(f"A worker has evaleco {__version__}, and this sweep needs {batch.version}.")
+    set_threads(1)  # the other cores have workers of their own
+    return play_batch(batch)
+
+
+def _run_files(batch: Batch) -> dict[str, bytes]:
+    with _WRITING, tempfile.TemporaryDirectory(prefix="evaleco-") as temporary:
+        folder = Path(temporary, "run")
+        write_run(folder, batch.cell.scenario, batch.seeds[0], batch.cell.policies, draw=batch.draw)
+        files = (path for path in folder.rglob("*") if path.is_file())
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def _seeds_at_once(config: Config) -> int:
+    providers, benchmarks, segments, _ = sizes_of(config)
+    numbers = providers * (benchmarks + _NUMBERS_PER_PROVIDER) + 2 * benchmarks + segments
+    return max(1, min(MOST_SEEDS, MOST_TRACE_BYTES // (8 * config.rounds * numbers)))
+
+
+def _folder_name(number: int, cell: Cell) -> str:
+    """The number keeps cells apart, whatever is lost from their names."""
+    label = "_".join([cell.scenario.condition, *map(as_text, cell.values.values()), *cell.policies.values()])
+    return safe_name(f"{number:04d}_{label[:_LONGEST_LABEL]}")

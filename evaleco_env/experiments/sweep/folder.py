@@ -1,0 +1,107 @@
+"""A sweep's folder. Whatever is in it got its name by a rename, so it is whole or it is absent."""
+
+import json
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain
+from pathlib import Path
+
+from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.sweep.batches import Batch, Played
+from evaleco_env.experiments.sweep.manifest import Manifest, require_same_sweep
+from evaleco_env.experiments.sweep.table import header
+
+
+class SweepFolder:
+    def __init__(self, path: Path, manifest: Manifest) -> None:
+        self.path, self._manifest = path, manifest
+        self.table = path / "table.csv"
+        self._manifest_file = path / "sweep.json"
+        self._unfinished = path / "unfinished"  # a part for each batch played, until the table replaces them
+        self._draft = path / ".sweep-draft"  # where things are written before they get their name
+
+    def require_ours(self) -> None:
+        """Raise unless the folder is new, is empty, or holds this very sweep."""
+        if self._manifest_file.is_file():
+            require_same_sweep(self._manifest_file, self._manifest, self.table.exists())
+        elif self.path.exists() and not self.path.is_dir():
+            raise ConfigError(f"{self.path} is a file; a sweep needs a folder.")
+        elif self.path.exists() and any(entry != self._draft for entry in self.path.iterdir()):
+            raise ConfigError(f"{self.path} is not empty, and holds no sweep. Choose another folder.")
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Make the folder this sweep's, and keep other processes out of it."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        with _locked(self.path):
+            self.require_ours()
+            shutil.rmtree(self._draft, ignore_errors=True)
+            self._draft.mkdir()
+            try:
+                if not self._manifest_file.exists():
+                    self._publish(self._manifest_file, [json.dumps(self._manifest, indent=2).encode(), b"\n"])
+                yield
+            finally:
+                shutil.rmtree(self._draft, ignore_errors=True)
+
+    def has(self, batch: Batch) -> bool:
+        """Whether the batch is stored. A part that was cut short since counts as missing."""
+        part = self._part(batch)
+        if not part.exists() or (batch.run_folder and not (self.path / batch.run_folder).exists()):
+            return False
+        return part.read_bytes().count(b"\r\n") == len(batch.seeds)
+
+    def keep(self, batch: Batch, played: Played) -> None:
+        run_folder = self.path / batch.run_folder
+        if batch.run_folder and not run_folder.exists():
+            for name, content in played.run_files.items():
+                _write(self._draft / "run" / name, [content])
+            run_folder.parent.mkdir(parents=True, exist_ok=True)
+            (self._draft / "run").rename(run_folder)
+        self._unfinished.mkdir(exist_ok=True)
+        self._publish(self._part(batch), [played.rows])
+
+    def finish(self, batches: Iterable[Batch]) -> None:
+        """Join the parts into the table."""
+        if not self.table.exists():
+            parts = (self._part(batch).read_bytes() for batch in batches)
+            self._publish(self.table, chain([header(self._manifest["columns"])], parts))
+        shutil.rmtree(self._unfinished, ignore_errors=True)
+
+    def _part(self, batch: Batch) -> Path:
+        return self._unfinished / f"{batch.first_row:08d}+{len(batch.seeds)}.part"
+
+    def _publish(self, path: Path, chunks: Iterable[bytes]) -> None:
+        _write(self._draft / "file", chunks)
+        (self._draft / "file").replace(path)
+
+
+def _write(path: Path, chunks: Iterable[bytes]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.writelines(chunks)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """The system drops this lock when its holder dies. Windows and some network disks have none."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):
+            try:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise ConfigError(f"Another process is running a sweep in {folder}.") from None
+        yield
+    finally:
+        os.close(handle)

@@ -1,0 +1,92 @@
+"""A sweep from start to end: check it, play what its folder lacks, and write the table."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.scenario import ConfigLike
+from evaleco_env.errors import ConfigError, require_count
+from evaleco_env.experiments.sweep.batches import Batch, Draw, Played, batches_of, rehearse
+from evaleco_env.experiments.sweep.cluster import cluster_workers
+from evaleco_env.experiments.sweep.folder import SweepFolder
+from evaleco_env.experiments.sweep.grid import Grid
+from evaleco_env.experiments.sweep.manifest import manifest_of
+from evaleco_env.experiments.sweep.workers import Workers, local_workers
+from evaleco_env.rules.threads import available_cores
+
+MAX_WORKERS = 256
+_SECONDS_BETWEEN_LOOKS = 1.0
+
+Progress = Callable[[int, int, str], None]
+"""Hears how many runs are finished, how many there are, and a remark that is usually empty."""
+
+
+def sweep(
+    out: str | os.PathLike[str],
+    conditions: str | Iterable[str] = DEFAULT_CONDITION,
+    *,
+    seeds: Iterable[int],
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    policies: Mapping[str, str | Iterable[str]] | None = None,
+    config: ConfigLike = None,
+    settings: Mapping[str, Any] | None = None,
+    run_folders: bool = False,
+    draw: Draw | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Path:
+    """Play every combination on every seed, and return the path of the CSV table in the folder `out`.
+
+    `vary` lists values for settings, and `policies` lists policy names for agents or roles. `settings` hold
+    in every run. `draw` draws each run folder's dashboard. The same call again resumes an unfinished sweep.
+    """
+    if workers is not None:
+        require_count("The number of workers", workers, 1, MAX_WORKERS)
+        if scheduler is not None:
+            raise ConfigError("Give a number of local workers or a scheduler, not both.")
+    grid = Grid.of(conditions, seeds, vary, policies, config, settings, run_folders)
+    folder = SweepFolder(Path(out).expanduser(), manifest_of(grid))
+    folder.require_ours()
+    report = progress or (lambda done, total, remark: None)
+    if folder.table.exists():
+        folder.finish(())
+        report(grid.runs, grid.runs, "already finished")
+        return folder.table
+
+    def missing() -> Iterator[Batch]:
+        return (batch for batch in batches_of(grid, draw) if not folder.has(batch))
+
+    processes = len(list(islice(missing(), workers or available_cores())))
+    with local_workers(processes) if scheduler is None else cluster_workers(scheduler) as team:
+        rehearse(grid)
+        with folder.claimed():
+            done = grid.runs - sum(len(batch.seeds) for batch in missing())
+            report(done, grid.runs, "resuming" if done else "")
+            for kept, remark in _play(missing(), team, folder):
+                done += kept
+                report(done, grid.runs, remark)
+            folder.finish(batches_of(grid, draw))
+    return folder.table
+
+
+def _play(batches: Iterator[Batch], team: Workers, folder: SweepFolder) -> Iterator[tuple[int, str]]:
+    """Keep the workers busy and store what they return. It yields the runs just stored, and a remark."""
+    out: dict[Future[Played], Batch] = {}
+    while True:
+        capacity = team.capacity()
+        for batch in islice(batches, max(0, max(1, capacity) - len(out))):
+            out[team.submit(batch)] = batch
+        if not out:
+            return
+        finished, _ = wait(out, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+        if not finished:
+            yield 0, "" if capacity else "waiting for the scheduler to get a worker"
+        for future in finished:
+            batch = out.pop(future)
+            folder.keep(batch, future.result())
+            yield len(batch.seeds), ""

@@ -1,0 +1,71 @@
+"""The table's columns, and its rows as CSV."""
+
+import csv
+import io
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from evaleco_env.envs.trace import GAP_QUANTITIES, Trace
+from evaleco_env.experiments.metrics import METRIC_QUANTITIES, METRICS, run_metrics
+from evaleco_env.experiments.sweep.grid import Cell, Grid, as_text
+
+RECORDED = tuple(dict.fromkeys((*METRIC_QUANTITIES, *GAP_QUANTITIES)))
+RUN_FOLDER = "run_folder"
+_SHARE, _GAP = "mean_share_", "gap_"  # the prefixes also keep a user's name from starting a formula
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def columns_of(grid: Grid) -> tuple[str, ...]:
+    configs = [cell.scenario.config for cell in grid.cells]
+    return (
+        *_labels(grid.cells[0]),
+        "seed",
+        *METRICS,
+        *dict.fromkeys(_SHARE + provider.name for config in configs for provider in config.providers),
+        *dict.fromkeys(_GAP + benchmark.name for config in configs for benchmark in config.benchmarks),
+        *([RUN_FOLDER] if grid.run_folders else []),
+    )
+
+
+def header(columns: Sequence[str]) -> bytes:
+    return _csv([columns])
+
+
+def rows(columns: Sequence[str], cell: Cell, trace: Trace, run_folder: str) -> bytes:
+    """A line for each seed of the trace. What a run does not have is left empty."""
+    count = len(trace.seeds)
+    labels = {**_labels(cell), RUN_FOLDER: run_folder}
+    filled: dict[str, list[Any]] = {key: [_inert(value)] * count for key, value in labels.items()}
+    filled["seed"] = trace.seeds.tolist()
+    for name, values in _figures(trace).items():
+        filled[name] = ["" if math.isnan(value) else value for value in values.tolist()]
+    return _csv(zip(*(filled.get(column, [""] * count) for column in columns), strict=True))
+
+
+def _labels(cell: Cell) -> dict[str, Any]:
+    policies = {f"policy_{seat}": name for seat, name in cell.policies.items()}
+    return {"condition": cell.scenario.condition, **cell.values, **policies}
+
+
+def _figures(trace: Trace) -> Mapping[str, np.ndarray]:
+    shares = trace.market_share.mean(axis=1)
+    return {
+        **run_metrics(trace),
+        **{_SHARE + name: shares[:, p] for p, name in enumerate(trace.provider_names) if trace.present[p]},
+        **{_GAP + name: gaps for name, gaps in trace.benchmark_gap().items()},
+    }
+
+
+def _inert(value: Any) -> str:
+    """A value as text that a spreadsheet will not evaluate."""
+    text = as_text(value)
+    return f"'{text}" if isinstance(value, str) and text.lstrip().startswith(_FORMULA_STARTS) else text
+
+
+def _csv(lines: Iterable[Iterable[Any]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(lines)
+    return text.getvalue().encode()

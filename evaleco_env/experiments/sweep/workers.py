@@ -1,0 +1,61 @@
+"""Who plays the batches: this process, or a pool of them on this machine."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from multiprocessing.connection import Connection, wait
+from typing import NamedTuple
+
+from evaleco_env.errors import EvalEcoError
+from evaleco_env.experiments.sweep.batches import Batch, Played, play_as_worker, play_batch
+
+BATCHES_PER_WORKER = 2  # one in play and one waiting, so that none is idle and memory stays flat
+
+
+class Workers(NamedTuple):
+    submit: Callable[[Batch], Future[Played]]
+    capacity: Callable[[], int]  # how many batches to have out at once; 0 while there is no worker
+
+
+@contextmanager
+def local_workers(count: int) -> Iterator[Workers]:
+    if count <= 1:
+        yield Workers(_play_here, lambda: 1)
+        return
+    context = multiprocessing.get_context("spawn")  # a fork would copy the locks that our threads hold
+    lifeline, held_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(count, context, _start_worker, (lifeline,))
+    try:
+        yield Workers(lambda batch: pool.submit(play_as_worker, batch), lambda: BATCHES_PER_WORKER * count)
+        pool.shutdown()
+    except BrokenProcessPool:
+        raise EvalEcoError(
+            "A worker process died, perhaps for lack of memory. The finished runs are kept: repeat the sweep "
+            'to resume it. In a script, call `sweep` under `if __name__ == "__main__":`.'
+        ) from None
+    finally:
+        held_end.close()
+        pool.shutdown()
+        lifeline.close()
+
+
+def _play_here(batch: Batch) -> Future[Played]:
+    future: Future[Played] = Future()
+    future.set_result(play_batch(batch))
+    return future
+
+
+def _start_worker(lifeline: Connection) -> None:
+    """A worker ends as soon as the sweep lets go of the lifeline, which a killed sweep does too."""
+
+    def end_with_the_sweep() -> None:
+        wait([lifeline])
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_the_sweep, daemon=True).start()
