@@ -1,8 +1,11 @@
 """The nine-panel picture of one run."""
 
 import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
+from threading import RLock
+from typing import Any
 
 from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -10,6 +13,7 @@ from matplotlib.figure import Figure
 
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.experiments.runs import metrics
+from evaleco_env.experiments.runs.files import replacing
 from evaleco_env.experiments.runs.reader import Run, reporting_damage
 from evaleco_env.figures import dashboard_panels as panels
 from evaleco_env.figures.dashboard_style import MUTED, STYLE, Roster, short
@@ -18,7 +22,7 @@ INCHES = (24, 16)
 DPI = 130
 FORMATS = ("png", "pdf", "svg")
 MARGIN = 0.02  # of the figure's width
-HEADER_CHARACTERS = 250
+HEADER_CHARACTERS = 260  # in each of the two lines that list the benchmarks
 PANELS = (
     ("Market share", panels.market_share),
     ("Incidents and interventions", panels.incidents),
@@ -31,47 +35,50 @@ PANELS = (
     ("Share of media attention", panels.media_attention),
 )
 
+_STYLE_LOCK = RLock()  # matplotlib's settings are shared by all threads
+
 
 def draw_dashboard(run: Run, path: Path) -> None:
     """Write the dashboard to `path`, whose suffix chooses the format. A failure leaves `path` as it was."""
     kind = path.suffix.lower().removeprefix(".")
     require_name("picture format", kind, FORMATS)
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".dashboard-{uuid4().hex}.tmp")
-    options = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
-    try:
-        with style.context(["default", STYLE]):
-            dashboard(run).savefig(draft, format=kind, dpi=DPI, **options)  # type: ignore[arg-type]
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
+    with _styled(), replacing(path) as draft:
+        dashboard(run).savefig(draft, format=kind, dpi=DPI, **options)
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    with _STYLE_LOCK, style.context(["default", STYLE]):
+        yield
 
 
 def dashboard(run: Run) -> Figure:
     if not run.rounds:
         raise ConfigError(f"{run.folder} has no finished round to draw.")
-    with style.context(["default", STYLE]), reporting_damage(run):
+    with _styled(), reporting_damage(run):
         figure = Figure(figsize=INCHES, dpi=DPI)
         FigureCanvasAgg(figure)
         roster = Roster.of(run)
         _header(figure, run)
-        legend_rows = roster.draw_legend(figure, MARGIN, 0.918)
+        legend_rows = roster.draw_legend(figure, MARGIN, 0.916)
         # Fixed margins: a layout engine would double the time that drawing takes.
         grid = figure.add_gridspec(
             3,
             3,
             left=0.05,
             right=0.985,
-            bottom=0.045,
-            top=0.872 - 0.014 * legend_rows,
+            bottom=0.04,
+            top=0.862 - 0.014 * legend_rows,
             wspace=0.24,
-            hspace=0.34,
+            hspace=0.44,
         )
         for place, (title, draw) in enumerate(PANELS):
             axes = figure.add_subplot(grid[place])
             cell = axes.get_position()
-            figure.text(cell.x0 - 0.03, cell.y1 + 0.026, chr(ord("a") + place), size=21, weight="bold")
-            figure.text(cell.x0 - 0.017, cell.y1 + 0.026, title, size=18)
+            figure.text(cell.x0 - 0.03, cell.y1 + 0.024, chr(ord("a") + place), size=21, weight="bold")
+            figure.text(cell.x0 - 0.017, cell.y1 + 0.024, title, size=18)
             draw(axes, run, roster)
     return figure
 
@@ -89,10 +96,10 @@ def _header(figure: Figure, run: Run) -> None:
     by_type: dict[str, list[str]] = {}
     for name in metrics.top_scores(run):
         by_type.setdefault(types.get(name, "public"), []).append(short(name, 30))
-    room = 2 * HEADER_CHARACTERS // len(by_type) - 30
     listed = "     ".join(
-        f"{kind.upper()} ({len(names)}): {short(', '.join(names), room)}" for kind, names in by_type.items()
+        f"{kind.upper()} ({len(names)}): {', '.join(names)}" for kind, names in by_type.items()
     )
+    lines = textwrap.fill(listed, HEADER_CHARACTERS, max_lines=2, placeholder=" …")
     figure.text(MARGIN, 0.972, short(run.condition, 100), size=25, weight="bold")
     figure.text(MARGIN, 0.953, "   ·   ".join(facts), size=16)
-    figure.text(MARGIN, 0.945, textwrap.fill(listed, HEADER_CHARACTERS), size=11.5, color=MUTED, va="top")
+    figure.text(MARGIN, 0.945, lines, size=11.5, color=MUTED, va="top")

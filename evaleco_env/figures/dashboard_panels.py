@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -44,6 +45,7 @@ RELIABILITY_COLOUR = "#1B7F5C"
 EVALUATOR_COLOUR = "#222222"
 DOLLAR_UNITS = ((1e12, "trillion "), (1e9, "billion "), (1e6, "million "))
 ROOMY_ROUNDS, ROOMY_PROVIDERS = 100, 8  # past these, marks and lines are drawn finer
+STORED_DECIMALS = 4
 NO_CONSUMERS = "This run has no consumers"
 
 
@@ -51,7 +53,7 @@ def _stack(axes: Axes, rounds: np.ndarray, values: np.ndarray, colours: Sequence
     """`values` is [round, layer]."""
     if len(rounds) == 1:
         rounds, values = np.arange(2), values.repeat(2, axis=0)
-    edge = 0.5 if len(rounds) <= ROOMY_ROUNDS else 0
+    edge = 0.5 if len(rounds) <= ROOMY_ROUNDS and values.shape[1] <= ROOMY_PROVIDERS else 0
     axes.stackplot(rounds, values.T, colors=colours, edgecolor="white", linewidth=edge)
 
 
@@ -97,7 +99,7 @@ def incidents(axes: Axes, run: Run, roster: Roster) -> None:
             axes.vlines(taken, -0.5, len(roster.names) - 0.5, colors=colour, linestyles="--", lw=width)
             lines.append(line_key(short(lever, 12), colour, ls="--", lw=2))
     if lines:
-        legend_above(axes, lines, handlelength=1.3, fontsize=10.5, columnspacing=0.8)
+        legend_above(axes, lines, handlelength=1.1, fontsize=10, columnspacing=0.6, handletextpad=0.3)
     if marks:
         box = axes.get_position()
         corner = (box.x0, box.y1)
@@ -132,7 +134,7 @@ def top_scores(axes: Axes, run: Run, roster: Roster) -> None:
         colour, dashes = looks[kind]
         axes.plot(rounds, scores, color=colour, ls=dashes, lw=1.6, marker="o", ms=4, markevery=[scored[0]])
         ends.append((scored[-1], scores[scored[-1]]))
-    labels, size = [short(name, 24) for name in tops], min(11, label_size(axes, len(tops)))
+    labels, size = [short(name, 26) for name in tops], min(11, label_size(axes, len(tops)))
     make_room(axes, labels, size * 1.1, right=True)
     low, high = axes.get_ylim()
     gap = 1.15 * size / 72 * axes.figure.dpi / axes.bbox.height
@@ -181,7 +183,7 @@ def score_and_satisfaction(axes: Axes, run: Run, roster: Roster) -> None:
     second = axes.twinx()
     second.plot(rounds, metrics.score_reliability(run), color=RELIABILITY_COLOUR, lw=1.2 * weight, alpha=0.85)
     second.set(ylim=(-1.05, 1.05), yticks=[-1, -0.5, 0, 0.5, 1])
-    second.set_ylabel("Pearson r across providers, 3-round mean", color=RELIABILITY_COLOUR, size=LABEL_POINTS)
+    second.set_ylabel("Correlation across providers", color=RELIABILITY_COLOUR, size=LABEL_POINTS)
     second.tick_params(axis="y", colors=RELIABILITY_COLOUR)
     second.spines["right"].set(visible=True, color=RELIABILITY_COLOUR)
     gaps = [
@@ -197,13 +199,14 @@ def benchmark_gaps(axes: Axes, run: Run, roster: Roster) -> None:
         return absent(axes, "The needs of this run's users are not known" if known else NO_CONSUMERS)
     names = sorted(pairs, key=lambda name: pairs[name][1] - pairs[name][0])
     score, matched = np.array([pairs[name] for name in names]).T
-    colours = [ABOVE if gap > 0 else BELOW for gap in score - matched]
+    gaps = (score - matched).round(STORED_DECIMALS) + 0.0  # no negative zero
+    colours = [ABOVE if gap > 0 else BELOW for gap in gaps]
     rows, size = np.arange(len(names)), named_rows(axes, names)
     make_room(axes, ["+0.000 "], size, right=True)
     axes.hlines(rows, matched, score, colors=colours, lw=size / 5)
     axes.scatter(matched, rows, 0.5 * size**2, "white", edgecolors=colours, lw=size / 8, zorder=3)
     axes.scatter(score, rows, 0.5 * size**2, colours, zorder=4)
-    for row, gap, colour in zip(rows, score - matched, colours, strict=True):
+    for row, (gap, colour) in enumerate(zip(gaps, colours, strict=True)):
         text = f"{gap:+.3f}".replace("-", "−")
         axes.text(1.02, row, text, transform=axes.get_yaxis_transform(), va="center", size=size, color=colour)
     axes.set_xlabel("Mean over providers")
@@ -221,6 +224,9 @@ def funding(axes: Axes, run: Run, roster: Roster) -> None:
     if not totals.any():
         return absent(axes, "The funders spent nothing")
     unit, word = next(((unit, word) for unit, word in DOLLAR_UNITS if totals[-1].sum() >= unit), (1, ""))
+    if totals[-1].sum() >= 1e3 * DOLLAR_UNITS[0][0]:
+        power = int(np.log10(totals[-1].sum()))
+        unit, word = 10.0**power, f"1e{power} "
     rounds = over_rounds(axes, run, f"{word}dollars".capitalize())
     _stack(axes, rounds, totals / unit, [*roster.colours, EVALUATOR_COLOUR])
     if metrics.EVALUATOR in dollars:
@@ -243,7 +249,7 @@ def intervention_counts(axes: Axes, run: Run, roster: Roster) -> None:
     edges = (np.arange(len(levers) + 1) - 0.5, np.arange(len(targets) + 1) - 0.5)
     axes.pcolormesh(*edges, table, cmap="Greys", vmin=0, vmax=1.3 * table.max(), edgecolors=FAINT, lw=0.5)
     size = named_rows(axes, [target or "System-wide" for target in targets])
-    axes.set_xticks(range(len(levers)), [short(lever, 12) for lever in levers], size=11)
+    axes.set_xticks(range(len(levers)), [short(lever, 12) for lever in levers], size=10)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
     for row, column in np.argwhere(table):
@@ -259,7 +265,11 @@ def media_attention(axes: Axes, run: Run, roster: Roster) -> None:
     attention = np.nan_to_num(metrics.by_provider(run, "media_data", "provider_attention"))
     total = attention.sum(axis=1, keepdims=True)
     shares = attention / np.where(total > 0, total, 1)
-    _stack(axes, over_rounds(axes, run, "Share of attention"), shares, roster.colours)
+    window = ceil(len(shares) / ROOMY_ROUNDS)
+    label = "Share of attention" + (f", {window}-round means" if window > 1 else "")
+    for start in range(0, len(shares), window):
+        shares[start : start + window] = shares[start : start + window].mean(axis=0)
+    _stack(axes, over_rounds(axes, run, label), shares, roster.colours)
     _as_percent(axes)
     remark = f"Sentiment: mean {sentiment.mean():+.2f}, last round {sentiment[-1]:+.2f}".replace("-", "−")
     _remark(axes, remark + ("" if total.all() else "; white: nobody in the news"))

@@ -75,6 +75,7 @@ class Roster(NamedTuple):
             borderaxespad=0,
             borderpad=0,
             handlelength=1.2,
+            columnspacing=2 if few else 1,
         )
         return rows
 
@@ -120,7 +121,7 @@ def make_room(axes: Axes, labels: Sequence[str], size: float, *, right: bool = F
 
 def named_rows(axes: Axes, names: Sequence[str]) -> float:
     """One row for each name, from the top. Returns the size of their labels."""
-    labels, size = [short(name, 24) for name in names], label_size(axes, len(names))
+    labels, size = [short(name, 26) for name in names], label_size(axes, len(names))
     axes.set_yticks(range(len(names)), labels, size=size)
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)

@@ -37,7 +37,9 @@ def providers(run: Run) -> list[str]:
 
 
 def roster_places(run: Run) -> dict[str, int]:
-    listed = [provider["name"] for provider in run.config.get("provider_configs") or ()]
+    """In our own runs, a provider that a condition removes keeps its place."""
+    roster = _at(run.config, ("world", "providers")) or run.config.get("provider_configs") or ()
+    listed = [provider["name"] for provider in roster]
     return {name: place for place, name in enumerate(dict.fromkeys([*listed, *run.rounds[0]["scores"]]))}
 
 

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from math import isfinite
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.runs.files import FORMAT_VERSION
 
 Record = dict[str, Any]
-
-NEWEST_FORMAT = 1
 
 _SEED_FOLDER = re.compile(r"seed_(\d+)")
 _BULKY_KEYS = ("inferred_benchmark_weights", "focus_levels", "consumer_signals", "capability_gains")
@@ -100,7 +100,7 @@ def reporting_damage(run: Run) -> Iterator[None]:
         yield
     except ConfigError:
         raise
-    except (LookupError, TypeError, ValueError, AttributeError) as error:
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         cause = f"the entry {error} is missing" if isinstance(error, KeyError) else str(error)
         raise ConfigError(f"{run.folder} does not follow the run format: {cause}.") from error
 
@@ -149,12 +149,12 @@ def _read_object(path: Path) -> Record:
 
 def _read_header(path: Path) -> Record:
     header = _read_object(path)
-    version = header.get("format_version", NEWEST_FORMAT)
+    version = header.get("format_version", 1)
     if not isinstance(version, int) or isinstance(version, bool) or version < 1:
         raise ConfigError(f"{path}: format_version should be a whole number from 1, not {version!r}.")
-    if version > NEWEST_FORMAT:
+    if version > FORMAT_VERSION:
         raise ConfigError(
-            f"{path} has format_version {version}, and this evaleco reads up to {NEWEST_FORMAT}. "
+            f"{path} has format_version {version}, and this evaleco reads up to {FORMAT_VERSION}. "
             "Upgrade evaleco to open it."
         )
     return header
@@ -199,6 +199,9 @@ def _check_round(record: Record, expected: int, where: str) -> None:
         raise ConfigError(f"{where}: expected round {expected}, not {found!r}.")
     if not isinstance(record.get("scores"), dict) or not record["scores"]:
         raise ConfigError(f"{where}: expected 'scores', with one for each provider.")
+    for name, score in record["scores"].items():
+        if not isinstance(score, int | float) or not isfinite(score):
+            raise ConfigError(f"{where}: the score of {name!r} should be a number, not {score!r}.")
 
 
 def _drop_detail(record: Record) -> None:
