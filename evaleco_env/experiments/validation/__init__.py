@@ -1,0 +1,1 @@
+"""Real leaderboards beside simulated ones."""
