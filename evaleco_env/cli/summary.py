@@ -1,4 +1,4 @@
-"""One episode, summarised for the terminal."""
+"""One stored run, summarised for the terminal."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,55 +6,67 @@ from collections.abc import Iterable
 import numpy as np
 
 from evaleco_env.cli import terminal
-from evaleco_env.config.terms import LEVERS, NONE, PRIVACY_TYPES, SEVERITIES
-from evaleco_env.envs.trace import Trace
+from evaleco_env.config.terms import AREAS, LEVERS, SEVERITIES
+from evaleco_env.experiments.runs import metrics
+from evaleco_env.experiments.runs.reader import Run
 from evaleco_env.seats.policy_names import DEFAULT_POLICY
 
 
-def print_summary(trace: Trace) -> None:
-    """Of the trace's first seed."""
-    config = trace.config
-    seated = [f"{agent}={name}" for agent, name in trace.policies.items() if name != DEFAULT_POLICY]
+def print_summary(run: Run) -> None:
+    seated = [f"{agent}={name}" for agent, name in run.config["policies"].items() if name != DEFAULT_POLICY]
     terminal.say(
-        f"{trace.condition}, seed {trace.seeds[0]}, {config.rounds} rounds, "
+        f"{run.condition}, seed {run.seed}, {len(run.rounds)} rounds, "
         + (", ".join(seated) or "heuristics in every seat")
     )
     terminal.table(
         "Providers in the final round",
         ["Provider", "Share", "Mean share", "Score", "Satisfaction", "R&D/safety/product", "Incidents"],
-        [_provider_row(trace, p) for p in np.flatnonzero(trace.present).tolist()],
+        _provider_rows(run),
     )
-    types = dict(zip(trace.benchmark_names, trace.benchmark_type[0], strict=True))
-    terminal.table(
-        "Score less the satisfaction of the users that the benchmark speaks for",
-        ["Benchmark", "Type", "Gap"],
-        [
-            [name, PRIVACY_TYPES[types[name]], f"{gap[0]:+.3f}"]
-            for name, gap in sorted(trace.benchmark_gap().items(), key=lambda item: -item[1][0])
-        ],
-    )
-    satisfaction = trace.market_satisfaction[0]
-    terminal.say(f"\nMarket satisfaction: {satisfaction[0]:.3f} at first, {satisfaction[-1]:.3f} at the end")
-    terminal.say(f"Concentration (HHI): {trace.hhi[0, 0]:.3f} at first, {trace.hhi[0, -1]:.3f} at the end")
-    terminal.say(
-        f"Incidents: {_counted(trace.incident_severity[0][trace.incident_severity[0] > 0], SEVERITIES)}"
-    )
-    if config.enable_regulators:
+    types = metrics.benchmark_types(run)
+    if gaps := {name: score - matched for name, (score, matched) in metrics.score_and_matched(run).items()}:
+        terminal.table(
+            "Score less the satisfaction of the users that the benchmark speaks for",
+            ["Benchmark", "Type", "Gap"],
+            [
+                [name, types[name], f"{gaps[name]:+.3f}"]
+                for name in sorted(gaps, key=lambda name: -gaps[name])
+            ],
+        )
+    terminal.say()
+    if run.config["enable_consumers"]:
+        for label, values in (
+            ("Market satisfaction", metrics.series(run, "consumer_data", "avg_satisfaction")),
+            ("Concentration (HHI)", np.square(metrics.market_shares(run)).sum(axis=1)),
+        ):
+            terminal.say(f"{label}: {values[0]:.3f} at first, {values[-1]:.3f} at the end")
+    terminal.say(f"Incidents: {_counted((severity for *_, severity in metrics.incidents(run)), SEVERITIES)}")
+    if run.config["enable_regulators"]:
         terminal.say(
-            f"Interventions: {_counted(trace.intervention[0][trace.intervention[0] != NONE], LEVERS)}"
+            f"Interventions: {_counted((each.lever for each in metrics.interventions(run)), LEVERS)}"
         )
 
 
-def _provider_row(trace: Trace, p: int) -> list[str]:
-    share = trace.market_share[0, :, p]
-    figures = (share[-1], share[1:].mean(), trace.score[0, -1, p], trace.satisfaction[0, -1, p])
+def _provider_rows(run: Run) -> list[list[str]]:
+    last, shares = run.rounds[-1], metrics.market_shares(run)
+    columns = (
+        shares[-1],
+        shares[1:].mean(axis=0),
+        metrics.by_provider(run, "scores")[-1],
+        metrics.satisfaction(run)[-1],
+    )
+    incidents = Counter(provider for _, provider, _ in metrics.incidents(run))
     return [
-        trace.provider_names[p],
-        *(f"{figure:.3f}" for figure in figures),
-        "/".join(f"{level:.2f}" for level in trace.portfolio[0, -1, p]),
-        str(np.count_nonzero(trace.incident_severity[0, :, p])),
+        [
+            name,
+            *("-" if np.isnan(column[p]) else f"{column[p]:.3f}" for column in columns),
+            "/".join(f"{last['strategies'][name][area]:.2f}" for area in AREAS),
+            str(incidents[name]),
+        ]
+        for p, name in enumerate(metrics.providers(run))
     ]
 
 
-def _counted(codes: Iterable[int], names: tuple[str, ...]) -> str:
-    return ", ".join(f"{count} {names[code]}" for code, count in sorted(Counter(codes).items())) or "none"
+def _counted(names: Iterable[str], order: tuple[str, ...]) -> str:
+    counts = Counter(names)
+    return ", ".join(f"{counts[name]} {name}" for name in order if counts[name]) or "none"

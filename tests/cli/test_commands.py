@@ -14,7 +14,8 @@ def test_run_summarises_the_episode_of_its_seed(evaleco):
     trace = rollout("private_only+no_media", 7, regulator_preset="eu")
     assert result.code == 0
     line = next(line for line in result.out.splitlines() if line.startswith("Apex AI"))
-    assert line.split()[2] == f"{trace.market_share[0, -1, 1]:.3f}"
+    assert line.split()[2] == f"{trace.market_share[0, -1, 1].round(4):.3f}"  # as stored
+    assert Path("runs/sandbox/heuristic/private_only+no_media+eu/seed_7/dashboard.png").exists()
 
 
 def test_run_seats_policies(evaleco):
@@ -44,6 +45,12 @@ def test_list_names_everything(evaleco):
         ("run --policy uk", "us, balanced, eu"),
         ("run --mode heuristc", "'heuristic'"),
         ("run --seed -1", "seed must be a whole number"),
+        ("run --set evaluation_lg=0", "'evaluation_lag'"),
+        ("run --set rounds=5 --rounds 6", "both set rounds"),
+        ("run --rounds 2001", "2000"),
+        ("run --config nowhere.toml", "nowhere.toml"),
+        ("run --out here --root there", "--root"),
+        ("rerun nowhere", "does not exist"),
         ("train --reward shar", "'share'"),
         ("train --seat regulator_0 --condition no_regulator", "does not take part"),
         ("list condition", "'conditions'"),
