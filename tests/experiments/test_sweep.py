@@ -10,6 +10,7 @@ from evaleco_env.errors import MissingExtraError
 from evaleco_env.experiments.metrics import run_metrics
 from evaleco_env.experiments.runs.reader import read_run
 from evaleco_env.experiments.sweep import sweep
+from evaleco_env.experiments.sweep.table import _inert
 
 CONSTANT = "constant[rd=0.7,safety=0.2,product=0.1]"
 SMALL = {"seeds": range(600), "settings": {"rounds": 3}, "workers": 1}  # three batches
@@ -161,6 +162,8 @@ def test_a_folder_takes_one_sweep_at_a_time(tmp_path):
         ("--workers 0", "from 1 to"),
         ("--workers 2 --scheduler tcp://127.0.0.1:1", "not both"),
         ("--scheduler tcp://", "looks like"),
+        ("--scheduler tcp://127.0.0.1:abc", "looks like"),
+        ("--scheduler http://127.0.0.1:1", "looks like"),
         ("--config absent.toml", "absent.toml"),
     ],
 )
@@ -206,6 +209,16 @@ def test_users_names_stay_text(tmp_path):
     assert not any(column.startswith("=") for column in table)
     assert json.loads(table.opening_benchmarks[0]) == [first, name] and table.capability_shift[0] == -0.1
     assert list(tmp_path.glob("s/runs/*/seed_1")) == [out / table.run_folder[0]]
+
+
+def test_text_never_starts_a_formula():
+    assert [_inert(value) for value in ("=1", "\t@a", "-a", -1, "a=1")] == [
+        "'=1",
+        "'\t@a",
+        "'-a",
+        "-1",
+        "a=1",
+    ]
 
 
 @pytest.mark.slow

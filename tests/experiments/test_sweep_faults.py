@@ -112,6 +112,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(cluster, tmp_path, w
     assert table.read_bytes() == whole
 
 
+def test_run_folders_come_back_from_a_cluster(cluster, tmp_path):
+    small = {"seeds": [1, 2], "settings": {"rounds": 4}, "run_folders": True}
+    sweep(tmp_path / "here", workers=1, **small)
+    sweep(tmp_path / "there", scheduler=cluster[0], **small)
+    for name in ("table.csv", "runs/0000_baseline/seed_2/rounds.jsonl"):
+        assert (tmp_path / "there" / name).read_bytes() == (tmp_path / "here" / name).read_bytes()
+
+
 def test_a_sweep_that_loses_its_scheduler_can_be_finished_locally(cluster, tmp_path, whole):
     address, scheduler, _ = cluster
 

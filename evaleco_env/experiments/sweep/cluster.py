@@ -1,5 +1,6 @@
 """Playing the batches on a Dask cluster."""
 
+import re
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager
@@ -10,6 +11,9 @@ from evaleco_env.experiments.sweep.batches import Batch, Played, play_as_worker
 from evaleco_env.experiments.sweep.workers import BATCHES_PER_WORKER, Workers
 
 CONNECT_SECONDS = 5
+# Given anything else, Dask logs tracebacks for a while before it fails.
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?([\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5})")
+_PORTS = range(1, 2**16)
 _KEPT = "The finished runs are kept: repeat the sweep to resume it."
 
 
@@ -21,13 +25,11 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     except ImportError:
         raise MissingExtraError.of("cluster", "A sweep on a cluster") from None
 
-    malformed = f"A scheduler's address looks like tcp://HOST:8786, not {address!r}."
-    if not isinstance(address, str) or not address.rpartition("://")[2].rpartition(":")[0].strip():
-        raise ConfigError(malformed)
+    match = _ADDRESS.fullmatch(str(address))
+    if match is None or int(match["port"]) not in _PORTS:
+        raise ConfigError(f"A scheduler's address looks like tcp://HOST:8786, not {address!r}.")
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (ValueError, TypeError, OverflowError) as error:
-        raise ConfigError(f"{malformed} ({error})") from None
     except (OSError, RuntimeError) as error:
         raise EvalEcoError(f"No Dask scheduler answered at {address}: {error}") from None
     lost = f"Lost the Dask scheduler at {address}. {_KEPT}"
