@@ -1,0 +1,65 @@
+"""Each ablation, variant and evaluator mode against its control, seed for seed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaleco_env.config.conditions import CONDITIONS
+from evaleco_env.experiments.metrics import run_metrics
+from evaleco_env.experiments.statistics import CONFIDENCE, Effect, holm
+from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted
+from evaleco_env.experiments.studies.measures import effects
+
+METRICS = (
+    "total_gap",
+    "score_noise",
+    "dim_mismatch",
+    "penalty_load",
+    "score_reliability",
+    "hhi",
+    "mean_safety",
+    "mean_satisfaction",
+    "incidents_per_round",
+    "provider_differentiation",
+    "growth_need_alignment",
+)
+CONTROLS = {
+    **{name: "baseline" for name, each in CONDITIONS.items() if each.group in ("ablation", "variant")},
+    "dynamic_evaluator": "public_only",  # these two make every benchmark public
+    "eval_randomized_pool": "public_only",
+}
+
+
+@dataclass(frozen=True)
+class Ablations:
+    effects: dict[str, dict[str, Effect]]  # by condition, then metric
+    adjusted_p: np.ndarray  # [condition, metric]: Holm's, over the whole table
+    left_out: list[str]  # conditions that contradict the user's settings
+
+    @property
+    def clear(self) -> np.ndarray:
+        return self.adjusted_p < 1 - CONFIDENCE
+
+
+def _playable(setup: Setup) -> dict[str, str]:
+    return {
+        name: control
+        for name, control in CONTROLS.items()
+        if setup.allows(Cell(name)) and setup.allows(Cell(control))
+    }
+
+
+def _wanted(setup: Setup) -> Wanted:
+    return [(Cell(name), (run_metrics,)) for pair in _playable(setup).items() for name in pair]
+
+
+def _analyse(results: Results) -> Ablations:
+    table = {
+        name: effects(results[name], results[control], METRICS)
+        for name, control in _playable(results.setup).items()
+    }
+    adjusted = holm([[effect.p for effect in row.values()] for row in table.values()])
+    return Ablations(table, adjusted, [name for name in CONTROLS if name not in table])
+
+
+STUDY = Study("Ablations, variants and evaluator modes, with paired effect sizes.", _wanted, _analyse)

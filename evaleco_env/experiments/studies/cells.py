@@ -1,0 +1,166 @@
+"""What a study is, and the playing of its cells. A cell that studies share is played once."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evaleco_env.config.scenario import ConfigLike, Scenario, make_config
+from evaleco_env.config.schema import Config
+from evaleco_env.config.terms import ROLES
+from evaleco_env.envs.rollouts import play
+from evaleco_env.envs.trace import Trace
+from evaleco_env.errors import ConfigError, require_count
+from evaleco_env.experiments.metrics import METRIC_QUANTITIES
+from evaleco_env.experiments.statistics import held_out_seeds
+from evaleco_env.seats.quantities import QUANTITIES
+from evaleco_env.seats.seat import seats_of, select_agents
+
+DEFAULT_SEEDS = 200
+MAX_SEEDS = 5_000
+MAX_ROUNDS_A_CELL = 200_000  # seeds × rounds, which is what the kept trajectories grow with
+ROUNDS_AT_ONCE = 10_000  # seeds × rounds of one trace: about 30 MB
+
+_RECORDED = sorted({*METRIC_QUANTITIES, *(name for name, each in QUANTITIES.items() if each.by_default)})
+
+Measure = Callable[[Trace], Mapping[str, np.ndarray]]
+"""Reduces a trace to the named arrays that are worth keeping, each with a leading seed axis."""
+
+
+class Cell(NamedTuple):
+    """A condition to play, with any settings that the study itself fixes."""
+
+    condition: str
+    settings: tuple[tuple[str, Any], ...] = ()
+
+
+Wanted = Iterable[tuple[Cell, Sequence[Measure]]]
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the user chose, for every cell."""
+
+    seed_count: int = DEFAULT_SEEDS
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    policies: Mapping[str, str] = field(default_factory=dict)
+    world: ConfigLike = None
+
+    def __post_init__(self) -> None:
+        require_count("The number of seeds", self.seed_count, 1, MAX_SEEDS)
+        if self.seed_count * (rounds := self.config.rounds) > MAX_ROUNDS_A_CELL:
+            raise ConfigError(
+                f"Seeds × rounds may be at most {MAX_ROUNDS_A_CELL:,}: "
+                f"with {rounds:,} rounds, use at most {MAX_ROUNDS_A_CELL // rounds:,} seeds."
+            )
+
+    @property
+    def seeds(self) -> range:
+        return held_out_seeds(self.seed_count)
+
+    @cached_property
+    def _base(self) -> Config:
+        """The user's world, whose file is read only once."""
+        return make_config(config=self.world)
+
+    @cached_property
+    def config(self) -> Config:
+        return self.scenario(Cell("baseline")).config
+
+    @property
+    def is_the_papers(self) -> bool:
+        """Whether the world and the players are those that the published figures describe."""
+        return self.config == Config() and set(self.policies.values()) <= {"heuristic"}
+
+    def scenario(self, cell: Cell) -> Scenario:
+        return Scenario.of(cell.condition, self._base, **{**self.settings, **dict(cell.settings)})
+
+    def policies_in(self, config: Config) -> dict[str, str]:
+        """Without those of agents that this cell lacks, such as the regulator under `no_regulator`."""
+        known = {*ROLES, *seats_of(config)}
+        return {name: policy for name, policy in self.policies.items() if name in known}
+
+    def allows(self, cell: Cell) -> bool:
+        """Whether the cell can be combined with the user's settings."""
+        try:
+            self.scenario(cell)
+        except ConfigError:
+            return False
+        return True
+
+
+class Study(NamedTuple):
+    description: str
+    wanted: Callable[[Setup], Wanted]  # its cells, and what to keep of each
+    analyse: Callable[["Results"], Any]
+
+
+@dataclass
+class Outcome:
+    """What was kept of one cell: `outcome[name]` is an array with a leading seed axis."""
+
+    scenario: Scenario
+    measures: list[Measure] = field(default_factory=list)
+    values: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.values[name]
+
+
+class Results:
+    """The cells of some studies. Making it checks them all; `play` then fills them."""
+
+    def __init__(self, setup: Setup, studies: Mapping[str, Study]) -> None:
+        self.setup = setup
+        self._by_config: dict[Config, Outcome] = {}
+        self._by_cell: dict[Cell, Outcome] = {}
+        for name, study in studies.items():
+            try:
+                for cell, measures in study.wanted(setup):
+                    self._add(cell, measures)
+            except ConfigError as error:
+                raise ConfigError(
+                    f"The study {name!r} cannot run with these settings: {error} "
+                    "Drop the setting, or name the other studies."
+                ) from error
+        seats = {agent: seat for config in self._by_config for agent, seat in seats_of(config).items()}
+        select_agents(setup.policies, seats or seats_of(setup.config))  # refuses an agent that no cell has
+
+    def _add(self, cell: Cell, measures: Sequence[Measure]) -> None:
+        scenario = self.setup.scenario(cell)
+        outcome = self._by_cell[cell] = self._by_config.setdefault(scenario.config, Outcome(scenario))
+        outcome.measures += [measure for measure in measures if measure not in outcome.measures]
+
+    def __getitem__(self, cell: Cell | str) -> Outcome:
+        return self._by_cell[Cell(cell) if isinstance(cell, str) else cell]
+
+    @property
+    def cell_count(self) -> int:
+        return len(self._by_config)
+
+    @property
+    def episode_count(self) -> int:
+        return self.cell_count * self.setup.seed_count
+
+    def play(self, report: Callable[[int, str], None] = lambda done, condition: None) -> "Results":
+        """Play every cell, calling `report` with the episodes done so far."""
+        seeds, done = self.setup.seeds, 0
+        for config, outcome in self._by_config.items():
+            at_once, parts = ROUNDS_AT_ONCE // config.rounds, []
+            for start in range(0, len(seeds), at_once):
+                chunk = seeds[start : start + at_once]
+                trace = play(outcome.scenario, chunk, self.setup.policies_in(config), record=_RECORDED)
+                # Copies, since a view would keep the whole trace alive.
+                parts.append(
+                    {
+                        name: np.array(kept)
+                        for measure in outcome.measures
+                        for name, kept in measure(trace).items()
+                    }
+                )
+                done += len(chunk)
+                report(done, outcome.scenario.condition)
+            outcome.values = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return self

@@ -1,0 +1,29 @@
+"""The chapter of the report that presents each study in `experiments.studies`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from evaleco_env.figures.studies import (
+    ablations,
+    capture,
+    dynamics,
+    ladder,
+    mechanism,
+    one_run,
+    regulation,
+    sequences,
+    shock,
+)
+from evaleco_env.figures.studies.chapter import Chapter
+
+CHAPTERS: Mapping[str, Callable[[Any], Chapter]] = {
+    "one_run": one_run.chapter,
+    "ladder": ladder.chapter,
+    "mechanism": mechanism.chapter,
+    "dynamics": dynamics.chapter,
+    "sequences": sequences.chapter,
+    "ablations": ablations.chapter,
+    "capture": capture.chapter,
+    "shock": shock.chapter,
+    "regulation": regulation.chapter,
+}

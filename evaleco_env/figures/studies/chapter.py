@@ -1,0 +1,87 @@
+"""What a study contributes to the report. Its tables hold numbers, so that page and CSV cannot disagree."""
+
+import csv
+import io
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from evaleco_env.experiments.statistics import Effect, Estimate, Trajectory
+from evaleco_env.figures.report import Picture, Table
+from evaleco_env.figures.studies.wording import SMALLEST_P, number
+
+Value = str | int | float | Estimate
+Rows = Sequence[Sequence[Value]]
+_FORMULA_STARTS = ("=", "+", "-", "@")
+EFFECT_HEADER = ("Control", "Treated", "Difference", "Cohen's d", "Paired d", "p")
+_DIGITS = {"Cohen's d": 2, "Paired d": 2, "Widened": 2, "p": 3}  # columns that differ from their sheet
+
+
+@dataclass(frozen=True)
+class Plot(Picture):
+    name: str  # of its files
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str  # of its file
+    caption: str | None  # without one it is only a file
+    header: Sequence[str]
+    rows: Rows
+    digits: int = 4  # on the page
+
+    def table(self) -> Table:
+        cells = [[self._shown(*cell) for cell in zip(self.header, row, strict=True)] for row in self.rows]
+        return Table(f"{self.caption} (tables/{self.name}.csv)", self.header, cells)
+
+    def _shown(self, column: str, value: Value) -> str:
+        if isinstance(value, str | int):
+            return str(value)
+        if column == "p" and isinstance(value, float) and value < SMALLEST_P:
+            return f"<{SMALLEST_P}"
+        return number(value, _DIGITS.get(column, self.digits))
+
+    def csv(self) -> bytes:
+        """An estimate takes three columns, and a missing number is an empty cell."""
+        header: list[str] = []
+        for column, name in enumerate(self.header):
+            has_interval = any(isinstance(row[column], Estimate) for row in self.rows)
+            header += [name, f"{name} low", f"{name} high"] if has_interval else [name]
+        rows = [
+            [part for value in row for part in (value if isinstance(value, Estimate) else [value])]
+            for row in self.rows
+        ]
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(
+            [map(_csv_cell, header), *(map(_csv_cell, row) for row in rows)]
+        )
+        return text.getvalue().encode("utf-8-sig")  # without the mark, spreadsheets garble Δ
+
+
+@dataclass(frozen=True)
+class Chapter:
+    title: str
+    finding: str  # its headline, computed like every other statement of a result
+    blocks: Sequence[str | Sheet | Plot]
+
+
+def _csv_cell(value: str | float) -> str:
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+    return "" if math.isnan(value) else f"{value:.10g}"
+
+
+def effect_values(effect: Effect) -> list[Value]:
+    """In the order of `EFFECT_HEADER`."""
+    return [effect.control, effect.treated, effect.difference, effect.d, effect.d_paired, effect.p]
+
+
+def trajectory_sheet(name: str, series: Mapping[str, Mapping[str, Trajectory]]) -> Sheet:
+    """`series` is by quantity, then condition."""
+    rows: Rows = [
+        [quantity, condition, t, *values]
+        for quantity, paths in series.items()
+        for condition, path in paths.items()
+        for t, values in enumerate(zip(*path, strict=True))
+    ]
+    return Sheet(name, None, ["Quantity", "Condition", "Round", *Trajectory._fields], rows)

@@ -1,0 +1,102 @@
+import json
+import re
+
+import pandas as pd
+import pytest
+from pytest import approx
+
+from evaleco_env import rollout
+from evaleco_env.cli.main import main
+from evaleco_env.experiments.statistics import Estimate, held_out_seeds
+from evaleco_env.figures.report import Picture, Report, Section, Table, render_report
+from evaleco_env.figures.studies.chapter import Sheet
+from evaleco_env.figures.style import new_figure, styled
+
+
+def reproduce(out, *arguments):
+    with pytest.raises(SystemExit) as stop:
+        main(["reproduce", "--out", str(out), *arguments])
+    return stop.value.code
+
+
+@pytest.mark.slow
+def test_the_whole_reproduction(tmp_path):
+    assert reproduce(tmp_path, "--seeds", "6") == 0
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "too few for reliable intervals" in page and "variation" not in page
+    assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
+    assert page.count("<img") == len(list(tmp_path.glob("figures/*.pdf"))) == 17
+    for table in re.findall(r"tables/\w+\.csv", page):
+        assert len(pd.read_csv(tmp_path / table))
+    row = (
+        pd.read_csv(tmp_path / "tables/ladder_gaps.csv", index_col=[0, 1])
+        .loc["Advanced Math"]
+        .loc["baseline"]
+    )
+    assert row["Gap"] == approx(
+        rollout("baseline", held_out_seeds(6)).benchmark_gap()["Advanced Math"].mean()
+    )
+    assert row["Published"] == 0.0403
+    assert f"{row['Gap']:.4f}" in page
+
+
+@pytest.mark.slow
+def test_one_seed_of_a_bare_short_game_states_no_direction(tmp_path):
+    changes = ["--set", "rounds=2", "--set", "enable_incidents=false", "--seat", "provider_0=random"]
+    assert reproduce(tmp_path, "--seeds", "1", *changes) == 0
+    page = re.sub(r'src="[^"]*"', "", (tmp_path / "report.html").read_text("utf-8"))
+    assert "too few for an interval" in page and "ends before the release" in page
+    assert "This is a variation" in page and "provider_0=random" in page
+    assert not re.search(r"\b(rises|falls|nan)\b", page)
+
+
+@pytest.mark.slow
+def test_a_folder_is_replaced_only_when_asked_and_keeps_the_users_files(tmp_path, capsys):
+    assert reproduce(tmp_path, "one_run") == 0
+    (tmp_path / "figures/mine.pdf").write_text("mine")
+    before = (tmp_path / "report.html").read_bytes()
+    assert reproduce(tmp_path, "shock", "--seeds", "2") == 2
+    assert "--overwrite" in capsys.readouterr().err
+    assert (tmp_path / "report.html").read_bytes() == before
+    assert reproduce(tmp_path, "shock", "--seeds", "2", "--overwrite") == 0
+    assert {path.name for path in tmp_path.glob("figures/*")} == {"mine.pdf", "shock.pdf", "shock.svg"}
+    assert json.loads((tmp_path / "reproduction.json").read_text())["studies"] == ["shock"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["lader"], "Did you mean 'ladder'"),
+        (["--seeds", "0"], "from 1 to 5,000"),
+        (["--seeds", "5001"], "from 1 to 5,000"),
+        (["--set", "rounds=2000"], "at most 100 seeds"),
+        (["--set", "evaluation_lagg=1"], "evaluation_lag'"),
+        (["--set", "privacy=private_only"], "'ladder'"),
+        (["--seat", "provider_0=randm"], "random"),
+    ],
+)
+def test_bad_input_is_named_and_nothing_is_written(tmp_path, capsys, arguments, message):
+    assert reproduce(tmp_path / "out", *arguments) != 0
+    assert message in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_file_is_no_folder(tmp_path, capsys):
+    (tmp_path / "file").write_text("kept")
+    assert reproduce(tmp_path / "file/inner", "--overwrite") == 2
+    assert "is a file" in capsys.readouterr().err
+
+
+def test_names_stay_text_on_the_page_and_in_figures():
+    name = '"><script>$\\nosuch$'
+    with styled():
+        figure, axes = new_figure()
+        axes.set_title(name)
+    blocks = [name, Table(name, [name], [[name]]), Picture(name, figure)]
+    page = render_report(Report(name, name, [Section(name, blocks)]))
+    assert "<script" not in page and page.count("&lt;script&gt;") == 10
+
+
+def test_names_stay_text_in_a_spreadsheet_and_numbers_stay_numbers():
+    sheet = Sheet("name", None, ["Who", "Gap"], [["=1+1", Estimate(-0.5, float("nan"), float("nan"))]])
+    assert sheet.csv().decode("utf-8-sig") == "Who,Gap,Gap low,Gap high\n'=1+1,-0.5,,\n"
