@@ -26,6 +26,8 @@ docs: $(INSTALLED)  ## Write the generated reference page again
 benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/start_up.py
+	$(BIN)/python benchmarks/reproduce.py
+	$(BIN)/python benchmarks/sweep_memory.py
 
 # torch goes in first, so that no other package's range picks its version.
 $(INSTALLED): setup.cfg constraints.txt

@@ -3,6 +3,9 @@
 Public are the names below, and those that `ecosystem_v0` and `wrappers` export. The subpackages are internal.
 """
 
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING, Any
+
 from evaleco_env import ecosystem_v0, wrappers
 from evaleco_env.config.conditions import CONDITIONS
 from evaleco_env.config.scenario import make_config
@@ -18,6 +21,12 @@ from evaleco_env.seats.policy_names import make_policy
 from evaleco_env.seats.seat import Seat
 from evaleco_env.seats.seeds import uniform_draws
 from evaleco_env.version import __version__
+
+if TYPE_CHECKING:
+    from evaleco_env.experiments.metrics import run_metrics
+    from evaleco_env.experiments.runs.reader import read_run
+    from evaleco_env.experiments.sweep import sweep
+    from evaleco_env.figures.dashboard import draw_dashboard
 
 __all__ = [
     "CONDITIONS",
@@ -35,13 +44,32 @@ __all__ = [
     "Seats",
     "Trace",
     "__version__",
+    "draw_dashboard",
     "ecosystem_v0",
     "make_config",
     "make_policy",
+    "read_run",
     "rollout",
+    "run_metrics",
     "set_threads",
+    "sweep",
     "uniform_draws",
     "wrappers",
 ]
+
+_ON_FIRST_USE = {
+    "draw_dashboard": "figures.dashboard",
+    "read_run": "experiments.runs.reader",
+    "run_metrics": "experiments.metrics",
+    "sweep": "experiments.sweep",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """The experiments' tools, which an environment alone should not wait for."""
+    if name not in _ON_FIRST_USE:
+        raise AttributeError(f"module 'evaleco_env' has no attribute {name!r}")
+    return getattr(_import_module(f"evaleco_env.{_ON_FIRST_USE[name]}"), name)
+
 
 _register_ids()

@@ -1,31 +1,81 @@
-"""Reading a text file however the user's editor or spreadsheet saved it."""
+"""Reading users' files however they were saved, and writing ours so that nothing is lost or misread."""
 
 import codecs
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from evaleco_env.errors import ConfigError
 
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it begins with
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SNIFFED_BYTES = 200
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
 
 def read_text(path: Path, most_bytes: int) -> str:
-    """UTF-8 or UTF-16, with or without a byte-order mark, or failing that Windows-1252."""
+    """Unicode with or without a byte-order mark, or failing that Windows-1252."""
     try:
         with path.open("rb") as file:
             content = file.read(most_bytes + 1)
+    except (FileNotFoundError, IsADirectoryError):
+        raise ConfigError(f"There is no file at {path}.") from None
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
     if len(content) > most_bytes:
-        raise ConfigError(f"{path} is larger than the limit of {most_bytes / 2**20:g} MB.")
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in content[:2]:
-        encodings = ["utf-16-be" if content[0] == 0 else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
+        raise ConfigError(f"{path} is larger than the limit of {most_bytes / 1e6:.0f} MB.")
+    if content.startswith(_WORKBOOK_MARKS):
+        raise ConfigError(f"{path} is a workbook or an archive. Save it as text, such as CSV for a table.")
+    encodings = [encoding for mark, encoding in _BYTE_ORDER_MARKS if content.startswith(mark)][:1]
+    start = content[:_SNIFFED_BYTES]
+    if not encodings and start.count(0) > len(start) // 4:
+        encodings = ["utf-16-be" if start[0] == 0 else "utf-16-le"]
+    for encoding in encodings or ["utf-8-sig", "cp1252"]:
         try:
             text = content.decode(encoding)
         except UnicodeDecodeError:
             continue
         if "\0" not in text:
             return text
-    raise ConfigError(f"{path} is not a text file; save it as UTF-8.")
+    raise ConfigError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+
+
+def without_repeats(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
+    """For JSON and YAML parsers, which would silently keep the last of two equal keys."""
+    mapping: dict[str, Any] = {}
+    for key, value in pairs:
+        if not isinstance(key, str):
+            raise ValueError("a key must be plain text.")
+        if key in mapping:
+            raise ValueError(f"the key {key!r} appears twice.")
+        mapping[key] = value
+    return mapping
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields a draft's path. The draft takes the file's place only if the block ends well."""
+    draft = path.with_name(f".{path.stem}.draft{path.suffix}")
+    draft.unlink(missing_ok=True)
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    """The file is replaced whole or not at all."""
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def inert(text: str) -> str:
+    """A CSV cell that a spreadsheet will show, and not evaluate."""
+    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

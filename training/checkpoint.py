@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from evaleco_env import ConfigError, PolicyError
+from evaleco_env.text_files import replacing, write_text
 from training.network import FORMAT_VERSION, Description, TrainedPolicy
 
 DESCRIPTION_FILE = "policy.json"
@@ -24,12 +25,9 @@ def save_policy(policy: TrainedPolicy, folder: str | os.PathLike[str], *, overwr
     if (folder / DESCRIPTION_FILE).exists() and not overwrite:
         raise ConfigError(f"{folder} already holds a policy; choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
-    weights, description = (folder / f"{name}.partial" for name in (WEIGHTS_FILE, DESCRIPTION_FILE))
-    with weights.open("wb") as file:
-        np.savez_compressed(file, **policy.weights)  # type: ignore[arg-type]
-    description.write_text(policy.description.model_dump_json(indent=1) + "\n", encoding="utf-8")
-    weights.replace(folder / WEIGHTS_FILE)
-    description.replace(folder / DESCRIPTION_FILE)  # last, so that it marks a whole policy
+    with replacing(folder / WEIGHTS_FILE) as draft:
+        np.savez_compressed(draft, **policy.weights)  # type: ignore[arg-type]
+    write_text(folder / DESCRIPTION_FILE, policy.description.model_dump_json(indent=1) + "\n")
 
 
 def load_policy(path: str | os.PathLike[str]) -> TrainedPolicy:

@@ -2,15 +2,15 @@
 
 import json
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from evaleco_env.errors import ConfigError
-from evaleco_env.text_files import read_text
+from evaleco_env.text_files import read_text, without_repeats
 
 FORMAT_VERSION = 1
-LARGEST_FILE_BYTES = 4 * 2**20
+LARGEST_FILE_BYTES = 4_000_000
 _YAML_NULLS = ("", "~", "null", "Null", "NULL")
 
 
@@ -34,18 +34,6 @@ def read_world_file(path: Path) -> dict[str, Any]:
     return changes
 
 
-def _without_repeats(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
-    """JSON and YAML parsers would silently keep the last of two equal keys."""
-    mapping: dict[str, Any] = {}
-    for key, value in pairs:
-        if not isinstance(key, str):
-            raise ValueError("a key must be plain text.")
-        if key in mapping:
-            raise ValueError(f"the key {key!r} appears twice.")
-        mapping[key] = value
-    return mapping
-
-
 def _parse_yaml(text: str) -> Any:
     import yaml
 
@@ -56,7 +44,7 @@ def _parse_yaml(text: str) -> Any:
             return None if node.style is None and node.value in _YAML_NULLS else node.value
 
         def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-            return _without_repeats(self.construct_pairs(node, deep))
+            return without_repeats(self.construct_pairs(node, deep))
 
     try:
         return yaml.load(text, Loader)
@@ -68,5 +56,5 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     ".toml": tomllib.loads,
     ".yaml": _parse_yaml,
     ".yml": _parse_yaml,
-    ".json": lambda text: json.loads(text, object_pairs_hook=_without_repeats),
+    ".json": lambda text: json.loads(text, object_pairs_hook=without_repeats),
 }

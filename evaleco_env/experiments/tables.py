@@ -3,7 +3,6 @@
 A command that uses this offers `--decimal` and `--date-order`, which the messages name.
 """
 
-import codecs
 import csv
 import io
 import math
@@ -17,9 +16,10 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from dateutil import parser as date_parser  # type: ignore[import-untyped, unused-ignore]
+from dateutil import parser as date_parser
 
 from evaleco_env.errors import ConfigError
+from evaleco_env.text_files import read_text
 
 MOST_BYTES = 100_000_000
 DELIMITERS = ",;\t|"
@@ -27,13 +27,6 @@ LATEST_HEADER = 30  # filled rows; those above the header are titles
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 YEARS = range(1950, 2100)
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it begins with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none"}
@@ -194,26 +187,10 @@ def read_sheet(path: Path, headings: Collection[str]) -> Sheet:
 
 
 def _decode(path: Path) -> str:
-    if not path.is_file():
-        raise ConfigError(f"There is no file at {path}.")
-    if path.stat().st_size > MOST_BYTES:
-        raise ConfigError(f"{path} is larger than the limit of {MOST_BYTES // 1_000_000} MB.")
-    data = path.read_bytes()
-    if data.startswith(_WORKBOOK_MARKS):
-        raise ConfigError(f"{path} is a workbook or an archive. Save the table as CSV.")
-    encodings = [encoding for mark, encoding in _BYTE_ORDER_MARKS if data.startswith(mark)][:1]
-    if not encodings and data[:200].count(0) > len(data[:200]) // 4:
-        encodings = ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    for encoding in encodings or ["utf-8", "cp1252"]:
-        try:
-            text = data.decode(encoding).translate(_INVISIBLE)
-        except UnicodeDecodeError:
-            continue
-        if not text.strip():
-            raise NoHeaderError(f"{path} is empty.")
-        if "\0" not in text:
-            return re.sub(r"\r+\n|\r", "\n", _COLOUR_CODE.sub("", text))
-    raise ConfigError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save the table as UTF-8 CSV.")
+    text = read_text(path, MOST_BYTES).translate(_INVISIBLE)
+    if not text.strip():
+        raise NoHeaderError(f"{path} is empty.")
+    return re.sub(r"\r+\n|\r", "\n", _COLOUR_CODE.sub("", text))
 
 
 def _find_header(text: str, matches: Callable[[list[str]], int]) -> tuple[str, int, list[str]]:

@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.experiments.runs import metrics
-from evaleco_env.experiments.runs.files import replacing
 from evaleco_env.experiments.runs.reader import Run, reporting_damage
 from evaleco_env.figures import dashboard_panels as panels
 from evaleco_env.figures.dashboard_style import MUTED, STYLE, Roster, short
+from evaleco_env.text_files import replacing
 
 INCHES = (24, 16)
 DPI = 130

@@ -1,12 +1,11 @@
 """The seven files of a run folder, and how each is put in place without losing anything."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from evaleco_env.errors import ConfigError
+from evaleco_env.text_files import write_text
 
 FORMAT_VERSION = 1
 
@@ -40,23 +39,6 @@ def require_room(folder: Path, overwrite: bool) -> None:
 def _holds_a_run(folder: Path) -> bool:
     metadata = folder / METADATA
     return (folder / ROUNDS).is_file() or (metadata.is_file() and b'"experiment_id"' in metadata.read_bytes())
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yields a draft's path. The draft takes the file's place only if the block ends well."""
-    draft = path.with_name(f".{path.stem}.draft{path.suffix}")
-    draft.unlink(missing_ok=True)
-    try:
-        yield draft
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def write_text(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
 
 
 def write_json(path: Path, content: Json) -> None:

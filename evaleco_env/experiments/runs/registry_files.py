@@ -15,10 +15,10 @@ from jinja2 import Environment, StrictUndefined
 
 from evaleco_env.config.schema import Config
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.runs.files import write_text
 from evaleco_env.experiments.runs.metrics import FINAL_FIGURES
 from evaleco_env.experiments.runs.reader import Record
 from evaleco_env.experiments.runs.registry import REGISTRY_VERSION, Registry
+from evaleco_env.text_files import write_text
 from evaleco_env.version import __version__
 
 GENERATOR = "evaleco index"

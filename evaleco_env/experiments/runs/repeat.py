@@ -19,7 +19,7 @@ from evaleco_env.experiments.runs.files import FORMAT_VERSION, Json
 from evaleco_env.experiments.runs.reference_config import COOLDOWN, INERT_KEYS, INTERVAL, Translation
 from evaleco_env.seats.policy_names import DEFAULT_POLICY, FAMILIES, make_policy, split_options
 from evaleco_env.seats.seeds import LARGEST_SEED
-from evaleco_env.text_files import read_text
+from evaleco_env.text_files import read_text, without_repeats
 from evaleco_env.version import ENV_VERSION
 
 LARGEST_FILE_BYTES = 64 * 2**20
@@ -84,21 +84,12 @@ def _read(file: Path) -> Json:
         raise ConfigError(f"There is no run to repeat: {file} does not exist.")
     text = read_text(file, LARGEST_FILE_BYTES)
     try:
-        stored = json.loads(text, object_pairs_hook=_without_repeats)
+        stored = json.loads(text, object_pairs_hook=without_repeats)
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"{file} is not valid JSON: {error}") from None
     if not isinstance(stored, dict) or "n_rounds" not in stored:
         raise ConfigError(f"{file} is not a run's config.json: it has no n_rounds.")
     return stored
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> Json:
-    mapping: Json = {}
-    for key, value in pairs:
-        if key in mapping:
-            raise ValueError(f"the key {key!r} appears twice.")
-        mapping[key] = value
-    return mapping
 
 
 def _object(stored: Json, key: str) -> Json:

@@ -20,6 +20,7 @@ from evaleco_env.experiments.runs.paths import DEFAULT_BUCKET, mode_of
 from evaleco_env.experiments.runs.reader import Run, read_run
 from evaleco_env.experiments.runs.round_record import round_record
 from evaleco_env.seats.lineup import Note, policy_label
+from evaleco_env.text_files import replacing, write_text
 
 _CLOSING_ROLES = ("regulator", "funder")  # their decisions belong to the round seen, the others' to the next
 
@@ -63,10 +64,10 @@ def write_run(
     outcome = summary.as_json()
     files.write_json(folder / files.SUMMARY, outcome)
     files.write_json(folder / files.GROUND_TRUTH, ground_truth(cast, game.engine.snapshot(0)))
-    files.write_text(folder / files.GAME_LOG, log.as_markdown(outcome))
+    write_text(folder / files.GAME_LOG, log.as_markdown(outcome))
     metadata["complete"] = True
     if draw is not None:
-        with files.replacing(folder / files.DASHBOARD) as draft:
+        with replacing(folder / files.DASHBOARD) as draft:
             draw(replace(read_run(folder, detail=False), metadata=metadata, complete=True), draft)
     files.write_json(folder / files.METADATA, metadata)
 

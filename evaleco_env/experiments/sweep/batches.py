@@ -95,7 +95,9 @@ def play_as_worker(batch: Batch) -> Played:
 def _run_files(batch: Batch) -> dict[str, bytes]:
     with _WRITING, tempfile.TemporaryDirectory(prefix="evaleco-") as temporary:
         folder = Path(temporary, "run")
-        write_run(folder, batch.cell.scenario, batch.seeds[0], batch.cell.policies, draw=batch.draw)
+        write_run(
+            folder, batch.cell.scenario, batch.seeds[0], batch.cell.policies, draw=batch.draw, bucket="sweeps"
+        )
         files = (path for path in folder.rglob("*") if path.is_file())
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 

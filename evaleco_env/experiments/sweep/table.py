@@ -11,11 +11,11 @@ import numpy as np
 from evaleco_env.envs.trace import GAP_QUANTITIES, Trace
 from evaleco_env.experiments.metrics import METRIC_QUANTITIES, METRICS, run_metrics
 from evaleco_env.experiments.sweep.grid import Cell, Grid, as_text
+from evaleco_env.text_files import inert
 
 RECORDED = tuple(dict.fromkeys((*METRIC_QUANTITIES, *GAP_QUANTITIES)))
 RUN_FOLDER = "run_folder"
 _SHARE, _GAP = "mean_share_", "gap_"  # the prefixes also keep a user's name from starting a formula
-_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def columns_of(grid: Grid) -> tuple[str, ...]:
@@ -38,7 +38,7 @@ def rows(columns: Sequence[str], cell: Cell, trace: Trace, run_folder: str) -> b
     """A line for each seed of the trace. What a run does not have is left empty."""
     count = len(trace.seeds)
     labels = {**_labels(cell), RUN_FOLDER: run_folder}
-    filled: dict[str, list[Any]] = {key: [_inert(value)] * count for key, value in labels.items()}
+    filled: dict[str, list[Any]] = {key: [_cell(value)] * count for key, value in labels.items()}
     filled["seed"] = trace.seeds.tolist()
     for name, values in _figures(trace).items():
         filled[name] = ["" if math.isnan(value) else value for value in values.tolist()]
@@ -59,10 +59,8 @@ def _figures(trace: Trace) -> Mapping[str, np.ndarray]:
     }
 
 
-def _inert(value: Any) -> str:
-    """A value as text that a spreadsheet will not evaluate."""
-    text = as_text(value)
-    return f"'{text}" if isinstance(value, str) and text.lstrip().startswith(_FORMULA_STARTS) else text
+def _cell(value: Any) -> str:
+    return inert(value) if isinstance(value, str) else as_text(value)
 
 
 def _csv(lines: Iterable[Iterable[Any]]) -> bytes:
