@@ -9,11 +9,13 @@ from evaleco_env.cli import options, terminal
 from evaleco_env.experiments.studies import STUDIES, chosen_studies
 from evaleco_env.experiments.studies.cells import DEFAULT_SEEDS, MAX_SEEDS, Results, Setup
 
+_STUDY_HELP = " ".join(f"{name}: {study.description}" for name, study in STUDIES.items())
+
 
 def reproduce(
     studies: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[STUDY]...", help=f"Any of {', '.join(STUDIES)}.  [default: all]"),
+        typer.Argument(metavar="[STUDY]...", help=f"Those to run; all if none is named. {_STUDY_HELP}"),
     ] = None,
     seeds: Annotated[
         int, typer.Option(help=f"Seeds for each condition, up to {MAX_SEEDS:,}.")

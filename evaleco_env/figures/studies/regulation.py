@@ -20,7 +20,7 @@ _SUBJECTS = {
 _OUTCOMES = {
     "incidents": "Incidents",
     "mean_safety": "Safety allocation",
-    "capability_growth": "Capability growth",
+    "capability_growth": "Skill growth",
     "hhi": "HHI",
     "mean_satisfaction": "Satisfaction",
 }
