@@ -1,7 +1,6 @@
 """One self-contained HTML page of paragraphs, tables and pictures. All text is escaped."""
 
 import base64
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from evaleco_env.figures.style import figure_bytes
+from evaleco_env.text_files import write_text
 
 _NUMBER = re.compile(r"[-+−<]?\.?\d|[-–]?$")  # a cell that starts with one, or stands for a missing one
 
@@ -75,9 +75,4 @@ def write_report(report: Report, path: str | Path) -> None:
     """Write the page to `path`, making its folder. A file that is there is replaced whole or not at all."""
     page, target = render_report(report), Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
-    try:
-        draft.write_text(page, encoding="utf-8")
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_text(target, page)

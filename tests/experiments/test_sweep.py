@@ -10,7 +10,7 @@ from evaleco_env.errors import MissingExtraError
 from evaleco_env.experiments.metrics import run_metrics
 from evaleco_env.experiments.runs.reader import read_run
 from evaleco_env.experiments.sweep import sweep
-from evaleco_env.experiments.sweep.table import _inert
+from evaleco_env.experiments.sweep.table import _cell
 
 CONSTANT = "constant[rd=0.7,safety=0.2,product=0.1]"
 SMALL = {"seeds": range(600), "settings": {"rounds": 3}, "workers": 1}  # three batches
@@ -212,7 +212,7 @@ def test_users_names_stay_text(tmp_path):
 
 
 def test_text_never_starts_a_formula():
-    assert [_inert(value) for value in ("=1", "\t@a", "-a", -1, "a=1")] == [
+    assert [_cell(value) for value in ("=1", "\t@a", "-a", -1, "a=1")] == [
         "'=1",
         "'\t@a",
         "'-a",

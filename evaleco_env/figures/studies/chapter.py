@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from evaleco_env.experiments.statistics import Effect, Estimate, Trajectory
 from evaleco_env.figures.report import Picture, Table
 from evaleco_env.figures.studies.wording import SMALLEST_P, number
+from evaleco_env.text_files import inert
 
 Value = str | int | float | Estimate
 Rows = Sequence[Sequence[Value]]
-_FORMULA_STARTS = ("=", "+", "-", "@")
 EFFECT_HEADER = ("Control", "Treated", "Difference", "Cohen's d", "Paired d", "p")
 _DIGITS = {"Cohen's d": 2, "Paired d": 2, "Widened": 2, "p": 3}  # columns that differ from their sheet
 
@@ -67,7 +67,7 @@ class Chapter:
 
 def _csv_cell(value: str | float) -> str:
     if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+        return inert(value)
     return "" if math.isnan(value) else f"{value:.10g}"
 
 
