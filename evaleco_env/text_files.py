@@ -1,8 +1,10 @@
 """Reading users' files however they were saved, and writing ours so that nothing is lost or misread."""
 
 import codecs
+import os
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +33,7 @@ def read_text(path: Path, most_bytes: int) -> str:
     if len(content) > most_bytes:
         raise ConfigError(f"{path} is larger than the limit of {most_bytes / 1e6:.0f} MB.")
     if content.startswith(_WORKBOOK_MARKS):
-        raise ConfigError(f"{path} is a workbook or an archive. Save it as text, such as CSV for a table.")
+        raise ConfigError(f"{path} is a workbook or an archive. Save the table as CSV, or as text.")
     encodings = [encoding for mark, encoding in _BYTE_ORDER_MARKS if content.startswith(mark)][:1]
     start = content[:_SNIFFED_BYTES]
     if not encodings and start.count(0) > len(start) // 4:
@@ -74,6 +76,26 @@ def write_text(path: Path, text: str) -> None:
     """The file is replaced whole or not at all."""
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+@contextmanager
+def locked(folder: Path, activity: str) -> Iterator[None]:
+    """The system drops this lock when its holder dies. Windows and some network disks have none."""
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):
+            try:
+                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise ConfigError(f"Another process is {activity} in {folder}.") from None
+        yield
+    finally:
+        os.close(handle)
 
 
 def inert(text: str) -> str:

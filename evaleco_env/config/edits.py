@@ -10,7 +10,7 @@ from evaleco_env.config.actors import Archetype, Benchmark, Funder, Profile, Pro
 from evaleco_env.config.frozen import Frozen
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import AREAS, DIMENSIONS
-from evaleco_env.errors import ConfigError, unknown_name
+from evaleco_env.errors import ConfigError, require_name, unknown_name
 
 LISTS: Mapping[str, type[Frozen]] = {
     "providers": Provider,
@@ -23,6 +23,10 @@ LISTS: Mapping[str, type[Frozen]] = {
 SYNONYMS = {"segments": "profiles", "n_rounds": "rounds"}
 OPENING_COUNT = 4  # of a new pool, unless the openers are named
 
+_NOT_SETTINGS = {
+    "seed": "give it to reset(), rollout(seeds=...), --seed or --seeds",
+    "condition": "give it as the condition argument, or with --condition",
+}
 _AXES = {"portfolio": AREAS} | dict.fromkeys(("capability", "weights", "holdout_anchor", "needs"), DIMENSIONS)
 Entry = dict[str, Any]
 
@@ -33,24 +37,45 @@ def setting_of(key: str) -> str:
     return SYNONYMS.get(field, field)
 
 
+def require_setting(key: str) -> None:
+    field = setting_of(key)
+    if field in _NOT_SETTINGS:
+        raise ConfigError(f"{key!r} is not a setting of the world: {_NOT_SETTINGS[field]}.")
+    require_name("setting", field, Config.model_fields)
+
+
 def edit(config: Config, changes: Mapping[str, Any]) -> Config:
     values: dict[str, Any] = {}
     given: dict[str, str] = {}
     for key, value in changes.items():
         field, path = setting_of(str(key)), str(key).partition(".")[2]
+        require_setting(str(key))
         if not path and field in given:
             raise ConfigError(f"{given[field]!r} and {key!r} both set {field}; keep one.")
         given[field] = key
         if field in LISTS:
             entries = values.get(field, [dict(entry) for entry in getattr(config, field)])
             values[field] = _edit_list(field, entries, _nested(key, path, entries, value) if path else value)
-        elif path and field in Config.model_fields:
+        elif path:
             raise ConfigError(f"{key!r}: {field} is a single setting, with no parts.")
         else:
             values[field] = value
     for field in LISTS.keys() & values.keys():
         values[field] = _validated(field, values[field])
-    return config.replace(**(_following_the_pool(config, values) | values))
+    edited = config.replace(**(_following_the_pool(config, values) | values))
+    _require_tagged(edited, config)
+    return edited
+
+
+def _require_tagged(edited: Config, before: Config) -> None:
+    """A new preference for a word that no benchmark is tagged with would silently count for nothing."""
+    known = {word for profile in before.profiles for word in profile.benchmark_preferences}
+    tags = [tag.lower() for benchmark in edited.benchmarks for tag in benchmark.tags or [benchmark.name]]
+    for profile in edited.profiles:
+        for word in profile.benchmark_preferences.keys() - known:
+            if word.lower() not in " ".join(tags):
+                problem = unknown_name("benchmark tag", word, dict.fromkeys(tags))
+                raise ConfigError(f"In the benchmark_preferences of {profile.name!r}: {problem}")
 
 
 def _spelling(name: Any, known: Iterable[str]) -> Any:

@@ -1,6 +1,7 @@
 """Parsing a world file: TOML, YAML or JSON."""
 
 import json
+import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -23,7 +24,8 @@ def read_world_file(path: Path) -> dict[str, Any]:
     try:
         changes = parse(text)
     except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid {path.suffix[1:].upper()}: {error}") from None
+        hint = " Write decimals with a point." if re.search(r"[=:] *-?\d+,\d", text) else ""
+        raise ConfigError(f"{path} is not valid {path.suffix[1:].upper()}: {error}.{hint}") from None
     if not isinstance(changes, dict) or not changes:
         raise ConfigError(f"{path} holds no settings; expected keys such as rounds or providers.")
     if "provider_configs" in changes:

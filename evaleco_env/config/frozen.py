@@ -1,5 +1,6 @@
 """The base of every configuration model, and the translation of its errors into plain messages."""
 
+import re
 import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NoReturn, Self, get_args, get_origin
@@ -107,6 +108,8 @@ def _explain_one(model: type[BaseModel], detail: ErrorDetails) -> str:
         if len(shown) > _LONGEST_VALUE_SHOWN:
             shown = shown[:_LONGEST_VALUE_SHOWN] + "…"
         message = f"{detail['msg'][0].lower()}{detail['msg'][1:]} (got {shown})."
+        if isinstance(given, str) and re.fullmatch(r"-?\d+,\d+", given.strip()):
+            message += " Write decimals with a point, and thousands without a separator."
     where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
     return f"{where}: {message}" if where else message
 

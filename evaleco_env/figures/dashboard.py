@@ -1,6 +1,7 @@
 """The nine-panel picture of one run."""
 
 import textwrap
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,7 +51,8 @@ def draw_dashboard(run: Run, path: Path) -> None:
 
 @contextmanager
 def _styled() -> Iterator[None]:
-    with _STYLE_LOCK, style.context(["default", STYLE]):
+    with _STYLE_LOCK, style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # such a letter shows as a box
         yield
 
 
@@ -100,6 +102,6 @@ def _header(figure: Figure, run: Run) -> None:
         f"{kind.upper()} ({len(names)}): {', '.join(names)}" for kind, names in by_type.items()
     )
     lines = textwrap.fill(listed, HEADER_CHARACTERS, max_lines=2, placeholder=" …")
-    figure.text(MARGIN, 0.972, short(run.condition, 100), size=25, weight="bold")
+    figure.text(MARGIN, 0.972, short(run.variant, 100), size=25, weight="bold")
     figure.text(MARGIN, 0.953, "   ·   ".join(facts), size=16)
     figure.text(MARGIN, 0.945, lines, size=11.5, color=MUTED, va="top")

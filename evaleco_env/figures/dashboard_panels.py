@@ -44,6 +44,7 @@ TYPE_LOOKS = {
 RELIABILITY_COLOUR = "#1B7F5C"
 EVALUATOR_COLOUR = "#222222"
 DOLLAR_UNITS = ((1e12, "trillion "), (1e9, "billion "), (1e6, "million "))
+MOST_ROW_LABELS = 20
 ROOMY_ROUNDS, ROOMY_PROVIDERS = 100, 8  # past these, marks and lines are drawn finer
 STORED_DECIMALS = 4
 NO_CONSUMERS = "This run has no consumers"
@@ -81,7 +82,10 @@ def incidents(axes: Axes, run: Run, roster: Roster) -> None:
     if not happened and not actions:
         return absent(axes, "No incidents and no interventions")
     over_rounds(axes, run, margin=0.025)
-    named_rows(axes, roster.names)
+    stride = -(-len(roster.names) // MOST_ROW_LABELS)
+    named_rows(axes, roster.names[::stride])  # a large roster has a label on every few rows
+    axes.set_yticks(range(0, len(roster.names), stride), [each.get_text() for each in axes.get_yticklabels()])
+    axes.set_ylim(len(roster.names) - 0.5, -0.5)
     scale = max(0.1, min(1, ROOMY_ROUNDS / len(run.rounds), ROOMY_PROVIDERS / len(roster.names)))
     row_of = {name: p for p, name in enumerate(roster.names)}
     marks = []

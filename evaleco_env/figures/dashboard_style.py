@@ -22,7 +22,8 @@ ABOVE, BELOW = "#C0392B", "#2166AC"  # a score above satisfaction, and one below
 LEGEND_COLUMNS = 12
 LABEL_POINTS = 12.0
 INCHES_PER_CHARACTER_POINT = 0.0085
-TINTS = (0.0, 0.45, -0.4, 0.7)  # towards white, or black, each time that a large roster repeats the palette
+# Towards white, or black, each time that a large roster repeats the palette.
+TINTS = (0.0, 0.45, -0.4, 0.7, -0.6, 0.25, -0.2, 0.85)
 
 STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a $ in a name is a dollar sign

@@ -48,7 +48,8 @@ def test_the_registry_is_a_sorted_table_of_recomputed_figures(tree, evaleco):
     assert entries(tree)["c"]["hhi_final"] is None
     assert all(entry["summary_agrees"] for entry in entries(tree).values())
     assert manifest(tree)["n_runs_by_tier_mode"] == {"study": {"heuristic": 3}}
-    assert "| study | heuristic | baseline | 2 | 2 | 9–10 |" in (tree / "README.md").read_text("utf-8")
+    variant = entries(tree)["a"]["variant"]
+    assert f"| study | heuristic | {variant} | 2 | 2 | 9–10 |" in (tree / "README.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_a_licence_is_claimed_only_once_given(tree, evaleco):
 
 def test_names_stay_text_in_markdown(tree, evaleco):
     name = r"<b>x</b> | [a](b) *c* _d_ `e` \ &amp;"
-    edit(tree / "a/metadata.json", lambda metadata: metadata.update(condition=name))
+    edit(tree / "a/metadata.json", lambda metadata: metadata.update(variant=name))
     evaleco("index", "--name", name)
     page = MarkdownIt().enable("table").render((tree / "README.md").read_text("utf-8"))
     assert f"<td>{escape(name)}</td>" in page and f"<h1>{escape(name)}</h1>" in page

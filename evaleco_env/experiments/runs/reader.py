@@ -39,6 +39,11 @@ class Run:
         return self.config.get(key) if self.metadata.get(key) is None else self.metadata[key]
 
     @property
+    def variant(self) -> str:
+        """The condition, with a digest if the world, a setting or a seat differs from the default."""
+        return str(self.metadata.get("variant") or self.condition)
+
+    @property
     def condition(self) -> str:
         """The reference model names it only in the path: `<condition>/[seeds/]seed_<N>`."""
         if stated := self._stated("condition"):

@@ -61,7 +61,7 @@ def build_registry(tree: Path, folders: list[Path], report: Callable[[int], None
             registry.skipped.append(Skipped(path, reason))
         if report:
             report(done)
-    registry.entries.sort(key=lambda e: (e["tier"], e["model"], e["condition"], e["seed"], e["path"]))
+    registry.entries.sort(key=lambda e: (e["tier"], e["model"], e["variant"], e["seed"], e["path"]))
     return registry
 
 
@@ -85,6 +85,7 @@ def _entry(run: Run, path: str) -> Record:
         "mode": run.mode,
         "model": run.model,
         "condition": run.condition,
+        "variant": run.variant,
         "seed": run.seed,
         "path": path,
         "evaluation_lag": None if lag is None else int(lag),

@@ -127,7 +127,7 @@ def _seed_ranges(seeds: Iterable[int]) -> str:
 def _render(template: str, registry: Registry, manifest: Record) -> str:
     cells: dict[tuple[str, str, str], list[Record]] = {}
     for entry in registry.entries:
-        cells.setdefault((entry["bucket"], entry["model"], entry["condition"]), []).append(entry)
+        cells.setdefault((entry["bucket"], entry["model"], entry["variant"]), []).append(entry)
     environment = Environment(
         finalize=_as_text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )

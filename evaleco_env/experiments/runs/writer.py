@@ -16,11 +16,11 @@ from evaleco_env.experiments.runs.config_file import config_json, provenance
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.game_log import GameLog
 from evaleco_env.experiments.runs.outcome import Summary, ground_truth
-from evaleco_env.experiments.runs.paths import DEFAULT_BUCKET, mode_of
+from evaleco_env.experiments.runs.paths import DEFAULT_BUCKET, mode_of, run_name
 from evaleco_env.experiments.runs.reader import Run, read_run
 from evaleco_env.experiments.runs.round_record import round_record
 from evaleco_env.seats.lineup import Note, policy_label
-from evaleco_env.text_files import replacing, write_text
+from evaleco_env.text_files import locked, replacing, write_text
 
 _CLOSING_ROLES = ("regulator", "funder")  # their decisions belong to the round seen, the others' to the next
 
@@ -45,12 +45,18 @@ def write_run(
     seated = {agent: policy_label(policy) for agent, policy in game.policies.items()}
     config = config_json(scenario, seated, game.engine.snapshot(0))
     metadata = _metadata(scenario, config["seed"], seated, bucket)
-    cast, summary, log = Cast(scenario.config), Summary(), GameLog(metadata)
-
-    files.require_room(folder, overwrite)  # again: compiling may have taken a while
     folder.mkdir(parents=True, exist_ok=True)
-    if overwrite:
-        _clear(folder, metadata)
+    with locked(folder, "writing a run"):
+        files.require_room(folder, overwrite)  # again: compiling may have taken a while
+        if overwrite:
+            _clear(folder, metadata)
+        _write_files(folder, game, config, metadata, draw)
+
+
+def _write_files(
+    folder: Path, game: Game, config: Json, metadata: Json, draw: Callable[[Run, Path], None] | None
+) -> None:
+    cast, summary, log = Cast(game.engine.config(0)), Summary(), GameLog(metadata)
     # Only one of two runs that start together can create this file.
     with (folder / files.ROUNDS).open("x", encoding="utf-8", newline="\n") as rounds:
         files.write_json(folder / files.METADATA, metadata)
@@ -98,6 +104,7 @@ def _metadata(scenario: Scenario, seed: int, policies: Mapping[str, str], bucket
     return {
         **provenance(scenario, policies),
         "complete": False,
+        "variant": run_name(scenario, policies),
         "mode": mode,
         "bucket": bucket,
         "experiment_id": f"seed_{seed}",

@@ -3,9 +3,8 @@
 import json
 import os
 import shutil
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.sweep.batches import Batch, Played
 from evaleco_env.experiments.sweep.manifest import Manifest, require_same_sweep
 from evaleco_env.experiments.sweep.table import header
+from evaleco_env.text_files import locked
 
 
 class SweepFolder:
@@ -36,7 +36,7 @@ class SweepFolder:
     def claimed(self) -> Iterator[None]:
         """Make the folder this sweep's, and keep other processes out of it."""
         self.path.mkdir(parents=True, exist_ok=True)
-        with _locked(self.path):
+        with locked(self.path, "running a sweep"):
             self.require_ours()
             shutil.rmtree(self._draft, ignore_errors=True)
             self._draft.mkdir()
@@ -85,23 +85,3 @@ def _write(path: Path, chunks: Iterable[bytes]) -> None:
         file.writelines(chunks)
         file.flush()
         os.fsync(file.fileno())
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    """The system drops this lock when its holder dies. Windows and some network disks have none."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
-
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise ConfigError(f"Another process is running a sweep in {folder}.") from None
-        yield
-    finally:
-        os.close(handle)

@@ -8,9 +8,10 @@ from itertools import islice, product
 from math import prod
 from typing import Any, Self
 
+from evaleco_env.config.edits import require_setting
 from evaleco_env.config.scenario import ConfigLike, Scenario, make_config, parse_condition
 from evaleco_env.config.schema import Config
-from evaleco_env.errors import ConfigError, require_count, require_name
+from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.seats.seeds import LARGEST_SEED, is_many
 
 MAX_RUNS = 10_000_000
@@ -60,7 +61,7 @@ class Grid:
         for name in names:
             parse_condition(name)
         for key in (*settings, *varied):
-            require_name("setting", key, Config.model_fields)
+            require_setting(key)
             if key in settings and key in varied:
                 raise ConfigError(f"{key} is both set and varied; choose one.")
         for seat, choices in seated.items():
