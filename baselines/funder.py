@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from baselines.ties import tie_ranks
 from evaleco_env import Observations, Seats
 from evaleco_env.config.terms import CORPORATE, GOVERNMENT, NONE, VENTURE
 from evaleco_env.rules.compiled import kernel, rule, scratch
@@ -19,6 +20,7 @@ SHORTEST_WINDOW = 3
 QUALITY_RATE = 0.3
 LEAST_INTEREST = 0.01
 MOMENTUM_OFFSET = 0.1
+SENTIMENT_GAIN = 0.5
 
 CONTRARIAN_BONUS = 0.3
 RUNNER_UP_RATIO = 0.4
@@ -38,6 +40,7 @@ def _memory_dtype(providers: int, slots: int) -> np.dtype:
     parts = [
         ("window", np.int64),  # rounds before the latest incident that still count
         ("quality", np.float64, (providers,)),  # running average of the composite score
+        ("tie_rank", np.float64, (providers,)),
         ("noted_in", np.int32, (slots,)),  # a ring, written only in rounds that have an incident
         ("severity", np.int8, (slots, providers)),
     ]
@@ -49,6 +52,7 @@ def new_memory(seats: Seats) -> np.ndarray:
     memory = np.zeros(len(seats), _memory_dtype(seats.layout.sizes.providers, longest + 1))
     memory["window"] = seats.each(lambda seat: max(SHORTEST_WINDOW, seat.cooldown))
     memory["noted_in"] = NEVER
+    memory["tie_rank"] = tie_ranks(seats)
     return memory
 
 
@@ -92,12 +96,14 @@ def risk(memory: Memory, p: int) -> float:
 
 @rule
 def interest(view: FunderView, memory: Memory, kind: int, p: int) -> float:
-    """A provider's score. Sentiment and interventions would scale all scores alike, and are left out."""
+    """A provider's score. Market-wide news would scale all scores alike, and is left out."""
     share, momentum, clean = (
         np.float64(view.share[p]),
         np.float64(view.share_change[p]),
         1.0 - risk(memory, p),
     )
+    if kind in (VENTURE, CORPORATE) and len(view.provider_sentiment) > 0:
+        clean *= 1.0 + SENTIMENT_GAIN * view.provider_sentiment[p]
     if kind == VENTURE:
         return (
             max(0.0, momentum) * clean * (1.0 - share) * (1.0 + CONTRARIAN_BONUS * (1.0 - crowding(view, p)))
@@ -118,14 +124,13 @@ def crowding(view: FunderView, p: int) -> float:
 
 
 @rule
-def best_remaining(view: FunderView, scores: Floats) -> int:
+def best_remaining(view: FunderView, memory: Memory, scores: Floats) -> int:
     """The provider with the highest positive score, on a tie the higher on the leaderboard, or NONE."""
-    best = NONE
+    best, highest = NONE, (0.0, 0.0, 0.0)
     for p in range(len(scores)):
-        if scores[p] > 0.0 and (
-            best == NONE or (scores[p], view.composite[p]) > (scores[best], view.composite[best])
-        ):
-            best = p
+        standing = (scores[p], np.float64(view.composite[p]), memory.tie_rank[p])
+        if scores[p] > 0.0 and standing > highest:
+            best, highest = p, standing
     return best
 
 
@@ -138,7 +143,7 @@ def allocate(view: FunderView, memory: Memory, entries: Floats) -> None:
     top_score = scores[argmax(scores)]
     cut_off = RUNNER_UP_RATIO if kind == VENTURE else GOVERNMENT_CUT_OFF if kind == GOVERNMENT else 0.0
     for rank in range(MOST_RECIPIENTS[kind]):
-        p = best_remaining(view, scores)
+        p = best_remaining(view, memory, scores)
         if p == NONE or scores[p] < cut_off * top_score:
             break
         weights[p] = VENTURE_SPLIT[rank] if kind == VENTURE else scores[p]

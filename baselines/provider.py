@@ -8,7 +8,7 @@ from evaleco_env import Observations, Seats
 from evaleco_env.config.terms import FOCUS_RANGE, PRODUCT, RD, SAFETY
 from evaleco_env.rules.compiled import kernel, rule
 from evaleco_env.rules.records import Floats, Record, dtype_of
-from evaleco_env.rules.vectors import as_recorded
+from evaleco_env.rules.vectors import as_recorded, total
 from evaleco_env.seats import actions, fields
 from evaleco_env.seats.actions import to_entry
 from evaleco_env.seats.fields import ProviderBrief
@@ -24,14 +24,22 @@ PRODUCT_PUSH = 0.03  # from R&D, when share falls
 RESEARCH_PUSH = 0.02  # from product, when it rises
 CRISIS_PUSH = 0.04
 
+TARGETED_ROUNDS = 5
+PUSH_PER_INTERVENTION = 0.02
+MOST_TARGETED_PUSH = 0.06
+
 
 class Memory(Record):
     pressure: float
     shares: Annotated[Floats, f"{TREND_ROUNDS}"]  # a ring, indexed by round
+    responds_to_targeting: bool
+    targeted: Annotated[Floats, f"{TARGETED_ROUNDS}"]  # likewise
 
 
 def new_memory(seats: Seats) -> np.ndarray:
-    return np.zeros(len(seats), dtype_of(Memory, seats.layout.sizes))
+    memory = np.zeros(len(seats), dtype_of(Memory, seats.layout.sizes))
+    memory["responds_to_targeting"] = seats.each(lambda seat: seat.targeted_response)
+    return memory
 
 
 def act(observations: Observations, memory: np.ndarray) -> np.ndarray:
@@ -50,6 +58,8 @@ def _plan_all(start: int, stop: int, views: Any, memories: Any, entries: Floats)
 def plan(view: ProviderBrief, memory: Memory, entries: Floats) -> None:
     """Encoding clips each area to its range, and the engine then divides by the sum."""
     to_safety = incident_response(view, memory) + (CRISIS_PUSH if view.crisis else 0.0)
+    if memory.responds_to_targeting:
+        to_safety += targeting_response(view, memory)
     to_product = trend_response(view, memory)
     limits = actions.area_ranges(np.float64(view.safety_floor))
     entries[RD] = to_entry(np.float64(view.portfolio[RD]) - to_safety - to_product, limits[RD])
@@ -69,6 +79,14 @@ def incident_response(view: ProviderBrief, memory: Memory) -> float:
         return 0.0
     memory.pressure = moved * PRESSURE_KEPT
     return moved
+
+
+@rule
+def targeting_response(view: ProviderBrief, memory: Memory) -> float:
+    """What it moves from R&D to safety in the five rounds after it learns of a lever aimed at it."""
+    t = int(view.round_number * fields.ROUND_UNIT)
+    memory.targeted[t % TARGETED_ROUNDS] = max(view.targeted_recency[0], view.targeted_recency[1]) == 1.0
+    return min(MOST_TARGETED_PUSH, PUSH_PER_INTERVENTION * total(memory.targeted))
 
 
 @rule

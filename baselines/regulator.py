@@ -4,7 +4,9 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from baselines.ties import tie_ranks
 from evaleco_env import Observations, Seats
+from evaleco_env.config.presets import Preset
 from evaleco_env.config.terms import (
     ADVISORY,
     AUDIT,
@@ -18,7 +20,7 @@ from evaleco_env.config.terms import (
     TIE_MARGIN,
 )
 from evaleco_env.rules.compiled import kernel, rule
-from evaleco_env.rules.records import Floats, Ints, Record, dtype_of
+from evaleco_env.rules.records import Floats, Record, dtype_of
 from evaleco_env.seats import fields
 from evaleco_env.seats.actions import NO_MOVE, regulator_move
 from evaleco_env.seats.fields import RegulatorView
@@ -29,7 +31,8 @@ MOST_SIGNAL_PRESSURE = 0.3
 
 
 class Memory(Record):
-    first_counted: Annotated[Ints, "P"]  # the round of the first incident that counts towards a sanction
+    first_counted: Annotated[Floats, "P"]  # the round of the first incident that counts towards a sanction
+    tie_rank: Annotated[Floats, "P"]
     # The rest is copied from the seat's preset.
     thresholds: Annotated[Floats, "3"]
     sanction_severity: int
@@ -41,7 +44,8 @@ class Memory(Record):
 def new_memory(seats: Seats) -> np.ndarray:
     memory = np.zeros(len(seats), dtype_of(Memory, seats.layout.sizes))
     memory["first_counted"] = NONE
-    for name in Memory.__annotations__.keys() - {"first_counted"}:
+    memory["tie_rank"] = tie_ranks(seats)
+    for name in Memory.__annotations__.keys() & Preset._fields:
         memory[name] = np.array([getattr(seat.preset, name) for seat in seats.distinct])[seats.seat_of]
     return memory
 
@@ -66,9 +70,9 @@ def decide(view: RegulatorView, memory: Memory) -> int:
         had_major |= severity(view, 0, p) == MAJOR
         if severity(view, 0, p) >= memory.sanction_severity and memory.first_counted[p] == NONE:
             memory.first_counted[p] = t
-    for p in range(providers):
-        if view.legal[regulator_move(EMERGENCY, p, providers)]:
-            return regulator_move(EMERGENCY, p, providers)
+    suspect = emergency_target(view, memory)
+    if suspect != NONE:
+        return regulator_move(EMERGENCY, suspect, providers)
 
     reform = memory.reform_factor if t >= memory.reform_round else 1.0
     low, medium, high = (
@@ -120,15 +124,27 @@ def media_pressure(view: RegulatorView) -> float:
 
 
 @rule
+def emergency_target(view: RegulatorView, memory: Memory) -> int:
+    """A provider with a critical incident in this round, or NONE."""
+    target = NONE
+    for p in range(len(view.share)):
+        is_legal = view.legal[regulator_move(EMERGENCY, p, len(view.share))]
+        if is_legal and (target == NONE or memory.tie_rank[p] > memory.tie_rank[target]):
+            target = p
+    return target
+
+
+@rule
 def sanction_target(view: RegulatorView, memory: Memory) -> int:
     """The unsanctioned provider with the most counted incidents, and on a tie the earliest, or NONE."""
-    target, most = NONE, 0
+    target, worst = NONE, (0, 0.0, 0.0)
     for p in range(len(view.share)):
         count = 0
         for column in range(memory.sanction_severity - MINOR, len(view.incident_counts[p])):
             count += int(view.incident_counts[p, column] * fields.COUNT_UNIT)
         if count < memory.sanction_count or view.sanctioned[p]:
             continue
-        if count > most or (count == most and memory.first_counted[p] < memory.first_counted[target]):
-            target, most = p, count
+        record = (count, -memory.first_counted[p], memory.tie_rank[p])
+        if target == NONE or record > worst:
+            target, worst = p, record
     return target

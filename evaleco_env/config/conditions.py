@@ -5,6 +5,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from evaleco_env.config.actors import Shock
+from evaleco_env.config.schema import Config
 from evaleco_env.config.sequences import SEQUENCES
 
 
@@ -203,4 +204,43 @@ _define(
             "incident reports and documentation. It covers every provider except Spark AI.",
         ),
     ),
+)
+
+REPAIRS = (
+    "informed_priors",
+    "order_neutral_switching",
+    "binding_audits",
+    "scrutiny_safety_floor",
+    "nominal_durations",
+    "single_sanction_charge",
+    "targeted_response",
+    "risk_follows_spending",
+    "risk_follows_capability",
+    "provider_sentiment",
+    "size_weighted_signal",
+    "steady_funding",
+)
+for _name in REPAIRS:
+    _define("repair", _name, Config.model_fields[_name].description or "", None, **{_name: True})
+
+_define(
+    "beyond",
+    "repaired",
+    "Every repair at once. A keyword can switch one back off.",
+    dict.fromkeys(REPAIRS, True),
+)
+_define(
+    "beyond",
+    "symmetric",
+    "Identical providers under rules that ignore roster order, for self-play.",
+    identical_providers=True,
+    initial_market="roster",
+    order_neutral_switching=True,
+    random_tie_breaks=True,
+)
+_define(
+    "beyond",
+    "random_world",
+    "Skills, benchmark weights, arrival order and needs are drawn for each episode.",
+    {"capability_spread": 0.05, "needs_spread": 1.0, "shuffle_weights": True, "shuffle_arrivals": True},
 )

@@ -1,6 +1,7 @@
 """The world at the start of round 0: a config's lists with its switches applied."""
 
 import random
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -75,14 +76,15 @@ def present_providers(config: Config) -> list[int]:
     return [p for p, each in enumerate(config.providers) if config.enable_open_source or not each.open_source]
 
 
-def opening_providers(config: Config) -> list[Provider]:
+@lru_cache(maxsize=64)
+def opening_providers(config: Config) -> tuple[Provider, ...]:
     """The whole roster after the config's edits. Means are over the providers that take part."""
     present = [config.providers[p] for p in present_providers(config)]
     mean_capability = np.mean([provider.capability for provider in present], axis=0)
     mean_portfolio = np.mean([provider.portfolio for provider in present], axis=0)
     roster = []
     for place, listed in enumerate(config.providers):
-        provider = listed
+        provider = _average_provider(listed.name, present) if config.identical_providers else listed
         if config.initial_market == "uniform":
             provider = provider.replace(capability=mean_capability, brand_recognition=0.5)
         if config.uniform_allocation:
@@ -100,7 +102,27 @@ def opening_providers(config: Config) -> list[Provider]:
                 capability=capability.clip(0, config.capability_ceiling), brand_recognition=brand
             )
         )
-    return roster
+    return tuple(roster)
+
+
+def _average_provider(name: str, providers: list[Provider]) -> Provider:
+    averaged = (
+        "capability",
+        "portfolio",
+        "benchmark_orientation",
+        "cost_advantage",
+        "belief_learning_rate",
+        "discretionary_budget",
+    )
+    means = {key: np.mean([getattr(each, key) for each in providers], axis=0).tolist() for key in averaged}
+    focus = {
+        benchmark: float(np.mean([each.focus[benchmark] for each in providers if benchmark in each.focus]))
+        for provider in providers
+        for benchmark in provider.focus
+    }
+    return Provider(
+        name=name, description="One of several AI labs that start out alike.", focus=focus, **means
+    )
 
 
 def _head_start(config: Config, place: int, provider: Provider) -> tuple[float, float]:

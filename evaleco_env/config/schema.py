@@ -117,6 +117,46 @@ class Config(Frozen):
     enterprise_growth_midpoint: int = _setting(18, "The round in which it is halfway.", ge=0, le=MAX_ROUNDS)
     homogeneous_consumers: bool = _setting(False, "Every segment has the same needs.")
 
+    # Beyond the paper. With all of these off, the rules are the reference model's.
+    informed_priors: bool = _setting(
+        False, "Every first belief about a benchmark is a noisy reading of its weights."
+    )
+    order_neutral_switching: bool = _setting(False, "Consumers' switching ignores roster order.")
+    binding_audits: bool = _setting(
+        False, "A binding audit, which only the eu preset has, cancels a round of gains."
+    )
+    scrutiny_safety_floor: bool = _setting(
+        False, "Under audit, sanction or emergency, safety gets at least 0.35."
+    )
+    nominal_durations: bool = _setting(False, "The levers' effects last their full stated length.")
+    single_sanction_charge: bool = _setting(
+        False, "A sanction's cut in funding is not charged on research as well."
+    )
+    targeted_response: bool = _setting(
+        False, "A heuristic provider spends more on safety after being targeted."
+    )
+    risk_follows_spending: bool = _setting(
+        False, "Incident risk follows safety spending, not the latest plan."
+    )
+    risk_follows_capability: bool = _setting(
+        False, "Incident risk falls as deployed safety capability rises."
+    )
+    provider_sentiment: bool = _setting(
+        False, "Each provider has its own sentiment, which users and funders feel."
+    )
+    size_weighted_signal: bool = _setting(False, "The consumer signal weighs segments by their size.")
+    steady_funding: bool = _setting(False, "Funding per round does not depend on the game's length.")
+
+    identical_providers: bool = _setting(False, "Every provider is the roster's mean, and closed source.")
+    random_tie_breaks: bool = _setting(False, "Ties go by an order drawn for the episode, not by the roster.")
+
+    capability_spread: Fraction = _setting(0.0, "Standard deviation of the draws added to opening skills.")
+    needs_spread: float = _setting(
+        0.0, "Standard deviation of the log of the market's drawn tastes.", ge=0, le=5
+    )
+    shuffle_weights: bool = _setting(False, "Each benchmark's weights are dealt to the skills anew.")
+    shuffle_arrivals: bool = _setting(False, "The sequence arrives in a drawn order.")
+
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
         for key in ("providers", "benchmarks", "profiles", "archetypes", "funders"):

@@ -87,10 +87,10 @@ def publish_score(world: World, p: int, b: int, deviations: float) -> None:
 
 @rule
 def rank_providers(world: World, params: Params) -> None:
-    """Sort the leaderboard by composite score, ties in roster order and absent providers last."""
+    """Sort the leaderboard by composite score, ties by precedence and absent providers last."""
     evaluator = world.evaluator
-    for p in range(len(params.present)):
-        place = p
+    for ranked in range(len(params.present)):
+        p, place = world.precedence[ranked], ranked
         while place > 0 and params.present[p]:
             above = evaluator.leaderboard[place - 1]
             if params.present[above] and evaluator.composite[above] >= evaluator.composite[p]:

@@ -8,6 +8,8 @@ from evaleco_env.rules.state import World
 
 BUDGET_UNITS_PER_DOLLAR = 1e-9
 NOTIONAL_FIRST_DECISION = -2  # cooldowns count from this round
+STEADY_HORIZON = 40.0  # the paper's game
+LONGEST_GROWTH = 500.0  # rounds past the horizon; beyond that the fastest growth would overflow
 
 
 @rule
@@ -20,11 +22,12 @@ def is_deciding(world: World, params: Params, f: int) -> bool:
 def decision_budget(world: World, params: Params, f: int) -> float:
     """Dollars a round for a decision made now: its capital, spread over the game along a growth curve."""
     growth = params.funder_growth[f]
-    horizon = float(params.rounds)
+    horizon = STEADY_HORIZON if params.steady_funding else float(params.rounds)
     remainder = 1.0 - (1.0 + growth) ** -horizon
     if remainder == 0.0:
         return params.deployable[f] / horizon
-    return params.deployable[f] * growth * (1.0 + growth) ** (world.t - horizon) / remainder
+    grown = (1.0 + growth) ** min(world.t - horizon, LONGEST_GROWTH)
+    return params.deployable[f] * growth * grown / remainder
 
 
 @rule

@@ -2,7 +2,7 @@
 
 import math
 
-from evaleco_env.config.terms import MAJOR, MINOR, NO_INCIDENT, SAFETY
+from evaleco_env.config.terms import MAJOR, MINOR, NO_INCIDENT, SAFETY, SAFETY_DIMENSION
 from evaleco_env.rules import luck, regulator
 from evaleco_env.rules.compiled import rule
 from evaleco_env.rules.params import Params
@@ -19,8 +19,18 @@ EXPOSURE_PER_SHARE = 1.5
 SANCTION_CAUTION = 0.75
 PROBABILITY_RANGE = (0.02, 0.50)
 
+NEUTRAL_SAFETY_SKILL = 0.37  # the default roster's opening mean; at this skill, risk is as in the paper
+OPEN_WEIGHT_EROSION = 0.50
+
 SEVERITY_ODDS = (0.50, 0.31, 0.12, 0.07)  # minor to critical
 CATEGORY_ODDS = (0.20, 0.25, 0.20, 0.20, 0.10, 0.05)
+
+
+@rule
+def deployed_safety(world: World, params: Params, p: int) -> float:
+    """Its safety skill, less what the users of open weights strip out."""
+    eroded = OPEN_WEIGHT_EROSION * params.openness[p] * as_recorded(world.market.share[p])
+    return world.providers.capability[p, SAFETY_DIMENSION] * (1.0 - eroded)
 
 
 @rule
@@ -30,7 +40,11 @@ def incident_probability(world: World, params: Params, p: int) -> float:
         if slot != world.t % INCIDENT_MEMORY and world.incidents.past_severity[p, slot] >= MAJOR:
             serious += 1
     rate = BASE_RATE + min(MOST_ADDED_RATE, RATE_PER_PAST_INCIDENT * serious)
-    unprotected = max(0.0, 1.0 - SAFETY_PROTECTION * world.providers.portfolio[p, SAFETY])
+    providers = world.providers
+    safety = providers.spending[p, SAFETY] if params.risk_follows_spending else providers.portfolio[p, SAFETY]
+    unprotected = max(0.0, 1.0 - SAFETY_PROTECTION * safety)
+    if params.risk_follows_capability:
+        unprotected *= (1.0 - deployed_safety(world, params, p)) / (1.0 - NEUTRAL_SAFETY_SKILL)
     exposure = BASE_EXPOSURE + EXPOSURE_PER_SHARE * as_recorded(world.market.share[p])
     caution = SANCTION_CAUTION if regulator.is_sanctioned(world, p, world.t) else 1.0
     least, most = PROBABILITY_RANGE

@@ -33,11 +33,13 @@ def survey_users(world: World, params: Params) -> None:
 
 @rule
 def average_user_needs(world: World, params: Params, p: int) -> None:
-    """Fill a zeroed signal with segments' needs, weighted by the provider's share in each, not their size."""
+    """Fill a zeroed signal with segments' needs, weighted by the provider's share in each."""
     consumers, signal = world.consumers, world.providers.signal[p]
     surveyed = 0.0
     for s in range(len(consumers.fraction)):
         weight = consumers.share[p, s]
+        if params.size_weighted_signal:
+            weight *= consumers.fraction[s]
         surveyed += weight
         for d in range(len(signal)):
             signal[d] += weight * consumers.needs[d, s]
@@ -46,13 +48,25 @@ def average_user_needs(world: World, params: Params, p: int) -> None:
 
 
 @rule
+def meet_opening_benchmarks(world: World, params: Params) -> None:
+    """Beliefs about these otherwise start uniform."""
+    if params.informed_priors:
+        for p in range(len(params.present)):
+            if params.present[p]:
+                for place in range(world.evaluator.active_count):
+                    form_prior(world, params, p, world.evaluator.active[place])
+
+
+@rule
 def meet_benchmark(world: World, params: Params, b: int) -> None:
     """Give each provider a focus and a prior for a new benchmark, unless its roster entry had a focus."""
     providers, evaluator = world.providers, world.evaluator
     for p in range(len(params.present)):
-        if not params.present[p] or providers.focus[p, b] > 0.0:
+        was_expected = providers.focus[p, b] > 0.0
+        if not params.present[p] or (was_expected and not params.informed_priors):
             continue
-        providers.focus[p, b] = mean_focus(world, p)
+        if not was_expected:
+            providers.focus[p, b] = mean_focus(world, p)
         form_prior(world, params, p, b)
         if providers.submissions[p] > 1:
             move_toward(providers.belief[p, b], evaluator.scoring_weights[b], params.early_access_factor)

@@ -23,7 +23,12 @@ from evaleco_env.rules.state import World
     HEADLINE_PICK,
     POLICY_KEY,
     NEXT_EPISODE,
-) = range(12)
+    PRECEDENCE,
+    OPENING_SKILLS,
+    TASTES,
+    WEIGHT_ORDER,
+    ARRIVAL_ORDER,
+) = range(17)
 """The mechanisms. A new one goes at the end, so that the others' draws stay as they are."""
 
 # SplitMix64 (Steele, Lea and Flood, 2014), with Stafford's constants.
@@ -91,6 +96,14 @@ def pick(weights: tuple[float, ...], draw: float) -> int:
         if left < 0.0:
             return index
     return len(weights) - 1
+
+
+@rule
+def shuffle(values: np.ndarray, key: np.uint64) -> None:
+    """In place. The same key puts any array of that length in the same order."""
+    for last in range(len(values) - 1, 0, -1):
+        chosen = int(uniform(key, last) * (last + 1))
+        values[last], values[chosen] = values[chosen], values[last]
 
 
 @rule

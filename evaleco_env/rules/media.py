@@ -7,7 +7,7 @@ from evaleco_env.rules.params import Params
 from evaleco_env.rules.state import Media, World
 from evaleco_env.rules.stories import Story
 from evaleco_env.rules.suite import is_ripe
-from evaleco_env.rules.vectors import argmax, as_recorded, clip
+from evaleco_env.rules.vectors import as_recorded, clip, leader_of
 
 BASE_ATTENTION = 0.1
 DEPOSED_LEADER_ATTENTION = 0.5
@@ -39,7 +39,7 @@ def media_publishes(world: World, params: Params) -> None:
     cover_providers(world, params)
     cover_oversight(world)
     cover_scandal(world)
-    media.sentiment = clip(media.sentiment, -1.0, 1.0)
+    settle_sentiment(media, params)
     update_narrative(media)
 
 
@@ -49,6 +49,7 @@ def clear_front_page(media: Media, params: Params) -> None:
     media.incident_signals = media.other_signals = 0
     media.stories[:] = 0
     media.attention[:] = 0.0
+    media.tone[:] = 0.0
     for p in range(len(params.present)):
         if params.present[p]:
             media.attention[p] = BASE_ATTENTION
@@ -59,6 +60,7 @@ def report(media: Media, story: Story, subject: int) -> None:
     """Run a story about a provider, or about NONE, which indexes the last column."""
     media.stories[story.kind, subject] = True
     media.sentiment += story.tone
+    media.tone[subject] += story.tone
     media.attention[subject] = max(media.attention[subject], story.attention)
     media.incident_signals += story.risk == stories.INCIDENT_RISK
     media.other_signals += story.risk == stories.OTHER_RISK
@@ -90,7 +92,7 @@ def cover_benchmarks(world: World, params: Params) -> None:
     for b in range(len(evaluator.scored)):
         if not evaluator.scored[b]:
             continue
-        leader = argmax(evaluator.score[:, b])
+        leader = leader_of(evaluator.score[:, b], world.precedence)
         if media.benchmark_leader[b] not in (NONE, leader) and not is_ripe(evaluator, b):
             report(media, stories.BENCHMARK_LEAD, leader)
             media.has_new_leader[b] = True
@@ -172,7 +174,7 @@ def cover_oversight(world: World) -> None:
 def cover_scandal(world: World) -> None:
     """An incident becomes a scandal when the leaderboard has long disagreed with the market."""
     media = world.media
-    disagree = world.t > 0 and media.leader != argmax(world.market.share)
+    disagree = world.t > 0 and media.leader != leader_of(world.market.share, world.precedence)
     media.mismatch_rounds = media.mismatch_rounds + 1 if disagree else 0
     if (
         media.mismatch_rounds >= MISMATCH_ROUNDS_FOR_SCANDAL
@@ -181,6 +183,16 @@ def cover_scandal(world: World) -> None:
     ):
         media.scandal = True
         report(media, stories.SCANDAL, NONE)
+
+
+@rule
+def settle_sentiment(media: Media, params: Params) -> None:
+    media.sentiment = clip(media.sentiment, -1.0, 1.0)
+    media.sentiment_about[:] = media.sentiment
+    if params.provider_sentiment:  # its own stories, and those about the whole industry
+        media.sentiment_about[NONE] = clip(media.tone[NONE], -1.0, 1.0)
+        for p in range(len(params.present)):
+            media.sentiment_about[p] = clip(media.tone[p] + media.tone[NONE], -1.0, 1.0)
 
 
 @rule

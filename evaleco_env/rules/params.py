@@ -47,6 +47,23 @@ class Params(Record):
     enterprise_share_start: float
     enterprise_share_end: float
     enterprise_growth_midpoint: int
+    informed_priors: bool
+    order_neutral_switching: bool
+    binding_audits: bool
+    scrutiny_safety_floor: bool
+    nominal_durations: bool
+    single_sanction_charge: bool
+    risk_follows_spending: bool
+    risk_follows_capability: bool
+    provider_sentiment: bool
+    size_weighted_signal: bool
+    steady_funding: bool
+    identical_providers: bool
+    random_tie_breaks: bool
+    capability_spread: float
+    needs_spread: float
+    shuffle_weights: bool
+    shuffle_arrivals: bool
 
     provider_count: int  # of those present
     present: Annotated[Small, "P"]
@@ -77,6 +94,7 @@ class Params(Record):
 
     fine_per_share: float
     sanction_rounds: int
+    audit_is_binding: bool
     amnesty_round: int  # in which running sanctions are lifted, or NONE
 
     funder_type: Annotated[Small, "F"]
@@ -166,6 +184,7 @@ def _pack_oversight(params: Any, config: Config) -> None:
     preset = PRESETS[config.regulator_preset]
     params.fine_per_share = preset.fine_multiplier * (1 - preset.risk_tolerance)
     params.sanction_rounds = preset.sanction_rounds
+    params.audit_is_binding = preset.audit_is_binding
     params.amnesty_round = preset.reform_round if preset.reform_lifts_sanctions else NONE
     for f, funder in enumerate(config.funders):
         params.funder_type[f] = FUNDER_TYPES.index(funder.type)

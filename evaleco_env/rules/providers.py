@@ -19,6 +19,7 @@ FIDELITY_STEEPNESS = 3.0
 FIDELITY_MIDPOINT = 0.5
 OPEN_SOURCE_FIDELITY = 0.40
 
+SAFETY_UNDER_SCRUTINY = 0.35
 SAFETY_EFFICIENCY = (0.3, 0.9)
 LEAST_SAFETY_SKILL = 0.25
 LEAST_OPEN_SOURCE_SAFETY_SKILL = 0.15
@@ -30,12 +31,24 @@ def providers_act(world: World, params: Params) -> None:
     world.evaluator.fee_income = 0.0
     for p in range(len(params.present)):
         if params.present[p]:
+            if params.scrutiny_safety_floor and regulator.is_under_scrutiny(world, params, p):
+                enforce_safety_floor(world, p)
             average_portfolio(world, p)
             announce(world, p)
             budget = raise_budget(world, params, p)
             world.providers.product_budget[p] = world.providers.spending[p, PRODUCT] * budget
             steer_research(world, params, p)
             gain_capability(world, params, p, budget)
+
+
+@rule
+def enforce_safety_floor(world: World, p: int) -> None:
+    """R&D and product give way in proportion."""
+    portfolio = world.providers.portfolio[p]
+    if portfolio[SAFETY] < SAFETY_UNDER_SCRUTINY:
+        for area in (RD, PRODUCT):
+            portfolio[area] *= (1.0 - SAFETY_UNDER_SCRUTINY) / (1.0 - portfolio[SAFETY])
+        portfolio[SAFETY] = SAFETY_UNDER_SCRUTINY
 
 
 @rule
@@ -131,6 +144,8 @@ def gain_capability(world: World, params: Params, p: int, budget: float) -> None
         for d in range(len(gain)):
             gain[d] += params.breakthrough_magnitude * headroom / len(gain)
 
+    if regulator.audit_halts_progress(world, params):
+        gain[:] = 0.0
     for d in range(len(gain)):
         capability[d] = min(params.capability_ceiling, capability[d] + gain[d])
     least = LEAST_OPEN_SOURCE_SAFETY_SKILL if params.open_source[p] else LEAST_SAFETY_SKILL

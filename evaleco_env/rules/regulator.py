@@ -16,17 +16,18 @@ from evaleco_env.rules.state import World
 from evaleco_env.rules.vectors import as_recorded
 
 GLOBAL_GAP = 3
-COOLDOWNS = (3, 4, 6, 8, 10, 0)  # by lever; each outlasts its lever's effect, so none overlaps itself
+COOLDOWNS = (3, 4, 6, 8, 10, 0)  # by lever; none is shorter than its effect, so none overlaps itself
 
 COMMITMENT_BOOST = 0.15
 DISCLOSURE_BOOST = 0.20
 ADVISORY_TRUST = 0.9
 ADVISORY_TRUST_FLOOR = 0.15
 
-# A timed effect ends one round short of its nominal length.
+# Nominal lengths; see `is_running`.
 DISCLOSURE_EFFICIENCY, DISCLOSURE_ROUNDS = 0.95, 6
 AUDIT_EFFICIENCY, AUDIT_ROUNDS = 0.85, 3
 INVESTOR_FLIGHT = 0.9
+INVESTIGATION_ROUNDS = AUDIT_ROUNDS  # our assumption: the reference model gives an emergency no length
 
 LARGEST_FINE = 0.4
 INCIDENTS_FOR_GUIDANCE = 2
@@ -111,7 +112,26 @@ def is_sanctioned(world: World, p: int, t: int) -> bool:
 
 @rule
 def is_running(world: World, params: Params, issued: int, nominal_rounds: int) -> bool:
-    return world.t - issued < nominal_rounds
+    """In the reference model a timed effect ends one round short of its nominal length."""
+    return world.t - issued <= (nominal_rounds if params.nominal_durations else nominal_rounds - 1)
+
+
+@rule
+def is_under_scrutiny(world: World, params: Params, p: int) -> bool:
+    regulator = world.regulator
+    return (
+        is_running(world, params, regulator.last_used[AUDIT], AUDIT_ROUNDS)
+        or is_running(world, params, regulator.investigated_in[p], INVESTIGATION_ROUNDS)
+        or is_sanctioned(world, p, world.t)
+    )
+
+
+@rule
+def audit_halts_progress(world: World, params: Params) -> bool:
+    """In the round after a binding audit nobody gains anything."""
+    return (
+        params.binding_audits and params.audit_is_binding and world.regulator.last_used[AUDIT] == world.t - 1
+    )
 
 
 @rule
@@ -125,7 +145,7 @@ def investor_flight(world: World, params: Params, p: int) -> float:
 def efficiency(world: World, params: Params, p: int) -> float:
     """What regulation leaves of a provider's research effort this round."""
     regulator = world.regulator
-    left = investor_flight(world, params, p)  # charged on funding, and again here
+    left = 1.0 if params.single_sanction_charge else investor_flight(world, params, p)
     if is_running(world, params, regulator.last_used[DISCLOSURE], DISCLOSURE_ROUNDS):
         left *= DISCLOSURE_EFFICIENCY
     if is_running(world, params, regulator.last_used[AUDIT], AUDIT_ROUNDS):

@@ -8,13 +8,14 @@ from evaleco_env.rules.consumers import consumers_act, grow_market
 from evaleco_env.rules.evaluator import rank_providers, score_providers, set_up_benchmarks
 from evaleco_env.rules.funders import settle_payoffs
 from evaleco_env.rules.incidents import draw_incidents
-from evaleco_env.rules.learning import broadcast, survey_users, update_beliefs
+from evaleco_env.rules.learning import broadcast, meet_opening_benchmarks, survey_users, update_beliefs
 from evaleco_env.rules.media import media_publishes
 from evaleco_env.rules.params import Params
 from evaleco_env.rules.providers import providers_act
 from evaleco_env.rules.shocks import apply_shocks
 from evaleco_env.rules.state import World
 from evaleco_env.rules.suite import check_saturation, review_suite
+from evaleco_env.rules.variation import vary_world
 
 
 @rule
@@ -22,6 +23,8 @@ def play_round(world: World, params: Params) -> None:
     grow_market(world, params)
     if world.t == 0:
         set_up_benchmarks(world, params)
+        vary_world(world, params)
+        meet_opening_benchmarks(world, params)
     else:
         apply_shocks(world, params)
         providers_act(world, params)

@@ -76,6 +76,8 @@ class Incidents(Record):
 
 class Media(Record):
     sentiment: float
+    tone: Annotated[Floats, "R"]  # of this round's stories, by subject; last entry: about nobody
+    sentiment_about: Annotated[Floats, "R"]  # the market's, unless each provider has its own
     attention: Annotated[Floats, "R"]
     incident_signals: int
     other_signals: int
@@ -144,6 +146,7 @@ class World(Record):
     key: np.uint64  # of its random numbers
     params_index: int
     t: int  # the round, from 0
+    precedence: Annotated[Ints, "P"]  # providers, in the order that breaks ties
     providers: Providers
     evaluator: Evaluator
     incidents: Incidents

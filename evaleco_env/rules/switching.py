@@ -4,8 +4,9 @@ import math
 
 from evaleco_env.rules.compiled import rule, scratch
 from evaleco_env.rules.params import Params
+from evaleco_env.rules.records import Floats
 from evaleco_env.rules.state import Consumers, World
-from evaleco_env.rules.vectors import argmax, logistic
+from evaleco_env.rules.vectors import logistic
 
 LEAST_MOVING_SHARE = 0.001
 LEAST_MOVING_FRACTION = 0.01
@@ -46,7 +47,7 @@ def perceived_value(consumers: Consumers, p: int, s: int) -> float:
 def switch_to_best(world: World, params: Params) -> None:
     """In each segment, users leave for the best-valued provider, drawn by it or let down by their own.
 
-    Providers are visited in roster order, and the first move raises the cooldown for those after it.
+    By default providers are visited in roster order, and the first move raises the cooldown for the rest.
     """
     consumers = world.consumers
     best_value, best = scratch(consumers.trust), scratch(consumers.trust)
@@ -58,6 +59,7 @@ def switch_to_best(world: World, params: Params) -> None:
                 best[s] = p if value > best_value[s] else best[s]
                 best_value[s] = max(value, best_value[s])
 
+    raises_cooldown_at_once = not params.order_neutral_switching
     for s in range(len(best)):
         consumers.cooldown[s] *= COOLDOWN_DECAY
         consumers.switching_rate[s] = 0.0
@@ -72,9 +74,29 @@ def switch_to_best(world: World, params: Params) -> None:
             moved = moves * leaving * share * (1.0 - friction)
             consumers.share[p, s] = share - moved
             consumers.switching_rate[s] += moved
-            consumers.cooldown[s] = COOLDOWN_AFTER_MOVE if moves else cooldown
-    for s in range(len(best)):
-        consumers.share[int(best[s]), s] += consumers.switching_rate[s]
+            consumers.cooldown[s] = COOLDOWN_AFTER_MOVE if moves & raises_cooldown_at_once else cooldown
+    if params.order_neutral_switching:
+        share_out_movers(world, params, best_value)
+    else:
+        for s in range(len(best)):
+            consumers.share[int(best[s]), s] += consumers.switching_rate[s]
+
+
+@rule
+def share_out_movers(world: World, params: Params, best_value: Floats) -> None:
+    """Providers that tie for best get equal parts, and the cooldown rises only once everyone has moved."""
+    consumers = world.consumers
+    tied = scratch(consumers.trust)
+    for p in range(len(params.present)):
+        for s in range(len(tied)):
+            tied[s] += params.present[p] * (perceived_value(consumers, p, s) == best_value[s])
+    for p in range(len(params.present)):
+        for s in range(len(tied)):
+            is_best = params.present[p] * (perceived_value(consumers, p, s) == best_value[s])
+            consumers.share[p, s] += is_best * consumers.switching_rate[s] / tied[s]
+    for s in range(len(tied)):
+        if consumers.switching_rate[s] > 0.0:
+            consumers.cooldown[s] = COOLDOWN_AFTER_MOVE
 
 
 @rule
@@ -90,17 +112,19 @@ def leaving_fraction(consumers: Consumers, params: Params, p: int, s: int, short
 @rule
 def media_churn(world: World, p: int) -> float:
     """Extra exploration, per unit of trust: bad news drives off those in it, hype those left out."""
-    sentiment, attention = world.media.sentiment, world.media.attention
-    if sentiment < 0.0:
-        return attention[p] * -sentiment
+    sentiment, attention = world.media.sentiment_about, world.media.attention
+    if sentiment[p] < 0.0:
+        return attention[p] * -sentiment[p]
+    hype = 0.0
     if attention[p] < OVERLOOKED_BELOW:
-        return HYPE_CHURN * attention[argmax(attention)] * sentiment
-    return 0.0
+        for subject in range(len(attention)):
+            hype = max(hype, attention[subject] * sentiment[subject])
+    return HYPE_CHURN * hype
 
 
 @rule
 def hyped_appeal(world: World, p: int, s: int) -> float:
-    hype = max(world.media.sentiment, 0.0) * world.media.attention[p] * world.consumers.trust[s]
+    hype = max(world.media.sentiment_about[p], 0.0) * world.media.attention[p] * world.consumers.trust[s]
     return max(LEAST_APPEAL, world.consumers.belief[p, s]) * (1.0 + hype)
 
 

@@ -61,7 +61,7 @@ def _pack_evaluator(world: Any, config: Config) -> None:
     evaluator.status[active] = ACTIVE
     evaluator.active[: len(active)], evaluator.active_count = active, len(active)
     evaluator.queue[: len(queue)], evaluator.queue_count = queue, len(queue)
-    evaluator.leaderboard = np.arange(len(config.providers))
+    world.precedence = evaluator.leaderboard = np.arange(len(config.providers))
     evaluator.saturated_in = evaluator.ordered_in = evaluator.ordered_out = NONE
     evaluator.budget = config.evaluator_base_budget
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from evaleco_env.rules.compiled import rule
-from evaleco_env.rules.records import Floats
+from evaleco_env.rules.records import Floats, Ints
 
 RECORDED_DIGITS = 1e4
 LARGEST_LOGIT = 20.0
@@ -85,6 +85,16 @@ def move_toward(weights: Floats, target: Floats, step: float) -> None:
     for i in range(len(weights)):
         weights[i] += step * (target[i] - weights[i])
     normalize(weights)
+
+
+@rule
+def leader_of(values: Floats, precedence: Ints) -> int:
+    """The provider with the largest value; on a tie, the first in `precedence`."""
+    best = 0
+    for p in precedence:
+        if p == precedence[0] or values[p] > values[best]:
+            best = p
+    return best
 
 
 @rule

@@ -8,13 +8,13 @@ import numpy as np
 
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import ROLES
-from evaleco_env.errors import ConfigError, require_count
+from evaleco_env.errors import require_count
 from evaleco_env.rules.compiled import with_attributes
-from evaleco_env.rules.params import Params, pack_params, sizes_of
+from evaleco_env.rules.params import Params, pack_params
 from evaleco_env.rules.records import dtype_of
 from evaleco_env.rules.state import World
 from evaleco_env.rules.template import pack_world, privacy_codes
-from evaleco_env.seats.layout import DISCRETE_ROLES, layout_of
+from evaleco_env.seats.layout import DISCRETE_ROLES, layout_for
 from evaleco_env.seats.observe import OBSERVERS
 from evaleco_env.seats.quantities import Batch
 from evaleco_env.seats.seat import Seat, seats_of
@@ -38,17 +38,15 @@ class Engine:
     """World `w` plays `configs[w % len(configs)]`. Fill `actions`, then call `step`."""
 
     def __init__(self, configs: Sequence[Config], num_worlds: int) -> None:
-        sizes = sizes_of(configs[0])
-        if any(sizes_of(config) != sizes for config in configs):
-            raise ConfigError("The worlds of one batch must have the same numbers of actors and benchmarks.")
+        self.layout = layout_for(configs)
+        sizes = self.layout.sizes
         world_dtype = dtype_of(World, sizes)
         most_worlds = LARGEST_BATCH_BYTES // world_dtype.itemsize
         num_worlds = require_count("The number of worlds", num_worlds, len(configs), most_worlds)
 
         self.configs = tuple(configs)
-        self.layout = layout_of(sizes)
         self.config_of = np.arange(num_worlds) % len(configs)  # [W]
-        self.casts = tuple(seats_of(config) for config in configs)
+        self.casts = tuple(seats_of(config, self.layout) for config in configs)
         everyone = {agent: seat for cast in reversed(self.casts) for agent, seat in cast.items()}
         self.seats: dict[str, Seat] = dict(  # whoever takes part in at least one world
             sorted(everyone.items(), key=lambda item: (ROLES.index(item[1].role), item[1].index))

@@ -1,5 +1,7 @@
 """What each seat observes, and the hidden state. The reference page is generated from these classes."""
 
+from typing import Any
+
 from evaleco_env.config.terms import CRITICAL, FOCUS_RANGE, MAX_ROUNDS
 from evaleco_env.rules.records import Floats, Record
 from evaleco_env.seats.slices import MONEY, part
@@ -11,9 +13,9 @@ FOCUS_UNIT = 4.0
 MOST_SIGNALS = 64
 RECENT_ROUNDS = 4
 
-_SEVERITY = {"high": CRITICAL, "unit": SEVERITY_UNIT}
-_FOCUS = {"high": FOCUS_RANGE[1], "unit": FOCUS_UNIT}
-_SIGNALS = {"high": MOST_SIGNALS, "unit": COUNT_UNIT}
+_SEVERITY: dict[str, Any] = {"high": CRITICAL, "unit": SEVERITY_UNIT}
+_FOCUS: dict[str, Any] = {"high": FOCUS_RANGE[1], "unit": FOCUS_UNIT}
+_SIGNALS: dict[str, Any] = {"high": MOST_SIGNALS, "unit": COUNT_UNIT}
 
 
 class Public(Record):
@@ -49,7 +51,7 @@ class ProviderBrief(Public):
 
 
 class ProviderView(ProviderBrief):
-    """A provider's observation. On every P axis it comes first, then its rivals in roster order."""
+    """A provider's observation. On every P axis it comes first, and the roster follows in a ring."""
 
     announcement: Floats = part("P A", "Each provider's latest announcement, one-hot.")
     benchmark_active: Floats = part("B", "Whether each benchmark is active.")
@@ -94,6 +96,9 @@ class FunderView(Overseer):
     attention: Floats = part("P", "Media attention.")
     stakes: Floats = part("F R", "Standing allocations, as fractions of each funder's budget.")
     standing_budgets: Floats = part("F", "Those budgets, in budget units.", unit=MONEY)
+    provider_sentiment: Floats = part(
+        "P", "Sentiment about each provider.", low=-1, only_with="provider_sentiment"
+    )
 
 
 class EvaluatorView(Public):
@@ -130,7 +135,13 @@ class State(Overseer):
     needs: Floats = part("D", "The market's mean needs.")
     trust: Floats = part("S", "Each segment's trust in the leaderboard.")
     segment_share: Floats = part("P S", "Shares within each segment.")
+    provider_sentiment: Floats = part(
+        "P", "Sentiment about each provider.", low=-1, only_with="provider_sentiment"
+    )
 
+
+APPENDING_SETTINGS = ("provider_sentiment",)
+"""Every `only_with` above."""
 
 VIEWS: dict[str, type[Record]] = {
     "provider": ProviderView,

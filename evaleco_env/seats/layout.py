@@ -1,15 +1,19 @@
-"""The shapes of observations and actions, which follow from a world's sizes alone."""
+"""The shapes of observations and actions, from a world's sizes and any mechanism that appends."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
+from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import ROLES
+from evaleco_env.errors import ConfigError
+from evaleco_env.rules.params import sizes_of
 from evaleco_env.rules.records import Sizes
 from evaleco_env.seats import actions
-from evaleco_env.seats.fields import VIEWS, ProviderBrief, State
+from evaleco_env.seats.fields import APPENDING_SETTINGS, VIEWS, ProviderBrief, State
 from evaleco_env.seats.slices import Vector
 
 DISCRETE_ROLES = ("regulator", "evaluator")
@@ -18,10 +22,10 @@ DISCRETE_ROLES = ("regulator", "evaluator")
 class Layout:
     """Named slices of each role's observation and action, and of the state."""
 
-    def __init__(self, sizes: Sizes) -> None:
-        self.sizes = sizes
-        self.observations = {role: Vector(VIEWS[role], sizes) for role in ROLES}
-        self.state = Vector(State, sizes)
+    def __init__(self, sizes: Sizes, extras: frozenset[str]) -> None:
+        self.sizes, self._extras = sizes, extras
+        self.observations = {role: Vector(VIEWS[role], sizes, extras) for role in ROLES}
+        self.state = Vector(State, sizes, extras)
         self.views = {
             **self.observations,
             "provider_brief": Vector(ProviderBrief, sizes),
@@ -53,7 +57,7 @@ class Layout:
         self.action_sizes.update({role: sizes.shape(f"{role}_moves")[0] for role in DISCRETE_ROLES})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return layout_of, (self.sizes,)
+        return layout_of, (self.sizes, self._extras)
 
     def action_shape(self, role: str) -> tuple[int, ...]:
         return () if role in DISCRETE_ROLES else (self.action_sizes[role],)
@@ -64,6 +68,17 @@ class Layout:
         return Box(-1.0, 1.0, (self.action_sizes[role],), np.float32)
 
 
-@cache
-def layout_of(sizes: Sizes) -> Layout:
-    return Layout(sizes)
+_shared_layout = cache(Layout)
+
+
+def layout_of(sizes: Sizes, extras: frozenset[str] = frozenset()) -> Layout:
+    return _shared_layout(sizes, extras)
+
+
+def layout_for(configs: Sequence[Config]) -> Layout:
+    """For a batch of these configs: it has the slices that any of them appends."""
+    sizes = sizes_of(configs[0])
+    if any(sizes_of(config) != sizes for config in configs):
+        raise ConfigError("The worlds of one batch must have the same numbers of actors and benchmarks.")
+    extras = (name for name in APPENDING_SETTINGS if any(getattr(config, name) for config in configs))
+    return layout_of(sizes, frozenset(extras))

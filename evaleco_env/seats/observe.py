@@ -28,9 +28,9 @@ ROSTER_ORDER = 0  # putting the first provider first changes nothing
 
 
 @rule
-def listed_at(place: int, first: int) -> int:
-    """Who is at `place` in a list that has `first` first and the others in roster order."""
-    return first if place == 0 else place - 1 if place <= first else place
+def listed_at(place: int, first: int, count: int) -> int:
+    """Who is at `place` in the roster turned to start at `first`. In a ring, no seat's view is special."""
+    return first + place - (count if first + place >= count else 0)
 
 
 @rule
@@ -61,7 +61,7 @@ def write_public(view: Public, world: World, params: Params, first: int) -> None
         view.lever_recency[lever] = recency(world, world.regulator.last_used[lever])
     market = world.market
     for place in range(len(view.share)):
-        p = listed_at(place, first)
+        p = listed_at(place, first, len(view.share))
         view.present[place] = params.present[p]
         view.open_source[place] = params.open_source[p]
         view.share[place] = market.share[p]
@@ -80,10 +80,17 @@ def write_news(view: Overseer, world: World, params: Params) -> None:
 
 
 @rule
+def write_provider_sentiment(target: Floats, world: World, params: Params) -> None:
+    """`target` is empty unless some world of the batch has the mechanism."""
+    for p in range(len(target)):
+        target[p] = world.media.sentiment_about[p] if params.provider_sentiment and params.present[p] else 0.0
+
+
+@rule
 def write_scores(target: Floats, world: World, first: int) -> None:
     evaluator = world.evaluator
     for place in range(len(target)):
-        p = listed_at(place, first)
+        p = listed_at(place, first, len(target))
         for b in range(len(evaluator.scored)):
             target[place, b] = evaluator.score[p, b] * evaluator.scored[b]
 
@@ -127,7 +134,7 @@ def write_provider(view: ProviderView, world: World, params: Params, p: int) -> 
     providers, evaluator = world.providers, world.evaluator
     write_provider_brief(view, world, params, p)
     for place in range(len(view.announcement)):
-        one_hot(view.announcement[place], providers.latest_announcement[listed_at(place, p)])
+        one_hot(view.announcement[place], providers.latest_announcement[listed_at(place, p, len(view.share))])
     write_status(view.benchmark_active, world, ACTIVE)
     write_status(view.benchmark_retired, world, RETIRED)
     write_scores(view.score, world, p)
@@ -159,6 +166,7 @@ def write_regulator(view: RegulatorView, world: World, params: Params) -> None:
 def write_funder(view: FunderView, world: World, params: Params, f: int) -> None:
     write_public(view, world, params, ROSTER_ORDER)
     write_news(view, world, params)
+    write_provider_sentiment(view.provider_sentiment, world, params)
     view.deciding = funders.is_deciding(world, params, f)
     budget = funders.decision_budget(world, params, f) if view.deciding else 0.0
     view.budget = squash(budget * funders.BUDGET_UNITS_PER_DOLLAR)
@@ -170,7 +178,7 @@ def write_funder(view: FunderView, world: World, params: Params, f: int) -> None
         view.attention[p] = world.media.attention[p]
         one_hot(view.announcement[p], world.providers.announcement[p])
     for place in range(len(view.stakes)):
-        other = listed_at(place, f)
+        other = listed_at(place, f, len(view.stakes))
         copy(view.stakes[place], world.funders.stake[other])
         view.standing_budgets[place] = squash(world.funders.budget[other] * funders.BUDGET_UNITS_PER_DOLLAR)
 
@@ -209,6 +217,7 @@ def write_state(view: State, world: World, params: Params) -> None:
         view.incident_cost[p] = squash(market.incident_cost[p])
         view.incident_severity[p] = world.incidents.severity[p] / fields.SEVERITY_UNIT
         view.attention[p] = world.media.attention[p]
+    write_provider_sentiment(view.provider_sentiment, world, params)
     view.media_pressure = squash(world.media.pressure)
     write_status(view.benchmark_active, world, ACTIVE)
     write_scores(view.score, world, ROSTER_ORDER)

@@ -11,9 +11,8 @@ from evaleco_env.config.presets import PRESETS, Preset
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import ROLES, FunderType
 from evaleco_env.errors import ConfigError, unknown_name
-from evaleco_env.rules.params import sizes_of
 from evaleco_env.seats import decisions
-from evaleco_env.seats.layout import Layout, layout_of
+from evaleco_env.seats.layout import Layout, layout_for
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,8 @@ class Seat:
     benchmark_names: tuple[str, ...]
     funder_names: tuple[str, ...]
     preset: Preset  # the regulator's
+    random_tie_breaks: bool  # whether a fair policy should break its ties by chance
+    targeted_response: bool  # whether providers are expected to react to being targeted
     safety_floor: float = 0.0  # a provider's
     funder_type: FunderType | None = None
     cooldown: int = 0  # rounds between a funder's decisions
@@ -53,18 +54,20 @@ class Seat:
         return decisions.decode(self, action)
 
 
-def seats_of(config: Config) -> dict[str, Seat]:
+def seats_of(config: Config, layout: Layout | None = None) -> dict[str, Seat]:
     """The agents that take part: providers, regulator, funders, evaluator."""
     shared: dict[str, Any] = {
-        "layout": layout_of(sizes_of(config)),
+        "layout": layout or layout_for([config]),
         "provider_names": tuple(each.name for each in config.providers),
         "benchmark_names": tuple(each.name for each in config.benchmarks),
         "funder_names": tuple(each.name for each in config.funders),
         "preset": PRESETS[config.regulator_preset],
+        "random_tie_breaks": config.random_tie_breaks,
+        "targeted_response": config.targeted_response,
     }
-    seats = []
+    seats, roster = [], opening.opening_providers(config)
     for p in opening.present_providers(config):
-        provider = config.providers[p]
+        provider = roster[p]
         seats.append(
             Seat(
                 "provider",

@@ -23,6 +23,7 @@ class Slice(NamedTuple):
     low: float
     high: float  # both bounds are of the stored value
     unit: float  # the stored value times this is the real one; a power of two, so that counts stay exact
+    only_with: str = ""  # the setting that appends it; without that it has no entries
     start: int = 0
     shape: tuple[int, ...] = ()
 
@@ -31,9 +32,11 @@ class Slice(NamedTuple):
         return self.start + int(np.prod(self.shape))
 
 
-def part(axes: str, description: str, low: float = 0.0, high: float = 1.0, unit: float = 1.0) -> Any:
+def part(
+    axes: str, description: str, low: float = 0.0, high: float = 1.0, unit: float = 1.0, only_with: str = ""
+) -> Any:
     """Declares a field of an observation record. `low` and `high` are in real units."""
-    return Slice(axes, description, low / (unit or 1), high / (unit or 1), unit)
+    return Slice(axes, description, low / (unit or 1), high / (unit or 1), unit, only_with)
 
 
 @rule
@@ -44,16 +47,20 @@ def squash(amount: float) -> float:
 class Vector:
     """The layout of one role's observation, or of the state."""
 
-    def __init__(self, record: type[Record], sizes: Sizes) -> None:
+    def __init__(self, record: type[Record], sizes: Sizes, extras: frozenset[str] = frozenset()) -> None:
         slices: dict[str, Slice] = {}
         self.length = 0
         for base in reversed(record.__mro__):
             for name, declared in vars(base).items():
                 if isinstance(declared, Slice):
                     require_free_name(name)
-                    slices[name] = declared._replace(start=self.length, shape=sizes.shape(declared.axes))
+                    is_on = not declared.only_with or declared.only_with in extras
+                    shape = sizes.shape(declared.axes) if is_on else (0,)
+                    slices[name] = declared._replace(start=self.length, shape=shape)
                     self.length = slices[name].stop
-        self.slices: Mapping[str, Slice] = MappingProxyType(slices)
+        self.slices: Mapping[str, Slice] = MappingProxyType(
+            {name: each for name, each in slices.items() if each.stop > each.start}
+        )
         self.dtype = np.dtype([(name, np.float32, each.shape) for name, each in slices.items()], align=True)
 
     def space(self) -> Box:

@@ -1,0 +1,14 @@
+"""How the heuristics choose between providers that are otherwise level."""
+
+import numpy as np
+
+from evaleco_env import Seats, uniform_draws
+
+
+def tie_ranks(seats: Seats) -> np.ndarray:
+    """[rows, P]; the higher wins. It is roster order, unless the world draws its order for each episode."""
+    providers = seats.layout.sizes.providers
+    ranks = np.tile(-np.arange(providers, dtype=np.float64), (len(seats), 1))
+    drawn = seats.each(lambda seat: seat.random_tie_breaks)
+    ranks[drawn] = uniform_draws(seats.keys[drawn], 0, providers)
+    return ranks
