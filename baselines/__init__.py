@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping
 
 from baselines.heuristic import Heuristic
+from baselines.plans.schedule import Schedule
+from baselines.plans.search import search
 from baselines.simple import Constant, Random
 from evaleco_env import Policy
 
-__all__ = ["Constant", "Heuristic", "Random"]
+__all__ = ["Constant", "Heuristic", "Random", "Schedule", "search"]
 
 NAMED_POLICIES: Mapping[str, Callable[..., Policy]] = {
     "heuristic": Heuristic,

@@ -13,7 +13,7 @@ from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError, unknown_n
 from evaleco_env.seats.policy import FunctionPolicy, Policy, PolicyLike
 
 DEFAULT_POLICY = "heuristic"
-FAMILIES = {"rl": "training:load_policy"}
+FAMILIES = {"rl": "training:load_policy", "schedule": "baselines.plans.schedule:load_schedule"}
 """Prefixes, and the function that takes whatever follows the colon."""
 
 _WITH_OPTIONS = re.compile(r"(?P<name>.+?)\[(?P<options>[^\[\]]*=[^\[\]]*)\]")
@@ -75,7 +75,8 @@ def _from_name(text: str, allow_import: bool) -> Policy:
         return make_policy(_build(found, name, options) if options else found, allow_import=False)
     named = named_policies()
     if name not in named:
-        raise ConfigError(unknown_name("policy", name, [*named, "rl:PATH", "package.module:attribute"]))
+        forms = [*(f"{family}:PATH" for family in FAMILIES), "package.module:attribute"]
+        raise ConfigError(unknown_name("policy", name, [*named, *forms]))
     return _build(named[name], name, options)
 
 

@@ -1,0 +1,71 @@
+"""Scoring many plans for one seat at once, on shared seeds."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from baselines.plans.schedule import phase_at, when_legal
+from evaleco_env.config.scenario import Scenario
+from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.envs.rollouts import WORLDS_AT_ONCE
+from evaleco_env.seats.layout import DISCRETE_ROLES
+from evaleco_env.seats.lineup import Policies
+from evaleco_env.seats.rewards import RewardChoice
+from evaleco_env.seats.seat import require_agent, seats_of
+from evaleco_env.seats.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
+
+Progress = Callable[[int], None]
+"""Is told how many more episodes have been played."""
+
+
+class Arena:
+    """One seat of one scenario. A plan is an array of that seat's actions, one for each phase."""
+
+    def __init__(
+        self,
+        agent: str,
+        scenario: Scenario,
+        seed: int = 0,
+        *,
+        policies: Policies | None = None,
+        reward: RewardChoice | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        seats = seats_of(scenario.config)
+        require_agent(agent, seats)
+        self.seat, self.scenario = seats[agent], scenario
+        self.random = np.random.default_rng(seed)  # the one source of a search's luck
+        self._policies, self._reward, self._progress = policies, reward, progress
+        self._game: Game | None = None
+
+    def play(self, plans: np.ndarray, seeds: Sequence[int]) -> np.ndarray:
+        """The mean reward per step of every plan on every seed: [plans, seeds]."""
+        plan_of, seed_of = np.divmod(np.arange(len(plans) * len(seeds)), len(seeds))
+        batches = (slice(start, start + WORLDS_AT_ONCE) for start in range(0, len(plan_of), WORLDS_AT_ONCE))
+        means = [self._episodes(plans[plan_of[rows]], [seeds[s] for s in seed_of[rows]]) for rows in batches]
+        return np.concatenate(means).reshape(len(plans), len(seeds))
+
+    def score(self, plans: np.ndarray, seeds: int) -> np.ndarray:
+        """[plans]: their means over this many fresh search seeds, the same for all."""
+        fresh = self.random.integers(FIRST_DERIVED_SEED, LARGEST_SEED, seeds, endpoint=True)
+        return self.play(plans, fresh.tolist()).mean(axis=1)
+
+    def _episodes(self, plans: np.ndarray, seeds: list[int]) -> np.ndarray:
+        role, steps = self.seat.role, self.scenario.config.rounds - 1
+        if self._game is None or self._game.recipe.num_worlds != len(seeds):
+            self._game = Game(
+                Recipe(
+                    (self.scenario,), self.seat.agent, self._policies, self._reward, role, False, len(seeds)
+                )
+            )
+        game, total = self._game, np.zeros(len(seeds))
+        game.reset(seeds)
+        for step in range(steps):
+            actions = plans[:, phase_at(1 - step / steps, plans.shape[1])]
+            if role in DISCRETE_ROLES:
+                actions = when_legal(actions, game.action_masks(role)[:, 0])
+            game.step({role: actions[:, None]})
+            total += game.rewards(role)[:, 0]
+        if self._progress:
+            self._progress(len(seeds))
+        return total / steps

@@ -1,0 +1,35 @@
+"""Where the commands save their results. It is settled first, so that a bad path costs no time."""
+
+import os
+from itertools import count
+from pathlib import Path
+
+from evaleco_env import ConfigError
+
+
+def unused(path: Path) -> Path:
+    """`path`, or the first of `path_2`, `path_3`, ... that does not exist."""
+    candidates = (path if n == 1 else path.with_stem(f"{path.stem}_{n}") for n in count(1))
+    return next(each for each in candidates if not os.path.lexists(each))
+
+
+def claim_file(path: Path) -> Path:
+    if os.path.lexists(path):
+        raise ConfigError(f"{path} exists; choose a new name, so that nothing is overwritten.")
+    _make_writable_folder(path.parent)
+    return path
+
+
+def claim_folder(path: Path) -> Path:
+    if path.is_dir() and any(path.iterdir()):
+        raise ConfigError(f"{path} is not empty; choose a new folder, so that nothing is overwritten.")
+    _make_writable_folder(path)
+    return path
+
+
+def _make_writable_folder(path: Path) -> None:
+    if path.is_file():
+        raise ConfigError(f"{path} is a file, not a folder.")
+    path.mkdir(parents=True, exist_ok=True)
+    if not os.access(path, os.W_OK):
+        raise ConfigError(f"Cannot write in {path}.")

@@ -1,0 +1,121 @@
+"""The lever table: each contrast played on held-out seeds, and the verdicts that follow."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from baselines.plans.arena import Arena
+from baselines.plans.levers import CONTRASTS, Contrast
+from baselines.plans.schedule import Schedule
+from baselines.plans.wording import describe
+from evaleco_env import ConfigError, Seat
+from evaleco_env.config.scenario import Scenario
+from evaleco_env.envs.rollouts import play
+from evaleco_env.experiments.statistics import CONFIDENCE, Effect, held_out_seeds, holm, paired_effect
+from evaleco_env.seats.seat import seats_of, select_agents
+
+SYMMETRIC = "symmetric"
+SYMMETRY_TOLERANCE = 0.01
+MEASURES = {"provider": "share", "regulator": "satisfaction", "funder": "payoff"}
+
+
+@dataclass(frozen=True)
+class Row:
+    rules: str
+    seat: str
+    lever: str
+    measure: str
+    seeds: int
+    effect: Effect  # of the best use found, against the minimum
+    best_plan: str
+    minimum_plan: str
+    p_holm: float = np.nan
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_holm < 1 - CONFIDENCE
+
+    @property
+    def pays(self) -> bool:
+        return self.is_significant and self.effect.difference.mean > 0
+
+
+def chosen_seats(scenario: Scenario, names: Sequence[str] | None) -> list[Seat]:
+    """A role stands for all its seats, except that `funder` is the first funder of each type."""
+    seats = seats_of(scenario.config)
+    names = names or list(CONTRASTS)
+    agents = select_agents(names, seats)
+    if any(name.startswith("evaluator") for name in names):
+        raise ConfigError("The table has no rows for the evaluator. Try: evaleco search --seat evaluator_0")
+    typical = {seat.funder_type: agent for agent, seat in reversed(seats.items())}.values()
+    return [seats[a] for a in agents if seats[a].role != "funder" or a in names or a in typical]
+
+
+def seat_rows(scenario: Scenario, seat: Seat, effort: float, seed: int, seeds: int) -> Iterator[Row]:
+    """They do not depend on which other seats or rules are in the table."""
+    held_out = held_out_seeds(seeds)
+    played: dict[tuple[Arena, bytes], np.ndarray] = {}
+
+    def rewards(arena: Arena, plan: np.ndarray | None) -> np.ndarray:
+        if plan is None:
+            return play(arena.scenario, held_out, record=()).rewards[seat.agent].mean(axis=1)
+        if (key := (arena, plan.tobytes())) not in played:
+            played[key] = arena.play(plan[None], held_out)[0]
+        return played[key]
+
+    arena_of = partial(Arena, seat.agent, seed=seed)
+    for each in CONTRASTS[seat.role](arena_of, scenario, effort):
+        effect = paired_effect(rewards(each.arena, each.best), rewards(each.arena, each.minimum))
+        plans = _in_words(each, each.best), _in_words(each, each.minimum)
+        yield Row(scenario.condition, seat.agent, each.lever, MEASURES[seat.role], seeds, effect, *plans)
+
+
+def _in_words(contrast: Contrast, plan: np.ndarray | None) -> str:
+    if plan is None:
+        return "the heuristic"
+    seat, config = contrast.arena.seat, contrast.arena.scenario.config
+    return " / ".join(describe(Schedule.of_actions(seat, plan), seat, config))
+
+
+def symmetry_row(scenario: Scenario, seeds: int) -> Row:
+    """The heuristic provider with the highest share, averaged over the rounds, against the lowest."""
+    trace = play(scenario.plus(SYMMETRIC), held_out_seeds(seeds), record=["market_share"])
+    providers = [seat for seat in seats_of(trace.config).values() if seat.role == "provider"]
+    shares = {seat.agent: trace.market_share[:, :, seat.index].mean(axis=1) for seat in providers}
+    ranked = sorted(shares, key=lambda agent: shares[agent].mean())
+    first, last = ranked[-1], ranked[0]
+    effect = paired_effect(shares[first], shares[last])
+    return Row(scenario.condition, SYMMETRIC, "largest difference", "share", seeds, effect, first, last)
+
+
+def corrected(rows: Sequence[Row]) -> list[Row]:
+    """With Holm's correction over the levers. The symmetric pair was picked by its result: no test."""
+    adjusted = holm([np.nan if row.seat == SYMMETRIC else row.effect.p for row in rows])
+    return [replace(row, p_holm=float(p)) for row, p in zip(rows, adjusted, strict=True)]
+
+
+def verdicts(rows: Sequence[Row]) -> Iterator[str]:
+    for rules in dict.fromkeys(row.rules for row in rows):
+        own = [row for row in rows if row.rules == rules]
+        for row in own:
+            if row.seat == SYMMETRIC:
+                gap = row.effect.difference.mean
+                outcome = "MET" if gap <= SYMMETRY_TOLERANCE else "MISSED"
+                yield f"{rules}: symmetric shares agree within {SYMMETRY_TOLERANCE}: {outcome} ({gap:.4f})."
+        regulation = {row.lever: row for row in own if row.seat.startswith("regulator")}
+        product = {row.seat: row for row in own if row.lever == "product"}
+        yield f"{rules}: some use of the regulator's levers beats doing nothing: {_verdict(regulation)}."
+        yield f"{rules}: product spending pays in at least one seat: {_verdict(product)}."
+
+
+def _verdict(rows: Mapping[str, Row]) -> str:
+    if not rows:
+        return "not measured"
+    paying = [name for name, row in rows.items() if row.pays]
+    best = max(paying or rows, key=lambda name: rows[name].effect.difference.mean)
+    evidence = f"the largest gain is {rows[best].effect.difference:+.4f}, for {best}"
+    return (
+        f"MET by {', '.join(paying)} ({evidence})" if paying else f"MISSED in {len(rows)} rows ({evidence})"
+    )

@@ -1,0 +1,104 @@
+"""For each lever of a seat, the best use found and the best plan that leaves it at its minimum."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from baselines.plans.arena import Arena
+from baselines.plans.optimisers import best_of, search_box, search_moves
+from baselines.plans.search import best_plan
+from baselines.plans.wording import AREA_NAMES
+from evaleco_env import Seat
+from evaleco_env.config.scenario import Scenario
+from evaleco_env.config.terms import AREAS, LEVERS
+from evaleco_env.seats.actions import FOCUS_AT, NO_MOVE, ORIENTATION_AT, area_ranges, lever_and_target
+
+PHASES = 4
+ADJUSTABLE_ORIENTATION = "bm_orientation_adjustable"
+PORTFOLIO = slice(0, ORIENTATION_AT)
+NEARBY = 0.7  # the reach of a search that starts from a good plan
+
+# Episodes for each search, at an effort of 1.
+WHOLE_PLAN, PORTFOLIO_AGAIN, ORIENTATION, RUN_OFF, REGULATION, ALLOCATION = 8192, 1536, 2048, 512, 4096, 3072
+
+ArenaOf = Callable[[Scenario], Arena]
+
+
+class Contrast(NamedTuple):
+    lever: str
+    arena: Arena
+    best: np.ndarray | None  # None is the heuristic
+    minimum: np.ndarray
+
+
+def at_minimum(plans: np.ndarray, lever: str, seat: Seat) -> np.ndarray:
+    """A provider's plans [..., entries] with a budget area, `focus` or `orientation` as low as it goes.
+
+    The engine divides the portfolio by its sum, so the other two areas grow, in their ratio, until one of
+    them meets the edge of the box.
+    """
+    plans = plans.copy()
+    if lever not in AREAS:
+        plans[..., seat.layout.action_slices["provider"][lever]] = -1
+        return plans
+    others = [at for at, area in enumerate(AREAS) if area != lever]
+    low, high = np.array(area_ranges(seat.safety_floor))[others].T
+    levels = low + (high - low) * (plans[..., others] + 1) / 2
+    levels /= (levels / high).max(axis=-1, keepdims=True)
+    plans[..., others] = (2 * (levels - low) / (high - low) - 1).clip(-1, 1)
+    plans[..., AREAS.index(lever)] = -1
+    return plans
+
+
+def provider_contrasts(arena_of: ArenaOf, scenario: Scenario, effort: float) -> Iterator[Contrast]:
+    """A plan with a lever at its minimum is a use of that lever too, so it may turn out to be the best."""
+    arena = arena_of(scenario)
+    first = best_plan(arena, PHASES, int(effort * WHOLE_PLAN))
+    minima = {lever: _searched_again(arena, first, lever, effort) for lever in (*AREAS, "focus")}
+    finalists = np.array([_searched_again(arena, first, None, effort), *minima.values()])
+    best = best_of(arena, finalists, int(effort * RUN_OFF * 3))
+    for lever, minimum in minima.items():
+        yield Contrast(AREA_NAMES.get(lever, lever), arena, best, minimum)
+
+    arena, start = arena_of(scenario.plus(ADJUSTABLE_ORIENTATION)), best.copy()
+    start[:, ORIENTATION_AT] = 0
+    oriented = search_box(arena, start, int(effort * ORIENTATION), free=slice(0, FOCUS_AT), reach=NEARBY)
+    minimum = _searched_again(arena, oriented, "orientation", effort)
+    best = best_of(arena, np.array([oriented, minimum]), int(effort * RUN_OFF))
+    yield Contrast("orientation", arena, best, minimum)
+
+
+def _searched_again(arena: Arena, plan: np.ndarray, lever: str | None, effort: float) -> np.ndarray:
+    """With any `lever` at its minimum: the better of `plan` as it is and with a new portfolio."""
+    constrain = np.copy if lever is None else partial(at_minimum, lever=lever, seat=arena.seat)
+    start = constrain(plan)
+    budget = int(effort * PORTFOLIO_AGAIN)
+    found = search_box(arena, start, budget, free=PORTFOLIO, reach=NEARBY, constrain=constrain)
+    return best_of(arena, np.array([start, found]), int(effort * RUN_OFF))
+
+
+def regulator_contrasts(arena_of: ArenaOf, scenario: Scenario, effort: float) -> Iterator[Contrast]:
+    """Never moving does not count as a use, so a lever that only does harm shows a loss."""
+    arena, budget = arena_of(scenario), int(effort * REGULATION)
+    idle = np.full(PHASES, NO_MOVE)
+    moves = range(arena.seat.layout.action_sizes["regulator"])
+    providers = len(arena.seat.provider_names)
+    found = []
+    for lever, name in enumerate(LEVERS):
+        own = [move for move in moves if lever_and_target(move, providers)[0] == lever]
+        found.append(search_moves(arena, [NO_MOVE, *own], PHASES, budget, may_idle=False))
+        yield Contrast(name, arena, found[-1], idle)
+    found.append(search_moves(arena, moves, PHASES, budget, may_idle=False))
+    yield Contrast("all levers", arena, best_of(arena, np.array(found), budget), idle)
+    yield Contrast("the heuristic", arena, None, idle)
+
+
+def funder_contrasts(arena_of: ArenaOf, scenario: Scenario, effort: float) -> Iterator[Contrast]:
+    arena = arena_of(scenario)
+    best = best_plan(arena, PHASES, int(effort * ALLOCATION))
+    yield Contrast(f"allocation ({arena.seat.funder_type})", arena, best, np.full_like(best, -1))
+
+
+CONTRASTS = {"provider": provider_contrasts, "regulator": regulator_contrasts, "funder": funder_contrasts}
