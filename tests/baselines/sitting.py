@@ -8,9 +8,9 @@ from evaleco_env.seats.seat import seats_of
 
 
 class Sitting:
-    def __init__(self, agent, condition="baseline", **settings):
+    def __init__(self, agent, condition="baseline", key=0, **settings):
         self.seat = seats_of(make_config(condition, **settings))[agent]
-        self.seats = Seats((self.seat,), np.zeros(1, int), np.zeros(1, np.uint64))
+        self.seats = Seats((self.seat,), np.zeros(1, int), np.full(1, key, np.uint64))
         self.memory = Heuristic().reset(self.seats)
 
     def decide(self, **fields):

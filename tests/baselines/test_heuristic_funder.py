@@ -8,9 +8,9 @@ from tests.baselines.sitting import Sitting
 AGENTS = {"vc": "funder_0", "corporate": "funder_2", "gov": "funder_4", "foundation": "funder_5"}
 
 
-def allocation(kind, *earlier, company=False, **seen):
+def allocation(kind, *earlier, company=False, condition="baseline", key=0, **seen):
     """Weights on the six providers, the evaluator and money unspent, after some rounds of only watching."""
-    sitting = Sitting(AGENTS[kind])
+    sitting = Sitting(AGENTS[kind], condition, key)
     for t, watched in enumerate(earlier):
         sitting.decide(round_number=t, **watched)
     usual = {
@@ -106,3 +106,30 @@ def test_a_company_evaluator_is_paid_first(kind, part):
 
 def test_a_company_evaluator_is_paid_even_if_no_provider_is():
     assert allocation("vc", company=True) == approx([0] * 6 + [0.05, 0.95], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("kind", "neutral", "swayed"),
+    [
+        ("vc", (0.7, 0.3), (0, 1)),
+        ("corporate", (1, 1, 1, 1), (0, 1.5, 1, 1, 1)),
+        ("gov", (1,) * 6, (1,) * 6),
+        ("foundation", (1, 1, 1), (1, 1, 1)),
+    ],
+)
+def test_venture_and_corporate_funders_feel_each_providers_sentiment(kind, neutral, swayed):
+    seen = {"share": 0.1, "share_change": first(0.1, 0.1) if kind == "vc" else 0}
+    for sentiment, scores in ((0, neutral), (first(-1, 1), swayed)):
+        found = allocation(kind, condition="provider_sentiment", provider_sentiment=sentiment, **seen)
+        assert found == in_proportion(*scores)
+    assert allocation(kind, sentiment=-1, **seen) == in_proportion(*neutral)
+
+
+@pytest.mark.parametrize("kind", ["vc", "corporate", "foundation"])
+def test_under_symmetric_ties_go_to_every_provider_alike(kind):
+    level = {"share": 0.1, "share_change": 0.1, "may_fund": [1] * 6 + [0]}
+    weights = np.array([allocation(kind, condition="symmetric", key=key, **level) for key in range(400)])[
+        :, :6
+    ]
+    assert weights.max(axis=1).min() > 0.2  # each time it has to leave some out
+    assert weights.mean(axis=0) == approx(1 / 6, abs=4 * weights.std() / 400**0.5)

@@ -9,9 +9,9 @@ from tests.baselines.sitting import Sitting
 USUAL = {"portfolio": (0.5, 0.2, 0.3), "safety_floor": 0.15}
 
 
-def plans(*rounds, agent="provider_0"):
+def plans(*rounds, agent="provider_0", condition="baseline"):
     """The portfolio that it asks for after each round, always starting from the same one."""
-    sitting = Sitting(agent)
+    sitting = Sitting(agent, condition)
     decisions = [sitting.decide(round_number=t, **USUAL | seen) for t, seen in enumerate(rounds)]
     return np.array([list(decision["portfolio"].values()) for decision in decisions])
 
@@ -82,3 +82,18 @@ def test_focus_and_orientation_never_change():
     focus = trace.focus[0, -1, 0]
     assert focus[focus > 0] == approx([1.5, 1.2, 0.8, 1.0] + [1.125] * 9, abs=1e-5)
     assert trace.orientation == approx(0.8, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("recencies", "moved"),
+    [
+        ([(1 / age, 0) for age in range(1, 8)], [0.02] * 5 + [0, 0]),
+        ([(0, 1)] * 4, [0.02, 0.04, 0.06, 0.06]),
+    ],
+    ids=["one sanction", "an emergency in every round"],
+)
+def test_it_answers_being_targeted_only_with_that_repair(recencies, moved):
+    rounds = [{"targeted_recency": each} for each in recencies]
+    assert plans(*rounds)[:, 1] == approx(0.2, abs=1e-6)
+    expected = np.array([(0.5 - each, 0.2 + each, 0.3) for each in moved])
+    assert plans(*rounds, condition="targeted_response") == approx(expected, abs=1e-6)

@@ -113,3 +113,14 @@ def test_equal_records_go_by_the_first_counted_incident_and_then_the_roster(firs
     decide(sitting, first_round, t=1, age=0)
     decide(sitting, [15, 15], t=2, age=0)
     assert decide(sitting, [30], LADDER, incident_counts=counts(*[(0, 0, 3, 0)] * 2)) == ("sanction", target)
+
+
+@pytest.mark.parametrize(("lever", "seen"), [("emergency", {"legal": 1}), ("sanction", {})])
+def test_under_symmetric_ties_fall_on_every_provider_alike(lever, seen):
+    moves = [
+        decide(Sitting("regulator_0", "symmetric", key), [30] * 6, LADDER, incident_counts=9, **seen)
+        for key in range(600)
+    ]
+    levers, targets = zip(*moves, strict=True)
+    assert set(levers) == {lever}
+    assert np.bincount(targets, minlength=6) == pytest.approx(100, abs=4 * (600 * 5 / 36) ** 0.5)

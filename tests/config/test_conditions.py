@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from evaleco_env import CONDITIONS, Config, ConfigError, Players, ecosystem_v0, make_config, rollout
+from evaleco_env.config.conditions import REPAIRS
 from evaleco_env.config.sequences import SEQUENCES
-from evaleco_env.config.terms import SANCTION
+from evaleco_env.config.terms import AUDIT, SANCTION
 
 
 def types(trace):
@@ -48,6 +49,28 @@ def rounds_with_shock_news(trace):
         env.step({"regulator_0": 0})
         rounds += [t for event in env.events("regulator_0") if event.kind == "shock"]
     return rounds
+
+
+def audits_halt_progress(trace):
+    eu = rollout(f"{trace.condition}+eu", range(4))
+    gains = np.diff(eu.capability, axis=1)[eu.intervention[:, :-1] == AUDIT]
+    return gains.size and not gains.any()
+
+
+def a_short_game_starts_the_long_one(trace):
+    return np.array_equal(rollout(trace.condition, trace.seeds, rounds=20).funding, trace.funding[:, :20])
+
+
+def departs_from_the_paper(quantity):
+    """Each repair's own rule is checked by hand in tests/rules/test_repairs.py."""
+
+    def effect(trace):
+        ours, papers = (
+            rollout(f"{each}+eu", range(4), record=quantity) for each in (trace.condition, "baseline")
+        )
+        return not np.array_equal(getattr(ours, quantity), getattr(papers, quantity))
+
+    return effect
 
 
 EFFECTS = {
@@ -114,6 +137,27 @@ EFFECTS = {
         t.capability[:, 25, 4, :3] >= 0.95 * t.capability[:, 24, :, :3].max(axis=1)
     ).all(),
     "ev2_eu_ai_act": lambda t: rounds_with_shock_news(t) == [20, 21, 22, 26, 27, 28, 32, 33, 34],
+    "informed_priors": lambda t: np.ptp(rollout(t.condition, record="belief").belief[0, 0, 4, 1]) > 0.3,
+    "order_neutral_switching": departs_from_the_paper("market_share"),
+    "binding_audits": audits_halt_progress,
+    "scrutiny_safety_floor": lambda t: (
+        t.portfolio[:, 1:, :, 1][t.intervention[:, :-1] == AUDIT] >= 0.35
+    ).all(),
+    "nominal_durations": departs_from_the_paper("capability"),
+    "single_sanction_charge": departs_from_the_paper("capability"),
+    "targeted_response": departs_from_the_paper("portfolio"),
+    "risk_follows_spending": departs_from_the_paper("incident_severity"),
+    "risk_follows_capability": departs_from_the_paper("incident_severity"),
+    "provider_sentiment": departs_from_the_paper("funding"),
+    "size_weighted_signal": departs_from_the_paper("capability"),
+    "steady_funding": a_short_game_starts_the_long_one,
+    "repaired": lambda t: audits_halt_progress(t) and a_short_game_starts_the_long_one(t),
+    "symmetric": lambda t: (
+        opens_with(t.capability, t.capability[0, 0, 0]) and opens_with(t.portfolio, t.portfolio[0, 0, 0])
+    ),
+    "random_world": lambda t: all(
+        len(np.unique(drawn, axis=0)) == 4 for drawn in (t.capability[:, 0], t.public_weights, t.needs)
+    ),
 }
 
 
@@ -154,6 +198,17 @@ def test_conditions_keywords_and_a_base_world_combine():
     assert make_config() == Config()
 
 
+def test_repaired_is_the_union_of_the_twelve_repairs():
+    repairs = [name for name, condition in CONDITIONS.items() if condition.group == "repair"]
+    assert len(repairs) == 12
+    assert make_config("repaired") == make_config("+".join(repairs)) == Config(**dict.fromkeys(repairs, True))
+
+
+@pytest.mark.parametrize("repair", REPAIRS)
+def test_a_keyword_switches_one_repair_back_off(repair):
+    assert make_config("repaired", **{repair: False}) == make_config("+".join(set(REPAIRS) - {repair}))
+
+
 def test_all_the_ablations_play_together():
     ablations = [name for name, condition in CONDITIONS.items() if condition.group == "ablation"]
     np.testing.assert_allclose(rollout("+".join(ablations)).market_share.sum(axis=-1), 1)
@@ -167,6 +222,7 @@ def test_all_the_ablations_play_together():
         ("dynamic_evaluator+private_only", {}, "cannot be combined with 'private_only'"),
         ("private_only", {"evaluator_mode": "randomized_pool"}, "makes every benchmark public"),
         ("no_media", {"enable_media": True}, "keyword.*enable_media"),
+        ("symmetric+initial_leader", {}, "cannot be combined"),
         ("no_media+", {}, "Unknown condition ''"),
         (None, {}, "A condition is a name"),
     ],

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from gymnasium.spaces import Box
 
-from evaleco_env import ecosystem_v0
+from evaleco_env import CONDITIONS, ecosystem_v0
 from evaleco_env.seats.observe import OBSERVERS
 from tests.envs.helpers import EVERY_ROLE, ROLES, STEPS, episode, every_condition, same, started
 
@@ -54,9 +55,15 @@ def test_every_writer_sets_every_entry(condition):
 def test_spaces_exist_before_reset_and_match_across_conditions(condition):
     env, everyone = ecosystem_v0.parallel_env(condition), ecosystem_v0.parallel_env(EVERY_ROLE)
     assert env.agents == ecosystem_v0.env(condition).agents == []
-    assert env.state_space == everyone.state_space
+    may_append = CONDITIONS[condition].group in ("repair", "beyond")
+
+    def matches(space, usual):
+        start = slice(usual.shape[0] if may_append else None)
+        return Box(space.low[start], space.high[start], dtype=space.dtype) == usual
+
+    assert matches(env.state_space, everyone.state_space)
     for agent in env.possible_agents:
-        assert env.observation_space(agent) == everyone.observation_space(agent)
+        assert matches(env.observation_space(agent), everyone.observation_space(agent))
         assert env.action_space(agent) == everyone.action_space(agent)
 
 
@@ -94,9 +101,7 @@ def test_a_provider_sees_itself_first_and_rows_belong_to_their_agents():
     for p in range(6):
         agent = f"provider_{p}"
         assert env.seat(agent).name == env.config.providers[p].name
-        assert same(
-            env.seat(agent).read(observations[agent])["share"], np.r_[shares[p], np.delete(shares, p)]
-        )
+        assert same(env.seat(agent).read(observations[agent])["share"], np.roll(shares, -p))
         assert rewards[agent] == infos[agent]["share"] == pytest.approx(shares[p])
 
 

@@ -52,6 +52,11 @@ def test_single_seat_and_vector_envs_equal_the_parallel_env(condition, agent):
         assert same(vector.state()[1], state)
 
 
+def padded(vector, like):
+    """In a mixed batch, what another world's mechanism appends is 0."""
+    return np.pad(vector, (0, len(like) - len(vector)))
+
+
 def test_a_batch_of_every_condition_equals_the_parallel_envs():
     batch = ecosystem_v0.batched_env(len(CONDITIONS), list(CONDITIONS))
     games = [heuristic_episode(ecosystem_v0.parallel_env(c), SEED + w)[1] for w, c in enumerate(CONDITIONS)]
@@ -64,13 +69,13 @@ def test_a_batch_of_every_condition_equals_the_parallel_envs():
         observations, rewards, terminated, _, infos = batch.step(actions)
         observations, states = infos.get("final_obs", observations), infos.get("final_state", batch.state())
         for w, (played, returned, state) in enumerate(turns):
-            assert same(states[w], state) and terminated[w] == returned[2]["provider_0"]
+            assert same(states[w], padded(state, states[w])) and terminated[w] == returned[2]["provider_0"]
             for role, agents in batch.agents.items():
                 for column, agent in enumerate(agents):
                     seen = observations[role][w, column]
                     assert batch.present[role][w, column] == (agent in played)
                     assert rewards[role][w, column] == returned[1].get(agent, 0)
-                    assert same(seen, returned[0].get(agent, np.zeros_like(seen)))
+                    assert same(seen, padded(returned[0].get(agent, []), seen))
 
 
 def test_the_aec_form_equals_the_parallel_env():

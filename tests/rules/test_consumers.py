@@ -152,7 +152,7 @@ def test_the_worked_example_of_switching_exploring_and_new_users(sentiment, pool
     world, params = segment((0.5, 0.3, 0.2), (0.50, 0.55, 0.45), (0.45, 0.56, 0.47), market_growth_rate=0.03)
     world.consumers.cooldown = 0.2
     world.providers.product_budget[0] = np.log(2) / 2  # a retention bonus of 0.25
-    world.media.sentiment, world.media.attention[:3] = sentiment, (0.6, 0.1, 0.3)
+    world.media.sentiment_about[:], world.media.attention[:3] = sentiment, (0.6, 0.1, 0.3)
     switching.switch_to_best(world, params)
     assert world.consumers.switching_rate[0] == approx(0.113581, abs=1e-6)
     assert world.consumers.share[:, 0] == approx((0.406348, 0.413581, 0.180071), abs=1e-6)

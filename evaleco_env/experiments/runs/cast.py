@@ -19,6 +19,7 @@ class Cast:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.params: Params = with_attributes(pack_params(config))[0]
+        self.roster = opening.opening_providers(config)
         self.present = opening.present_providers(config)
         self.providers = {p: config.providers[p].name for p in self.present}
         self.benchmarks = [benchmark.name for benchmark in config.benchmarks]

@@ -20,6 +20,7 @@ from evaleco_env.experiments.runs.files import FORMAT_VERSION, Json
 from evaleco_env.experiments.runs.paths import mode_of
 from evaleco_env.experiments.runs.round_record import BENCHMARK_WEIGHT
 from evaleco_env.rules.evaluator import SAMPLE_FRACTION
+from evaleco_env.rules.records import Floats
 from evaleco_env.rules.state import World
 from evaleco_env.version import ENV_VERSION, __version__
 
@@ -61,7 +62,7 @@ def provenance(scenario: Scenario, policies: Mapping[str, str]) -> Json:
 
 
 def config_json(scenario: Scenario, policies: Mapping[str, str], world: World) -> Json:
-    """`world` is the episode's, in any round: it knows the seed and what was drawn for it."""
+    """`world` is the episode's in round 0: it knows the seed and what was drawn for it."""
     settings = scenario.config.model_dump(mode="json")
     lists = {key: value for key, value in settings.items() if isinstance(value, list | dict)}
     described = {
@@ -89,7 +90,8 @@ def digest(value: Any) -> str:
 def _described(config: Config, world: World) -> Json:
     roster, preset = opening.opening_providers(config), PRESETS[config.regulator_preset]
     pool = {each.name: _benchmark(config, world, b) for b, each in enumerate(config.benchmarks)}
-    first, later = opening.schedule(config)
+    first, _ = opening.schedule(config)
+    arrivals = world.evaluator.queue[: world.evaluator.queue_count]
     is_sequence = config.evaluator_mode == "fixed_sequence"
     described: Json = {
         "benchmark_introduction_cooldown": config.benchmark_introduction_interval,
@@ -97,11 +99,13 @@ def _described(config: Config, world: World) -> Json:
         "n_funders": len(config.funders) * config.enable_funders,
         "use_case_profiles": [profile.name for profile in config.profiles],
         "benchmarks": [pool[name] for name in first],
-        "benchmark_sequence": [pool[name] for name in later if is_sequence],
+        "benchmark_sequence": [pool[config.benchmarks[b].name] for b in arrivals if is_sequence],
         "benchmark_pool": None if is_sequence else list(pool.values()),
         "exogenous_shocks": [_shock(shock) for shock in config.shocks] or None,
-        "provider_configs": [_provider(roster[p]) for p in opening.present_providers(config)],
-        "consumer_segments": _segments(config),
+        "provider_configs": [
+            _provider(roster[p], world.providers.capability[p]) for p in opening.present_providers(config)
+        ],
+        "consumer_segments": _segments(config, world),
     }
     if config.enable_funders:
         described["funder_configs"] = [
@@ -119,9 +123,9 @@ def _vector(values: Any) -> dict[str, float]:
     return dict(zip(DIMENSIONS, map(float, values), strict=True))
 
 
-def _provider(provider: Provider) -> Json:
+def _provider(provider: Provider, capability: Floats) -> Json:
     entry = {theirs: getattr(provider, ours) for theirs, ours in PROVIDER_KEYS.items()}
-    entry["capability_vector"] = _vector(provider.capability)
+    entry["capability_vector"] = _vector(capability)
     entry["portfolio"] = dict(zip(AREAS, provider.portfolio, strict=True))
     if not provider.open_source:
         del entry["openness_level"]
@@ -166,9 +170,9 @@ def _shock(shock: Shock) -> Json:
     }
 
 
-def _segments(config: Config) -> Json:
+def _segments(config: Config, world: World) -> Json:
     described: Json = {}
-    for segment in opening.segments(config):
+    for s, segment in enumerate(opening.segments(config)):
         if segment.name in described:
             raise ConfigError(
                 f"Two segments would be called {segment.name!r}; rename a profile or archetype."
@@ -176,6 +180,6 @@ def _segments(config: Config) -> Json:
         described[segment.name] = {
             "use_case": segment.profile.name,
             "archetype": segment.archetype.name,
-            "need_weights": _vector(segment.needs),
+            "need_weights": _vector(world.consumers.needs[:, s]),
         }
     return described

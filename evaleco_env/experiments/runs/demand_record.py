@@ -86,19 +86,18 @@ def media(cast: Cast, world: World) -> Json:
     if world.regulator.lever != NONE:
         signals.append(f"regulatory_{LEVERS[world.regulator.lever]}")
     signals += [signal for story, signal in _MARKET_SIGNALS.items() if state.stories[story.kind, NONE]]
-    return {
-        "media_data": {
-            "headlines": headlines(world, cast.config),
-            "sentiment": rounded(state.sentiment),
-            "provider_attention": cast.by_provider(state.attention),
-            "benchmark_attention": {
-                cast.benchmarks[b]: rounded(attention[b]) for b in np.flatnonzero(attention)
-            },
-            "narrative_state": NARRATIVES[state.narrative],
-            "risk_signals": signals,
-            "saturation_signal": bool(state.stories[stories.SCORES_TOP_OUT.kind, NONE]),
-        }
+    record = {
+        "headlines": headlines(world, cast.config),
+        "sentiment": rounded(state.sentiment),
+        "provider_attention": cast.by_provider(state.attention),
+        "benchmark_attention": {cast.benchmarks[b]: rounded(attention[b]) for b in np.flatnonzero(attention)},
+        "narrative_state": NARRATIVES[state.narrative],
+        "risk_signals": signals,
+        "saturation_signal": bool(state.stories[stories.SCORES_TOP_OUT.kind, NONE]),
     }
+    if cast.config.provider_sentiment:
+        record["provider_sentiment"] = cast.by_provider(state.sentiment_about)
+    return {"media_data": record}
 
 
 def incidents(cast: Cast, world: World) -> Json:
@@ -120,6 +119,7 @@ def incidents(cast: Cast, world: World) -> Json:
 def _incident(cast: Cast, world: World, p: int) -> Json:
     category = CATEGORIES[world.incidents.category[p]]
     sectors = [profile.name for profile in cast.config.profiles if category in profile.exposed_to]
+    behind_risk = world.providers.spending if cast.config.risk_follows_spending else world.providers.portfolio
     return {
         "provider": cast.providers[p],
         "round_num": int(world.t),
@@ -127,6 +127,6 @@ def _incident(cast: Cast, world: World, p: int) -> Json:
         "severity": SEVERITIES[world.incidents.severity[p]],
         "description": incident_text(world, cast.config, p),
         "affected_sectors": ["individual"] * (category in INDIVIDUALS_EXPOSED_TO) + sectors,
-        "safety_investment_at_time": rounded(world.providers.portfolio[p, SAFETY]),
+        "safety_investment_at_time": rounded(behind_risk[p, SAFETY]),
         "market_share_at_time": rounded(world.market.previous_share[p]),  # consumers move after it
     }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evaleco_env.config.conditions import CONDITIONS
+from evaleco_env.config.conditions import CONDITIONS, Condition
 from evaleco_env.config.edits import edit
 from evaleco_env.config.scenario import Scenario, parse_condition
 from evaleco_env.config.schema import Config
@@ -175,7 +175,12 @@ def _labelled(config: Config, parts: Iterable[str]) -> Scenario:
     def holds(key: str, value: Any) -> bool:
         return set(value) <= set(config.shocks) if key == "shocks" else getattr(config, key) == value
 
-    kept = [part for part in parts if all(holds(*item) for item in CONDITIONS[part].settings.items())]
+    def stands(condition: Condition) -> bool:
+        if condition.settings or not condition.adjustable:
+            return all(holds(*item) for item in condition.settings.items())
+        return any(getattr(config, key) != Config.model_fields[key].default for key in condition.adjustable)
+
+    kept = [part for part in parts if stands(CONDITIONS[part])]
     if config.privacy != "baseline" and not any("privacy" in CONDITIONS[part].settings for part in kept):
         kept.append(config.privacy)
     pinned = {key: getattr(config, key) for part in kept for key in CONDITIONS[part].adjustable}

@@ -50,7 +50,7 @@ def _scores(cast: Cast, world: World) -> Json:
 
 
 def _providers(cast: Cast, world: World) -> Json:
-    providers, roster = world.providers, cast.config.providers
+    providers, roster = world.providers, cast.roster
 
     def by_benchmark(values: np.ndarray, held: np.ndarray, *axes: tuple[str, ...]) -> Json:
         places = {p: np.flatnonzero(held[p]) for p in cast.present}
