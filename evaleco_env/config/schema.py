@@ -186,6 +186,8 @@ class Config(Frozen):
             )
         if self.aligned_benchmarks and self.misaligned_benchmarks:
             raise ValueError("aligned_benchmarks and misaligned_benchmarks cannot both be on.")
+        if self.shuffle_weights and (self.aligned_benchmarks or self.misaligned_benchmarks):
+            raise ValueError("shuffle_weights would undo aligned_benchmarks or misaligned_benchmarks.")
         if not self.enable_open_source and sum(not provider.open_source for provider in self.providers) < 2:
             raise ValueError("without its open-source providers this world has fewer than 2 providers.")
         classes = {archetype.consumer_class for archetype in self.archetypes}

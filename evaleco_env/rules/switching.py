@@ -113,13 +113,12 @@ def leaving_fraction(consumers: Consumers, params: Params, p: int, s: int, short
 def media_churn(world: World, p: int) -> float:
     """Extra exploration, per unit of trust: bad news drives off those in it, hype those left out."""
     sentiment, attention = world.media.sentiment_about, world.media.attention
-    if sentiment[p] < 0.0:
-        return attention[p] * -sentiment[p]
+    bad_news = attention[p] * max(0.0, -sentiment[p])
     hype = 0.0
-    if attention[p] < OVERLOOKED_BELOW:
+    if attention[p] < OVERLOOKED_BELOW or bad_news > 0.0:  # being in the news for a failure is no shelter
         for subject in range(len(attention)):
             hype = max(hype, attention[subject] * sentiment[subject])
-    return HYPE_CHURN * hype
+    return bad_news + HYPE_CHURN * hype
 
 
 @rule

@@ -260,3 +260,8 @@ def test_capture_works_on_a_private_rung_at_any_lag(lag, paying_rounds):
 def test_shocks_add_up():
     mine = [{"name": "mine", "round": 3, "narrative": "News."}]
     assert len(make_config("ev1_deepseek_shock+ev2_eu_ai_act", shocks=mine).shocks) == 5
+
+
+def test_drawn_weights_cannot_also_be_aligned():
+    with pytest.raises(ConfigError, match="would undo aligned_benchmarks"):
+        make_config("random_world+aligned_benchmarks")

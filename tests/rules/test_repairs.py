@@ -142,7 +142,7 @@ def test_provider_sentiment_keeps_a_rivals_success_from_cancelling_an_incident(o
     assert world.media.sentiment == approx(0.05)
     assert world.media.sentiment_about[:3] == approx((-0.3, 0.45, 0.1) if on else (0.05,) * 3)
     churn = [switching.media_churn(world, p) for p in range(3)]
-    assert churn == approx((0.3, 0, 0.5 * 0.8 * 0.45) if on else (0, 0, 0.5 * 0.05))
+    assert churn == approx((0.3 + 0.18, 0, 0.5 * 0.8 * 0.45) if on else (0, 0, 0.5 * 0.05))
 
 
 @off_and_on
