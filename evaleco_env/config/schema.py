@@ -147,6 +147,7 @@ class Config(Frozen):
     size_weighted_signal: bool = _setting(False, "The consumer signal weighs segments by their size.")
     steady_funding: bool = _setting(False, "Funding per round does not depend on the game's length.")
 
+    retention_slows_exploration: bool = _setting(False, "Product spending also keeps users from exploring.")
     identical_providers: bool = _setting(False, "Every provider is the roster's mean, and closed source.")
     random_tie_breaks: bool = _setting(False, "Ties go by an order drawn for the episode, not by the roster.")
 

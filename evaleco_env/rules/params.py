@@ -58,6 +58,7 @@ class Params(Record):
     provider_sentiment: bool
     size_weighted_signal: bool
     steady_funding: bool
+    retention_slows_exploration: bool
     identical_providers: bool
     random_tie_breaks: bool
     capability_spread: float

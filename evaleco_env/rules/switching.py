@@ -137,8 +137,9 @@ def explore(world: World, params: Params) -> None:
         if not params.present[p]:
             continue
         churn = media_churn(world, p)
+        restless = 1.0 - retention_bonus(world, params, p) if params.retention_slows_exploration else 1.0
         for s in range(len(pool)):
-            rate = min(EXPLORATION_RATE + churn * consumers.trust[s], 1.0)
+            rate = restless * min(EXPLORATION_RATE + churn * consumers.trust[s], 1.0)
             leaving = rate * consumers.share[p, s] if consumers.share[p, s] >= LEAST_MOVING_SHARE else 0.0
             consumers.share[p, s] -= leaving
             pool[s] += leaving

@@ -160,3 +160,12 @@ def test_steady_funding_pays_as_in_a_game_of_forty_rounds(on):
     paper = funders.decision_budget(*default_world(t=10), 0)
     short = funders.decision_budget(*default_world(t=10, rounds=30, steady_funding=on), 0)
     assert short / paper == (1 if on else approx(2.11, abs=0.005))
+
+
+@pytest.mark.parametrize("on", [False, True])
+def test_retention_can_slow_exploration(on):
+    world, params = small_world(retention_slows_exploration=on)
+    world.consumers.share[:, 0] = 1, 0, 0
+    world.providers.product_budget[0] = 50  # the bonus is at its most, 0.5
+    switching.explore(world, params)
+    assert world.consumers.switching_rate[0] == approx(0.025 if on else 0.05)
