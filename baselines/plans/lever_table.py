@@ -113,9 +113,11 @@ def verdicts(rows: Sequence[Row]) -> Iterator[str]:
 def _verdict(rows: Mapping[str, Row]) -> str:
     if not rows:
         return "not measured"
+    if all(row.effect.identical for row in rows.values()):
+        return "MISSED (no use found differs from the minimum)"
     paying = [name for name, row in rows.items() if row.pays]
     best = max(paying or rows, key=lambda name: rows[name].effect.difference.mean)
     evidence = f"the largest gain is {rows[best].effect.difference:+.4f}, for {best}"
-    return (
-        f"MET by {', '.join(paying)} ({evidence})" if paying else f"MISSED in {len(rows)} rows ({evidence})"
-    )
+    if paying:
+        return f"MET by {', '.join(paying)} ({evidence})"
+    return f"MISSED (no gain survives the correction; {evidence})"
