@@ -10,7 +10,7 @@ from stable_baselines3.common.vec_env import VecCheckNan, VecEnvWrapper, VecMoni
 from torch import nn
 
 from evaleco_env import PolicyError
-from evaleco_env.envs.game import Adapter
+from evaleco_env.envs.adapter import Adapter
 from evaleco_env.seats.layout import DISCRETE_ROLES
 from training.network import Description, TrainedPolicy, action_parts, observation_parts
 

@@ -10,7 +10,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from evaleco_env.config.conditions import DEFAULT_CONDITION
-from evaleco_env.envs.game import Adapter, Recipe
+from evaleco_env.envs.adapter import Adapter
+from evaleco_env.envs.game import Recipe
 from evaleco_env.envs.vector import SeatVectorEnv
 
 

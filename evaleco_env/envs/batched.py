@@ -5,7 +5,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from evaleco_env.envs.game import Adapter, Game, Recipe, Seeds
+from evaleco_env.envs.adapter import Adapter
+from evaleco_env.envs.game import Game, Recipe, Seeds
 from evaleco_env.errors import ActionError, unknown_name
 from evaleco_env.seats import validation
 

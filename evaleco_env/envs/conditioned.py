@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from evaleco_env.config.conditions import CONDITIONS, DEFAULT_CONDITION
 from evaleco_env.config.scenario import parse_condition
-from evaleco_env.envs.game import Adapter
+from evaleco_env.envs.adapter import Adapter
 from evaleco_env.errors import ConfigError
 
 Env = TypeVar("Env")

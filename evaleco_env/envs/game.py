@@ -1,10 +1,9 @@
 """What every adapter shares: an engine, the seats that the caller plays, and policies in the rest."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -284,29 +283,3 @@ class Game:
         if not self.recipe.continuous_actions:
             return int(action)
         return np.where(np.arange(self.engine.layout.action_sizes[role]) == action, 1, -1).astype(np.float32)
-
-
-class Adapter:
-    """The base of every environment: the game behind it, and what they all offer beyond their API."""
-
-    _game: Game
-
-    @property
-    def max_cycles(self) -> int | None:
-        """A cap on steps, which only truncates."""
-        return self._game.max_cycles
-
-    @max_cycles.setter
-    def max_cycles(self, steps: int | None) -> None:
-        self._game.max_cycles = steps
-
-    def fork(self, seed: int | Sequence[int]) -> Self:
-        """A copy that continues from here with another seed's luck. `copy.deepcopy` keeps the same luck."""
-        self._game.require_started()
-        forked = copy.deepcopy(self)
-        forked._game.change_luck(seed)
-        return forked
-
-    def _rebuilt(self, recipe: Recipe) -> Self:
-        """A new, unstarted environment of the same kind."""
-        raise NotImplementedError

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.config.schema import Config
-from evaleco_env.envs.game import Adapter
+from evaleco_env.envs.adapter import Adapter
 from evaleco_env.envs.render import render_picture, render_text
 from evaleco_env.errors import require_name
 from evaleco_env.seats.events import Event

@@ -9,7 +9,8 @@ from gymnasium.vector.utils import batch_space
 
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.scenario import ConfigLike
-from evaleco_env.envs.game import Adapter, Game, Recipe, Seeds
+from evaleco_env.envs.adapter import Adapter
+from evaleco_env.envs.game import Game, Recipe, Seeds
 from evaleco_env.envs.single_seat import require_seat, seat_recipe
 from evaleco_env.errors import ConfigError, EpisodeError, require_name
 from evaleco_env.seats import validation
