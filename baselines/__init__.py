@@ -6,6 +6,7 @@ from baselines.heuristic import Heuristic
 from baselines.plans.schedule import Schedule
 from baselines.plans.search import search
 from baselines.simple import Constant, Random
+from baselines.strategies import BenchmarkChaser, RdThenSafety, SafetyFirst, UserFollower
 from evaleco_env import Policy
 
 __all__ = ["Constant", "Heuristic", "Random", "Schedule", "search"]
@@ -14,4 +15,8 @@ NAMED_POLICIES: Mapping[str, Callable[..., Policy]] = {
     "heuristic": Heuristic,
     "random": Random,
     "constant": Constant,
+    "benchmark_chaser": BenchmarkChaser,
+    "safety_first": SafetyFirst,
+    "user_follower": UserFollower,
+    "rd_then_safety": RdThenSafety,
 }

@@ -1,0 +1,54 @@
+"""What the strategies share: each states a plan in real units, which this turns into actions."""
+
+from abc import abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from evaleco_env import ConfigError, Observations, Policy, Seats
+from evaleco_env.config.terms import AREAS, FOCUS_RANGE
+from evaleco_env.seats import actions
+
+
+class Plan(NamedTuple):
+    portfolio: ArrayLike  # [rows, A] or [A]; each area is clipped to its range
+    focus: np.ndarray  # [rows, B]
+    orientation: ArrayLike  # [rows], or one for all
+
+
+class Strategy(Policy):
+    """A provider policy without memory."""
+
+    @abstractmethod
+    def plan(self, observations: Observations) -> Plan: ...
+
+    def reset(self, seats: Seats) -> None:
+        if seats.role != "provider":
+            raise ConfigError(
+                f"{type(self).__name__} is a strategy for providers, so it cannot play {seats[0].agent}. "
+                f"For a {seats.role}, try heuristic, random or constant."
+            )
+
+    def act(self, observations: Observations, memory: None) -> np.ndarray:
+        plan = self.plan(observations)
+        portfolio = np.broadcast_to(plan.portfolio, (len(observations), len(AREAS)))
+        safety_range = (observations["safety_floor"], actions.MOST_SAFETY)
+        entries = np.empty((len(observations), actions.FOCUS_AT + plan.focus.shape[1]), np.float32)
+        for area, limits in enumerate((actions.RD_RANGE, safety_range, actions.PRODUCT_RANGE)):
+            entries[:, area] = _to_entries(portfolio[:, area], *limits)
+        entries[:, actions.ORIENTATION_AT] = _to_entries(plan.orientation, *actions.ORIENTATION_RANGE)
+        entries[:, actions.FOCUS_AT :] = _to_entries(plan.focus, *FOCUS_RANGE)
+        return entries
+
+
+def focus_by(appeal: np.ndarray, eligible: np.ndarray) -> np.ndarray:
+    """Focus levels [rows, B]: most on the most appealing eligible benchmark, and on others in proportion."""
+    appeal = np.where(eligible, np.maximum(appeal, 0.0), 0.0)
+    best = appeal.max(axis=1, keepdims=True)
+    least, most = FOCUS_RANGE
+    return least + (most - least) * np.divide(appeal, best, out=np.zeros_like(appeal), where=best > 0)
+
+
+def _to_entries(levels: ArrayLike, low: float | np.ndarray, high: float) -> np.ndarray:
+    return np.clip(2.0 * (np.asarray(levels) - low) / (high - low) - 1.0, -1.0, 1.0)
