@@ -13,17 +13,21 @@ from training.network import TrainedPolicy
 
 if TYPE_CHECKING:
     from training.export import export_policy
-    from training.ppo import train
+    from training.trainer import train
     from training.vec_env import make_vec_env
 
 __all__ = ["TrainedPolicy", "export_policy", "load_policy", "make_vec_env", "save_policy", "train"]
 
-_NEEDING_TORCH = {"export_policy": "export", "make_vec_env": "vec_env", "train": "ppo"}
+_NEEDING_TORCH = {"export_policy": "export", "make_vec_env": "vec_env", "train": "trainer"}
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"))):
+        raise MissingExtraError.of("train", "Training")
 
 
 def __getattr__(name: str) -> Any:
     if name not in _NEEDING_TORCH:
         raise AttributeError(f"module 'training' has no attribute {name!r}")
-    if not all(map(find_spec, ("torch", "stable_baselines3", "sb3_contrib"))):
-        raise MissingExtraError.of("train", "Training")
+    require_extra()
     return getattr(import_module(f"training.{_NEEDING_TORCH[name]}"), name)

@@ -1,90 +1,149 @@
 """`evaleco train`."""
 
+from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import typer
 
-import training
-from evaleco_env import ConfigError, rollout
+from evaleco_env import ConfigError
 from evaleco_env.cli import options, terminal
-from evaleco_env.config.conditions import DEFAULT_CONDITION
-from evaleco_env.envs.single_seat import SeatEnv
+from evaleco_env.config.files import read_world_file
 from evaleco_env.experiments.statistics import estimate, held_out_seeds
-from evaleco_env.seats.policy import PolicyLike
-from evaleco_env.seats.rewards import REWARDS
+from evaleco_env.experiments.tasks import get_task
 from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED
+from training import require_extra
+from training.network import TrainedPolicy
+from training.recipe import SELF_PLAY, Training
+from training.scoring import mean_rewards
 
-DEFAULT_STEPS = 600_000
 TRAINING_RUNS = Path("runs/training")
+MOST_TRAINING_SEEDS = 100
 
 
 def train(
-    seat: Annotated[str, typer.Option(help="The agent to train; heuristics play the others.")] = "provider_0",
-    condition: options.Condition = DEFAULT_CONDITION,
+    seat: Annotated[
+        str | None,
+        typer.Option(help="The agent to train, or `provider` for self-play.  [default: provider_0]"),
+    ] = None,
+    condition: Annotated[
+        list[str] | None, typer.Option(help="A condition. Repeat it for a mix.  [default: baseline]")
+    ] = None,
     reward: Annotated[str | None, typer.Option(help="The seat's reward; see `evaleco list`.")] = None,
-    steps: Annotated[int, typer.Option(min=1, help="Steps to train for.")] = DEFAULT_STEPS,
-    seed: Annotated[int, typer.Option(min=0, max=LARGEST_TRAINING_SEED, help="The training seed.")] = 0,
+    opponent: Annotated[
+        list[str] | None, typer.Option(metavar="AGENT=POLICY", help="A frozen policy for an agent or a role.")
+    ] = None,
+    task: Annotated[
+        str | None, typer.Option(help="Take seat, condition, reward and opponents from a task.")
+    ] = None,
+    config: options.ConfigFile = None,
+    settings: options.Settings = None,
+    algorithm: Annotated[str | None, typer.Option(help="ppo or sac.  [default: ppo]")] = None,
+    steps: Annotated[int | None, typer.Option(help="Steps to train for.  [default: 600000]")] = None,
+    hyper: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY=VALUE", help="A hyperparameter, such as frames=4. Repeatable."),
+    ] = None,
+    hyper_file: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Hyperparameters in TOML, YAML or JSON.")
+    ] = None,
+    seed: Annotated[
+        int,
+        typer.Option(min=0, max=LARGEST_TRAINING_SEED - MOST_TRAINING_SEEDS, help="The first training seed."),
+    ] = 0,
+    seeds: Annotated[int, typer.Option(min=1, max=MOST_TRAINING_SEEDS, help="How many training seeds.")] = 1,
     eval_seeds: Annotated[int, typer.Option(min=2, max=100_000, help="Held-out seeds to compare on.")] = 1000,
-    out: Annotated[Path | None, typer.Option(help="A new folder for the policy.")] = None,
+    out: Annotated[Path | None, typer.Option(help="A new folder, or a stopped run's to resume it.")] = None,
 ) -> None:
-    """Train a seat with PPO, and compare it with the heuristic and a random policy on held-out seeds."""
-    env = SeatEnv(seat, condition, reward=reward)  # any bad name is found before torch loads
-    role = env.seat(seat).role
-    reward = reward or next(iter(REWARDS[role]))
-    learn = training.train
-    folder = _claim_folder(out, f"{seat}_{env.condition}_seed_{seed}")
-
-    with terminal.progress(f"Training {seat} with PPO", steps) as report:
-        policy = learn(
-            seat,
-            condition,
-            reward=reward,
-            steps=steps,
-            seed=seed,
-            progress=lambda done, mean: report(done, f"{reward} {mean:.3f}"),
-        )
-    training.save_policy(policy, folder)
-
-    seeds = held_out_seeds(eval_seeds)
-
-    def mean_rewards(player: PolicyLike) -> np.ndarray:
-        return (
-            rollout(condition, seeds, {seat: player}, reward={role: reward}, record=())
-            .rewards[seat]
-            .mean(axis=1)
-        )
-
-    results = {
-        "PPO": mean_rewards(policy),
-        "heuristic": mean_rewards("heuristic"),
-        "random": mean_rewards("random"),
+    """Train a seat, and compare it with the heuristic and a random policy on held-out seeds."""
+    opponents = options.assignments("--opponent", opponent, "provider=rl:pretrained")
+    game = _given(seat=seat, conditions=condition or None, reward=reward, opponents=opponents or None)
+    if task is not None:
+        if game:
+            raise ConfigError("A task fixes the seat, condition, reward and opponents; give it or them.")
+        game = _game_of(task)
+    game["settings"] = {**game.get("settings", {}), **options.settings("--set", settings)}
+    game["world"] = {} if config is None else read_world_file(config)
+    game["hyperparameters"] = {
+        **({} if hyper_file is None else read_world_file(hyper_file)),
+        **options.settings("--hyper", hyper),
+        **_given(algorithm=algorithm, steps=steps),
     }
+    training = Training(**game)
+    training.require_opponents()
+    require_extra()
+    from training.folder import train_into  # loads torch, so only once every name is known to be good
+
+    tuning, folder = training.hyperparameters, out or _new_folder(training, seed)
+    title = f"Training {training.seat} with {tuning.algorithm.upper()}"
+    with terminal.progress(title, seeds * tuning.steps) as report:
+        policies = train_into(
+            folder,
+            training,
+            range(seed, seed + seeds),
+            lambda place, done, mean: report(
+                place * tuning.steps + done, f"held-out {training.reward_name} {mean:.3f}"
+            ),
+        )
+    _print_comparison(training, policies, eval_seeds)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _game_of(name: str) -> dict[str, Any]:
+    task = get_task(name)
+    if task.held_out:
+        raise ConfigError(f"The task {name!r} is held out from training; it tests how a policy transfers.")
+    return {
+        "seat": task.seat,
+        "conditions": [task.condition],
+        "reward": task.reward,
+        "opponents": dict(task.others),
+        "settings": dict(task.settings),
+    }
+
+
+def _new_folder(training: Training, seed: int) -> Path:
+    conditions = training.scenarios[0].condition if len(training.conditions) == 1 else "mix"
+    name = f"{training.seat}_{conditions}_seed_{seed}"
+    candidates = (TRAINING_RUNS / (name if n == 1 else f"{name}_{n}") for n in count(1))
+    return next(folder for folder in candidates if not folder.exists())
+
+
+def _print_comparison(training: Training, policies: Mapping[Path, TrainedPolicy], eval_seeds: int) -> None:
+    algorithm, seeds = training.hyperparameters.algorithm.upper(), held_out_seeds(eval_seeds)
+    learned = {
+        algorithm + (f" seed {policy.description.training['seed']}" if len(policies) > 1 else ""): policy
+        for policy in policies.values()
+    }
+    players: dict[str, Any] = {**learned, "heuristic": "heuristic", "random": "random"}
+    results = {name: mean_rewards(training, player, seeds) for name, player in players.items()}
+    gains = {
+        name: estimate(means - results["heuristic"]) for name, means in results.items() if name != "heuristic"
+    }
+    who = "Each provider in turn, against heuristics," if training.seat == SELF_PLAY else training.seat
     terminal.table(
-        f"{seat} under {env.condition}, on {eval_seeds:,} held-out seeds (95% intervals)",
-        ["Policy", f"Mean {reward} per step", "Paired difference from heuristic"],
+        f"{who} under {', '.join(training.conditions)}, on {eval_seeds:,} held-out seeds (95% intervals)",
+        ["Policy", f"Mean {training.reward_name} per step", "Paired difference from heuristic"],
         [
-            [
-                name,
-                f"{estimate(means):.3f}",
-                "" if name == "heuristic" else f"{estimate(means - results['heuristic']):+.3f}",
-            ]
+            [name, f"{estimate(means):.4f}", f"{gains[name]:+.4f}" if name in gains else ""]
             for name, means in results.items()
         ],
     )
-    gain = estimate(results["PPO"] - results["heuristic"])
-    verdict = "cannot be told from" if not gain.excludes_zero else "beats" if gain.mean > 0 else "loses to"
-    terminal.say(f"PPO {verdict} the heuristic. Play it as rl:{folder}")
-
-
-def _claim_folder(out: Path | None, name: str) -> Path:
-    """Made before training, so that a folder that cannot be written costs no time."""
-    if out is None:
-        candidates = (TRAINING_RUNS / (name if n == 1 else f"{name}_{n}") for n in count(1))
-        out = next(folder for folder in candidates if not folder.exists())
-    if out.is_dir() and any(out.iterdir()):
-        raise ConfigError(f"{out} is not empty; choose a new folder, so that nothing is overwritten.")
-    out.mkdir(parents=True, exist_ok=True)
-    return out
+    for name, path in zip(learned, policies, strict=True):
+        verdict = (
+            "cannot be told from"
+            if not gains[name].excludes_zero
+            else "beats"
+            if gains[name].mean > 0
+            else "loses to"
+        )
+        terminal.say(f"{name} {verdict} the heuristic. Play it as rl:{path}")
+    if len(learned) > 1:
+        terminal.say(
+            f"Median over training seeds: {np.median([results[name].mean() for name in learned]):.4f}"
+        )

@@ -42,6 +42,8 @@ class Description(Frozen):
     layers: PositiveInt
     activation: Literal["tanh", "relu"]
     clip: PositiveFloat  # on normalised observations
+    frames: PositiveInt = 1  # the latest observations side by side, oldest first, and zeros before round 0
+    squashed: bool = False  # whether the output goes through tanh, as SAC's does
     training: Mapping[str, Any] = {}  # how it was made; for people only
 
 
@@ -67,12 +69,18 @@ class TrainedPolicy(Policy):
     def __post_init__(self) -> None:
         _require_fit(self.description, self.weights)
 
-    def reset(self, seats: Seats) -> None:
-        self._bind(seats)
+    def reset(self, seats: Seats) -> np.ndarray | None:
+        inputs, _ = self._bind(seats)
+        frames = self.description.frames
+        return np.zeros((len(seats), frames, len(inputs)), np.float32) if frames > 1 else None
 
-    def act(self, observations: Observations, memory: None) -> np.ndarray:
+    def act(self, observations: Observations, memory: np.ndarray | None) -> np.ndarray:
         inputs, outputs = self._bind(observations.seats)
-        values = self._forward(observations.vectors[:, inputs])
+        seen = observations.vectors[:, inputs]
+        if memory is not None:
+            memory[:, :-1], memory[:, -1] = memory[:, 1:], seen
+            seen = memory.reshape(len(seen), -1)
+        values = self._forward(seen)
         if observations.role in DISCRETE_ROLES:
             return np.where(observations.action_mask, values, -np.inf).argmax(axis=1)
         # A slice that the network never had stays at the middle of its range.
@@ -91,7 +99,7 @@ class TrainedPolicy(Policy):
             sums = np.tile(weights[f"bias_{layer}"], (len(values), 1))
             _add_product(sums, np.ascontiguousarray(values), weights[f"weight_{layer}"])
             values = sums
-        return values
+        return np.tanh(values) if description.squashed else values
 
     def _bind(self, seats: Seats) -> tuple[np.ndarray, np.ndarray]:
         """Where the network's inputs and outputs are in this environment's vectors."""
@@ -101,14 +109,14 @@ class TrainedPolicy(Policy):
         if description.env_version != ENV_VERSION:
             raise PolicyError(f"This policy was trained on {description.env_version}, not on {ENV_VERSION}.")
         return (
-            _locate(description.observation, observation_parts(seats.layout, role), "observation"),
-            _locate(description.action, action_parts(seats.layout, role), "action"),
+            positions_of(description.observation, observation_parts(seats.layout, role), "observation"),
+            positions_of(description.action, action_parts(seats.layout, role), "action"),
         )
 
 
 def _require_fit(description: Description, weights: dict[str, np.ndarray]) -> None:
     """Compiled code trusts these shapes."""
-    width = sum(part.length for part in description.observation)
+    width = description.frames * sum(part.length for part in description.observation)
     expected: dict[str, tuple[int, ...]] = {"mean": (width,), "scale": (width,)}
     for layer in range(description.layers):
         is_last = layer == description.layers - 1
@@ -125,7 +133,7 @@ def _require_fit(description: Description, weights: dict[str, np.ndarray]) -> No
 
 
 @cache
-def _locate(wanted: tuple[Part, ...], offered: tuple[Part, ...], vector: str) -> np.ndarray:
+def positions_of(wanted: tuple[Part, ...], offered: tuple[Part, ...], vector: str) -> np.ndarray:
     starts = accumulate((part.length for part in offered), initial=0)
     found = {part.name: (part, start) for part, start in zip(offered, starts, strict=False)}
     indices = []

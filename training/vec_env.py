@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
+from gymnasium.spaces import Box
 from gymnasium.vector import AutoresetMode
-from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.envs.adapter import Adapter
 from evaleco_env.envs.game import Recipe
 from evaleco_env.envs.vector import SeatVectorEnv
+from training.network import observation_parts, positions_of
+from training.self_play import ProviderSlots
 
 
 def make_vec_env(
@@ -40,7 +43,7 @@ def make_vec_env(
 class SeatVecEnv(Adapter, VecEnv):
     """Reports finished episodes as `Monitor` would, and offers `action_masks` to MaskablePPO."""
 
-    def __init__(self, vector_env: SeatVectorEnv) -> None:
+    def __init__(self, vector_env: SeatVectorEnv | ProviderSlots) -> None:
         self._env = vector_env
         self._game = vector_env._game
         self._returns = np.zeros(vector_env.num_envs)
@@ -110,3 +113,25 @@ class SeatVecEnv(Adapter, VecEnv):
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
+
+
+class WithoutFields(VecEnvWrapper):
+    """Hides named fields of the observation from the network, which then trains faster."""
+
+    def __init__(self, env: VecEnv, ignored: Sequence[str]) -> None:
+        assert isinstance(env, SeatVecEnv) and isinstance(env.observation_space, Box)
+        offered = observation_parts(env._game.engine.layout, *env._game.sides)
+        self.parts = tuple(part for part in offered if part.name not in ignored)
+        self._kept = positions_of(self.parts, offered, "observation")
+        super().__init__(
+            env, Box(env.observation_space.low[self._kept], env.observation_space.high[self._kept])
+        )
+
+    def reset(self) -> np.ndarray:
+        return np.asarray(self.venv.reset())[:, self._kept]
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, ended, infos = self.venv.step_wait()
+        for slot in np.flatnonzero(ended):
+            infos[slot]["terminal_observation"] = infos[slot]["terminal_observation"][self._kept]
+        return np.asarray(observations)[:, self._kept], rewards, ended, infos

@@ -28,6 +28,8 @@ COMMANDS = {
     "index": "evaleco_env.cli.index:index",
     "validate": "evaleco_env.cli.validate:validate",
     "train": "training.cli:train",
+    "compare": "evaleco_env.cli.compare:compare",
+    "grade": "evaleco_env.cli.grade:grade",
     "search": "baselines.cli:search",
     "levers": "baselines.cli:levers",
     "list": "evaleco_env.cli.listing:list_names",

@@ -59,11 +59,15 @@ class SeatVectorEnv(Adapter, VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._ended = np.zeros(self.num_envs, bool)  # and not reset yet
 
-    def _rebuilt(self, recipe: Recipe) -> Self:
+    @classmethod
+    def _of(cls, recipe: Recipe, max_cycles: int | None, autoreset_mode: AutoresetMode) -> Self:
         require_seat(recipe)
-        env = object.__new__(type(self))
-        env._build(recipe, self.max_cycles, self.metadata["autoreset_mode"])
+        env = object.__new__(cls)
+        env._build(recipe, max_cycles, autoreset_mode)
         return env
+
+    def _rebuilt(self, recipe: Recipe) -> Self:
+        return self._of(recipe, self.max_cycles, self.metadata["autoreset_mode"])
 
     @property
     def episode_seeds(self) -> np.ndarray:

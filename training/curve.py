@@ -1,0 +1,42 @@
+"""The picture of held-out reward against training steps."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from evaleco_env.experiments.statistics import held_out_seeds
+from evaleco_env.palette import provider_colour
+from evaleco_env.text_files import replacing
+from training.network import TrainedPolicy
+from training.recipe import SELF_PLAY, Training
+from training.scoring import mean_rewards
+
+
+def draw_curves(training: Training, policies: Sequence[TrainedPolicy], path: Path) -> None:
+    tuning = training.hyperparameters
+    figure = Figure((7, 4), dpi=130, layout="constrained")
+    axes = figure.subplots()
+    for place, policy in enumerate(policies):
+        made = policy.description.training
+        steps, mean, low, high = (
+            [point[key] for point in made["curve"]] for key in ("steps", "mean", "low", "high")
+        )
+        axes.plot(
+            steps, mean, color=provider_colour(place), marker=".", label=f"training seed {made['seed']}"
+        )
+        axes.fill_between(steps, low, high, color=provider_colour(place), alpha=0.15, linewidth=0)
+    heuristic = mean_rewards(training, "heuristic", held_out_seeds(tuning.evaluation_seeds)).mean()
+    axes.axhline(heuristic, color="0.3", linestyle="--", label="heuristic")
+    seat = "self-play, each seat against heuristics" if training.seat == SELF_PLAY else training.seat
+    axes.set(
+        title=f"{tuning.algorithm.upper()}, {seat}, under {', '.join(training.conditions)}",
+        xlabel="Training steps",
+        ylabel=f"Mean {training.reward_name} per step\n({tuning.evaluation_seeds} held-out seeds, 95% band)",
+    )
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False)
+    with replacing(path) as draft:
+        figure.savefig(draft)

@@ -1,0 +1,54 @@
+"""A training folder: what was asked for, a policy for each training seed, and the learning curve."""
+
+import json
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from evaleco_env import ConfigError
+from evaleco_env.text_files import locked, write_text
+from training.checkpoint import DESCRIPTION_FILE, load_policy, save_policy
+from training.curve import draw_curves
+from training.network import TrainedPolicy
+from training.recipe import Training
+from training.trainer import STATE_FILE, learn
+
+MANIFEST, MANIFEST_VERSION = "training.json", 1
+CURVE_PICTURE = "learning_curve.png"
+
+
+def train_into(
+    folder: Path, training: Training, seeds: Sequence[int], progress: Callable[[int, int, float], None]
+) -> dict[Path, TrainedPolicy]:
+    """Train each seed that is not finished, from where it stopped. `progress` gets the seed's place first."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder, "training"):
+        _claim(folder, training, seeds)
+        policies = {}
+        for place, seed in enumerate(seeds):
+            own = folder if len(seeds) == 1 else folder / f"seed_{seed}"
+            if not (own / DESCRIPTION_FILE).exists():
+                own.mkdir(exist_ok=True)
+                save_policy(learn(training, seed, own, partial(progress, place)), own)
+            (own / STATE_FILE).unlink(missing_ok=True)
+            policies[own] = load_policy(own)
+        draw_curves(training, list(policies.values()), folder / CURVE_PICTURE)
+    return policies
+
+
+def _claim(folder: Path, training: Training, seeds: Sequence[int]) -> None:
+    wanted = {"format_version": MANIFEST_VERSION, "seeds": list(seeds), **training.model_dump(mode="json")}
+    if not (folder / MANIFEST).exists():
+        if any(not path.name.startswith(".") for path in folder.iterdir()):
+            raise ConfigError(f"{folder} is not empty; choose a new folder, so that nothing is overwritten.")
+        write_text(folder / MANIFEST, json.dumps(wanted, indent=1) + "\n")
+        return
+    try:
+        stored = dict(json.loads((folder / MANIFEST).read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise ConfigError(f"Cannot read {folder / MANIFEST}: {error}") from None
+    if differing := [key for key, value in wanted.items() if stored.get(key) != value]:
+        raise ConfigError(
+            f"{folder} holds a training run with other {', '.join(differing)}. "
+            "Repeat its command to resume it, or choose a new folder."
+        )

@@ -1,0 +1,108 @@
+"""A Stable-Baselines3 model for a `Training`, and its state as tensors that load without pickle."""
+
+from typing import Any
+
+import torch
+from gymnasium.vector import AutoresetMode
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import PPO, SAC
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecNormalize
+
+from evaleco_env.envs.vector import SeatVectorEnv
+from evaleco_env.seats.layout import DISCRETE_ROLES
+from training.recipe import SELF_PLAY, Training
+from training.self_play import ProviderSlots
+from training.vec_env import SeatVecEnv, WithoutFields
+
+SLOTS = {"ppo": 128, "sac": 16}
+PPO_MINIBATCHES = 6
+SAC_BATCH_SIZE = 256
+SAC_RANDOM_STEPS = 2_000
+LEAST_VARIANCE = 1e-3  # so that a field that was constant in training does not explode when it changes
+_ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
+_STATISTICS = ("mean", "var", "count")
+
+
+def _environment(training: Training) -> VecNormalize:
+    tuning = training.hyperparameters
+    worlds = tuning.worlds or max(SLOTS[tuning.algorithm] // len(training.agents), len(training.conditions))
+    recipe = training.game(worlds)
+    slots = (
+        ProviderSlots(recipe)
+        if training.seat == SELF_PLAY
+        else SeatVectorEnv._of(recipe, None, AutoresetMode.SAME_STEP)
+    )
+    env: VecEnv = SeatVecEnv(slots)
+    if tuning.ignore:
+        env = WithoutFields(env, tuning.ignore)
+    if tuning.frames > 1:
+        env = VecFrameStack(env, tuning.frames)
+    return VecNormalize(env, gamma=tuning.gamma, epsilon=LEAST_VARIANCE)
+
+
+def make_model(training: Training, seed: int) -> BaseAlgorithm:
+    tuning, env = training.hyperparameters, _environment(training)
+    network: dict[str, Any] = {
+        "net_arch": list(tuning.network),
+        "activation_fn": _ACTIVATIONS[tuning.activation],
+    }
+    shared: dict[str, Any] = {
+        "learning_rate": lambda remaining: tuning.learning_rate * max(remaining, 0.0),
+        "gamma": tuning.gamma,
+        "policy_kwargs": network,
+        "seed": seed,
+        "device": "cpu",
+    }
+    if tuning.algorithm == "sac":
+        return SAC(
+            "MlpPolicy",
+            env,
+            buffer_size=tuning.buffer_size,
+            batch_size=tuning.batch_size or SAC_BATCH_SIZE,
+            learning_starts=SAC_RANDOM_STEPS,
+            gradient_steps=tuning.updates_per_step,
+            **shared,
+        )
+    if training.role not in DISCRETE_ROLES:
+        network["log_std_init"] = tuning.log_std
+    return (MaskablePPO if training.role in DISCRETE_ROLES else PPO)(
+        "MlpPolicy",
+        env,
+        n_steps=tuning.rollout_steps,
+        batch_size=tuning.batch_size or max(env.num_envs * tuning.rollout_steps // PPO_MINIBATCHES, 2),
+        n_epochs=tuning.epochs,
+        gae_lambda=tuning.gae_lambda,
+        clip_range=tuning.clip_range,
+        ent_coef=tuning.entropy,
+        **shared,
+    )
+
+
+def state_of(model: Any) -> dict[str, Any]:
+    """Networks, optimisers, normalisation and the step count. SAC's replay buffer is not kept."""
+    normalizer = model.get_vec_normalize_env()
+    return {
+        "steps": model.num_timesteps,
+        "parameters": model.get_parameters(),
+        "log_ent_coef": getattr(model, "log_ent_coef", None),
+        **{
+            part: {
+                name: torch.tensor(getattr(getattr(normalizer, part), name), dtype=torch.float64)
+                for name in _STATISTICS
+            }
+            for part in ("obs_rms", "ret_rms")
+        },
+    }
+
+
+def restore(model: Any, state: dict[str, Any]) -> None:
+    model.set_parameters(state["parameters"])
+    model.num_timesteps = state["steps"]
+    if isinstance(model, SAC) and model.log_ent_coef is not None:
+        model.log_ent_coef.data = state["log_ent_coef"].data
+        model.learning_starts += state["steps"]  # it fills its buffer again first
+    normalizer = model.get_vec_normalize_env()
+    for part in ("obs_rms", "ret_rms"):
+        for name in _STATISTICS:
+            setattr(getattr(normalizer, part), name, state[part][name].numpy())

@@ -1,0 +1,128 @@
+"""Training one network: evaluated as it goes, and resumable if it has a folder."""
+
+import pickle
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import configure
+
+from evaleco_env import ConfigError
+from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.errors import require_count
+from evaleco_env.experiments.statistics import estimate, held_out_seeds
+from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED, as_seeds, following_seeds
+from evaleco_env.text_files import replacing
+from training import models
+from training.export import export_policy
+from training.network import TrainedPolicy
+from training.recipe import Training
+from training.scoring import mean_rewards
+
+STATE_FILE, STATE_VERSION = "unfinished.pt", 1
+TENSORBOARD = "tensorboard"
+
+Progress = Callable[[int, float], None]
+"""Is told the steps done so far, and the latest held-out reward per step."""
+
+
+def train(
+    seat: str = "provider_0",
+    condition: str | Sequence[str] = DEFAULT_CONDITION,
+    *,
+    seed: int = 0,
+    reward: str | None = None,
+    opponents: Mapping[str, str] | None = None,
+    world: Mapping[str, Any] | None = None,
+    progress: Progress | None = None,
+    **hyperparameters: Any,
+) -> TrainedPolicy:
+    """Train a seat, or with `seat="provider"` one network in every provider's. Nothing is written."""
+    stated = {
+        "seat": seat,
+        "conditions": (condition,) if isinstance(condition, str) else condition,
+        "reward": reward,
+        "opponents": opponents or {},
+        "world": world or {},
+        "hyperparameters": hyperparameters,
+    }
+    return learn(Training(**stated), seed, None, progress)  # type: ignore[arg-type]
+
+
+def learn(training: Training, seed: int, folder: Path | None, progress: Progress | None) -> TrainedPolicy:
+    """The policy at the end, never the best along the way: choosing would use up the held-out seeds."""
+    seed = require_count("The training seed", seed, 0, LARGEST_TRAINING_SEED)
+    model = models.make_model(training, seed)
+    monitor = _Monitor(training, folder, progress)
+    if folder is not None:
+        model.set_logger(configure(str(folder / TENSORBOARD), ["tensorboard"]))
+        monitor.resume(model)
+    # Derived seeds lie far above the held-out ones. No two training seeds, or attempts, share any.
+    assert model.env is not None
+    first_episodes = following_seeds(following_seeds(as_seeds(seed)) + np.uint64(model.num_timesteps))
+    model.env.seed(int(first_episodes[0]))
+    try:
+        model.learn(training.hyperparameters.steps - model.num_timesteps, monitor, reset_num_timesteps=False)
+    finally:
+        model.logger.close()
+    made = training.model_dump(mode="json") | {"reward": training.reward_name}
+    return export_policy(model, made | {"seed": seed, "steps": model.num_timesteps, "curve": monitor.curve})
+
+
+class _Monitor(BaseCallback):
+    """At even intervals, scores the network on held-out seeds and saves what a resume needs."""
+
+    def __init__(self, training: Training, folder: Path | None, progress: Progress | None) -> None:
+        super().__init__()
+        self._training, self._progress = training, progress
+        self._state_file = None if folder is None else folder / STATE_FILE
+        self.curve: list[dict[str, float]] = []
+
+    def resume(self, model: Any) -> None:
+        if self._state_file is None or not self._state_file.exists():
+            return
+        try:
+            state = torch.load(self._state_file, weights_only=True)
+            if state["format_version"] != STATE_VERSION:
+                raise ValueError(f"its format version is {state['format_version']}")
+            models.restore(model, state)
+            self.curve = state["curve"]
+        except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, ValueError) as error:
+            raise ConfigError(
+                f"Cannot resume from {self._state_file}: {error}. Delete it to start again."
+            ) from error
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _on_rollout_start(self) -> None:
+        tuning, steps = self._training.hyperparameters, self.model.num_timesteps
+        interval = tuning.steps / tuning.evaluations
+        if not self.curve or steps // interval > self.curve[-1]["steps"] // interval:
+            self._evaluate()
+            self._save()
+        if self._progress:
+            self._progress(steps, self.curve[-1]["mean"])
+
+    def _on_training_end(self) -> None:
+        self._evaluate()
+        if self._progress:
+            self._progress(self.model.num_timesteps, self.curve[-1]["mean"])
+
+    def _evaluate(self) -> None:
+        seeds = held_out_seeds(self._training.hyperparameters.evaluation_seeds)
+        score = estimate(mean_rewards(self._training, export_policy(self.model), seeds))
+        self.curve.append({"steps": self.model.num_timesteps, **score._asdict()})
+        self.logger.record("held_out/mean_reward", score.mean)
+        self.logger.dump(self.model.num_timesteps)
+
+    def _save(self) -> None:
+        if self._state_file is not None:
+            with replacing(self._state_file) as draft:
+                torch.save(
+                    {"format_version": STATE_VERSION, "curve": self.curve, **models.state_of(self.model)},
+                    draft,
+                )
