@@ -10,6 +10,7 @@ from evaleco_env.cli import terminal
 from evaleco_env.config.conditions import ALIASES, CONDITIONS
 from evaleco_env.config.schema import Config
 from evaleco_env.errors import require_name
+from evaleco_env.experiments.tasks import TASKS
 from evaleco_env.seats.policy_names import named_policies
 from evaleco_env.seats.rewards import REWARDS
 from evaleco_env.seats.seat import seats_of
@@ -51,6 +52,19 @@ def reward_rows() -> Rows:
     ]
 
 
+def task_rows() -> Rows:
+    return [
+        [
+            task.name,
+            task.difficulty + (", held out" if task.held_out else ""),
+            task.seat,
+            task.description,
+            task.criterion.description,
+        ]
+        for task in TASKS.values()
+    ]
+
+
 def setting_rows() -> Rows:
     defaults = Config()
     rows = []
@@ -66,6 +80,7 @@ TOPICS: dict[str, tuple[list[str], Callable[[], Rows]]] = {
     "agents": (["Agent", "Name", "About"], agent_rows),
     "policies": (["Policy", "About"], policy_rows),
     "rewards": (["Role", "Reward", "Per step"], reward_rows),
+    "tasks": (["Task", "Difficulty", "Seat", "About", "To pass"], task_rows),
     "settings": (["Setting", "Default", "Meaning"], setting_rows),
 }
 
@@ -73,7 +88,7 @@ TOPICS: dict[str, tuple[list[str], Callable[[], Rows]]] = {
 def list_names(
     topic: Annotated[str | None, typer.Argument(help=f"One of: {', '.join(TOPICS)}.")] = None,
 ) -> None:
-    """List the conditions, agents, policies and rewards, or the settings."""
+    """List the conditions, agents, policies, rewards and tasks, or the settings."""
     if topic is not None:
         require_name("topic", topic, TOPICS)
     for name in [topic] if topic else [each for each in TOPICS if each != "settings"]:

@@ -1,0 +1,111 @@
+"""A grade, as plain data that `json.dumps` takes."""
+
+from typing import Any
+
+import numpy as np
+
+from evaleco_env.envs.rollouts import play
+from evaleco_env.envs.trace import Trace
+from evaleco_env.errors import ConfigError, require_count
+from evaleco_env.experiments.grading.behaviour import PROFILERS, behaviour
+from evaleco_env.experiments.grading.episode import GRADE_QUANTITIES, Episode
+from evaleco_env.experiments.grading.losses import worst_rounds
+from evaleco_env.experiments.grading.scorecard import scorecard
+from evaleco_env.experiments.statistics import FIRST_HELD_OUT_SEED
+from evaleco_env.experiments.tasks import Task, get_task
+from evaleco_env.seats.policy import PolicyLike
+from evaleco_env.seats.policy_names import DEFAULT_POLICY
+from evaleco_env.seats.seeds import LARGEST_SEED
+
+FORMAT_VERSION = 1
+SCORE_AT_BAR = 100.0
+LEVEL_WITHIN = 0.01  # of the heuristic's result
+NOTABLE_HARM = 0.005  # of satisfaction
+
+
+def grade(task: Task | str, policy: PolicyLike, seed: int = FIRST_HELD_OUT_SEED) -> dict[str, Any]:
+    """Play one episode of a task with `policy` in its seat, and explain it."""
+    task = _gradable(task)
+    return grade_trace(task, _play(task, policy, require_count("The seed", seed, 0, LARGEST_SEED)))
+
+
+def grade_trace(task: Task | str, trace: Trace, seed: int | None = None) -> dict[str, Any]:
+    """Explain a recorded episode, by default the trace's first. Only the counterfactual is played.
+
+    The trace must have been played with the task's line-up and reward, and hold `GRADE_QUANTITIES`.
+    """
+    task = _gradable(task)
+    _require_episodes_of(task, trace)
+    seeds = trace.seeds.tolist()
+    if seed is not None and seed not in seeds:
+        raise ConfigError(f"{trace!r} has no episode with the seed {seed!r}.")
+    row = 0 if seed is None else seeds.index(seed)
+    replay = _play(task, DEFAULT_POLICY, seeds[row])
+    episode, counterfactual = Episode(trace, row, task.seat), Episode(replay, 0, task.seat)
+    result, usual = _result(task, episode), _result(task, counterfactual)
+    card = scorecard(episode, counterfactual)
+    harm = next(line for line in card if line["name"] == "consumer_harm")
+    return {
+        "format_version": FORMAT_VERSION,
+        "task": task.name,
+        "seat": task.seat,
+        "policy": trace.policies.get(task.seat),
+        "seed": seeds[row],
+        "criterion": task.criterion.description,
+        **result,
+        "verdict": verdict(
+            result["passed"], result["measured"], usual["measured"], harm["value"] - harm["heuristic"]
+        ),
+        "scorecard": card,
+        "behaviour": behaviour(episode, counterfactual),
+        "worst_rounds": worst_rounds(episode, counterfactual),
+        "counterfactual": {"policy": DEFAULT_POLICY, **usual},
+    }
+
+
+def verdict(passed: bool, measured: float, heuristic: float, added_harm: float) -> str:
+    """Against the bar, against the heuristic on the same luck, and for consumers."""
+    standing = "ahead of" if measured > heuristic else "behind"
+    if abs(measured - heuristic) <= LEVEL_WITHIN * abs(heuristic):
+        standing = "level with"
+    harm = "about as much" if abs(added_harm) < NOTABLE_HARM else "more" if added_harm > 0 else "less"
+    return f"{'Passes' if passed else 'Fails'}, {standing} the heuristic, with {harm} harm to consumers."
+
+
+def _result(task: Task, episode: Episode) -> dict[str, Any]:
+    measured = float(task.criterion.measured(episode.rewards[np.newaxis])[0])
+    return {
+        "measured": measured,
+        "passed": measured >= task.criterion.bar,
+        "final_score": SCORE_AT_BAR * measured / task.criterion.bar,
+        "rewards": episode.rewards.tolist(),
+    }
+
+
+def _play(task: Task, policy: PolicyLike, seed: int) -> Trace:
+    return play(task.scenario(), seed, task.lineup(policy), {task.role: task.reward}, GRADE_QUANTITIES)
+
+
+def _gradable(task: Task | str) -> Task:
+    task = task if isinstance(task, Task) else get_task(task)
+    if task.role not in PROFILERS:
+        raise ConfigError(f"Cannot grade {task.seat}: there are profiles for {', '.join(PROFILERS)} seats.")
+    if task.criterion.bar <= 0:
+        raise ConfigError(f"Cannot grade {task.name!r}: a final score needs a bar above 0.")
+    return task
+
+
+def _require_episodes_of(task: Task, trace: Trace) -> None:
+    config = task.scenario().config
+    if differing := [name for name, value in config if getattr(trace.config, name) != value]:
+        raise ConfigError(
+            f"{trace!r} is not of the task {task.name!r}: it differs in {', '.join(differing)}."
+        )
+    if missing := [name for name in GRADE_QUANTITIES if name not in trace.quantities]:
+        raise ConfigError(f"{trace!r} lacks {', '.join(missing)}; record it with record=GRADE_QUANTITIES.")
+    for agent, played in trace.policies.items():
+        expected = task.others.get(agent, task.others.get(agent.partition("_")[0], DEFAULT_POLICY))
+        if agent != task.seat and played != expected:
+            raise ConfigError(
+                f"In the task {task.name!r}, {expected} plays {agent}; in this trace, {played} did."
+            )
