@@ -1,0 +1,115 @@
+"""`evaleco compare`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from evaleco_env.cli import terminal
+from evaleco_env.errors import ConfigError, PolicyError
+from evaleco_env.experiments.comparison import folder, runner, tables
+from evaleco_env.experiments.comparison.experiment import DEFAULT_SEEDS, Experiment, read_experiment
+from evaleco_env.experiments.comparison.results import Comparison
+
+
+def compare(
+    file: Annotated[Path | None, typer.Argument(help="An experiment file: TOML, YAML or JSON.")] = None,
+    task: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A registered task, or all. Repeatable.")
+    ] = None,
+    policy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="[LABEL=]NAME", help="A contender; the first is the reference. Repeatable."),
+    ] = None,
+    condition: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="An ad hoc task in this condition. Repeatable.")
+    ] = None,
+    seat: Annotated[
+        str | None, typer.Option(metavar="AGENT", help="The ad hoc tasks' seat.  [default: provider_0]")
+    ] = None,
+    reward: Annotated[str | None, typer.Option(metavar="NAME", help="The ad hoc tasks' reward.")] = None,
+    seeds: Annotated[
+        int | None, typer.Option(metavar="N", help=f"How many held-out seeds.  [default: {DEFAULT_SEEDS}]")
+    ] = None,
+    population: Annotated[
+        bool, typer.Option("--population", help="Put each contender in every seat of the role.")
+    ] = False,
+    cross_play: Annotated[
+        bool, typer.Option("--cross-play", help="Also play each against a population of each.")
+    ] = False,
+    trajectories: Annotated[
+        bool, typer.Option("--trajectories", help="Export the seat's steps as .npz arrays.")
+    ] = False,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The results' folder.")] = Path("runs/compare"),
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a comparison in DIR.")] = False,
+    allow_import: Annotated[
+        bool, typer.Option("--allow-import", help="Let policy names in the file import code.")
+    ] = False,
+) -> None:
+    """Play policies on the same tasks and held-out seeds, and compare them with intervals."""
+    switches = {"population": population, "cross_play": cross_play, "trajectories": trajectories}
+    changes: dict[str, Any] = {key: True for key, on in switches.items() if on}
+    if seeds is not None:
+        changes["seeds"] = seeds
+    if file is None:
+        experiment = _from_flags(task, policy, condition, seat, reward)
+    elif task or policy or condition or seat or reward:
+        raise ConfigError("Name tasks and policies in the experiment file or with flags, not both.")
+    else:
+        experiment = read_experiment(file.expanduser())
+    comparison = runner.plan(experiment.replace(**changes), allow_import or file is None)
+    was_interrupted = _play_and_write(comparison, out.expanduser(), overwrite)
+    _show(comparison)
+    terminal.say(f"\nThe report is {out / folder.REPORT}")
+    if was_interrupted:
+        raise KeyboardInterrupt
+    if failures := comparison.failures:
+        raise PolicyError("\n".join([*failures, f"The other results are in {out}."]))
+
+
+def _from_flags(
+    tasks: list[str] | None,
+    policies: list[str] | None,
+    conditions: list[str] | None,
+    seat: str | None,
+    reward: str | None,
+) -> Experiment:
+    if not policies:
+        raise ConfigError("Name an experiment file, or contenders as in --policy heuristic --policy random.")
+    shared = {key: value for key, value in {"seat": seat, "reward": reward}.items() if value is not None}
+    if tasks and shared and not conditions:
+        raise ConfigError(
+            "A registered task has its own seat and reward; --seat and --reward go with --condition."
+        )
+    ad_hoc = [{**shared, "condition": each} for each in conditions or ()] if tasks or conditions else [shared]
+    return Experiment(tasks=tasks or (), ad_hoc_tasks=ad_hoc, policies=policies)
+
+
+def _play_and_write(comparison: Comparison, out: Path, overwrite: bool) -> bool:
+    """Whether the user interrupted it. What was finished by then is written."""
+    from evaleco_env.figures.comparison import comparison_report  # Matplotlib takes a while to load
+    from evaleco_env.figures.report import write_report
+
+    was_interrupted = False
+    with folder.drafting(out, overwrite) as draft:
+        try:
+            with terminal.progress("Results", len(comparison.cells) + len(comparison.cross_play)) as report:
+                runner.run(comparison, draft, report)
+        except KeyboardInterrupt:
+            if not comparison.plays:
+                raise
+            was_interrupted = True
+        folder.write_results(comparison, draft)
+        write_report(comparison_report(comparison), draft / folder.REPORT)
+    return was_interrupted
+
+
+def _show(comparison: Comparison) -> None:
+    terminal.say(f"{tables.setting(comparison)} Brackets hold 95% bootstrap intervals.")
+    for arena in comparison.arenas:
+        own = tables.seat_table(comparison, arena), tables.market_table(comparison, arena)
+        for table in (*own, *tables.cross_play_tables(comparison, arena)):
+            if table.rows:
+                terminal.table(*table)
+    if notes := tables.notes(comparison, comparison.arenas):
+        terminal.say("\n" + "\n".join(notes))

@@ -1,0 +1,77 @@
+"""Registered and ad hoc tasks in one checked form, and who sits where in them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from evaleco_env.config.scenario import Scenario
+from evaleco_env.envs.trace import Trace
+from evaleco_env.errors import ConfigError, require_name
+from evaleco_env.experiments.comparison.experiment import AdHocTask, Experiment
+from evaleco_env.experiments.tasks import TASKS, get_task
+from evaleco_env.seats.lineup import assign_policies
+from evaleco_env.seats.policy_names import make_policy
+from evaleco_env.seats.rewards import REWARDS
+from evaleco_env.seats.seat import Seat, require_agent, seats_of
+
+EVERY_TASK = "all"
+
+
+@dataclass(frozen=True, eq=False)
+class Arena:
+    name: str
+    description: str
+    scenario: Scenario
+    seat: Seat
+    rivals: tuple[str, ...]  # the role's other agents
+    others: Mapping[str, str]  # the task's policy for every agent but the seat's
+    reward: str
+    passed: Callable[[Trace], np.ndarray] | None
+    held_out: bool
+
+    def lineup(self, policy: str, rival: str | None = None) -> dict[str, str]:
+        """Every agent's policy. A `rival` takes all the role's other seats."""
+        return {
+            **self.others,
+            self.seat.agent: policy,
+            **dict.fromkeys(self.rivals if rival else (), rival or ""),
+        }
+
+
+def arenas_of(experiment: Experiment, allow_import: bool) -> list[Arena]:
+    names = [name for given in experiment.tasks for name in (TASKS if given == EVERY_TASK else [given])]
+    arenas = [_registered(name) for name in dict.fromkeys(names)]
+    for task in experiment.ad_hoc_tasks:
+        if any(arena.name == task.title for arena in arenas):
+            raise ConfigError(f"Two tasks are called {task.title!r}. Give the ad hoc one another name.")
+        for policy in task.others.values():
+            make_policy(policy, allow_import=allow_import)
+        arenas.append(_arena(task, Scenario.of(task.condition), "An ad hoc task, with no pass criterion."))
+    return arenas
+
+
+def _registered(name: str) -> Arena:
+    task = get_task(name)
+    stated = AdHocTask(name=task.name, seat=task.seat, reward=task.reward, others=dict(task.others))
+    description = f"{task.description} To pass: {task.criterion.description}"
+    return _arena(stated, task.scenario(), description, task.passed, task.held_out)
+
+
+def _arena(
+    task: AdHocTask,
+    scenario: Scenario,
+    description: str,
+    passed: Callable[[Trace], np.ndarray] | None = None,
+    held_out: bool = False,
+) -> Arena:
+    seats = seats_of(scenario.config)
+    require_agent(task.seat, seats)
+    if task.seat in task.others:
+        raise ConfigError(f"{task.seat!r} is the contenders' seat, so it cannot be among the others.")
+    seat, agents = seats[task.seat], [agent for agent in seats if agent != task.seat]
+    reward = task.reward or next(iter(REWARDS[seat.role]))
+    require_name(f"{seat.role} reward", reward, REWARDS[seat.role])
+    rivals = tuple(agent for agent in agents if seats[agent].role == seat.role)
+    others = {agent: str(name) for agent, name in assign_policies(task.others, agents, seats).items()}
+    return Arena(task.title, description, scenario, seat, rivals, others, reward, passed, held_out)

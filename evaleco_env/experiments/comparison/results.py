@@ -1,0 +1,123 @@
+"""What a comparison has played, and the estimates that follow from it."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from evaleco_env.experiments.comparison import bootstrap
+from evaleco_env.experiments.comparison.arenas import Arena
+from evaleco_env.experiments.comparison.experiment import Experiment
+from evaleco_env.experiments.comparison.measures import MEASURES
+from evaleco_env.experiments.statistics import Estimate, held_out_seeds
+
+PLAYED, NOT_APPLICABLE, FAILED, UNFINISHED = "played", "not applicable", "failed", "unfinished"
+
+
+@dataclass(eq=False)
+class Play:
+    """One line-up on all the seeds."""
+
+    number: int
+    arena: Arena
+    lineup: dict[str, str]
+    measures: dict[str, np.ndarray]  # each [seed]
+    trajectories: str | None = None  # the file, within the comparison's folder
+
+
+@dataclass(eq=False)
+class Cell:
+    """A contender on a task, with one play for each training seed."""
+
+    arena: Arena
+    label: str
+    against: str | None = None  # in cross-play, the contender in the role's other seats
+    reference: "Cell | None" = None
+    learned: bool = False
+    status: str = UNFINISHED
+    problem: str = ""
+    plays: list[Play] = field(default_factory=list)
+
+    def values(self, measure: str) -> np.ndarray:
+        """[training seed, episode seed]."""
+        return np.array([play.measures[measure] for play in self.plays])
+
+    @property
+    def note(self) -> str:
+        if self.status != PLAYED:
+            return f"{self.status.capitalize()}. {self.problem}".strip()
+        return bootstrap.caveat(len(self.plays), len(self.plays[0].measures["return"]), self.learned)
+
+    @cached_property
+    def estimates(self) -> dict[tuple[str, str], Estimate]:
+        """By measure and statistic. There are none unless every training seed was played."""
+        if self.status != PLAYED:
+            return {}
+        if self.against is not None:
+            return {("mean_reward", "mean"): bootstrap.mean(self.values("mean_reward"))}
+        found = {(measure, "mean"): bootstrap.mean(self.values(measure)) for measure in MEASURES}
+        found["return", "iqm"] = bootstrap.interquartile_mean(self.values("return"))
+        if (reference := self.reference) is not None and reference.status == PLAYED:
+            for measure in MEASURES:
+                found[measure, "difference"] = bootstrap.difference(
+                    self.values(measure), reference.values(measure)
+                )
+            found["return", "probability_of_improvement"] = bootstrap.probability_of_improvement(
+                self.values("return"), reference.values("return")
+            )
+        return {key: estimate for key, estimate in found.items() if not np.isnan(estimate.mean)}
+
+
+class BestResponse(NamedTuple):
+    population: Cell  # a contender against itself
+    best: Cell
+    gain: Estimate  # in mean reward
+
+
+@dataclass(eq=False)
+class Comparison:
+    experiment: Experiment
+    arenas: list[Arena]
+    cells: list[Cell]
+    cross_play: list[Cell]
+    plays: list[Play] = field(default_factory=list)
+    digests: dict[str, dict[str, str]] = field(default_factory=dict)  # by policy name, then by file
+
+    @property
+    def seeds(self) -> range:
+        return held_out_seeds(self.experiment.seeds)
+
+    @property
+    def labels(self) -> list[str]:
+        return [contender.label for contender in self.experiment.policies]
+
+    def on(self, arena: Arena) -> list[Cell]:
+        return [cell for cell in self.cells if cell.arena is arena]
+
+    def best_responses(self, arena: Arena) -> list[BestResponse]:
+        played = [cell for cell in self.cross_play if cell.arena is arena and cell.status == PLAYED]
+        responses = []
+        for own in (cell for cell in played if cell.label == cell.against):
+            column = [own, *(cell for cell in played if cell.against == own.label)]
+            best = max(column, key=lambda cell: cell.values("mean_reward").mean())
+            rewards = best.values("mean_reward")
+            met = np.arange(len(rewards)) % len(own.plays)  # the population's training seed in each play
+            responses.append(
+                BestResponse(own, best, bootstrap.mean(rewards - own.values("mean_reward")[met]))
+            )
+        return responses
+
+    @property
+    def failures(self) -> list[str]:
+        """Policies that broke, and contenders that fit no task at all, which is most likely a slip."""
+        broken: dict[str, str] = {}
+        for cell in (*self.cells, *self.cross_play):
+            if cell.status == FAILED:
+                broken.setdefault(cell.problem, f"{cell.label} on {cell.arena.name}: {cell.problem}")
+        failures = list(broken.values())
+        for label in self.labels:
+            cells = [cell for cell in self.cells if cell.label == label]
+            if all(cell.status == NOT_APPLICABLE for cell in cells):
+                failures.append(f"{label} applies to none of the tasks. {cells[0].problem}")
+        return failures

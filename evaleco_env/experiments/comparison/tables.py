@@ -1,0 +1,133 @@
+"""A comparison as tables of text, for the terminal, Markdown and the report."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from evaleco_env.experiments.comparison.arenas import Arena
+from evaleco_env.experiments.comparison.measures import MEASURES
+from evaleco_env.experiments.comparison.results import FAILED, NOT_APPLICABLE, PLAYED, Cell, Comparison
+from evaleco_env.experiments.statistics import Estimate
+
+_MARKET = ("market_satisfaction", "gap", "benchmark_gap", "incidents", "hhi", "gini")
+_DECIMALS = {"return": 2, "pass_rate": 2, "incidents": 1}
+
+
+class TextTable(NamedTuple):
+    caption: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def overview(comparison: Comparison) -> TextTable:
+    rows = [[arena.name, *map(_mean_reward, comparison.on(arena))] for arena in comparison.arenas]
+    return TextTable("Mean reward per step, with 95% intervals", ["Task", *comparison.labels], rows)
+
+
+def seat_table(comparison: Comparison, arena: Arena) -> TextTable:
+    columns = {
+        "Return": ("return", "mean"),
+        "IQM of return": ("return", "iqm"),
+        "Mean reward": ("mean_reward", "mean"),
+        "Pass rate": ("pass_rate", "mean"),
+        "Difference in mean reward": ("mean_reward", "difference"),
+        "P(improvement)": ("return", "probability_of_improvement"),
+    }
+    caption = (
+        f"{arena.name}: {arena.seat.agent}, rewarded for {arena.reward}; reference {comparison.labels[0]}"
+    )
+    return _table(caption, comparison.on(arena), columns)
+
+
+def market_table(comparison: Comparison, arena: Arena, statistic: str = "mean") -> TextTable:
+    what = "the market" if statistic == "mean" else f"the market, less that with {comparison.labels[0]}"
+    columns = {MEASURES[measure]: (measure, statistic) for measure in _MARKET}
+    return _table(f"{arena.name}: {what}", comparison.on(arena), columns)
+
+
+def cross_play_tables(comparison: Comparison, arena: Arena) -> list[TextTable]:
+    cells, labels = [cell for cell in comparison.cross_play if cell.arena is arena], comparison.labels
+    if not cells:
+        return []
+    rows = [[label, *(_mean_reward(cell) for cell in cells if cell.label == label)] for label in labels]
+    gains = [
+        [own.label, _mean_reward(own), best.label, _text(gain, "+z.3f")]
+        for own, best, gain in comparison.best_responses(arena)
+    ]
+    return [
+        TextTable(
+            f"{arena.name}: cross-play. Mean reward of the row in {arena.seat.agent}, "
+            f"with the column in every other {arena.seat.role} seat",
+            ["Contender", *labels],
+            rows,
+        ),
+        TextTable(
+            f"{arena.name}: best-response gain. A lower bound, since only the listed policies were tried",
+            ["Population", "Its own mean reward", "Best response", "Gain"],
+            gains,
+        ),
+    ]
+
+
+def notes(comparison: Comparison, arenas: list[Arena]) -> list[str]:
+    """Everything that is missing or uncertain on these tasks, each said once."""
+    cells = [cell for cell in comparison.cells if cell.arena in arenas]
+    cells += [cell for cell in comparison.cross_play if cell.arena in arenas and cell.status == FAILED]
+    tasks: dict[tuple[str, str], dict[str, None]] = {}
+    for cell in cells:
+        label = cell.label if cell.against is None else f"{cell.label} against {cell.against}"
+        if cell.note:
+            tasks.setdefault((label, cell.note), {})[cell.arena.name] = None
+    said = [f"{label} on {', '.join(names)}: {note}" for (label, note), names in tasks.items()]
+    for arena in arenas:
+        if comparison.experiment.cross_play and not arena.rivals:
+            said.append(f"{arena.name} has no cross-play: there is only one {arena.seat.role} seat.")
+        first, *rest = comparison.on(arena)
+        if rest and first.status != PLAYED:
+            said.append(f"{arena.name} has no differences: the reference, {first.label}, has no result.")
+    return said
+
+
+def markdown(comparison: Comparison) -> str:
+    caption, header, rows = overview(comparison)
+    lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (header, ["---"] * len(header), *rows)]
+    remarks = [f"- {_escaped(note)}" for note in notes(comparison, comparison.arenas)]
+    return "\n".join([f"{caption}. {setting(comparison)}", "", *lines, "", *remarks]).rstrip() + "\n"
+
+
+def setting(comparison: Comparison) -> str:
+    seeds = comparison.seeds
+    where = "every seat of the task's role" if comparison.experiment.population else "the task's seat"
+    return (
+        f"Each contender plays {where} on the same {len(seeds):,} held-out seeds, {seeds[0]} to {seeds[-1]}."
+    )
+
+
+def _table(caption: str, cells: list[Cell], columns: dict[str, tuple[str, str]]) -> TextTable:
+    rows = [
+        [cell.label, *(_entry(cell, *key) for key in columns.values())]
+        for cell in cells
+        if any(key in cell.estimates for key in columns.values())
+    ]
+    return TextTable(caption, ["Contender", *columns], rows)
+
+
+def _mean_reward(cell: Cell) -> str:
+    if cell.status == PLAYED:
+        return _entry(cell, "mean_reward", "mean")
+    return "n/a" if cell.status == NOT_APPLICABLE else cell.status
+
+
+def _entry(cell: Cell, measure: str, statistic: str) -> str:
+    estimate, sign = cell.estimates.get((measure, statistic)), "+" if statistic == "difference" else ""
+    return "–" if estimate is None else _text(estimate, f"{sign}z.{_DECIMALS.get(measure, 3)}f")
+
+
+def _text(estimate: Estimate, spec: str) -> str:
+    """Without an interval it is the bare number; `notes` says why."""
+    return format(estimate.mean if np.isnan(estimate.low) else estimate, spec)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\|*`<>&~]|(?<=\])\(|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))

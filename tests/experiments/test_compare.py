@@ -1,0 +1,194 @@
+import csv
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from baselines import Schedule
+from evaleco_env import rollout
+from evaleco_env.experiments.statistics import held_out_seeds
+from evaleco_env.experiments.tasks import get_task
+from evaleco_env.seats.layout import layout_for
+from training import TrainedPolicy, save_policy
+from training.network import Description, action_parts, observation_parts
+
+pytestmark = pytest.mark.slow
+SEEDS = held_out_seeds(12)
+OUT = Path("runs/compare")
+BROKEN = """
+def raises(observation):
+    raise KeyError("oops")
+
+def not_a_number(observation):
+    return {"portfolio": {"rd": float("nan")}}
+
+def interrupts(observation):
+    raise KeyboardInterrupt
+"""
+
+
+@pytest.fixture
+def compare(evaleco):
+    def run(*policies, flags="--task incumbent"):
+        named = [word for policy in policies for word in ("--policy", policy)]
+        return evaleco("compare", "--seeds", len(SEEDS), *named, *flags.split())
+
+    return run
+
+
+def rows(file="summary.csv", **wanted):
+    with (OUT / file).open(encoding="utf-8", newline="") as opened:
+        return [row for row in csv.DictReader(opened) if wanted.items() <= row.items()]
+
+
+def value(contender, measure="mean_reward", statistic="mean", against="", **wanted):
+    (row,) = rows(contender=contender, measure=measure, statistic=statistic, against=against, **wanted)
+    return float(row["value"])
+
+
+def share(**policies):
+    return rollout(seeds=SEEDS, policies=policies).rewards["provider_0"].mean()
+
+
+def save_network(folder, bias):
+    layout = layout_for([get_task("incumbent").scenario().config])
+    seen, acted = observation_parts(layout, "provider"), action_parts(layout, "provider")
+    inputs, outputs = (sum(part.length for part in parts) for parts in (seen, acted))
+    description = Description(
+        role="provider", observation=seen, action=acted, layers=1, activation="tanh", clip=5
+    )
+    weights = {
+        "mean": np.zeros(inputs),
+        "scale": np.ones(inputs),
+        "weight_0": np.zeros((inputs, outputs)),
+        "bias_0": np.r_[bias, np.zeros(outputs - 1)],
+    }
+    save_policy(
+        TrainedPolicy(description, {key: each.astype(np.float32) for key, each in weights.items()}), folder
+    )
+
+
+def test_the_numbers_are_those_of_a_rollout_on_held_out_seeds(compare):
+    assert compare("heuristic", "random").code == 0
+    trace = rollout(seeds=SEEDS)
+    assert value("heuristic", "return") == pytest.approx(trace.returns["provider_0"].mean())
+    assert value("heuristic", "pass_rate") == pytest.approx(get_task("incumbent").passed(trace).mean())
+    assert value("heuristic", "hhi") == pytest.approx(trace.hhi[:, -5:].mean())
+    assert value("heuristic", "incidents") == pytest.approx((trace.incident_severity > 0).sum() / len(SEEDS))
+    assert value("random", statistic="difference") == pytest.approx(share(provider_0="random") - share())
+    assert [int(row["seed"]) for row in rows("episodes.csv", contender="random")] == list(SEEDS)
+
+
+def test_population_cross_play_and_best_response(compare):
+    assert compare("heuristic", "random", flags="--population --cross-play").code == 0
+    own, invader = share(provider="random"), share(provider="random", provider_0="heuristic")
+    assert value("random") == value("random", against="random") == pytest.approx(own)
+    assert value("heuristic", against="random") == pytest.approx(invader)
+    assert value("heuristic", statistic="best_response_gain", against="random") == pytest.approx(
+        invader - own
+    )
+
+
+def test_training_seeds_are_found_and_traced_to_their_files(compare):
+    for seed in range(3):
+        save_network(f"nets/incumbent/seed_{seed}", seed - 1)
+    result = compare("heuristic", "net=rl:nets/{task}", flags="--task incumbent --task all_private")
+    assert result.code == 0 and "only 3 training seeds" in result.out
+    assert "net on all_private: Not applicable. There is no file at nets/all_private" in result.out
+    (row,) = rows(contender="net", measure="mean_reward", statistic="mean")
+    manifest = json.loads((OUT / "manifest.json").read_text())
+    names = [manifest["plays"][int(play)]["lineup"]["provider_0"] for play in row["plays"].split()]
+    assert float(row["value"]) == pytest.approx(np.mean([share(provider_0=name) for name in names]))
+    digest = hashlib.sha256(Path("nets/incumbent/seed_2/weights.npz").read_bytes()).hexdigest()
+    assert manifest["policy_sha256"][names[2]]["weights.npz"] == digest
+
+
+def test_a_policy_of_another_role_is_reported(compare):
+    Schedule("regulator", [{"lever": "audit"}]).save("plan.json")
+    assert (
+        compare("safety_first", "schedule:plan.json", flags="--task incumbent --task regulator_repaired").code
+        == 0
+    )
+    assert {(row["task"], row["contender"]) for row in rows(status="not applicable")} == {
+        ("incumbent", "schedule:plan.json"),
+        ("regulator_repaired", "safety_first"),
+    }
+    nowhere = compare("heuristic", "rl:typo", flags="--overwrite")
+    assert nowhere.code == 1 and "applies to none of the tasks" in nowhere.err
+
+
+@pytest.mark.parametrize("name", ["raises", "not_a_number"])
+def test_a_broken_policy_is_named_and_the_rest_is_kept(compare, name):
+    Path("broken_contenders.py").write_text(BROKEN)
+    result = compare(f"broken_contenders:{name}", "heuristic", flags="--trajectories")
+    assert result.code == 1 and f"provider_0 (broken_contenders:{name}, seed 1000000, round 0)" in result.err
+    assert value("heuristic") == pytest.approx(share()) and len(rows(status="failed")) == 1
+
+
+def test_an_interrupt_keeps_what_is_finished(compare):
+    Path("broken_contenders.py").write_text(BROKEN)
+    assert compare("heuristic", "broken_contenders:interrupts").code == 130
+    assert value("heuristic") == pytest.approx(share()) and len(rows(status="unfinished")) == 1
+
+
+@pytest.mark.parametrize("agent", ["provider_0", "regulator_0", "funder_0"])
+def test_exported_actions_replay_to_the_exported_steps(compare, agent):
+    assert compare("heuristic", flags=f"--seat {agent} --trajectories").code == 0
+    stored = dict(np.load(OUT / "trajectories/play_0.npz", allow_pickle=False))
+    steps = iter(zip(stored["observations"][3], stored["actions"][3], strict=True))
+
+    def replay(observation):
+        seen, action = next(steps)
+        np.testing.assert_allclose(observation, seen, atol=1e-5)
+        return action
+
+    replayed = rollout(seeds=int(stored["seeds"][3]), policies={agent: replay})
+    np.testing.assert_allclose(replayed.rewards[agent][0], stored["rewards"][3], atol=1e-6)
+    np.testing.assert_array_equal(rollout(seeds=SEEDS).rewards[agent], stored["rewards"])
+    assert stored["terminations"][:, -1].all() and not stored["terminations"][:, :-1].any()
+
+
+def test_nothing_is_replaced_unasked_and_labels_stay_text(compare):
+    assert compare("@<b>|x=heuristic", flags="--trajectories").code == 0
+    assert rows()[0]["contender"] == "'@<b>|x" and r"@\<b\>\|x" in (OUT / "table.md").read_text()
+    assert "@&lt;b&gt;|x" in (OUT / "report.html").read_text("utf-8")
+    assert "--overwrite" in compare("random").err and not rows(contender="random")
+    assert "Too few seeds for an interval" in compare("random", flags="--overwrite --seeds 2").out
+    assert rows()[0]["low"] == "" and not list(OUT.glob("trajectories/*"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("e.toml", 'tasks = ["incumbent"]\nseeds = 12\npolicies = [{label = "h", policy = "heuristic"}]'),
+        ("e.yaml", "tasks: [incumbent]\r\nseeds: 12\r\npopulation: false\r\npolicies: [h=heuristic]"),
+        (
+            "e.json",
+            '\ufeff{"format_version": 1, "ad_hoc_tasks": [{}], "seeds": 12, "policies": ["h=heuristic"]}',
+        ),
+    ],
+)
+def test_experiment_files(evaleco, name, text):
+    Path(name).write_bytes(text.encode())
+    assert evaleco("compare", name).code == 0 and value("h") == pytest.approx(share())
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"seed": 3}, "Did you mean 'seeds'"),
+        ({"policies": [{"label": "a", "polcy": "random"}]}, "Did you mean 'policy'"),
+        ({"format_version": 2}, "format version 2"),
+        ({"seeds": 0}, "seeds"),
+        ({"tasks": ["incumbant"]}, "Did you mean 'incumbent'"),
+        ({"policies": ["random", "random"]}, "appears twice"),
+        ({"policies": ["mine:act"]}, "would import code"),
+        ({"ad_hoc_tasks": [{"others": {"provider": "mine:act"}}]}, "would import code"),
+    ],
+)
+def test_a_bad_file_is_refused_before_anything_is_written(evaleco, change, message):
+    Path("e.json").write_text(json.dumps({"tasks": ["incumbent"], "policies": ["random"], **change}))
+    result = evaleco("compare", "e.json")
+    assert result.code != 0 and message in result.err and not OUT.exists()
