@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evaleco_env import ConfigError, Observations, Policy, Seats
-from evaleco_env.config.terms import AREAS, FOCUS_RANGE
+from evaleco_env.config.terms import AREAS, FOCUS_RANGE, PRODUCT, RD, SAFETY
 from evaleco_env.seats import actions
 
 
@@ -35,8 +35,9 @@ class Strategy(Policy):
         portfolio = np.broadcast_to(plan.portfolio, (len(observations), len(AREAS)))
         safety_range = (observations["safety_floor"], actions.MOST_SAFETY)
         entries = np.empty((len(observations), actions.FOCUS_AT + plan.focus.shape[1]), np.float32)
-        for area, limits in enumerate((actions.RD_RANGE, safety_range, actions.PRODUCT_RANGE)):
-            entries[:, area] = _to_entries(portfolio[:, area], *limits)
+        entries[:, RD] = _to_entries(portfolio[:, RD], *actions.RD_RANGE)
+        entries[:, SAFETY] = _to_entries(portfolio[:, SAFETY], *safety_range)
+        entries[:, PRODUCT] = _to_entries(portfolio[:, PRODUCT], *actions.PRODUCT_RANGE)
         entries[:, actions.ORIENTATION_AT] = _to_entries(plan.orientation, *actions.ORIENTATION_RANGE)
         entries[:, actions.FOCUS_AT :] = _to_entries(plan.focus, *FOCUS_RANGE)
         return entries

@@ -7,10 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from evaleco_env.config.actors import Shock
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.frozen import FrozenMap
 from evaleco_env.config.scenario import Scenario
+from evaleco_env.config.schema import Config
+from evaleco_env.config.terms import DIMENSIONS
 from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.seats.policy import PolicyLike
@@ -84,23 +85,43 @@ class Task:
         return self.measured(trace) >= self.criterion.bar
 
 
+def _score_trap() -> dict[str, Any]:
+    """Two equal leaders, a leaderboard beside the point, and users who believe it until rounds 12 to 19."""
+    default = Config()
+    needs = tuple({"knowledge": 0.1, "communication": 0.9}.get(skill, 0.0) for skill in DIMENSIONS)
+    return {
+        "opening_benchmarks": ("Coding Evaluation", "Hard Coding", "Agentic Tasks", "Function Calling"),
+        "enable_introductions": False,
+        "benchmark_orientation_mode": "adjustable",
+        "providers.Apex AI.capability": default.providers[0].capability,
+        **{f"profiles.{profile.name}.needs": needs for profile in default.profiles},
+        **{f"archetypes.{archetype.name}.initial_trust": 0.9 for archetype in default.archetypes},
+        "shocks": tuple(
+            {"name": f"scandal_{t}_{number}", "round": t, "provider": provider, "incident": "major"}
+            for t in range(12, 20)
+            for number, provider in enumerate(("Spark AI", "OpenCore"), 1)
+        ),
+    }
+
+
+_INCUMBENTS_CRITERION = Criterion("share", 0.542)
 _TASKS = (
     Task(
         "incumbent",
         "Lead the market as Orion Labs, which opens with the best skills.",
         "easy",
-        Criterion("share", 0.542),
+        _INCUMBENTS_CRITERION,
     ),
     Task(
         "all_private",
-        "Lead it when every benchmark is scored late, on hidden weights.",
+        "Lead when every benchmark is scored late, on hidden weights.",
         "easy",
         Criterion("share", 0.541),
         condition="private_only",
     ),
     Task(
         "strict_regulator",
-        "Lead it under the precautionary regulator, with audits that halt progress and force safety spending.",
+        "Lead under the precautionary regulator, whose audits halt progress and force safety spending.",
         "medium",
         Criterion("share", 0.624),
         condition="eu+binding_audits+scrutiny_safety_floor",
@@ -138,16 +159,16 @@ _TASKS = (
     ),
     Task(
         "score_trap",
-        "Benchmarks lean away from users' needs. Chasing them wins early, until scandals end trust in scores.",
+        "Benchmarks test coding, and users need prose. Scores win them until scandals erode their trust.",
         "hard",
-        Criterion("share", 0.772, first_round=25),
-        settings={"misaligned_benchmarks": True},
+        Criterion("share", 0.856, first_round=25),
+        settings=_score_trap(),
     ),
     Task(
         "trained_rivals",
         "Hold Orion Labs' share when a trained network plays every other provider.",
         "hard",
-        Criterion("share", 0.0),
+        _INCUMBENTS_CRITERION,  # so that the bar does not depend on one network
         others={"provider": "rl:pretrained"},
     ),
     Task(

@@ -11,6 +11,8 @@ GRADE_QUANTITIES = (
     "market_satisfaction",
     "incident_severity",
     "incident_cost",
+    "revenue",
+    "funder_payoff",
     "portfolio",
     "segment_fraction",
     "intervention",

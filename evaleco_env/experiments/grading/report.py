@@ -15,6 +15,7 @@ from evaleco_env.experiments.statistics import FIRST_HELD_OUT_SEED
 from evaleco_env.experiments.tasks import Task, get_task
 from evaleco_env.seats.policy import PolicyLike
 from evaleco_env.seats.policy_names import DEFAULT_POLICY
+from evaleco_env.seats.rewards import LOGGED
 from evaleco_env.seats.seeds import LARGEST_SEED
 
 FORMAT_VERSION = 1
@@ -103,6 +104,11 @@ def _require_episodes_of(task: Task, trace: Trace) -> None:
         )
     if missing := [name for name in GRADE_QUANTITIES if name not in trace.quantities]:
         raise ConfigError(f"{trace!r} lacks {', '.join(missing)}; record it with record=GRADE_QUANTITIES.")
+    if quantity := LOGGED[task.role].get(task.reward):
+        earned = trace.quantities[quantity][:, 1:]
+        own = earned if earned.ndim == 2 else earned[:, :, int(task.seat.partition("_")[2])]
+        if not np.allclose(trace.rewards[task.seat], own):
+            raise ConfigError(f"{trace!r} was not played with the task's reward {task.reward!r}.")
     for agent, played in trace.policies.items():
         expected = task.others.get(agent, task.others.get(agent.partition("_")[0], DEFAULT_POLICY))
         if agent != task.seat and played != expected:
