@@ -73,7 +73,8 @@ def _wrappers(env: Any) -> dict[type, Any]:
             found[type(env)], allowed = env, allowed[allowed.index(type(env)) + 1 :]
         elif type(env) not in (VecMonitor, VecCheckNan):
             raise PolicyError(
-                f"Cannot export through this {type(env).__name__}; expected at most VecNormalize(VecFrameStack(env))."
+                f"Cannot export through this {type(env).__name__}; "
+                "expected at most VecNormalize(VecFrameStack(env))."
             )
         env = env.venv
     return found

@@ -51,7 +51,7 @@ class Hyperparameters(Frozen):
 
 
 class Training(Frozen):
-    """The game that a network is trained in, and its hyperparameters. It is plain data, so it can be stored."""
+    """The game that a network is trained in, and its hyperparameters. It is plain data, to be stored."""
 
     seat: str = "provider_0"
     conditions: Annotated[tuple[str, ...], Field(min_length=1)] = (DEFAULT_CONDITION,)

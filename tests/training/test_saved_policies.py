@@ -103,7 +103,7 @@ def test_a_model_that_could_not_be_reproduced_is_refused():
         def forward(self, observations):
             return 5 * observations
 
-    with pytest.raises(PolicyError, match="VecFrameStack"):
-        export_policy(PPO("MlpPolicy", VecFrameStack(make_vec_env(2), 2)))
+    with pytest.raises(PolicyError, match="through this VecNormalize"):
+        export_policy(PPO("MlpPolicy", VecFrameStack(VecNormalize(make_vec_env(2)), 2)))
     with pytest.raises(PolicyError, match="Scaled"):
         export_policy(PPO("MlpPolicy", make_vec_env(2), policy_kwargs={"features_extractor_class": Scaled}))

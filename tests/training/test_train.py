@@ -1,8 +1,22 @@
-import pytest
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
 
-from evaleco_env import rollout
+import numpy as np
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from evaleco_env import Players, ecosystem_v0, rollout
 from evaleco_env.experiments.statistics import estimate, held_out_seeds
-from training import load_policy
+from training import export_policy, load_policy, train
+from training.models import make_model
+from training.recipe import Training
+from training.scoring import mean_rewards
+
+TINY = ("--steps", 200, "--eval-seeds", 4, "--hyper", "worlds=4", "--hyper", "evaluation_seeds=2")
 
 
 def test_an_interval_by_hand():
@@ -15,29 +29,138 @@ def test_an_interval_by_hand():
 def test_a_short_ppo_run_beats_the_random_policy_and_reports_its_true_score(evaleco):
     result = evaleco("train", "--steps", 100_000, "--eval-seeds", 300, "--out", "mine")
     assert result.code == 0
-    assert load_policy("mine").description.training["reward"] == "share"
     assert "Training provider_0 with PPO" in result.err
+    made = load_policy("mine").description.training
+    assert made["reward"] == "share"
 
     def shares(policy):
-        return (
-            rollout("baseline", held_out_seeds(300), {"provider_0": policy})
-            .market_share[:, 1:, 0]
-            .mean(axis=1)
-        )
+        trace = rollout("baseline", held_out_seeds(300), {"provider_0": policy})
+        return trace.market_share[:, 1:, 0].mean(axis=1)
 
-    assert f"{estimate(shares('rl:mine')):.3f}" in result.out
+    assert f"{estimate(shares('rl:mine')):.4f}" in result.out
     assert estimate(shares("rl:mine") - shares("random")).low > 0
+    assert made["curve"][-1]["mean"] == pytest.approx(shares("rl:mine")[:100].mean())
+    logged = EventAccumulator("mine/tensorboard").Reload().Scalars("held_out/mean_reward")
+    assert [each.value for each in logged] == pytest.approx([point["mean"] for point in made["curve"]])
+    assert Path("mine/learning_curve.png").stat().st_size > 0 and not Path("mine/unfinished.pt").exists()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seat", ["regulator_0", "funder_0", "evaluator_0"])
-def test_every_role_trains_and_plays(evaleco, seat):
+@pytest.mark.parametrize(
+    ("seat", "algorithm"),
+    [
+        ("regulator_0", "ppo"),
+        ("evaluator_0", "ppo"),
+        ("funder_0", "ppo"),
+        ("funder_2", "sac"),
+        ("provider", "sac"),
+    ],
+)
+def test_every_role_trains_and_plays(evaleco, seat, algorithm):
     condition = ("--condition", "dynamic_evaluator")
     assert (
-        evaleco("train", "--seat", seat, *condition, "--steps", 1, "--eval-seeds", 4, "--out", "mine").code
+        evaleco("train", "--seat", seat, "--algorithm", algorithm, *condition, *TINY, "--out", "mine").code
         == 0
     )
-    assert f"{seat}=rl:mine" in evaleco("run", *condition, "--seat", f"{seat}=rl:mine").out
+    assert "=rl:mine" in evaleco("run", *condition, "--seat", f"{seat}=rl:mine").out
+
+
+@pytest.mark.slow
+def test_flags_override_a_file_and_each_training_seed_gets_a_policy(evaleco):
+    Path("tuning.toml").write_text("network = [8, 4]\nframes = 2\nsteps = 1_000_000\n")
+    mix = ("--condition", "baseline", "--condition", "repaired", "--opponent", "provider_1=random")
+    result = evaleco("train", *mix, "--hyper-file", "tuning.toml", *TINY, "--seeds", 2, "--out", "mine")
+    first, second = (load_policy(f"mine/seed_{seed}") for seed in (0, 1))
+    assert "Median over training seeds" in result.out
+    assert first.weights["weight_1"].shape == (8, 4) and first.description.frames == 2
+    assert not np.array_equal(first.weights["weight_1"], second.weights["weight_1"])
+    assert "other seeds" in evaleco("train", *mix, "--hyper-file", "tuning.toml", *TINY, "--out", "mine").err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("algorithm", ["ppo", "sac"])
+def test_an_exported_network_acts_as_its_model_does_on_stacked_frames(algorithm):
+    tuning = {"algorithm": algorithm, "frames": 3, "ignore": ["belief"], "worlds": 1, "buffer_size": 100}
+    model = make_model(Training(hyperparameters=tuning), 0).learn(39)
+    model.env.training = False
+    model.env.seed(5)
+    env = ecosystem_v0.parallel_env(agents="provider_0")
+    players, seen, (observations, _) = (
+        Players(env, export_policy(model)),
+        model.env.reset(),
+        env.reset(seed=5),
+    )
+    for _ in range(6):
+        actions = players.act(observations)
+        np.testing.assert_allclose(
+            actions["provider_0"], model.predict(seen, deterministic=True)[0][0], atol=1e-5
+        )
+        seen, observations = model.env.step(actions["provider_0"][None])[0], env.step(actions)[0]
+
+
+def test_in_self_play_each_slot_is_one_seat_of_one_world():
+    env = make_model(Training(seat="provider", hyperparameters={"worlds": 2}), 0).env.unwrapped
+    single = ecosystem_v0.parallel_env(agents="provider")
+    env.seed(3), env.reset(), single.reset(seed=4)
+    for actions in np.random.default_rng(0).uniform(-1, 1, (39, 12, 26)):
+        _, rewards, ended, infos = env.step(actions)
+        observations, expected, *_ = single.step(dict(zip(single.agents, actions[6:], strict=True)))
+        assert rewards[6:] == pytest.approx(list(expected.values()))
+    assert ended.all()
+    np.testing.assert_array_equal(infos[8]["terminal_observation"], observations["provider_2"])
+
+
+def test_self_play_is_scored_against_frozen_opponents():
+    assert mean_rewards(Training(seat="provider"), "heuristic", range(20)) == pytest.approx(
+        np.full(20, 1 / 6)
+    )
+    assert mean_rewards(Training(seat="provider"), "random", range(20)).mean() < 0.16
+
+
+@pytest.mark.slow
+def test_a_seeded_training_repeats():
+    first, second = (train(steps=300, worlds=4, evaluation_seeds=2, seed=np.int64(1)) for _ in range(2))
+    np.testing.assert_array_equal(first.weights["weight_0"], second.weights["weight_0"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("algorithm", ["ppo", "sac"])
+def test_a_killed_run_resumes_from_its_last_evaluation(evaleco, algorithm):
+    steps = {"ppo": 30_000, "sac": 8_000}[algorithm]
+    arguments = ["train", "--algorithm", algorithm, "--steps", steps, "--eval-seeds", 4, "--out", "mine"]
+    arguments += ["--hyper", "worlds=16", "--hyper", "evaluation_seeds=2"]
+    state, versions = Path("mine/unfinished.pt"), set()
+    with subprocess.Popen([sys.executable, "-m", "evaleco_env", *map(str, arguments)]) as process:
+        while len(versions) < 4 and process.poll() is None:
+            versions |= {state.stat().st_mtime_ns} if state.exists() else set()
+            time.sleep(0.005)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL and not Path("mine/policy.json").exists()
+
+    result = evaleco(*arguments)
+    curve = [point["steps"] for point in load_policy("mine").description.training["curve"]]
+    assert result.code == 0 and f": 0 of {steps:,}" not in result.err
+    assert curve[0] == 0 and curve == sorted(set(curve)) and steps <= curve[-1] < steps + 16 * 39
+    assert json.loads(Path("mine/training.json").read_text())["format_version"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--hyper learning_rat=1", "'learning_rate'"),
+        ('--hyper ignore=["beleif"]', "'belief'"),
+        ("--seat regulator_0 --algorithm sac", "SAC needs a Box action"),
+        ("--opponent provider_1=heurstic", "'heuristic'"),
+        ("--opponent provider_0=random", "cannot also be given a policy"),
+        ("--seat provider --condition baseline --condition no_opensource", "the same providers"),
+        ("--task strict_regulator", "held out from training"),
+        ("--task incumbent --seat provider_1", "A task fixes the seat"),
+    ],
+)
+def test_a_bad_request_is_refused_before_anything_is_written(evaleco, tmp_path, arguments, message):
+    result = evaleco("train", *arguments.split())
+    assert result.code == 2 and message in result.err
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_folder_in_use_is_refused_before_training(evaleco, tmp_path):
