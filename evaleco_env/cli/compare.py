@@ -82,7 +82,8 @@ def _from_flags(
             "A registered task has its own seat and reward; --seat and --reward go with --condition."
         )
     ad_hoc = [{**shared, "condition": each} for each in conditions or ()] if tasks or conditions else [shared]
-    return Experiment(tasks=tasks or (), ad_hoc_tasks=ad_hoc, policies=policies)
+    stated: dict[str, Any] = {"tasks": tasks or (), "ad_hoc_tasks": ad_hoc, "policies": policies}
+    return Experiment(**stated)
 
 
 def _play_and_write(comparison: Comparison, out: Path, overwrite: bool) -> bool:

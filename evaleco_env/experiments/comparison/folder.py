@@ -129,7 +129,7 @@ def _manifest(comparison: Comparison) -> dict[str, Any]:
                 "seat": arena.seat.agent,
                 "reward": arena.reward,
                 "held_out": arena.held_out,
-                "config": arena.scenario.config.model_dump(mode="json", exclude_defaults=True),
+                "config": arena.scenario.config.model_dump(mode="json"),
             }
             for arena in comparison.arenas
         },

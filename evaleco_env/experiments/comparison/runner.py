@@ -13,6 +13,7 @@ from evaleco_env.experiments.comparison.experiment import Experiment
 from evaleco_env.experiments.comparison.measures import MEASURES, measure
 from evaleco_env.experiments.comparison.results import FAILED, NOT_APPLICABLE, PLAYED, Cell, Comparison, Play
 from evaleco_env.experiments.comparison.trajectories import Recording, save_trajectories
+from evaleco_env.seats.lineup import Policies
 
 TRAJECTORY_FOLDER = "trajectories"
 
@@ -66,7 +67,7 @@ def _fill(comparison: Comparison, cell: Cell, folder: Path) -> None:
 def _play(comparison: Comparison, arena: Arena, lineup: dict[str, str], keep_in: Path | None) -> Play:
     agent, seeds = arena.seat.agent, comparison.seeds
     recording = None if keep_in is None else Recording(lineup[agent])
-    policies = lineup if recording is None else {**lineup, agent: recording}
+    policies: Policies = {**lineup, agent: recording or lineup[agent]}
     measured, recorded = [], []
     for start in range(0, len(seeds), WORLDS_AT_ONCE):
         trace = play(

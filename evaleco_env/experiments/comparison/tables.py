@@ -12,6 +12,7 @@ from evaleco_env.experiments.statistics import Estimate
 
 _MARKET = ("market_satisfaction", "gap", "benchmark_gap", "incidents", "hhi", "gini")
 _DECIMALS = {"return": 2, "pass_rate": 2, "incidents": 1}
+_SMALL = 0.02  # below this a figure gets a fourth decimal, as gaps and funders' payoffs need
 
 
 class TextTable(NamedTuple):
@@ -121,7 +122,10 @@ def _mean_reward(cell: Cell) -> str:
 
 def _entry(cell: Cell, measure: str, statistic: str) -> str:
     estimate, sign = cell.estimates.get((measure, statistic)), "+" if statistic == "difference" else ""
-    return "–" if estimate is None else _text(estimate, f"{sign}z.{_DECIMALS.get(measure, 3)}f")
+    if estimate is None:
+        return "–"
+    decimals = _DECIMALS.get(measure, 4 if abs(estimate.mean) < _SMALL else 3)
+    return _text(estimate, f"{sign}z.{decimals}f")
 
 
 def _text(estimate: Estimate, spec: str) -> str:
