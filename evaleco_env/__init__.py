@@ -23,13 +23,16 @@ from evaleco_env.seats.seeds import uniform_draws
 from evaleco_env.version import __version__
 
 if TYPE_CHECKING:
+    from evaleco_env.experiments.grading import grade
     from evaleco_env.experiments.metrics import run_metrics
     from evaleco_env.experiments.runs.reader import read_run
     from evaleco_env.experiments.sweep import sweep
+    from evaleco_env.experiments.tasks import TASKS
     from evaleco_env.figures.dashboard import draw_dashboard
 
 __all__ = [
     "CONDITIONS",
+    "TASKS",
     "ActionError",
     "Config",
     "ConfigError",
@@ -46,6 +49,7 @@ __all__ = [
     "__version__",
     "draw_dashboard",
     "ecosystem_v0",
+    "grade",
     "make_config",
     "make_policy",
     "read_run",
@@ -58,7 +62,9 @@ __all__ = [
 ]
 
 _ON_FIRST_USE = {
+    "TASKS": "experiments.tasks",
     "draw_dashboard": "figures.dashboard",
+    "grade": "experiments.grading",
     "read_run": "experiments.runs.reader",
     "run_metrics": "experiments.metrics",
     "sweep": "experiments.sweep",

@@ -36,6 +36,8 @@ def load_policy(path: str | os.PathLike[str]) -> TrainedPolicy:
     if folder.name in (DESCRIPTION_FILE, WEIGHTS_FILE):
         folder = folder.parent
     if not (folder / DESCRIPTION_FILE).is_file():
+        if seeds := sorted(folder.glob(f"seed_*/{DESCRIPTION_FILE}")):
+            raise PolicyError(f"{folder} holds several training seeds; name one, as in rl:{seeds[0].parent}.")
         raise PolicyError(
             f"There is no trained policy at {folder}: expected a folder with {DESCRIPTION_FILE}."
         )

@@ -10,7 +10,7 @@ import typer
 
 from evaleco_env import ConfigError
 from evaleco_env.cli import options, terminal
-from evaleco_env.config.files import read_world_file
+from evaleco_env.config.files import read_settings_file, read_world_file
 from evaleco_env.experiments.statistics import estimate, held_out_seeds
 from evaleco_env.experiments.tasks import get_task
 from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED
@@ -67,7 +67,7 @@ def train(
     game["settings"] = {**game.get("settings", {}), **options.settings("--set", settings)}
     game["world"] = {} if config is None else read_world_file(config)
     game["hyperparameters"] = {
-        **({} if hyper_file is None else read_world_file(hyper_file)),
+        **({} if hyper_file is None else read_settings_file(hyper_file, "settings", "steps or network")),
         **options.settings("--hyper", hyper),
         **_given(algorithm=algorithm, steps=steps),
     }
@@ -77,6 +77,7 @@ def train(
     from training.folder import train_into  # loads torch, so only once every name is known to be good
 
     tuning, folder = training.hyperparameters, out or _new_folder(training, seed)
+    terminal.warn(f"Writing to {folder}. If it stops, repeat the command with --out {folder} to resume.")
     title = f"Training {training.seat} with {tuning.algorithm.upper()}"
     with terminal.progress(title, seeds * tuning.steps) as report:
         policies = train_into(

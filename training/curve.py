@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from evaleco_env.experiments.statistics import held_out_seeds
+from evaleco_env.experiments.statistics import validation_seeds
 from evaleco_env.palette import provider_colour
 from evaleco_env.text_files import replacing
 from training.network import TrainedPolicy
@@ -27,13 +27,13 @@ def draw_curves(training: Training, policies: Sequence[TrainedPolicy], path: Pat
             steps, mean, color=provider_colour(place), marker=".", label=f"training seed {made['seed']}"
         )
         axes.fill_between(steps, low, high, color=provider_colour(place), alpha=0.15, linewidth=0)
-    heuristic = mean_rewards(training, "heuristic", held_out_seeds(tuning.evaluation_seeds)).mean()
+    heuristic = mean_rewards(training, "heuristic", validation_seeds(tuning.evaluation_seeds)).mean()
     axes.axhline(heuristic, color="0.3", linestyle="--", label="heuristic")
     seat = "self-play, each seat against heuristics" if training.seat == SELF_PLAY else training.seat
     axes.set(
         title=f"{tuning.algorithm.upper()}, {seat}, under {', '.join(training.conditions)}",
         xlabel="Training steps",
-        ylabel=f"Mean {training.reward_name} per step\n({tuning.evaluation_seeds} held-out seeds, 95% band)",
+        ylabel=f"Mean {training.reward_name} per step\n({tuning.evaluation_seeds} validation seeds, 95% band)",
     )
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.spines[["top", "right"]].set_visible(False)

@@ -49,7 +49,7 @@ def export_policy(model: BaseAlgorithm, training: Mapping[str, Any] | None = Non
         weights[f"bias_{index}"] = layer.bias.detach().cpu().numpy()
     network: Any = model.policy
     description = Description(
-        role=role,
+        role=role,  # type: ignore[arg-type]
         observation=wrappers[WithoutFields].parts
         if WithoutFields in wrappers
         else observation_parts(layout, role),

@@ -11,14 +11,12 @@ from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecNormalize
 
 from evaleco_env.envs.vector import SeatVectorEnv
 from evaleco_env.seats.layout import DISCRETE_ROLES
-from training.recipe import SELF_PLAY, Training
+from training.recipe import SAC_RANDOM_STEPS, SELF_PLAY, Training
 from training.self_play import ProviderSlots
 from training.vec_env import SeatVecEnv, WithoutFields
 
-SLOTS = {"ppo": 128, "sac": 16}
 PPO_MINIBATCHES = 6
 SAC_BATCH_SIZE = 256
-SAC_RANDOM_STEPS = 2_000
 LEAST_VARIANCE = 1e-3  # so that a field that was constant in training does not explode when it changes
 _ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
 _STATISTICS = ("mean", "var", "count")
@@ -26,8 +24,7 @@ _STATISTICS = ("mean", "var", "count")
 
 def _environment(training: Training) -> VecNormalize:
     tuning = training.hyperparameters
-    worlds = tuning.worlds or max(SLOTS[tuning.algorithm] // len(training.agents), len(training.conditions))
-    recipe = training.game(worlds)
+    recipe = training.game(training.worlds)
     slots = (
         ProviderSlots(recipe)
         if training.seat == SELF_PLAY
@@ -101,8 +98,15 @@ def restore(model: Any, state: dict[str, Any]) -> None:
     model.num_timesteps = state["steps"]
     if isinstance(model, SAC) and model.log_ent_coef is not None:
         model.log_ent_coef.data = state["log_ent_coef"].data
-        model.learning_starts += state["steps"]  # it fills its buffer again first
     normalizer = model.get_vec_normalize_env()
     for part in ("obs_rms", "ret_rms"):
         for name in _STATISTICS:
             setattr(getattr(normalizer, part), name, state[part][name].numpy())
+
+
+def pace_updates(model: Any, training: Training) -> None:
+    """A resumed SAC has an empty buffer. It plays its policy, without updates, until that holds enough."""
+    if isinstance(model, SAC) and model.replay_buffer is not None:
+        buffer = model.replay_buffer
+        is_ready = buffer.full or buffer.size() * model.n_envs >= SAC_RANDOM_STEPS
+        model.gradient_steps = training.hyperparameters.updates_per_step if is_ready else 0

@@ -19,6 +19,9 @@ from evaleco_env.seats.seat import require_agent, seats_of
 SELF_PLAY = "provider"
 """In place of a seat: one network plays every provider."""
 
+SEATS_AT_ONCE = {"ppo": 128, "sac": 16}
+SAC_RANDOM_STEPS = 2_000
+
 Units = Annotated[int, Field(ge=1, le=4096)]
 
 
@@ -32,13 +35,13 @@ class Hyperparameters(Frozen):
     activation: Literal["tanh", "relu"] = "tanh"
     frames: Annotated[int, Field(ge=1, le=64)] = 1
     ignore: tuple[str, ...] = ()
-    learning_rate: PositiveFloat = 1e-3
+    learning_rate: PositiveFloat = 2e-3
     gamma: Fraction = 1.0
     batch_size: Annotated[int, Field(ge=2)] | None = None
     # PPO
     rollout_steps: Annotated[int, Field(ge=2)] = 39
     epochs: PositiveInt = 4
-    gae_lambda: Fraction = 0.9
+    gae_lambda: Fraction = 0.6
     clip_range: PositiveFloat = 0.2
     entropy: Annotated[float, Field(ge=0)] = 0.0
     log_std: float = 0.0
@@ -72,6 +75,11 @@ class Training(Frozen):
         require_name(f"{self.role} reward", self.reward_name, REWARDS[self.role])
         if self.hyperparameters.algorithm == "sac" and self.role in DISCRETE_ROLES:
             raise ConfigError(f"SAC needs a Box action; train the {self.role} with PPO, which is masked.")
+        tuning = self.hyperparameters
+        rollout = self.worlds * len(self.agents) * tuning.rollout_steps
+        # The learning rate has reached 0 by PPO's last rollout, and SAC opens with random actions.
+        if tuning.steps <= (idle := rollout if tuning.algorithm == "ppo" else SAC_RANDOM_STEPS):
+            raise ConfigError(f"steps must be more than {idle:,} here, or nothing would be learned.")
         fields = casts[0][self.agents[0]].layout.observations[self.role].slices
         for name in self.hyperparameters.ignore:
             require_name("observation field", name, fields)
@@ -93,6 +101,11 @@ class Training(Frozen):
     def agents(self) -> list[str]:
         """The seats that the network plays."""
         return _providers(seats_of(self.scenarios[0].config)) if self.seat == SELF_PLAY else [self.seat]
+
+    @property
+    def worlds(self) -> int:
+        tuning = self.hyperparameters
+        return tuning.worlds or max(SEATS_AT_ONCE[tuning.algorithm] // len(self.agents), len(self.conditions))
 
     def game(self, worlds: int) -> Recipe:
         return Recipe(self.scenarios, self.seat, self.opponents, self.reward_name, self.role, False, worlds)

@@ -13,7 +13,7 @@ from stable_baselines3.common.logger import configure
 from evaleco_env import ConfigError
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.errors import require_count
-from evaleco_env.experiments.statistics import estimate, held_out_seeds
+from evaleco_env.experiments.statistics import estimate, validation_seeds
 from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED, as_seeds, following_seeds
 from evaleco_env.text_files import replacing
 from training import models
@@ -53,7 +53,7 @@ def train(
 
 
 def learn(training: Training, seed: int, folder: Path | None, progress: Progress | None) -> TrainedPolicy:
-    """The policy at the end, never the best along the way: choosing would use up the held-out seeds."""
+    """The policy at the end, never the best along the way."""
     seed = require_count("The training seed", seed, 0, LARGEST_TRAINING_SEED)
     model = models.make_model(training, seed)
     monitor = _Monitor(training, folder, progress)
@@ -100,6 +100,7 @@ class _Monitor(BaseCallback):
 
     def _on_rollout_start(self) -> None:
         tuning, steps = self._training.hyperparameters, self.model.num_timesteps
+        models.pace_updates(self.model, self._training)
         interval = tuning.steps / tuning.evaluations
         if not self.curve or steps // interval > self.curve[-1]["steps"] // interval:
             self._evaluate()
@@ -113,7 +114,7 @@ class _Monitor(BaseCallback):
             self._progress(self.model.num_timesteps, self.curve[-1]["mean"])
 
     def _evaluate(self) -> None:
-        seeds = held_out_seeds(self._training.hyperparameters.evaluation_seeds)
+        seeds = validation_seeds(self._training.hyperparameters.evaluation_seeds)
         score = estimate(mean_rewards(self._training, export_policy(self.model), seeds))
         self.curve.append({"steps": self.model.num_timesteps, **score._asdict()})
         self.logger.record("held_out/mean_reward", score.mean)

@@ -38,6 +38,7 @@ def policy_rows() -> Rows:
     ]
     return [
         *named,
+        ["rl:pretrained", "The provider networks that come with evaleco."],
         ["rl:PATH", "A network saved by `evaleco train`."],
         ["schedule:PATH", "A constant or a fixed schedule saved by `evaleco search`."],
         ["package.module:attribute", "Your own policy, or a function from one observation to one action."],

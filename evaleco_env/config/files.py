@@ -1,4 +1,4 @@
-"""Parsing a world file: TOML, YAML or JSON."""
+"""Parsing a world file, or another file of settings: TOML, YAML or JSON."""
 
 import json
 import re
@@ -17,23 +17,30 @@ _YAML_NULLS = ("", "~", "null", "Null", "NULL")
 
 def read_world_file(path: Path) -> dict[str, Any]:
     """What the file says differs from the default world."""
+    changes = read_settings_file(path, "settings", "rounds or providers")
+    if "provider_configs" in changes:
+        raise ConfigError(f"{path} belongs to a run, not to a world; repeat it with `evaleco rerun`.")
+    return changes
+
+
+def read_settings_file(
+    path: Path, content: str, example_keys: str, version: int = FORMAT_VERSION
+) -> dict[str, Any]:
+    """The keys of any hand-written file, less its optional `format_version`, which must be `version`."""
     parse = _PARSERS.get(path.suffix.lower())
     if parse is None:
         raise ConfigError(f"{path} must end in {', '.join(_PARSERS)}, so that its format is known.")
     text = read_text(path, LARGEST_FILE_BYTES).replace("\r\n", "\n").replace("\r", "\n")
     try:
-        changes = parse(text)
+        stated = parse(text)
     except (ValueError, RecursionError) as error:
         hint = " Write decimals with a point." if re.search(r"[=:] *-?\d+,\d", text) else ""
         raise ConfigError(f"{path} is not valid {path.suffix[1:].upper()}: {error}.{hint}") from None
-    if not isinstance(changes, dict) or not changes:
-        raise ConfigError(f"{path} holds no settings; expected keys such as rounds or providers.")
-    if "provider_configs" in changes:
-        raise ConfigError(f"{path} belongs to a run, not to a world; repeat it with `evaleco rerun`.")
-    version = changes.pop("format_version", FORMAT_VERSION)
-    if str(version) != str(FORMAT_VERSION):
-        raise ConfigError(f"{path} has format version {version}; this evaleco reads {FORMAT_VERSION}.")
-    return changes
+    if not isinstance(stated, dict) or not stated:
+        raise ConfigError(f"{path} holds no {content}; expected keys such as {example_keys}.")
+    if str(found := stated.pop("format_version", version)) != str(version):
+        raise ConfigError(f"{path} has format version {found}; this evaleco reads {version}.")
+    return stated
 
 
 def _parse_yaml(text: str) -> Any:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 CONFIDENCE = 0.95
 ROUNDING_ERROR = 1e-6  # actions pass through float32, so a smaller difference between two results is none
+FIRST_VALIDATION_SEED = 500_000
 FIRST_HELD_OUT_SEED = 1_000_000
 """Results are reported on seeds from here up. Training and searching never see them."""
 
@@ -41,6 +42,11 @@ def estimate(values: ArrayLike) -> Estimate:
         stdtrit(len(sample) - 1, (1 + CONFIDENCE) / 2) * sample.std(ddof=1) / len(sample) ** 0.5
     )
     return Estimate(mean, mean - half_width, mean + half_width)
+
+
+def validation_seeds(count: int) -> range:
+    """Held out from training too, but for watching and tuning it, so that the reported seeds stay unused."""
+    return range(FIRST_VALIDATION_SEED, FIRST_VALIDATION_SEED + count)
 
 
 def held_out_seeds(count: int) -> range:

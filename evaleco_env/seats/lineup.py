@@ -124,9 +124,9 @@ class Team:
             return method(*arguments)
         except RowError as error:
             cause, where = error.__cause__, self._blame((error.row,))
-        except EvalEcoError:
-            raise
-        except Exception as error:
+        except EvalEcoError as error:
+            raise type(error)(f"The policy of {self._blame(())} failed: {error}") from error
+        except (Exception, SystemExit) as error:
             cause, where = error, self._blame(())
         raise PolicyError(f"The policy of {where} raised {type(cause).__name__}: {cause}") from cause
 

@@ -121,7 +121,7 @@ class FunctionPolicy(Policy):
                 answer = self.function(vector)
                 is_named = isinstance(answer, Mapping)
                 answers.append(observations.seats[row].encode(answer, vector) if is_named else answer)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise RowError(row) from error
         return answers
 

@@ -13,7 +13,7 @@ from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError, unknown_n
 from evaleco_env.seats.policy import FunctionPolicy, Policy, PolicyLike
 
 DEFAULT_POLICY = "heuristic"
-FAMILIES = {"rl": "training:load_policy", "schedule": "baselines.plans.schedule:load_schedule"}
+FAMILIES = {"rl": "training.shipped:trained_policy", "schedule": "baselines.plans.schedule:load_schedule"}
 """Prefixes, and the function that takes whatever follows the colon."""
 
 _WITH_OPTIONS = re.compile(r"(?P<name>.+?)\[(?P<options>[^\[\]]*=[^\[\]]*)\]")

@@ -6,7 +6,16 @@ import numpy as np
 import pytest
 
 from baselines import Constant, Random
-from evaleco_env import Decisions, EpisodeError, Players, Policy, PolicyError, make_policy, rollout
+from evaleco_env import (
+    Decisions,
+    EpisodeError,
+    EvalEcoError,
+    Players,
+    Policy,
+    PolicyError,
+    make_policy,
+    rollout,
+)
 from evaleco_env.seats.policy_names import split_options
 from tests.envs.helpers import same, started
 
@@ -111,3 +120,15 @@ def test_a_name_imports_code_only_if_allowed(tmp_path, monkeypatch):
     played = [rollout(policies={"regulator": name}).market_share for name in ("my_rules:idle", "constant")]
     assert same(*played)
     del sys.modules["my_rules"]
+
+
+@pytest.mark.parametrize(
+    "fault", [lambda seen: seen["shares"], lambda seen: sys.exit(3)], ids=["ours", "exit"]
+)
+def test_any_fault_of_a_policy_is_named_with_seat_seed_and_round(fault):
+    class Faulty(Policy):
+        def act(self, observations, memory):
+            fault(observations)
+
+    with pytest.raises(EvalEcoError, match=r"provider_2 \(Faulty, seed 7, round 0\)"):
+        rollout(seeds=7, policies={"provider_2": Faulty()})

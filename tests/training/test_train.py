@@ -10,13 +10,13 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from evaleco_env import Players, ecosystem_v0, rollout
-from evaleco_env.experiments.statistics import estimate, held_out_seeds
+from evaleco_env.experiments.statistics import estimate, held_out_seeds, validation_seeds
 from training import export_policy, load_policy, train
 from training.models import make_model
 from training.recipe import Training
 from training.scoring import mean_rewards
 
-TINY = ("--steps", 200, "--eval-seeds", 4, "--hyper", "worlds=4", "--hyper", "evaluation_seeds=2")
+TINY = ("--steps", 2100, "--eval-seeds", 4, "--hyper", "worlds=16", "--hyper", "evaluation_seeds=2")
 
 
 def test_an_interval_by_hand():
@@ -39,7 +39,9 @@ def test_a_short_ppo_run_beats_the_random_policy_and_reports_its_true_score(eval
 
     assert f"{estimate(shares('rl:mine')):.4f}" in result.out
     assert estimate(shares("rl:mine") - shares("random")).low > 0
-    assert made["curve"][-1]["mean"] == pytest.approx(shares("rl:mine")[:100].mean())
+    assert made["curve"][-1]["mean"] == pytest.approx(
+        mean_rewards(Training(), "rl:mine", validation_seeds(100)).mean()
+    )
     logged = EventAccumulator("mine/tensorboard").Reload().Scalars("held_out/mean_reward")
     assert [each.value for each in logged] == pytest.approx([point["mean"] for point in made["curve"]])
     assert Path("mine/learning_curve.png").stat().st_size > 0 and not Path("mine/unfinished.pt").exists()
@@ -71,6 +73,7 @@ def test_flags_override_a_file_and_each_training_seed_gets_a_policy(evaleco):
     mix = ("--condition", "baseline", "--condition", "repaired", "--opponent", "provider_1=random")
     result = evaleco("train", *mix, "--hyper-file", "tuning.toml", *TINY, "--seeds", 2, "--out", "mine")
     first, second = (load_policy(f"mine/seed_{seed}") for seed in (0, 1))
+    assert "rl:mine/seed_0" in evaleco("run", "--seat", "provider_0=rl:mine").err
     assert "Median over training seeds" in result.out
     assert first.weights["weight_1"].shape == (8, 4) and first.description.frames == 2
     assert not np.array_equal(first.weights["weight_1"], second.weights["weight_1"])
@@ -149,6 +152,7 @@ def test_a_killed_run_resumes_from_its_last_evaluation(evaleco, algorithm):
     [
         ("--hyper learning_rat=1", "'learning_rate'"),
         ('--hyper ignore=["beleif"]', "'belief'"),
+        ("--steps 4900", "nothing would be learned"),
         ("--seat regulator_0 --algorithm sac", "SAC needs a Box action"),
         ("--opponent provider_1=heurstic", "'heuristic'"),
         ("--opponent provider_0=random", "cannot also be given a policy"),

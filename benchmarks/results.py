@@ -1,0 +1,131 @@
+"""Trains and searches everything on the results page, and then compares it all.
+
+    python benchmarks/results.py [FOLDER]
+
+It takes about 25 minutes on 2 cores. Run it again to resume. It trains as `evaleco train` does, but in a pool
+of single-threaded processes, which gets more out of each core.
+"""
+
+import multiprocessing
+import os
+import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from baselines import search
+from evaleco_env import TASKS
+from evaleco_env.config.files import read_settings_file
+from evaleco_env.experiments.comparison import bootstrap
+from training.folder import train_into
+from training.recipe import SELF_PLAY, Training
+
+TRAINING_SEEDS = (0, 1, 2)
+HELD_OUT_SEEDS, HEADLINE_SEEDS = 500, 2000
+SEARCH_EPISODES = {"incumbent": 50_000}  # and for any other task:
+SHORT_SEARCH = 12_000
+PHASES = {"constant": 1, "schedule": 4}
+STRATEGIES = ("benchmark_chaser", "safety_first", "user_follower", "rd_then_safety")
+REWARDS, RUNGS = ("score", "share", "satisfaction"), ("public_only", "private_only")
+
+LEADER = read_settings_file(Path(__file__).parent.parent / "examples/leader.toml", "settings", "steps")
+SHORT = {"steps": 300_000, "evaluations": 3, "evaluation_seeds": 20}
+HYPERPARAMETERS: dict[str, dict[str, Any]] = {  # by task; any other provider's are LEADER's, cut short
+    "incumbent": LEADER,
+    "random_world": SHORT | {"steps": 500_000, "ignore": ["score", "benchmark_type", "announcement"]},
+    "regulator_repaired": SHORT,
+    "venture_funder": SHORT,
+}
+
+
+def train(folder: Path, seed: int, **training: Any) -> None:
+    train_into(folder / f"seed_{seed}", Training(**training), [seed], lambda *progress: None)
+
+
+def train_for_task(root: Path, name: str, seed: int) -> None:
+    task = TASKS[name]
+    train(
+        root / "ppo" / name,
+        seed,
+        seat=task.seat,
+        conditions=[task.condition],
+        reward=task.reward,
+        opponents=dict(task.others),
+        settings=dict(task.settings),
+        hyperparameters=HYPERPARAMETERS.get(name, LEADER | SHORT),
+    )
+
+
+def train_for_reward(root: Path, reward: str, rung: str, seed: int) -> None:
+    folder = root / "self_play" / reward / rung
+    train(folder, seed, seat=SELF_PLAY, conditions=[rung], reward=reward, hyperparameters=SHORT)
+
+
+def search_for_task(root: Path, name: str, kind: str) -> None:
+    task, path = TASKS[name], root / kind / f"{name}.json"
+    if not path.exists():
+        arguments = {"reward": task.reward, "policies": dict(task.others), **task.settings}
+        budget = SEARCH_EPISODES.get(name, SHORT_SEARCH)
+        search(task.seat, task.condition, phases=PHASES[kind], budget=budget, **arguments).save(path)
+
+
+def compare(out: Path, policies: list[str], *arguments: str) -> None:
+    flags = [flag for policy in policies for flag in ("--policy", policy)]
+    command = [sys.executable, "-m", "evaleco_env", "compare", *flags, *arguments, "--out", str(out)]
+    subprocess.run([*command, "--overwrite"], check=True)
+
+
+def print_reward_contrasts(episodes: Path) -> None:
+    """Differences between rungs and between rewards, resampling training seeds and paired episodes."""
+    table = pd.read_csv(episodes)
+
+    def runs(measure: str, reward: str, rung: str) -> np.ndarray:
+        rows = table[(table.contender == reward) & (table.task == rung)]
+        return rows.pivot(index="policy", columns="seed", values=measure).to_numpy()
+
+    public, private = RUNGS
+    for measure in ("gap", "benchmark_gap", "market_satisfaction"):
+        for reward in ("heuristic", *REWARDS):
+            means = [f"{bootstrap.mean(runs(measure, reward, rung)):.3f}" for rung in RUNGS]
+            change = bootstrap.difference(runs(measure, reward, private), runs(measure, reward, public))
+            print(f"{measure}, {reward}: {' to '.join(means)}, private less public {change:+.3f}")
+        for rung in RUNGS:
+            change = bootstrap.difference(runs(measure, "score", rung), runs(measure, "satisfaction", rung))
+            print(f"{measure}, {rung}: trained for score less trained for satisfaction {change:+.3f}")
+
+
+def main(root: Path) -> None:
+    trained = [name for name, task in TASKS.items() if not task.held_out]
+    jobs = [partial(train_for_reward, root, *each) for each in product(REWARDS, RUNGS, TRAINING_SEEDS)]
+    jobs += [partial(train_for_task, root, *each) for each in product(trained, TRAINING_SEEDS)]
+    jobs += [partial(search_for_task, root, *each) for each in product(TASKS, PHASES)]
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        for done, future in enumerate([pool.submit(job) for job in jobs], 1):
+            future.result()
+            print(f"{done} of {len(jobs)} done", flush=True)
+
+    plans = [f"{kind}=schedule:{root}/{kind}/{{task}}.json" for kind in PHASES]
+    seeds = f"--seeds={HELD_OUT_SEEDS}"
+    held_out = [name for name in TASKS if name not in trained]
+    # On a held-out task PPO is the network that was trained for the incumbent's.
+    for out, names, source in (("tasks", trained, "{task}"), ("held_out", held_out, "incumbent")):
+        contenders = [f"PPO=rl:{root}/ppo/{source}", *plans, "heuristic", "random", *STRATEGIES]
+        compare(root / out, contenders, *(f"--task={name}" for name in names), seeds)
+    each_seed = [f"PPO seed {seed}=rl:{root}/ppo/incumbent/seed_{seed}" for seed in TRAINING_SEEDS]
+    contenders = [*reversed(plans), *each_seed, "rl:pretrained"]
+    compare(root / "headline", contenders, "--task=incumbent", f"--seeds={HEADLINE_SEEDS}")
+    by_reward = [f"{reward}=rl:{root}/self_play/{reward}/{{task}}" for reward in REWARDS]
+    rungs = (f"--condition={rung}" for rung in RUNGS)
+    compare(root / "rewards", ["heuristic", *by_reward], *rungs, "--population", seeds)
+    print_reward_contrasts(root / "rewards/episodes.csv")
+
+
+if __name__ == "__main__":
+    os.environ.update(OMP_NUM_THREADS="1", EVALECO_THREADS="1")  # for the workers
+    main(Path(sys.argv[1] if len(sys.argv) > 1 else "runs/results"))

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+from evaleco_env import PolicyError, rollout
+from evaleco_env.experiments.statistics import estimate, held_out_seeds
+from training.shipped import FOLDER
+
+
+def mean_shares(agent, policy, seeds):
+    return rollout("baseline", held_out_seeds(seeds), {agent: policy}, record=()).rewards[agent].mean(axis=1)
+
+
+def test_it_is_small():
+    assert 0 < sum(path.stat().st_size for path in FOLDER.rglob("*.*")) < 2_000_000
+
+
+@pytest.mark.slow
+def test_it_reaches_its_published_share_as_the_leader():
+    assert mean_shares("provider_0", "rl:pretrained", 2000).mean() >= 0.64
+
+
+def test_it_beats_the_heuristic_in_a_rivals_seat():
+    gain = mean_shares("provider_1", "rl:pretrained", 200) - mean_shares("provider_1", "heuristic", 200)
+    assert estimate(gain).low > 0
+
+
+def test_each_seat_gets_its_own_network_in_a_shared_batch():
+    together = rollout("baseline", range(3), {"provider": "rl:pretrained"})
+    apart = rollout(
+        "baseline", range(3), {"provider": f"rl:{FOLDER / 'rival'}", "provider_0": f"rl:{FOLDER / 'leader'}"}
+    )
+    np.testing.assert_array_equal(together.market_share, apart.market_share)
+
+
+def test_it_refuses_another_role():
+    with pytest.raises(PolicyError, match="trained as a provider"):
+        rollout(policies={"regulator": "rl:pretrained"})
