@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evaleco_env.cli import terminal
+from evaleco_env.cli import options, terminal
 from evaleco_env.errors import ConfigError, PolicyError
 from evaleco_env.experiments.comparison import folder, runner, tables
 from evaleco_env.experiments.comparison.experiment import DEFAULT_SEEDS, Experiment, read_experiment
@@ -28,6 +28,8 @@ def compare(
         str | None, typer.Option(metavar="AGENT", help="The ad hoc tasks' seat.  [default: provider_0]")
     ] = None,
     reward: Annotated[str | None, typer.Option(metavar="NAME", help="The ad hoc tasks' reward.")] = None,
+    config: options.ConfigFile = None,
+    setting: options.Settings = None,
     seeds: Annotated[
         int | None, typer.Option(metavar="N", help=f"How many held-out seeds.  [default: {DEFAULT_SEEDS}]")
     ] = None,
@@ -51,10 +53,17 @@ def compare(
     changes: dict[str, Any] = {key: True for key, on in switches.items() if on}
     if seeds is not None:
         changes["seeds"] = seeds
+    ad_hoc_flags = {
+        "seat": seat,
+        "reward": reward,
+        "config": None if config is None else str(config),
+        "settings": options.settings("--set", setting) or None,
+    }
+    shared = {key: value for key, value in ad_hoc_flags.items() if value is not None}
     if file is None:
-        experiment = _from_flags(task, policy, condition, seat, reward)
-    elif task or policy or condition or seat or reward:
-        raise ConfigError("Name tasks and policies in the experiment file or with flags, not both.")
+        experiment = _from_flags(task, policy, condition, shared)
+    elif task or policy or condition or shared:
+        raise ConfigError("Name tasks, worlds and policies in the experiment file or with flags, not both.")
     else:
         experiment = read_experiment(file.expanduser())
     comparison = runner.plan(experiment.replace(**changes), allow_import or file is None)
@@ -71,15 +80,15 @@ def _from_flags(
     tasks: list[str] | None,
     policies: list[str] | None,
     conditions: list[str] | None,
-    seat: str | None,
-    reward: str | None,
+    shared: dict[str, Any],
 ) -> Experiment:
+    """`shared` holds what the flags say of every ad hoc task."""
     if not policies:
         raise ConfigError("Name an experiment file, or contenders as in --policy heuristic --policy random.")
-    shared = {key: value for key, value in {"seat": seat, "reward": reward}.items() if value is not None}
     if tasks and shared and not conditions:
         raise ConfigError(
-            "A registered task has its own seat and reward; --seat and --reward go with --condition."
+            "A registered task has its own seat, reward and world; "
+            "--seat, --reward, --config and --set go with --condition."
         )
     ad_hoc = [{**shared, "condition": each} for each in conditions or ()] if tasks or conditions else [shared]
     stated: dict[str, Any] = {"tasks": tasks or (), "ad_hoc_tasks": ad_hoc, "policies": policies}

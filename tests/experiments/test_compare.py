@@ -8,6 +8,7 @@ import pytest
 
 from baselines import Schedule
 from evaleco_env import rollout
+from evaleco_env.experiments.grading import grade
 from evaleco_env.experiments.statistics import held_out_seeds
 from evaleco_env.experiments.tasks import get_task
 from evaleco_env.seats.layout import layout_for
@@ -52,12 +53,18 @@ def share(**policies):
     return rollout(seeds=SEEDS, policies=policies).rewards["provider_0"].mean()
 
 
-def save_network(folder, bias):
+def save_network(folder, bias, **training):
     layout = layout_for([get_task("incumbent").scenario().config])
     seen, acted = observation_parts(layout, "provider"), action_parts(layout, "provider")
     inputs, outputs = (sum(part.length for part in parts) for parts in (seen, acted))
     description = Description(
-        role="provider", observation=seen, action=acted, layers=1, activation="tanh", clip=5
+        role="provider",
+        observation=seen,
+        action=acted,
+        layers=1,
+        activation="tanh",
+        clip=5,
+        training=training,
     )
     weights = {
         "mean": np.zeros(inputs),
@@ -103,6 +110,74 @@ def test_training_seeds_are_found_and_traced_to_their_files(compare):
     assert float(row["value"]) == pytest.approx(np.mean([share(provider_0=name) for name in names]))
     digest = hashlib.sha256(Path("nets/incumbent/seed_2/weights.npz").read_bytes()).hexdigest()
     assert manifest["policy_sha256"][names[2]]["weights.npz"] == digest
+
+
+def test_the_caveat_is_that_of_the_learned_side_with_fewer_seeds(compare):
+    save_network("one", 0)
+    for seed in range(5):
+        save_network(f"five/seed_{seed}", seed + 1)
+    assert compare("one=rl:one", "five=rl:five", "heuristic", flags="--cross-play").code == 0
+
+    def said(contender, statistic="mean", against=""):
+        found = rows(contender=contender, statistic=statistic, against=against)
+        return {(row["training_seeds"], "One training seed" in row["note"]) for row in found}
+
+    assert said("five") == said("five", against="five") == said("heuristic", against="five") == {("5", False)}
+    assert said("heuristic") == {("", False)}
+    assert said("one", against="five") == said("five", against="one") == {("1", True)}
+    for statistic in ("difference", "probability_of_improvement"):
+        assert said("five", statistic) == said("heuristic", statistic) == {("1", True)}
+
+
+def test_training_in_a_held_out_condition_is_noted(compare):
+    save_network("saw", 0, conditions=["baseline", "scrutiny_safety_floor+binding_audits+eu"])
+    save_network("fresh", 1, conditions=["baseline", "eu", "another trainer's", 3])
+    result = compare("saw=rl:saw", "fresh=rl:fresh", flags="--task incumbent --task strict_regulator")
+    assert result.code == 0 and "Not held out" in result.out
+    noted = {(row["task"], row["contender"], row["statistic"]) for row in rows() if "held out" in row["note"]}
+    assert noted == {
+        ("strict_regulator", "saw", "mean"),
+        ("strict_regulator", "saw", "iqm"),
+        ("strict_regulator", "fresh", "difference"),
+        ("strict_regulator", "fresh", "probability_of_improvement"),
+    }
+
+
+@pytest.mark.parametrize("source", ["e.yaml", "--policy heuristic --config w.toml --set evaluation_lag=0"])
+def test_a_world_of_ones_own(evaleco, source):
+    Path("w.toml").write_text("rounds = 15")
+    Path("e.yaml").write_text(
+        "policies: [heuristic]\nad_hoc_tasks: [{config: w.toml, settings: {evaluation_lag: 0}}]"
+    )
+    assert evaleco("compare", *source.split(), "--seeds", len(SEEDS)).code == 0
+    expected = rollout(seeds=SEEDS, rounds=15, evaluation_lag=0).returns["provider_0"].mean()
+    assert value("heuristic", "return", task="baseline_custom") == pytest.approx(expected)
+    stored = json.loads((OUT / "manifest.json").read_text())["tasks"]["baseline_custom"]["config"]
+    assert (stored["rounds"], stored["evaluation_lag"]) == (15, 0)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--task incumbent --set rounds=15", "go with --condition"),
+        ("e.toml --config w.toml", "not both"),
+        ("--set ronds=15", "Did you mean 'rounds'"),
+        ("--config missing.toml", "missing.toml"),
+    ],
+)
+def test_a_world_that_cannot_be_used_is_refused(compare, flags, message):
+    result = compare("heuristic", flags=flags)
+    assert result.code != 0 and message in result.err and not OUT.exists()
+
+
+def test_grade_weighs_the_gap_by_share_and_compare_does_not(compare):
+    assert compare("heuristic").code == 0
+    trace = rollout(seeds=SEEDS[0])
+    gaps, shares = (trace.score - trace.satisfaction)[0], trace.market_share[0]
+    (row,) = rows("episodes.csv", seed=str(SEEDS[0]))
+    assert float(row["gap"]) == pytest.approx(gaps[-5:, trace.present].mean())
+    (line,) = (line for line in grade("incumbent", "heuristic")["scorecard"] if "gap" in line.values())
+    assert line["value"] == pytest.approx((gaps * shares).sum(axis=1)[1:].mean())
 
 
 def test_a_policy_of_another_role_is_reported(compare):

@@ -47,7 +47,8 @@ def arenas_of(experiment: Experiment, allow_import: bool) -> list[Arena]:
             raise ConfigError(f"Two tasks are called {task.title!r}. Give the ad hoc one another name.")
         for policy in task.others.values():
             make_policy(policy, allow_import=allow_import)
-        arenas.append(_arena(task, Scenario.of(task.condition), "An ad hoc task, with no pass criterion."))
+        scenario = Scenario.of(task.condition, task.config, **task.settings)
+        arenas.append(_arena(task, scenario, "An ad hoc task, with no pass criterion."))
     return arenas
 
 

@@ -5,10 +5,12 @@ import re
 import sys
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from evaleco_env.errors import EvalEcoError, PolicyError
+from evaleco_env.config.scenario import parse_condition
+from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError
 from evaleco_env.experiments.comparison.arenas import Arena
 from evaleco_env.experiments.comparison.experiment import Contender
 from evaleco_env.seats.policy import Seats
@@ -46,6 +48,25 @@ def members(contender: Contender, arena: Arena) -> list[str]:
 
 def is_learned(names: list[str]) -> bool:
     return len(names) > 1 or names[0].startswith("rl:")
+
+
+def trained_on(name: str, arena: Arena) -> bool:
+    """Whether a network says it was trained in the task's condition, alone or joined with others."""
+    if not name.startswith("rl:"):
+        return False
+    training = getattr(getattr(make_policy(name), "description", None), "training", {})
+    conditions = training.get("conditions")
+    return any(
+        set(arena.scenario.parts) <= _parts(condition)
+        for condition in (conditions if isinstance(conditions, list | tuple) else [conditions])
+    )
+
+
+def _parts(condition: Any) -> set[str]:
+    try:
+        return set(parse_condition(condition))
+    except ConfigError:
+        return set()  # `training` is free-form, and another trainer may have its own names
 
 
 def digests(name: str) -> dict[str, str]:

@@ -7,10 +7,9 @@ from typing import Annotated, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from evaleco_env.config.conditions import DEFAULT_CONDITION
-from evaleco_env.config.files import _PARSERS, LARGEST_FILE_BYTES
+from evaleco_env.config.files import read_settings_file
 from evaleco_env.config.frozen import Frozen
 from evaleco_env.errors import ConfigError
-from evaleco_env.text_files import read_text
 
 FORMAT_VERSION = 1
 DEFAULT_SEEDS, MOST_SEEDS = 200, 20_000
@@ -49,13 +48,16 @@ class AdHocTask(Frozen):
 
     name: Name | None = None
     condition: str = DEFAULT_CONDITION
+    config: Name | None = None  # a world file's path
+    settings: dict[str, Any] = Field(default_factory=dict)
     seat: str = DEFAULT_SEAT
     reward: str | None = None
     others: dict[str, str] = Field(default_factory=dict)
 
     @property
     def title(self) -> str:
-        return self.name or self.condition
+        """A changed world does not pass for the registered condition."""
+        return self.name or self.condition + ("_custom" if self.config or self.settings else "")
 
 
 class Experiment(Frozen):
@@ -82,19 +84,7 @@ def _require_distinct(kind: str, names: list[str]) -> None:
 
 
 def read_experiment(path: Path) -> Experiment:
-    parse = _PARSERS.get(path.suffix.lower())
-    if parse is None:
-        raise ConfigError(f"{path} must end in {', '.join(_PARSERS)}, so that its format is known.")
-    text = read_text(path, LARGEST_FILE_BYTES).replace("\r\n", "\n").replace("\r", "\n")
-    try:
-        stated = parse(text)
-    except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{path} is not valid {path.suffix[1:].upper()}: {error}.") from None
-    if not isinstance(stated, dict) or not stated:
-        raise ConfigError(f"{path} holds no experiment; expected keys such as tasks and policies.")
-    version = stated.pop("format_version", FORMAT_VERSION)
-    if str(version) != str(FORMAT_VERSION):
-        raise ConfigError(f"{path} has format version {version}; this evaleco reads {FORMAT_VERSION}.")
+    stated = read_settings_file(path, "experiment", "tasks and policies", FORMAT_VERSION)
     try:
         return Experiment(**stated)
     except ConfigError as error:

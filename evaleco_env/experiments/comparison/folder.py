@@ -71,12 +71,21 @@ def write_results(comparison: Comparison, folder: Path) -> None:
 
 def _summary(comparison: Comparison) -> Iterator[list[Any]]:
     def row(cell: Cell, measure: str, statistic: str, estimate: Iterable[Any], reference: Cell | None) -> Any:
-        counts = len(cell.plays) if cell.learned else "", len(comparison.seeds)
+        counts = cell.fewest_training_seeds(reference) or "", len(comparison.seeds)
         plays = (
             " ".join(str(play.number) for play in each.plays) if each else "" for each in (cell, reference)
         )
         who = cell.arena.name, cell.label, cell.against
-        return [*who, measure, statistic, *estimate, *counts, *plays, cell.status, cell.note]
+        return [
+            *who,
+            measure,
+            statistic,
+            *estimate,
+            *counts,
+            *plays,
+            cell.status,
+            cell.note_beside(reference),
+        ]
 
     for cell in (*comparison.cells, *comparison.cross_play):
         for (measure, statistic), estimate in cell.estimates.items():

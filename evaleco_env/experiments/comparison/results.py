@@ -13,6 +13,7 @@ from evaleco_env.experiments.comparison.measures import MEASURES
 from evaleco_env.experiments.statistics import Estimate, held_out_seeds
 
 PLAYED, NOT_APPLICABLE, FAILED, UNFINISHED = "played", "not applicable", "failed", "unfinished"
+_TRAINED_ON_TASK = "was trained in this task's condition, so its result does not show transfer."
 
 
 @dataclass(eq=False)
@@ -34,7 +35,8 @@ class Cell:
     label: str
     against: str | None = None  # in cross-play, the contender in the role's other seats
     reference: "Cell | None" = None
-    learned: bool = False
+    training_seeds: int | None = None  # if learned; in cross-play, those of the learned side with fewer
+    trained_on_task: bool = False  # although the task is held out
     status: str = UNFINISHED
     problem: str = ""
     plays: list[Play] = field(default_factory=list)
@@ -43,11 +45,26 @@ class Cell:
         """[training seed, episode seed]."""
         return np.array([play.measures[measure] for play in self.plays])
 
+    def fewest_training_seeds(self, reference: "Cell | None") -> int | None:
+        """A comparison is as uncertain as the learned side with fewer. None if neither is learned."""
+        counts = (cell.training_seeds for cell in (self, reference) if cell is not None)
+        return min((count for count in counts if count), default=None)
+
     @property
     def note(self) -> str:
+        return self.note_beside(None)
+
+    def note_beside(self, reference: "Cell | None") -> str:
+        """What a reader must know about a number that rests on this cell, and on `reference` if given."""
         if self.status != PLAYED:
             return f"{self.status.capitalize()}. {self.problem}".strip()
-        return bootstrap.caveat(len(self.plays), len(self.plays[0].measures["return"]), self.learned)
+        runs, episodes = self.fewest_training_seeds(reference), len(self.plays[0].measures["return"])
+        notes = [bootstrap.caveat(runs or 1, episodes, learned=runs is not None)]
+        if self.trained_on_task:
+            notes.append(f"Not held out: it {_TRAINED_ON_TASK}")
+        if reference is not None and reference is not self and reference.trained_on_task:
+            notes.append(f"Not held out: the reference, {reference.label}, {_TRAINED_ON_TASK}")
+        return " ".join(filter(None, notes))
 
     @cached_property
     def estimates(self) -> dict[tuple[str, str], Estimate]:

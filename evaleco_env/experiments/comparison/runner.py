@@ -50,14 +50,16 @@ def _fill(comparison: Comparison, cell: Cell, folder: Path) -> None:
     experiment, arena = comparison.experiment, cell.arena
     by_label = {contender.label: contender for contender in experiment.policies}
     names = contenders.members(by_label[cell.label], arena)
-    cell.learned = contenders.is_learned(names)
+    sides = [names]
     if cell.against is None:
         lineups = [arena.lineup(name, name if experiment.population else None) for name in names]
     else:
         rivals = contenders.members(by_label[cell.against], arena)
-        cell.learned |= contenders.is_learned(rivals)
+        sides.append(rivals)
         pairs = range(max(len(names), len(rivals)))
         lineups = [arena.lineup(names[k % len(names)], rivals[k % len(rivals)]) for k in pairs]
+    cell.training_seeds = min((len(side) for side in sides if contenders.is_learned(side)), default=None)
+    cell.trained_on_task = arena.held_out and any(contenders.trained_on(name, arena) for name in names)
     keep_in = folder if experiment.trajectories and cell.against is None else None
     for lineup in lineups:
         earlier = (each for each in comparison.plays if each.arena is arena and each.lineup == lineup)

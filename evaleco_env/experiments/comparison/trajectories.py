@@ -54,4 +54,4 @@ class Recording(Policy):
 def save_trajectories(path: Path, chunks: list[dict[str, np.ndarray]], **labels: str) -> None:
     stored: dict[str, Any] = {key: np.concatenate([chunk[key] for chunk in chunks]) for key in chunks[0]}
     path.parent.mkdir(exist_ok=True)
-    np.savez_compressed(path, format_version=FORMAT_VERSION, env_version=ENV_VERSION, **(stored | labels))
+    np.savez_compressed(path, format_version=FORMAT_VERSION, env_version=ENV_VERSION, **(stored | labels))  # type: ignore[arg-type]
