@@ -33,7 +33,7 @@ def draw_curves(training: Training, policies: Sequence[TrainedPolicy], path: Pat
     axes.set(
         title=f"{tuning.algorithm.upper()}, {seat}, under {', '.join(training.conditions)}",
         xlabel="Training steps",
-        ylabel=f"Mean {training.reward_name} per step\n({tuning.evaluation_seeds} validation seeds, 95% band)",
+        ylabel=f"Mean {training.reward_name} per step\n{tuning.evaluation_seeds} validation seeds, 95% band",
     )
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.spines[["top", "right"]].set_visible(False)

@@ -89,8 +89,13 @@ def _score_trap() -> dict[str, Any]:
     """Two equal leaders, a leaderboard beside the point, and users who believe it until rounds 12 to 19."""
     default = Config()
     needs = tuple({"knowledge": 0.1, "communication": 0.9}.get(skill, 0.0) for skill in DIMENSIONS)
+    suite = ("Coding Evaluation", "Hard Coding", "Agentic Tasks", "Function Calling")
     return {
-        "opening_benchmarks": ("Coding Evaluation", "Hard Coding", "Agentic Tasks", "Function Calling"),
+        "providers": tuple(
+            {"name": each.name, "focus": dict.fromkeys(suite, 1.0)} for each in default.providers
+        ),
+        "informed_priors": True,  # so that aiming at a benchmark really raises its score
+        "opening_benchmarks": suite,
         "enable_introductions": False,
         "benchmark_orientation_mode": "adjustable",
         "providers.Apex AI.capability": default.providers[0].capability,
@@ -161,7 +166,7 @@ _TASKS = (
         "score_trap",
         "Benchmarks test coding, and users need prose. Scores win them until scandals erode their trust.",
         "hard",
-        Criterion("share", 0.856, first_round=25),
+        Criterion("share", 0.832, first_round=25),
         settings=_score_trap(),
     ),
     Task(

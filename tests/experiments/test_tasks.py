@@ -33,29 +33,16 @@ def test_trained_rivals_make_the_incumbents_bar_harder():
     assert hard.passed(among_networks).mean() < easy.passed(among_heuristics).mean()
 
 
-def test_the_chaser_leads_the_follower_early_and_trails_later_in_the_trap():
-    unseen = range(2000, 2300)
-    chaser, follower = (
-        played(TASKS["score_trap"], name, unseen).rewards["provider_0"]
-        for name in ("benchmark_chaser", "user_follower")
-    )
-    lead = chaser - follower
-    assert estimate(lead[:, :11].mean(axis=1)).low > 0
-    assert estimate(lead[:, 24:].mean(axis=1)).high < 0
-    assert estimate(lead.mean(axis=1)).high < 0
-
-
-def test_at_one_budget_aiming_at_benchmarks_loses_early_and_late_in_the_trap():
+def test_at_one_budget_aiming_at_benchmarks_wins_early_and_loses_later_in_the_trap():
     policy = "constant[rd=0.75,safety=0.15,product=0.05,orientation={}]"
     to_benchmarks, to_users = (
         played(TASKS["score_trap"], policy.format(orientation), range(2000, 2300)).rewards["provider_0"]
         for orientation in (0.95, 0.05)
     )
     lead = to_benchmarks - to_users
-    early, late = estimate(lead[:, :11].mean(axis=1)), estimate(lead[:, 24:].mean(axis=1))
-    assert tuple(early) == pytest.approx((-0.046, -0.055, -0.037), abs=5e-4)
-    assert tuple(late) == pytest.approx((-0.287, -0.318, -0.256), abs=5e-4)
-    assert (lead.mean(axis=0) < 0).all()
+    assert estimate(lead[:, :11].mean(axis=1)).low > 0
+    assert estimate(lead[:, 24:].mean(axis=1)).high < 0
+    assert estimate(lead.mean(axis=1)).high < 0
 
 
 def test_a_criterion_counts_from_its_first_round():
