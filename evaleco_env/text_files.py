@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -96,6 +97,12 @@ def locked(folder: Path, activity: str) -> Iterator[None]:
         yield
     finally:
         os.close(handle)
+
+
+def unused(path: Path) -> Path:
+    """`path`, or the first of `path_2`, `path_3`, ... that does not exist."""
+    candidates = (path if n == 1 else path.with_stem(f"{path.stem}_{n}") for n in count(1))
+    return next(each for each in candidates if not os.path.lexists(each))
 
 
 def inert(text: str) -> str:

@@ -1,7 +1,6 @@
 """`evaleco train`."""
 
 from collections.abc import Mapping
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +13,7 @@ from evaleco_env.config.files import read_settings_file, read_world_file
 from evaleco_env.experiments.statistics import estimate, held_out_seeds
 from evaleco_env.experiments.tasks import get_task
 from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED
+from evaleco_env.text_files import unused
 from training import require_extra
 from training.network import TrainedPolicy
 from training.recipe import SELF_PLAY, Training
@@ -110,9 +110,7 @@ def _game_of(name: str) -> dict[str, Any]:
 
 def _new_folder(training: Training, seed: int) -> Path:
     conditions = training.scenarios[0].condition if len(training.conditions) == 1 else "mix"
-    name = f"{training.seat}_{conditions}_seed_{seed}"
-    candidates = (TRAINING_RUNS / (name if n == 1 else f"{name}_{n}") for n in count(1))
-    return next(folder for folder in candidates if not folder.exists())
+    return unused(TRAINING_RUNS / f"{training.seat}_{conditions}_seed_{seed}")
 
 
 def _print_comparison(training: Training, policies: Mapping[Path, TrainedPolicy], eval_seeds: int) -> None:

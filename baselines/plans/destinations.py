@@ -1,16 +1,9 @@
 """Where the commands save their results. It is settled first, so that a bad path costs no time."""
 
 import os
-from itertools import count
 from pathlib import Path
 
 from evaleco_env import ConfigError
-
-
-def unused(path: Path) -> Path:
-    """`path`, or the first of `path_2`, `path_3`, ... that does not exist."""
-    candidates = (path if n == 1 else path.with_stem(f"{path.stem}_{n}") for n in count(1))
-    return next(each for each in candidates if not os.path.lexists(each))
 
 
 def claim_file(path: Path) -> Path:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from baselines.plans import lever_files
-from baselines.plans.destinations import claim_folder, unused
+from baselines.plans.destinations import claim_folder
 from baselines.plans.lever_table import (
     SYMMETRIC,
     Row,
@@ -22,6 +22,7 @@ from evaleco_env import ConfigError
 from evaleco_env.cli import options, terminal
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.scenario import Scenario
+from evaleco_env.text_files import unused
 
 DEFAULT_RULES = (DEFAULT_CONDITION, "repaired")
 DEFAULT_FOLDER = Path("runs/levers")

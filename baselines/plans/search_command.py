@@ -7,7 +7,7 @@ import numpy as np
 import typer
 
 from baselines.plans.arena import Arena
-from baselines.plans.destinations import claim_file, unused
+from baselines.plans.destinations import claim_file
 from baselines.plans.schedule import Schedule, phase_at
 from baselines.plans.search import DEFAULT_BUDGET, SMALLEST_BUDGET, best_plan
 from baselines.plans.wording import describe
@@ -20,6 +20,7 @@ from evaleco_env.errors import require_count, require_name
 from evaleco_env.experiments.statistics import estimate, held_out_seeds
 from evaleco_env.seats.policy import PolicyLike
 from evaleco_env.seats.rewards import REWARDS
+from evaleco_env.text_files import unused
 
 SCHEDULES = Path("runs/schedules")
 BENCHMARKS_SHOWN = 4

@@ -23,7 +23,7 @@ METRIC_QUANTITIES = (
 )
 """What `run_metrics` needs to have been recorded."""
 
-METRICS = (
+RUN_LEVEL_METRICS = (
     "total_gap",
     "score_noise",
     "dim_mismatch",
@@ -35,10 +35,10 @@ METRICS = (
     "incidents_per_round",
     "provider_differentiation",
     "growth_need_alignment",
-    "hhi_final",
-    "mean_gap_shareweighted_final",
-    "market_satisfaction_final",
 )
+"""The paper's, by which it compares conditions."""
+
+METRICS = (*RUN_LEVEL_METRICS, "hhi_final", "mean_gap_shareweighted_final", "market_satisfaction_final")
 """The keys of `run_metrics`, in order."""
 
 

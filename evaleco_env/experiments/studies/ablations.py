@@ -5,24 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaleco_env.config.conditions import CONDITIONS
-from evaleco_env.experiments.metrics import run_metrics
+from evaleco_env.experiments.metrics import RUN_LEVEL_METRICS, run_metrics
 from evaleco_env.experiments.statistics import CONFIDENCE, Effect, holm
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted
 from evaleco_env.experiments.studies.measures import effects
 
-METRICS = (
-    "total_gap",
-    "score_noise",
-    "dim_mismatch",
-    "penalty_load",
-    "score_reliability",
-    "hhi",
-    "mean_safety",
-    "mean_satisfaction",
-    "incidents_per_round",
-    "provider_differentiation",
-    "growth_need_alignment",
-)
+METRICS = RUN_LEVEL_METRICS
 CONTROLS = {
     **{name: "baseline" for name, each in CONDITIONS.items() if each.group in ("ablation", "variant")},
     "dynamic_evaluator": "public_only",  # these two make every benchmark public
