@@ -2,13 +2,17 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
+import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from functools import partial
 from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import NamedTuple
 
 from evaleco_env.errors import EvalEcoError
@@ -30,8 +34,16 @@ def local_workers(count: int) -> Iterator[Workers]:
     context = multiprocessing.get_context("spawn")  # a fork would copy the locks that our threads hold
     lifeline, held_end = context.Pipe(duplex=False)
     pool = ProcessPoolExecutor(count, context, _start_worker, (lifeline,))
+    handover = tempfile.TemporaryDirectory(prefix="evaleco-")
+
+    def submit(batch: Batch) -> Future[Played]:
+        played: Future[Played] = Future()
+        path = Path(handover.name, str(batch.first_row))
+        pool.submit(_play_into, path, batch).add_done_callback(partial(_collect, path, played))
+        return played
+
     try:
-        yield Workers(lambda batch: pool.submit(play_as_worker, batch), lambda: BATCHES_PER_WORKER * count)
+        yield Workers(submit, lambda: BATCHES_PER_WORKER * count)
         pool.shutdown()
     except BrokenProcessPool:
         raise EvalEcoError(
@@ -42,6 +54,23 @@ def local_workers(count: int) -> Iterator[Workers]:
         held_end.close()
         pool.shutdown()
         lifeline.close()
+        handover.cleanup()
+
+
+def _play_into(path: Path, batch: Batch) -> None:
+    """Results go by file: the pool would wait for ever on a worker killed halfway through a long reply."""
+    path.write_bytes(pickle.dumps(play_as_worker(batch)))
+
+
+def _collect(path: Path, played: Future[Played], written: Future[None]) -> None:
+    try:
+        written.result()
+        result = pickle.loads(path.read_bytes())
+        path.unlink()
+    except BaseException as error:
+        played.set_exception(error)
+    else:
+        played.set_result(result)
 
 
 def _play_here(batch: Batch) -> Future[Played]:
