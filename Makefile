@@ -33,5 +33,5 @@ benchmark: $(INSTALLED)
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt torch
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,cluster,dev]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,llm,cluster,dev]"
 	touch $@

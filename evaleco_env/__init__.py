@@ -20,6 +20,7 @@ from evaleco_env.seats.policy import Decisions, Observations, Policy, Seats
 from evaleco_env.seats.policy_names import make_policy
 from evaleco_env.seats.seat import Seat
 from evaleco_env.seats.seeds import uniform_draws
+from evaleco_env.seats.usage import Usage
 from evaleco_env.version import __version__
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ __all__ = [
     "Seat",
     "Seats",
     "Trace",
+    "Usage",
     "__version__",
     "draw_dashboard",
     "ecosystem_v0",

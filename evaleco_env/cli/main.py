@@ -16,7 +16,7 @@ from evaleco_env.errors import EvalEcoError, unknown_name
 from evaleco_env.version import ENV_VERSION, __version__
 
 DEBUG_VARIABLE = "EVALECO_DEBUG"
-POLICY_PACKAGES = ("baselines", "training")
+POLICY_PACKAGES = ("baselines", "llm_policies", "training")
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 
 COMMANDS = {

@@ -14,10 +14,11 @@ from evaleco_env.seats import validation
 from evaleco_env.seats.engine import Engine
 from evaleco_env.seats.events import Event, events_for
 from evaleco_env.seats.layout import DISCRETE_ROLES
-from evaleco_env.seats.lineup import Note, Policies, assign_policies, form_teams
+from evaleco_env.seats.lineup import Note, Policies, assign_policies, decide_together, form_teams
 from evaleco_env.seats.rewards import LOGGED, RewardChoice, reward_functions
 from evaleco_env.seats.seat import Seat, require_agent, select_agents
 from evaleco_env.seats.seeds import as_seeds, following_seeds, fresh_seeds, is_many
+from evaleco_env.seats.usage import Usage
 
 Seeds = int | Sequence[int] | None
 
@@ -111,6 +112,7 @@ class Game:
         self.teams = form_teams(engine, self.policies)
         self.reward_functions = reward_functions(recipe.reward, engine.layout.seat_counts, recipe.reward_role)
         self.notes: list[Note] = []  # from the last step
+        self.usage: list[tuple[int, str, Usage]] = []  # from the last step, with the world and the agent
         self.has_started = False
         self._all_worlds = np.arange(recipe.num_worlds)
 
@@ -147,7 +149,7 @@ class Game:
         self.engine.reset(seeds, worlds)
         for team in self.teams:
             team.reset(worlds)
-        self.notes, self.has_started = [], True
+        self.notes, self.usage, self.has_started = [], [], True
 
     def change_luck(self, seed: int | Sequence[int]) -> None:
         """From here on the worlds, and the policies that draw random numbers, follow another seed."""
@@ -168,12 +170,12 @@ class Game:
         engine = self.engine
         for role, side in self.sides.items():
             engine.actions[role][:, side.columns] = self._playable(side, actions[role])
-        notes = []
-        for team in self.teams:
-            decided, said = team.decide()
-            engine.actions[team.role][team.world_of, team.seat_of] = decided
-            notes += said
-        self.notes = notes
+        answers = decide_together(self.teams) if self.teams else ()
+        self.notes, self.usage = [], []
+        for team, answer in zip(self.teams, answers, strict=True):
+            engine.actions[team.role][team.world_of, team.seat_of] = answer.actions
+            self.notes += answer.notes
+            self.usage += answer.usage
         engine.step()
 
     def _playable(self, side: Side, actions: np.ndarray) -> np.ndarray:

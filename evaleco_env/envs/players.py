@@ -7,8 +7,9 @@ import numpy as np
 
 from evaleco_env.envs.single_world import SingleWorld
 from evaleco_env.errors import ConfigError, PolicyError
-from evaleco_env.seats.lineup import Note, Policies, assign_policies, form_teams
+from evaleco_env.seats.lineup import Note, Policies, assign_policies, decide_together, form_teams
 from evaleco_env.seats.policy import PolicyLike
+from evaleco_env.seats.usage import Usage
 
 _THE_WORLD = np.zeros(1, np.int64)
 
@@ -39,6 +40,8 @@ class Players:
         self._episode: int | None = None
         self.notes: list[Note] = []
         """What the policies said about their last decisions."""
+        self.usage: dict[str, Usage] = {}
+        """What each language-model seat has used in this episode."""
 
     def act(self, observations: Mapping[str, np.ndarray] | np.ndarray) -> Any:
         """A dict of actions for a dict of observations, or one action for a Gymnasium observation."""
@@ -50,16 +53,18 @@ class Players:
         if episode != self._episode:
             for team in self._teams:
                 team.reset(_THE_WORLD)
-            self._episode = episode
+            self._episode, self.usage = episode, {}
 
         actions: dict[str, Any] = {}
-        self.notes = []
-        for team in self._teams:
-            decided, notes = team.decide(
-                np.array([self._vector(observations, agent) for agent in team.agents])
-            )
-            self.notes += notes
-            for agent, action in zip(team.agents, decided, strict=True):
+        vectors = [
+            np.array([self._vector(observations, each) for each in team.agents]) for team in self._teams
+        ]
+        answers = decide_together(self._teams, vectors)
+        self.notes = [note for answer in answers for note in answer.notes]
+        for team, answer in zip(self._teams, answers, strict=True):
+            for _, agent, used in answer.usage:
+                self.usage[agent] = self.usage.get(agent, Usage()) + used
+            for agent, action in zip(team.agents, answer.actions, strict=True):
                 actions[agent] = game.in_callers_form(team.role, action)
         return actions
 

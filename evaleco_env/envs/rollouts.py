@@ -15,6 +15,7 @@ from evaleco_env.seats.lineup import Note, Policies, policy_label
 from evaleco_env.seats.quantities import QUANTITIES
 from evaleco_env.seats.rewards import RewardChoice
 from evaleco_env.seats.seeds import as_seeds
+from evaleco_env.seats.usage import Usage
 
 WORLDS_AT_ONCE = 512  # enough to hide the cost of Python; more would only spill out of the cache
 LARGEST_TRACE_BYTES = 16 * 2**30
@@ -66,6 +67,7 @@ def play(
             agent: recorder.rewards[seat.role][:, :, seat.index] for agent, seat in game.engine.seats.items()
         },
         notes=recorder.notes,
+        usage=recorder.usage,
     )
 
 
@@ -101,6 +103,8 @@ class _Recorder:
             for role in {seat.role for seat in engine.seats.values()}
         }
         self.notes: list[Note] = []
+        self.usage: dict[str, list[Usage]] = {}
+        self._seeds = seeds
 
     def play(self, game: Game, seeds: np.ndarray, rows: slice) -> None:
         batch = game.engine.batch
@@ -112,6 +116,8 @@ class _Recorder:
             self._keep(game, "closing", (rows, t - 1))
             self._keep(game, "round", (rows, t))
             self.notes += game.notes
+            for w, agent, used in game.usage:
+                self.usage.setdefault(agent, [Usage()] * self._seeds)[rows.start + w] += used
             for role, rewards in self.rewards.items():
                 rewards[rows, t - 1] = game.reward_functions[role](batch).reshape(len(seeds), -1)
         # The last round is never closed: the allocations stand, and nobody intervenes.

@@ -1,6 +1,6 @@
 """The record of many whole episodes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from evaleco_env.config.schema import Config
 from evaleco_env.errors import require_count, unknown_name
 from evaleco_env.seats.lineup import Note
 from evaleco_env.seats.quantities import QUANTITIES, benchmark_gaps
+from evaleco_env.seats.usage import Usage
 
 GAP_QUANTITIES = (
     "capability",
@@ -36,6 +37,7 @@ class Trace:
     quantities: dict[str, np.ndarray]
     rewards: dict[str, np.ndarray]  # by agent: [seed, step]
     notes: list[Note]
+    usage: dict[str, list[Usage]] = field(default_factory=dict)  # by language-model seat: [seed]
 
     def __getattr__(self, name: str) -> Any:
         recorded = vars(self).get("quantities", {})
@@ -51,7 +53,16 @@ class Trace:
         return [*super().__dir__(), *self.quantities]
 
     def __repr__(self) -> str:
-        return f"<Trace of {self.condition}: {len(self.seeds)} seeds, {self.config.rounds} rounds>"
+        invalid = "" if self.valid.all() else f", {np.sum(~self.valid)} INVALID"
+        return f"<Trace of {self.condition}: {len(self.seeds)} seeds{invalid}, {self.config.rounds} rounds>"
+
+    @property
+    def valid(self) -> np.ndarray:
+        """False where a language-model seat fell back too often for the result to be its own: [seed]."""
+        valid = np.ones(len(self.seeds), bool)
+        for by_seed in self.usage.values():
+            valid &= [usage.valid for usage in by_seed]
+        return valid
 
     @property
     def provider_names(self) -> list[str]:

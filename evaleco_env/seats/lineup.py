@@ -1,6 +1,8 @@
 """Seating policies: which plays which rows, their memories, and the checks on what they answer."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,6 +18,7 @@ from evaleco_env.seats.policy import Decisions, Observations, Policy, PolicyLike
 from evaleco_env.seats.policy_names import DEFAULT_POLICY, make_policy
 from evaleco_env.seats.seat import Seat, require_agent
 from evaleco_env.seats.seeds import policy_keys
+from evaleco_env.seats.usage import Usage
 
 Policies = Mapping[str, PolicyLike]
 """Keyed by agent or by role. An agent's entry wins, and a seat with neither gets the heuristic."""
@@ -28,6 +31,14 @@ class Note(NamedTuple):
     round: int  # the one that it had just seen
     agent: str
     text: str
+
+
+class Answer(NamedTuple):
+    """What a team decided in one step."""
+
+    actions: np.ndarray  # [rows, ...] checked
+    notes: Sequence[Note] = ()
+    usage: Sequence[tuple[int, str, Usage]] = ()  # with the world and the agent
 
 
 def assign_policies(
@@ -52,6 +63,7 @@ class Team:
         # Writing whole observations that nobody reads would be a fifth of a large batch's step.
         is_brief = self.role == "provider" and vars(type(policy)).get("_reads_provider_brief", False)
         self._view = "provider_brief" if is_brief else self.role
+        self.waits = getattr(policy, "waits", False) is True
         self.memory: np.ndarray | None = None
         self._engine = engine
         places = [
@@ -69,8 +81,9 @@ class Team:
         if not len(rows):
             return
         self.derive_keys()
-        seats = self.seats
-        memory = self._call(self.policy.reset, Seats(seats.distinct, seats.seat_of[rows], seats.keys[rows]))
+        seats, seeds = self.seats, self._engine.worlds["seed"][self.world_of[rows]]
+        starting = Seats(seats.distinct, seats.seat_of[rows], seats.keys[rows], seeds)
+        memory = self._call(self.policy.reset, starting)
         if memory is not None and (not isinstance(memory, np.ndarray) or memory.shape[:1] != rows.shape):
             raise PolicyError(
                 f"`reset` of the policy {self.label} must return None or an array with {len(rows)} rows."
@@ -83,10 +96,11 @@ class Team:
 
     def derive_keys(self) -> None:
         """Give every row the key of its world's present seed."""
-        keys = policy_keys(self._engine.worlds["seed"][self.world_of], self.role, self.seat_of)
-        self.seats = Seats(self.seats.distinct, self.seats.seat_of, keys)
+        seeds = self._engine.worlds["seed"][self.world_of]
+        keys = policy_keys(seeds, self.role, self.seat_of)
+        self.seats = Seats(self.seats.distinct, self.seats.seat_of, keys, seeds)
 
-    def decide(self, vectors: np.ndarray | None = None) -> tuple[np.ndarray, list[Note]]:
+    def decide(self, vectors: np.ndarray | None = None) -> Answer:
         """Checked actions for every row, from the engine's observations unless others are given."""
         engine = self._engine
         if vectors is None:
@@ -96,12 +110,18 @@ class Team:
         observations = Observations(vectors, self.seats, partial(self._events, engine.version), self._view)
         answer = self._call(self.policy.act, observations, self.memory)
         if not isinstance(answer, Decisions):
-            return self._checked(answer), []
-        actions, notes = answer
+            return Answer(self._checked(answer))
         rows = range(len(vectors))
-        if not isinstance(notes, Mapping) or any(row not in rows for row in notes):
-            raise PolicyError(f"The notes of {self._blame(())} must be a dict keyed by row, 0 to {rows[-1]}.")
-        return self._checked(actions), [self._note(int(row), text) for row, text in notes.items()]
+        for name, by_row in (("notes", answer.notes), ("usage", answer.usage)):
+            if not isinstance(by_row, Mapping) or any(row not in rows for row in by_row):
+                raise PolicyError(
+                    f"The {name} of {self._blame(())} must be a dict keyed by row, 0 to {rows[-1]}."
+                )
+        return Answer(
+            self._checked(answer.actions),
+            [self._note(int(row), text) for row, text in answer.notes.items()],
+            [(int(self.world_of[row]), self.seats[row].agent, used) for row, used in answer.usage.items()],
+        )
 
     def _checked(self, actions: Any) -> np.ndarray:
         layout, rows = self._engine.layout, len(self.world_of)
@@ -146,6 +166,20 @@ class Team:
             raise EpisodeError("The world has moved on since these observations; read events during `act`.")
         w = self.world_of[row]
         return events_for(self.seats[row], self._engine.snapshot(w), self._engine.config(w))
+
+
+def decide_together(teams: Sequence[Team], vectors: Sequence[np.ndarray] | None = None) -> list[Answer]:
+    """Every team's answer. Those that wait go first and side by side, so if one fails no other has moved."""
+    seen = [None] * len(teams) if vectors is None else vectors
+    waiting = [at for at, team in enumerate(teams) if team.waits]
+    answers: dict[int, Answer] = {}
+    if waiting:
+        pool = ThreadPoolExecutor(len(waiting), "evaleco-team")
+        futures = {at: pool.submit(copy_context().run, teams[at].decide, seen[at]) for at in waiting}
+        pool.shutdown(wait=False)  # an interrupt need not wait for a server
+        wait(futures.values())
+        answers = {at: future.result() for at, future in futures.items()}
+    return [answers[at] if team.waits else team.decide(seen[at]) for at, team in enumerate(teams)]
 
 
 def form_teams(engine: Engine, assigned: Mapping[str, PolicyLike]) -> list[Team]:

@@ -10,6 +10,7 @@ from evaleco_env.errors import PolicyError
 from evaleco_env.seats.events import Event
 from evaleco_env.seats.layout import DISCRETE_ROLES, Layout
 from evaleco_env.seats.seat import Seat
+from evaleco_env.seats.usage import Usage
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Seats:
     distinct: tuple[Seat, ...]  # the same at every reset of one environment
     seat_of: np.ndarray  # [rows] indices into `distinct`
     keys: np.ndarray  # [rows] uint64, from seed and agent; see `uniform_draws`
+    seeds: np.ndarray | None = None  # [rows] of the episodes, to label records with
 
     @property
     def role(self) -> str:
@@ -80,6 +82,7 @@ class Decisions(NamedTuple):
 
     actions: np.ndarray
     notes: Mapping[int, str]
+    usage: Mapping[int, Usage] = {}  # for any row that asked a language model
 
 
 @runtime_checkable
@@ -87,6 +90,7 @@ class Policy(Protocol):
     """Decides for a batch of seats of one role. A row's action must not depend on the other rows.
 
     A policy keeps nothing about an episode in itself, so one instance can play any number of games.
+    One that mostly waits, as for a server, sets `waits = True`: such policies are called side by side.
     """
 
     def reset(self, seats: Seats) -> np.ndarray | None:

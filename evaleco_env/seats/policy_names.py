@@ -13,7 +13,11 @@ from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError, unknown_n
 from evaleco_env.seats.policy import FunctionPolicy, Policy, PolicyLike
 
 DEFAULT_POLICY = "heuristic"
-FAMILIES = {"rl": "training.shipped:trained_policy", "schedule": "baselines.plans.schedule:load_schedule"}
+FAMILIES = {
+    "rl": "training.shipped:trained_policy",
+    "schedule": "baselines.plans.schedule:load_schedule",
+    "llm": "llm_policies.naming:llm_policy",
+}
 """Prefixes, and the function that takes whatever follows the colon."""
 
 _WITH_OPTIONS = re.compile(r"(?P<name>.+?)\[(?P<options>[^\[\]]*=[^\[\]]*)\]")
@@ -75,7 +79,7 @@ def _from_name(text: str, allow_import: bool) -> Policy:
         return make_policy(_build(found, name, options) if options else found, allow_import=False)
     named = named_policies()
     if name not in named:
-        forms = [*(f"{family}:PATH" for family in FAMILIES), "package.module:attribute"]
+        forms = ["rl:PATH", "schedule:PATH", "llm:VENDOR/MODEL", "package.module:attribute"]
         raise ConfigError(unknown_name("policy", name, [*named, *forms]))
     return _build(named[name], name, options)
 

@@ -1,0 +1,1 @@
+"""Calling language models: vendors, retries, limits, the record and its replay."""

@@ -1,0 +1,42 @@
+"""What is asked of a model, and what comes back, in no vendor's terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from evaleco_env import Usage
+
+Ending = Literal["finished", "empty", "cut_off", "refused", "failed"]
+"""`failed` is a transient fault that outlasted its retries. A fatal one raises."""
+
+
+class Message(NamedTuple):
+    role: Literal["user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Asker:
+    """Who makes a call, and why. With the request itself, it is what finds a recorded reply again."""
+
+    agent: str
+    seed: int
+    sample: int  # tells apart the episodes of one seat on one seed
+    round: int
+    purpose: str  # such as "decide", "plan", "reflect" or "judge"
+    attempt: int = 0  # counts the bad replies before this one
+
+
+@dataclass(frozen=True)
+class Request:
+    system: str
+    messages: tuple[Message, ...]
+    schema: Mapping[str, Any]  # of the reply: a flat object, with every key required and no bounds
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    ending: Ending
+    stop_reason: str  # in the vendor's words
+    usage: Usage  # calls, tokens, seconds and cost, with every retry
