@@ -6,6 +6,19 @@ import pytest
 # Test workers already fill the cores, and torch's idle threads would spin against each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+# No test may find a real key or address: not in a fixture of any scope, nor in a process that it starts.
+SERVICE_VARIABLES = ("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_API_KEY", "OLLAMA_", "LLM_", "OTEL_")
+for variable in [name for name in os.environ if name.startswith(SERVICE_VARIABLES)]:
+    del os.environ[variable]
+os.environ["EVALECO_ENV_FILE"] = os.devnull
+
+
+@pytest.fixture(autouse=True)
+def own_env_file(request, monkeypatch):
+    """The only .env that a test can see is the one that it writes into `tmp_path`."""
+    if "tmp_path" in request.fixturenames:
+        monkeypatch.setenv("EVALECO_ENV_FILE", str(request.getfixturevalue("tmp_path") / ".env"))
+
 
 class Result(NamedTuple):
     code: int
