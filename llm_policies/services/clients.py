@@ -1,0 +1,107 @@
+"""One request through a vendor's SDK. Nothing that leaves this module holds the key."""
+
+import threading
+from dataclasses import replace
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+from urllib.parse import urlsplit
+
+from evaleco_env.errors import MissingExtraError
+from llm_policies.services import protocols
+from llm_policies.services.endpoints import Endpoint
+from llm_policies.services.faults import Fault, fault_of_response
+from llm_policies.services.messages import Request
+from llm_policies.services.model import Model
+from llm_policies.services.protocols import Completion
+
+_CONNECT_SECONDS = 10.0
+_THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
+_PLAIN_HEADERS = (
+    "host",
+    "accept",
+    "content-",
+    "connection",
+    "user-agent",
+    "anthropic-version",
+    "x-stainless-",
+)
+_UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+
+
+class Client:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self._sdk = sdk = _sdk(endpoint.protocol)
+        self._http = sdk.DefaultHttpxClient(
+            follow_redirects=False,
+            trust_env=urlsplit(endpoint.url).hostname not in _THIS_MACHINE,  # a proxy cannot reach it
+            event_hooks={"request": [] if endpoint.vendors_own else [self._keep_plain_headers]},
+        )
+        shared = {"base_url": endpoint.url, "api_key": endpoint.key, "max_retries": 0}
+        if endpoint.protocol == "anthropic":
+            resource = sdk.Anthropic(**shared, http_client=self._http, open_telemetry=False).messages
+            self._arguments, self._read = protocols.anthropic_arguments, protocols.anthropic_completion
+        else:
+            resource = sdk.OpenAI(**shared, http_client=self._http).chat.completions
+            self._arguments, self._read = protocols.openai_arguments, protocols.openai_completion
+        self._create = resource.with_raw_response.create  # the SDKs' own parsing lets any 200 through
+
+    def send(self, model: Model, request: Request) -> Completion | Fault:
+        sdk, redacted = self._sdk, self.endpoint.redacted
+        timeout = sdk.Timeout(model.timeout, connect=min(model.timeout, _CONNECT_SECONDS))
+        try:
+            response = self._create(**self._arguments(model, request), timeout=timeout).http_response
+        except sdk.APIStatusError as error:
+            fault = fault_of_response(error.status_code, error.response.headers, error.response.text)
+            return replace(fault, message=redacted(fault.message))
+        except sdk.APIConnectionError as error:
+            cause = error.__cause__ or error
+            if type(cause).__name__ in ("ConnectError", "ConnectTimeout"):
+                return Fault("unreachable", redacted(f"Cannot connect: {cause}."))
+            if isinstance(error, sdk.APITimeoutError):
+                return Fault("timeout", f"No reply within {model.timeout:g} s.")
+            return Fault("connection", redacted(f"The connection broke: {cause}"))
+        try:
+            read = self._read(response.json())
+        except _UNREADABLE:
+            return Fault("malformed", redacted(f"The server's answer is no model's reply: {response.text}"))
+        texts: dict[str, Any] = {name: getattr(read, name) for name in ("text", "stop_reason", "served_by")}
+        texts = {name: protocols.sendable(redacted(text)) for name, text in texts.items()}
+        return replace(read, **texts)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def _keep_plain_headers(self, request: Any) -> None:
+        """The SDKs add headers from the vendor's variables, which are not meant for another server."""
+        for name in list(request.headers):
+            if not name.startswith(_PLAIN_HEADERS):
+                del request.headers[name]
+        request.headers["authorization"] = f"Bearer {self.endpoint.key}"
+
+
+class Clients:
+    """One for each endpoint, so that connections are reused."""
+
+    def __init__(self) -> None:
+        self._open: dict[Endpoint, Client] = {}
+        self._lock = threading.Lock()
+
+    def at(self, endpoint: Endpoint) -> Client:
+        with self._lock:
+            if endpoint not in self._open:
+                self._open[endpoint] = Client(endpoint)
+            return self._open[endpoint]
+
+    def close(self) -> None:
+        with self._lock:
+            while self._open:
+                self._open.popitem()[1].close()
+
+
+def _sdk(name: str) -> ModuleType:
+    try:
+        return import_module(name)
+    except ImportError:
+        raise MissingExtraError.of("llm", "Calling a language model") from None

@@ -1,0 +1,81 @@
+"""Where a model's requests go, and which key may go with them."""
+
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from evaleco_env.errors import ConfigError
+from llm_policies.services.model import Model, checked_url
+from llm_policies.services.variables import Setting, Variables
+from llm_policies.services.vendors import VENDORS
+
+SERVER_KEY_VARIABLE = "LLM_API_KEY"
+NO_KEY = "none"  # the SDKs insist on one, and would otherwise look for the vendor's
+_SHORTEST_SECRET = 8  # a shorter key is a stand-in such as "x", and hiding it would garble replies
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    protocol: str
+    url: str
+    key: str = field(repr=False)
+    key_origin: str  # for the user whose key is refused
+    vendors_own: bool  # whether the account's other headers, such as OPENAI_ORG_ID, may go here too
+
+    def redacted(self, text: str) -> str:
+        return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_SECRET else text
+
+
+def endpoint_of(model: Model, base_url: str | None = None) -> Endpoint:
+    """`base_url` serves the models that have none of their own. A missing key raises `ConfigError`."""
+    vendor, variables = VENDORS[model.vendor], Variables()
+    given = model.base_url or base_url
+    moved = None if given or not vendor.url_variable else variables.find(vendor.url_variable)
+    url = given or (checked_url(moved.value, moved.variable) if moved else vendor.url)
+    if url is None:
+        raise ConfigError(
+            f"{model} needs a server's address: pass --base-url, give it the option base_url, "
+            f"or set {vendor.url_variable}."
+        )
+    url = _for_sdk(url, vendor.protocol)
+    at_home = url == vendor.url
+    vendors_own = bool(vendor.key_variables) and (at_home or moved is not None)
+
+    names: tuple[str, ...]
+    if model.key_variable:
+        names = (model.key_variable,)
+    elif vendors_own:
+        names = vendor.key_variables
+    elif given:
+        names = () if model.base_url else (SERVER_KEY_VARIABLE,)
+    else:
+        names = (SERVER_KEY_VARIABLE,) if vendor.url is None else ()
+
+    # An address from a stray .env must not draw a key out of the environment, nor the other way round.
+    source = moved.source if moved and not at_home else None
+    key = variables.find(*names, source=source)
+    if key is None and moved and (elsewhere := variables.find(*names)):
+        raise ConfigError(
+            f"{moved.variable} is set in {moved.source}, but {elsewhere.variable} in {elsewhere.source}. "
+            "A key goes only to an address that is set beside it: set both in one place."
+        )
+    if key is None and (model.key_variable or (vendors_own and at_home)):
+        raise ConfigError(f"{model} needs a key: set {' or '.join(names)} in the environment or in .env.")
+    if key is None:
+        remedy = f"set {names[0]}" if names else "name its variable in the option key_variable"
+        return Endpoint(vendor.protocol, url, NO_KEY, f"No key was sent to this address: {remedy}.", False)
+    origin = f"The key was {key.variable}, from {key.source}."
+    return Endpoint(vendor.protocol, url, _checked_key(key), origin, vendors_own)
+
+
+def _for_sdk(url: str, protocol: str) -> str:
+    """One address serves both SDKs, of which Anthropic's adds `/v1` itself."""
+    if protocol == "anthropic":
+        return url.removesuffix("/v1")
+    return url if urlsplit(url).path else f"{url}/v1"
+
+
+def _checked_key(key: Setting) -> str:
+    """An HTTP library that refused the header would quote it."""
+    if not (key.value.isascii() and key.value.isprintable()) or " " in key.value:
+        raise ConfigError(f"{key.variable} in {key.source} holds a space or a character that no key has.")
+    return key.value

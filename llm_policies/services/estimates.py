@@ -1,0 +1,61 @@
+"""What a call would use, without making it, and a stand-in for its reply."""
+
+import json
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from evaleco_env import Usage
+from llm_policies.services.messages import Reply, Request
+from llm_policies.services.model import Model
+
+CHARACTERS_PER_TOKEN = 4
+_QUIET_CHOICES = ("same", "none")
+# As long as a model's explanation, since notes come back in later prompts and count there too.
+_FILLER = " ".join(["This text stands in for a reply that a dry run did not ask for."] * 5)
+_PLAIN_VALUES = {"string": _FILLER, "integer": 0, "number": 0, "boolean": False, "array": [], "null": None}
+
+
+def tokens_in(text: str) -> int:
+    return math.ceil(len(text) / CHARACTERS_PER_TOKEN)
+
+
+def prompt_tokens(request: Request) -> int:
+    return tokens_in(request.system) + sum(tokens_in(content) for _, content in request.messages)
+
+
+def input_tokens(request: Request) -> int:
+    """Hosted vendors bill the schema as input."""
+    return prompt_tokens(request) + tokens_in(json.dumps(dict(request.schema)))
+
+
+def one_call(
+    model: Model, read: int = 0, written: int = 0, cache_read: int = 0, cache_write: int = 0
+) -> Usage:
+    cost = model.cost(read, written, cache_read, cache_write)
+    return Usage(
+        calls=1, input_tokens=read, output_tokens=written, cost=cost, unpriced_calls=int(not model.priced)
+    )
+
+
+def most_used(model: Model, request: Request) -> Usage:
+    """With a reply that runs to the token cap."""
+    return one_call(model, input_tokens(request), model.max_tokens)
+
+
+def placeholder(model: Model, request: Request) -> Reply:
+    text = json.dumps(_plainest(request.schema))
+    written = min(tokens_in(text), model.max_tokens)
+    return Reply(text, "finished", "dry_run", one_call(model, input_tokens(request), written))
+
+
+def _plainest(schema: Mapping[str, Any]) -> Any:
+    if choices := schema.get("enum"):
+        usual = choices[0 if isinstance(choices[0], str) else len(choices) // 2]
+        return next((choice for choice in choices if choice in _QUIET_CHOICES), usual)
+    if "anyOf" in schema:
+        return _plainest(schema["anyOf"][0])
+    kind = schema.get("type", "string")
+    if kind == "object":
+        return {name: _plainest(part) for name, part in schema.get("properties", {}).items()}
+    return _PLAIN_VALUES[kind if isinstance(kind, str) else kind[0]]

@@ -1,0 +1,99 @@
+"""What lets a request out: a free place, money left, and no fatal fault so far."""
+
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Real
+
+from evaleco_env import Usage
+from evaleco_env.errors import ConfigError, require_count
+from evaleco_env.seats.usage import total
+from llm_policies.services.faults import BudgetError, FatalCallError
+
+
+@dataclass(frozen=True)
+class Budget:
+    calls: int | None = None
+    tokens: int | None = None  # input and output
+    cost: float | None = None  # dollars
+
+    def __post_init__(self) -> None:
+        for name, count in (("max_calls", self.calls), ("max_tokens", self.tokens)):
+            if count is not None:
+                require_count(name, count, 0)
+        if self.cost is not None and not (isinstance(self.cost, Real) and 0 <= self.cost < math.inf):
+            raise ConfigError(f"max_cost must be a number of dollars, at least 0, not {self.cost!r}.")
+
+    def reached_by(self, used: Usage) -> str | None:
+        """Which limit, in words."""
+        tokens = used.input_tokens + used.output_tokens
+        if self.calls is not None and used.calls >= self.calls:
+            return f"The budget of {self.calls:,} calls is used up."
+        if self.tokens is not None and tokens >= self.tokens:
+            return f"The budget of {self.tokens:,} tokens is used up: {tokens:,} were spent."
+        if self.cost is not None and used.cost >= self.cost:
+            return f"The budget of ${self.cost:,g} is used up: ${used.cost:,.4f} was spent."
+        return None
+
+
+class Gate:
+    """A request waits while those in flight might use up the budget, so that only the last can pass it."""
+
+    def __init__(self, concurrency: int, budget: Budget) -> None:
+        self.concurrency = require_count("concurrency", concurrency, 1)
+        self.budget = budget
+        self.spent = Usage()
+        self._in_flight: list[Usage] = []  # the most that each may use
+        self._stop: FatalCallError | None = None
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def passage(self, most: Usage) -> Iterator[None]:
+        """Holds a place for one request. Call `charge`, and `stop` if need be, before leaving."""
+        with self._changed:
+            while True:
+                self._raise_if_stopped()
+                if reached := self.budget.reached_by(self.spent):
+                    self.stop(BudgetError(reached))
+                elif self._has_room():
+                    break
+                else:
+                    self._changed.wait()
+            self._in_flight.append(most)
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._in_flight.remove(most)
+                self._changed.notify_all()
+
+    def charge(self, used: Usage) -> None:
+        with self._changed:
+            self.spent += used
+
+    def pause(self, seconds: float) -> None:
+        """Sleeps, but not past a stop."""
+        with self._changed:
+            self._changed.wait_for(lambda: self._stop is not None, seconds)
+
+    def stop(self, error: FatalCallError) -> FatalCallError:
+        """No request leaves after this. The first reason stands, and a copy of it is returned."""
+        with self._changed:
+            self._stop = self._stop or error
+            self._changed.notify_all()
+            return type(self._stop)(*self._stop.args)
+
+    def reopen(self) -> None:
+        with self._changed:
+            self._stop = None
+
+    def _has_room(self) -> bool:
+        if len(self._in_flight) >= self.concurrency:
+            return False
+        return self.budget == Budget() or not self.budget.reached_by(self.spent + total(self._in_flight))
+
+    def _raise_if_stopped(self) -> None:
+        if self._stop:
+            raise self.stop(self._stop)

@@ -1,0 +1,225 @@
+"""The record: every call as a line of JSON, followed by a line on what became of its reply."""
+
+import codecs
+import hashlib
+import json
+import os
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from evaleco_env import Usage
+from evaleco_env.errors import ConfigError
+from llm_policies.services.messages import Asker, Ending, Reply, Request
+from llm_policies.services.model import Model
+from llm_policies.services.protocols import chat
+from llm_policies.services.retries import Answered
+
+RECORD_VERSION = 1
+_LINE_START = b'{"version": '
+
+
+@dataclass(frozen=True)
+class RecordedCall:
+    key: str  # a hash of scope, asker, model, options, prompt and schema
+    scope: tuple[str, ...]
+    asker: Asker
+    model: str
+    options: dict[str, Any]
+    messages: list[dict[str, str]]  # role and content; the last is the reply
+    schema: dict[str, Any]
+    ending: Ending
+    stop_reason: str
+    usage: Usage
+    served_by: str
+    faults: tuple[str, ...]
+    flags: tuple[str, ...]
+    time: str
+    outcome: dict[str, Any] = field(default_factory=dict)  # as given to `Calls.judged`
+
+    @property
+    def text(self) -> str:
+        return self.messages[-1]["content"]
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    key: str
+    outcome: dict[str, Any]
+
+
+def read_record(path: str | os.PathLike[str]) -> list[RecordedCall]:
+    """The calls in the order of their replies, each with its outcome. A torn last line is left out."""
+    calls: dict[str, RecordedCall] = {}
+    for entry in _entries(Path(path)):
+        if isinstance(entry, RecordedCall):
+            calls.setdefault(entry.key, entry)
+        elif entry.key in calls:
+            calls[entry.key] = replace(calls[entry.key], outcome=entry.outcome)
+    return list(calls.values())
+
+
+class Question:
+    """All that makes a call the same call. Addresses, prices and timeouts are no part of it."""
+
+    def __init__(self, scope: tuple[str, ...], asker: Asker, model: Model, request: Request) -> None:
+        self.fields: dict[str, Any] = {
+            "scope": scope,
+            "asker": asdict(asker),
+            "model": str(model),
+            "options": model.sampling,
+            "schema": dict(request.schema),
+            "messages": chat(request),
+        }
+        spelled = json.dumps(self.fields, sort_keys=True, default=_plain)
+        self.key = hashlib.sha256(spelled.encode()).hexdigest()[:32]
+
+
+class Record:
+    """Keeps replies in memory, without their prompts, and appends to its file as they come."""
+
+    def __init__(self, path: Path | None, replays: Sequence[Path]) -> None:
+        self.path = path
+        self._known: dict[str, tuple[Answered, str]] = {}  # with the time of the call
+        self._written: set[str] = set()
+        self._outcomes: dict[str, dict[str, Any]] = {}
+        self._writable = False
+        self._lock = threading.Lock()
+        if path and path.exists():
+            for entry in _entries(path):
+                if isinstance(entry, RecordedCall):
+                    self._learn(entry)
+                    self._written.add(entry.key)
+                else:
+                    self._outcomes[entry.key] = entry.outcome
+        for replay in replays:
+            for entry in _entries(replay):
+                if isinstance(entry, RecordedCall):
+                    self._learn(entry)
+
+    def find(self, question: Question) -> Answered | None:
+        known = self._known.get(question.key)
+        return known[0] if known else None
+
+    def prepare(self) -> None:
+        """Makes the file or mends its end, so that a fault shows before anything is paid for."""
+        with self._lock:
+            if self.path and not self._writable:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                _end_with_a_whole_line(self.path)
+                self._writable = True
+
+    def keep(self, question: Question, answered: Answered) -> None:
+        if self.path is None or question.key in self._written:
+            return
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        _, time = self._known.setdefault(question.key, (answered, now))
+        reply = answered.reply
+        line = question.fields | {
+            "messages": [*question.fields["messages"], {"role": "assistant", "content": reply.text}],
+            "ending": reply.ending,
+            "stop_reason": reply.stop_reason,
+            "usage": {name: value for name, value in asdict(reply.usage).items() if value},
+            "served_by": answered.served_by,
+            "faults": answered.faults,
+            "flags": answered.flags,
+            "time": time,
+        }
+        self._append("call", question.key, line)
+        self._written.add(question.key)
+
+    def keep_outcome(self, key: str, outcome: Mapping[str, Any]) -> None:
+        plain = json.loads(json.dumps(outcome, default=_plain), parse_constant=str)  # NaN is not JSON
+        if self._outcomes.get(key) != plain:
+            self._append("outcome", key, {"outcome": plain})
+            self._outcomes[key] = plain
+
+    def _learn(self, call: RecordedCall) -> None:
+        reply = Reply(call.text, call.ending, call.stop_reason, call.usage)
+        self._known.setdefault(
+            call.key, (Answered(reply, call.served_by, call.faults, call.flags), call.time)
+        )
+
+    def _append(self, kind: str, key: str, fields: Mapping[str, Any]) -> None:
+        assert self.path is not None
+        line = json.dumps({"version": RECORD_VERSION, "kind": kind, "key": key, **fields}, default=_plain)
+        self.prepare()
+        with self._lock:
+            if not self._writable:  # another thread's write has just failed
+                _end_with_a_whole_line(self.path)
+            self._writable = False
+            with self.path.open("ab") as file:
+                file.write(f"{line}\n".encode())
+            self._writable = True
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, Mapping):
+        return dict(value)
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def _is_torn(line: bytes) -> bool:
+    """Whether a kill cut it short as it was written."""
+    if line.endswith(b"\n") or not _LINE_START.startswith(line[: len(_LINE_START)]):
+        return False
+    try:
+        json.loads(line)
+    except ValueError:
+        return True
+    return False
+
+
+def _end_with_a_whole_line(path: Path) -> None:
+    with path.open("a+b") as file:
+        file.seek(0)
+        last = b"\n"
+        for last in file:  # noqa: B007
+            pass
+        if _is_torn(last):
+            file.truncate(file.tell() - len(last))
+        elif not last.endswith(b"\n"):
+            file.write(b"\n")
+
+
+def _entries(path: Path) -> Iterator[RecordedCall | _Outcome]:
+    try:
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                if line.removeprefix(codecs.BOM_UTF8).strip() and not _is_torn(line):
+                    yield _entry(line, f"{path}, line {number:,}")
+    except (FileNotFoundError, IsADirectoryError):
+        raise ConfigError(f"There is no record of calls at {path}.") from None
+    except OSError as error:
+        raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _entry(line: bytes, where: str) -> RecordedCall | _Outcome:
+    damaged = f"{where}, is damaged, or this is no record of calls in UTF-8"
+    try:
+        fields = json.loads(line.decode("utf-8-sig"))
+        version, kind = fields["version"], fields["kind"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise ConfigError(f"{damaged}.") from None
+    if version != RECORD_VERSION:
+        raise ConfigError(f"{where}, has version {version!r}; this evaleco reads version {RECORD_VERSION}.")
+    try:
+        entry = _reader(kind == "outcome").validate_python(fields)
+    except ValidationError as error:
+        raise ConfigError(f"{damaged}: see its {error.errors()[0]['loc'][0]!r}.") from None
+    if isinstance(entry, RecordedCall):
+        last = entry.messages[-1] if entry.messages else {}
+        if last.get("role") != "assistant" or "content" not in last:
+            raise ConfigError(f"{damaged}: its messages do not end with the reply.")
+    return entry
+
+
+@cache
+def _reader(of_outcomes: bool) -> TypeAdapter[Any]:
+    return TypeAdapter(_Outcome if of_outcomes else RecordedCall)

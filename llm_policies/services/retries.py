@@ -1,0 +1,110 @@
+"""One call: requests repeated through transient faults, within bounds, until there is a reply."""
+
+import random
+import time
+import warnings
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from pydantic import Field
+
+from evaleco_env import Usage
+from evaleco_env.config.frozen import Frozen
+from llm_policies.services import estimates
+from llm_policies.services.clients import Client
+from llm_policies.services.faults import FatalCallError, Fault, PromptCutWarning
+from llm_policies.services.gate import Gate
+from llm_policies.services.messages import Reply, Request
+from llm_policies.services.model import Model
+from llm_policies.services.protocols import Completion
+
+_ABOUT_THE_KEY = ("401", "403")
+_LEAST_READ = 0.6  # of a prompt's estimated tokens; tokenizers alone do not differ by that much
+_SHORTEST_CHECKED = 200  # tokens
+_JITTER = random.Random()  # the global generator may be seeded, and is the user's
+
+
+class Retries(Frozen):
+    attempts: Annotated[int, Field(ge=1, le=100)] = 6  # requests for one call
+    first_wait: Annotated[float, Field(ge=0)] = 1.0  # seconds; it doubles, unless the server names a wait
+    most_wait: Annotated[float, Field(ge=0, le=86_400)] = 300.0  # seconds, over all the waits of one call
+
+    def wait_after(self, attempt: int, fault: Fault) -> float:
+        if fault.retry_after is not None:
+            return fault.retry_after
+        return self.first_wait * 2 ** (attempt - 1) * _JITTER.uniform(0.75, 1.0)
+
+
+@dataclass(frozen=True)
+class Answered:
+    """A reply, and how it came about."""
+
+    reply: Reply
+    served_by: str = ""
+    faults: tuple[str, ...] = ()  # of the requests that brought none
+    flags: tuple[str, ...] = ()  # "tokens_estimated", "prompt_cut"
+
+
+def call(client: Client, model: Model, request: Request, gate: Gate, retries: Retries) -> Answered:
+    most, used, waited = estimates.most_used(model, request), Usage(), 0.0
+    faults: list[Fault] = []
+    while True:
+        with gate.passage(most):
+            started = time.perf_counter()
+            result = client.send(model, request)
+            charged = replace(_usage(model, request, result), seconds=time.perf_counter() - started)
+            gate.charge(charged)
+            used += charged
+            if isinstance(result, Completion):
+                reply = Reply(result.text, result.ending, result.stop_reason, used)
+                return Answered(reply, result.served_by, tuple(map(str, faults)), _flags(request, result))
+            faults.append(result)
+            wait = retries.wait_after(len(faults), result)
+            given_up = len(faults) == retries.attempts or waited + wait > retries.most_wait
+            if reason := _reason_to_stop(client, result, given_up, retries):
+                raise gate.stop(FatalCallError(f"{model} at {client.endpoint.url}: {reason}"))
+        if given_up:
+            return Answered(Reply("", "failed", str(result), used), faults=tuple(map(str, faults)))
+        gate.pause(wait)
+        waited += wait
+
+
+def warn_if_cut(model: Model, answered: Answered) -> None:
+    if "prompt_cut" in answered.flags:
+        warnings.warn(
+            f"{model} reports far fewer prompt tokens than were sent, so its server may be cutting prompts "
+            "short. Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH).",
+            PromptCutWarning,
+            stacklevel=1,  # one place, so that it shows once for a model
+        )
+
+
+def _reason_to_stop(client: Client, fault: Fault, given_up: bool, retries: Retries) -> str | None:
+    """Besides fatal faults: an outage and a long ban, which would turn the rest of a run into fallbacks."""
+    if not fault.transient:
+        return f"{fault} {client.endpoint.key_origin}" if fault.kind in _ABOUT_THE_KEY else str(fault)
+    if fault.retry_after is not None and fault.retry_after > retries.most_wait:
+        return f"{fault} It asks for a wait of {fault.retry_after:,.0f} s: try again after that."
+    if given_up and fault.kind == "unreachable":
+        return f"{fault} Is the server running, and the address right?"
+    return None
+
+
+def _usage(model: Model, request: Request, result: Completion | Fault) -> Usage:
+    if isinstance(result, Fault):
+        return estimates.one_call(model)
+    if not result.input_tokens:  # a budget must hold against a server that counts nothing
+        written = result.output_tokens or estimates.tokens_in(result.text)
+        return estimates.one_call(model, estimates.input_tokens(request), written)
+    return estimates.one_call(
+        model, result.input_tokens, result.output_tokens, result.cache_read, result.cache_write
+    )
+
+
+def _flags(request: Request, completion: Completion) -> tuple[str, ...]:
+    if not completion.input_tokens:
+        return ("tokens_estimated",)
+    sent = estimates.prompt_tokens(request)
+    return (
+        ("prompt_cut",) if sent >= _SHORTEST_CHECKED and completion.input_tokens < _LEAST_READ * sent else ()
+    )
