@@ -19,6 +19,7 @@ from torch import nn
 from evaleco_env import PolicyError
 from evaleco_env.seats.layout import DISCRETE_ROLES
 from training.network import Description, TrainedPolicy, action_parts, observation_parts
+from training.pairing import PairedRewards
 from training.vec_env import SeatVecEnv, WithoutFields
 
 _ACTIVATIONS: dict[type, Any] = {nn.Tanh: "tanh", nn.ReLU: "relu"}
@@ -71,7 +72,7 @@ def _wrappers(env: Any) -> dict[type, Any]:
     while isinstance(env, VecEnvWrapper):
         if type(env) in allowed:
             found[type(env)], allowed = env, allowed[allowed.index(type(env)) + 1 :]
-        elif type(env) not in (VecMonitor, VecCheckNan):
+        elif type(env) not in (VecMonitor, VecCheckNan, PairedRewards):
             raise PolicyError(
                 f"Cannot export through this {type(env).__name__}; "
                 "expected at most VecNormalize(VecFrameStack(env))."

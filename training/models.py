@@ -11,6 +11,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecNormalize
 
 from evaleco_env.envs.vector import SeatVectorEnv
 from evaleco_env.seats.layout import DISCRETE_ROLES
+from training.pairing import PairedRewards
 from training.recipe import SAC_RANDOM_STEPS, SELF_PLAY, Training
 from training.self_play import ProviderSlots
 from training.vec_env import SeatVecEnv, WithoutFields
@@ -33,6 +34,8 @@ def _environment(training: Training) -> VecNormalize:
     env: VecEnv = SeatVecEnv(slots)
     if tuning.ignore:
         env = WithoutFields(env, tuning.ignore)
+    if tuning.paired_with is not None:
+        env = PairedRewards(env, slots._game, training.twin_game(training.worlds))
     if tuning.frames > 1:
         env = VecFrameStack(env, tuning.frames)
     return VecNormalize(env, gamma=tuning.gamma, epsilon=LEAST_VARIANCE)

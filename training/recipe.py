@@ -1,6 +1,7 @@
 """What to train, and how: one validated record that flags or a file override."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
@@ -35,6 +36,7 @@ class Hyperparameters(Frozen):
     activation: Literal["tanh", "relu"] = "tanh"
     frames: Annotated[int, Field(ge=1, le=64)] = 1
     ignore: tuple[str, ...] = ()
+    paired_with: str | None = None
     learning_rate: PositiveFloat = 2e-3
     gamma: Fraction = 1.0
     batch_size: Annotated[int, Field(ge=2)] | None = None
@@ -110,9 +112,17 @@ class Training(Frozen):
     def game(self, worlds: int) -> Recipe:
         return Recipe(self.scenarios, self.seat, self.opponents, self.reward_name, self.role, False, worlds)
 
+    def twin_game(self, worlds: int) -> Recipe:
+        """The game with the policy `paired_with` in the network's seats."""
+        assert self.hyperparameters.paired_with is not None
+        lineup = {**self.opponents, **dict.fromkeys(self.agents, self.hyperparameters.paired_with)}
+        return replace(self.game(worlds), agents=(), policies=lineup)
+
     def require_opponents(self) -> None:
-        """Raise unless every opponent loads and fits its seat."""
+        """Raise unless every frozen policy loads and fits its seat."""
         Game(self.game(len(self.conditions))).reset(0)
+        if self.hyperparameters.paired_with is not None:
+            Game(self.twin_game(len(self.conditions))).reset(0)
 
 
 def _providers(cast: Mapping[str, Any]) -> list[str]:

@@ -113,6 +113,19 @@ def test_in_self_play_each_slot_is_one_seat_of_one_world():
     np.testing.assert_array_equal(infos[8]["terminal_observation"], observations["provider_2"])
 
 
+@pytest.mark.parametrize("seat", ["provider_2", "provider"])
+def test_a_paired_reward_is_the_lead_over_the_twin_in_every_episode(seat):
+    def rewards(push, **paired):
+        training = Training(seat=seat, reward="score", hyperparameters={"worlds": 2, **paired})
+        env = make_model(training, 0).env.venv
+        env.seed(3), env.reset()
+        return np.array([env.step(np.full((env.num_envs, 26), push))[1] for _ in range(2 * 39)])
+
+    lead = rewards(0.5) - rewards(0.0)  # `constant` plays the centre of the box
+    assert np.abs(lead[39:]).max() > 1e-4  # far above the tolerance below
+    np.testing.assert_allclose(rewards(0.5, paired_with="constant"), lead, atol=1e-6)
+
+
 def test_self_play_is_scored_against_frozen_opponents():
     assert mean_rewards(Training(seat="provider"), "heuristic", range(20)) == pytest.approx(
         np.full(20, 1 / 6)
@@ -152,6 +165,7 @@ def test_a_killed_run_resumes_from_its_last_evaluation(evaleco, algorithm):
     [
         ("--hyper learning_rat=1", "'learning_rate'"),
         ('--hyper ignore=["beleif"]', "'belief'"),
+        ("--hyper paired_with=heurstic", "'heuristic'"),
         ("--steps 4900", "nothing would be learned"),
         ("--seat regulator_0 --algorithm sac", "SAC needs a Box action"),
         ("--opponent provider_1=heurstic", "'heuristic'"),
