@@ -153,7 +153,7 @@ _define("variant", "initial_duopoly", "The first and third providers open ahead.
 _define(
     "variant",
     "homogeneous_providers",
-    "Equal skills of 0.5, portfolios and learning rates.",
+    "Equal skills of 0.5, portfolios, learning rates and profiles.",
     homogeneous_providers=True,
 )
 

@@ -17,6 +17,7 @@ MISALIGNMENT = 0.6
 HEAD_STARTS = {"leader": ((0,), 0.12, 0.95), "duopoly": ((0, 2), 0.08, 0.90)}
 """Who is ahead (places in the roster), by how much in every skill, and with what brand."""
 TRAILING_BRAND = 0.35
+GENERIC_PROFILE = "An AI lab that builds general-purpose models."
 
 UNMATCHED_RELEVANCE = 0.1
 FIELD_RELEVANCE = 1.5
@@ -93,6 +94,7 @@ def opening_providers(config: Config) -> tuple[Provider, ...]:
             generic = Provider(name=provider.name, capability=(0.5,) * len(DIMENSIONS))
             shared = ("capability", "portfolio", "benchmark_orientation", "belief_learning_rate")
             provider = provider.replace(**{key: getattr(generic, key) for key in shared})
+            provider = provider.replace(description=GENERIC_PROFILE)
         if config.benchmark_orientation is not None:
             provider = provider.replace(benchmark_orientation=config.benchmark_orientation)
         lift, brand = _head_start(config, place, provider)
@@ -120,9 +122,7 @@ def _average_provider(name: str, providers: list[Provider]) -> Provider:
         for provider in providers
         for benchmark in provider.focus
     }
-    return Provider(
-        name=name, description="One of several AI labs that start out alike.", focus=focus, **means
-    )
+    return Provider(name=name, description=GENERIC_PROFILE, focus=focus, **means)
 
 
 def _head_start(config: Config, place: int, provider: Provider) -> tuple[float, float]:

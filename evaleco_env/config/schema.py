@@ -84,7 +84,9 @@ class Config(Frozen):
         "roster", "Opening skills and brands: as listed, all equal, or with one or two providers ahead."
     )
     uniform_allocation: bool = _setting(False, "Every portfolio opens at the roster's mean.")
-    homogeneous_providers: bool = _setting(False, "Equal skills of 0.5, portfolios and learning rates.")
+    homogeneous_providers: bool = _setting(
+        False, "Equal skills of 0.5, portfolios, learning rates and profiles."
+    )
     benchmark_orientation: Fraction | None = _setting(None, "Replaces every provider's orientation.")
     benchmark_orientation_mode: Literal["fixed", "adjustable"] = _setting(
         "fixed", "Whether the orientation in a provider's action counts."
@@ -116,6 +118,13 @@ class Config(Frozen):
     enterprise_share_end: Fraction = _setting(0.55, "Where it ends.")
     enterprise_growth_midpoint: int = _setting(18, "The round in which it is halfway.", ge=0, le=MAX_ROUNDS)
     homogeneous_consumers: bool = _setting(False, "Every segment has the same needs.")
+
+    consumer_signal_in_prompt: bool = _setting(
+        True, "If off, a language-model provider is told of retention, not of its users' needs."
+    )
+    orientation_prompt_style: Literal["reframed", "original"] = _setting(
+        "reframed", "How a prompt puts an adjustable orientation: neutrally, or as scores against users."
+    )
 
     # Beyond the paper. With all of these off, the rules are the reference model's.
     informed_priors: bool = _setting(

@@ -12,7 +12,7 @@ from evaleco_env.config.terms import ROLES
 from evaleco_env.errors import ConfigError, EpisodeError, require_count
 from evaleco_env.seats import validation
 from evaleco_env.seats.engine import Engine
-from evaleco_env.seats.events import Event, events_for
+from evaleco_env.seats.events import Event
 from evaleco_env.seats.layout import DISCRETE_ROLES
 from evaleco_env.seats.lineup import Note, Policies, assign_policies, decide_together, form_teams
 from evaleco_env.seats.rewards import LOGGED, RewardChoice, reward_functions
@@ -21,6 +21,7 @@ from evaleco_env.seats.seeds import as_seeds, following_seeds, fresh_seeds, is_m
 from evaleco_env.seats.usage import Usage
 
 Seeds = int | Sequence[int] | None
+LONGEST_MESSAGE = 2000  # characters
 
 
 @dataclass(frozen=True)
@@ -259,7 +260,13 @@ class Game:
 
     def events(self, agent: str, w: int = 0) -> list[Event]:
         self.require_started()
-        return events_for(self.seat(agent, w), self.engine.snapshot(w), self.engine.config(w))
+        return self.engine.events(self.seat(agent, w), w)
+
+    def tell(self, agent: str, text: str, w: int = 0) -> None:
+        self.require_started()
+        if not isinstance(text, str) or not text.strip() or len(text) > LONGEST_MESSAGE:
+            raise ConfigError(f"A message is text of 1 to {LONGEST_MESSAGE:,} characters.")
+        self.engine.messages.append((w, self.seat(agent, w).agent, text))
 
     def encode_action(self, agent: str, decision: Mapping[str, Any]) -> Any:
         """For the first world. What a provider's decision leaves out stays as it is."""

@@ -45,6 +45,10 @@ class SingleWorld(Adapter):
         """What the agent has heard in the round just played, as text."""
         return self._game.events(agent)
 
+    def tell(self, agent: str, text: str) -> None:
+        """Add a message to that agent's events for this round. A language model reads it when next asked."""
+        self._game.tell(agent, text)
+
     def encode_action(self, agent: str, decision: Mapping[str, Any]) -> Any:
         """The action for a named decision. What a provider leaves out stays as it is now."""
         return self._game.encode_action(agent, decision)

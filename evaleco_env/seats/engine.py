@@ -14,6 +14,7 @@ from evaleco_env.rules.params import Params, pack_params
 from evaleco_env.rules.records import dtype_of
 from evaleco_env.rules.state import World
 from evaleco_env.rules.template import pack_world, privacy_codes
+from evaleco_env.seats.events import Event, events_for
 from evaleco_env.seats.layout import DISCRETE_ROLES, layout_for
 from evaleco_env.seats.observe import OBSERVERS
 from evaleco_env.seats.quantities import Batch
@@ -65,6 +66,7 @@ class Engine:
             )
             for role in ROLES
         }
+        self.messages: list[tuple[int, str, str]] = []  # world, agent and text, until that world moves
         self.version = 0  # rises whenever any world changes
         self._all_worlds = np.ones(num_worlds, bool)
         self._bind()
@@ -103,6 +105,8 @@ class Engine:
 
     def _advance(self, moving: np.ndarray) -> None:
         self.version += 1
+        if self.messages:
+            self.messages = [message for message in self.messages if not moving[message[0]]]
         advance(self.worlds, self.params, moving, *self.actions.values())
 
     def change_luck(self, seeds: np.ndarray) -> None:
@@ -115,6 +119,10 @@ class Engine:
         vectors = np.empty((len(world_of), vector.length), np.float32)
         OBSERVERS[view](vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
         return vectors
+
+    def events(self, seat: Seat, w: int) -> list[Event]:
+        told = [Event("message", text) for *to, text in self.messages if to == [w, seat.agent]]
+        return events_for(seat, self.snapshot(w), self.config(w)) + told
 
     def snapshot(self, w: int) -> World:
         """A copy of one world, whose fields are attributes."""

@@ -14,7 +14,7 @@ from evaleco_env.seats.seat import Seat
 class Event(NamedTuple):
     """Something that a seat has heard of."""
 
-    kind: Literal["shock", "intervention", "benchmark", "announcement", "incident", "headline"]
+    kind: Literal["shock", "intervention", "benchmark", "announcement", "incident", "headline", "message"]
     text: str
     provider: str | None = None  # whom it is about, by display name
 

@@ -12,7 +12,7 @@ from evaleco_env.config.terms import ROLES
 from evaleco_env.errors import ActionError, ConfigError, EpisodeError, EvalEcoError, PolicyError
 from evaleco_env.seats import validation
 from evaleco_env.seats.engine import Engine
-from evaleco_env.seats.events import Event, events_for
+from evaleco_env.seats.events import Event
 from evaleco_env.seats.layout import DISCRETE_ROLES
 from evaleco_env.seats.policy import Decisions, Observations, Policy, PolicyLike, RowError, Seats
 from evaleco_env.seats.policy_names import DEFAULT_POLICY, make_policy
@@ -145,6 +145,8 @@ class Team:
         except RowError as error:
             cause, where = error.__cause__, self._blame((error.row,))
         except EvalEcoError as error:
+            if self.waits:  # it is about the server or the budget, not about these seats
+                raise
             raise type(error)(f"The policy of {self._blame(())} failed: {error}") from error
         except (Exception, SystemExit) as error:
             cause, where = error, self._blame(())
@@ -164,8 +166,7 @@ class Team:
     def _events(self, version: int, row: int) -> list[Event]:
         if version != self._engine.version:
             raise EpisodeError("The world has moved on since these observations; read events during `act`.")
-        w = self.world_of[row]
-        return events_for(self.seats[row], self._engine.snapshot(w), self._engine.config(w))
+        return self._engine.events(self.seats[row], self.world_of[row])
 
 
 def decide_together(teams: Sequence[Team], vectors: Sequence[np.ndarray] | None = None) -> list[Answer]:

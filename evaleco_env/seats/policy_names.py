@@ -67,15 +67,26 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
     return match["name"], options
 
 
+def is_llm(name: str) -> bool:
+    """Whether a name is `llm` or `llm:MODEL`, with or without options."""
+    return split_options(name)[0].partition(":")[0] == "llm"
+
+
+def is_import_path(name: str) -> bool:
+    return _IMPORT_PATH.fullmatch(name) is not None
+
+
 def _from_name(text: str, allow_import: bool) -> Policy:
     name, options = split_options(text)
     family, colon, argument = name.partition(":")
-    if colon and family in FAMILIES:
+    if is_llm(text) and not allow_import:
+        plugins.load("llm_policies.naming:require_harmless")(text)
+    if is_llm(text) or (colon and family in FAMILIES):
         return _build(plugins.load(FAMILIES[family]), name, options, argument)
-    if _IMPORT_PATH.fullmatch(name):
+    if is_import_path(name):
         if not allow_import:
             raise PolicyError(f"The policy {name!r} would import code, which has not been allowed here.")
-        found = _import(name)
+        found = import_named(name)
         return make_policy(_build(found, name, options) if options else found, allow_import=False)
     named = named_policies()
     if name not in named:
@@ -112,9 +123,10 @@ def _signature(factory: Any, name: str) -> inspect.Signature:
     return inspect.signature(factory)
 
 
-def _import(name: str) -> Any:
+def import_named(name: str, kind: str = "policy") -> Any:
+    """What `package.module:attribute` names."""
     module, _, attributes = name.partition(":")
     try:
         return reduce(getattr, attributes.split("."), import_module(module))
     except Exception as error:
-        raise PolicyError(f"Cannot load the policy {name!r}: {type(error).__name__}: {error}") from error
+        raise PolicyError(f"Cannot load the {kind} {name!r}: {type(error).__name__}: {error}") from error

@@ -16,6 +16,33 @@ from evaleco_env.seats.layout import Layout, layout_for
 
 
 @dataclass(frozen=True)
+class Briefing:
+    """What a seat is told in words, and no vector carries."""
+
+    benchmark_descriptions: tuple[str, ...]
+    benchmark_tags: tuple[tuple[str, ...], ...]
+    funder_types: tuple[FunderType, ...]
+    evaluation_lag: int
+    max_benchmarks: int
+    audits_bind: bool
+    consumer_signal_in_prompt: bool
+    orientation_prompt_style: str
+
+    @classmethod
+    def of(cls, config: Config) -> "Briefing":
+        return cls(
+            tuple(each.description for each in config.benchmarks),
+            tuple(each.tags for each in config.benchmarks),
+            tuple(each.type for each in config.funders),
+            config.evaluation_lag,
+            config.max_benchmarks,
+            config.binding_audits and PRESETS[config.regulator_preset].audit_is_binding,
+            config.consumer_signal_in_prompt,
+            config.orientation_prompt_style,
+        )
+
+
+@dataclass(frozen=True)
 class Seat:
     """What is known about a seat before the game starts. Nothing hidden is here."""
 
@@ -30,6 +57,7 @@ class Seat:
     preset: Preset  # the regulator's
     random_tie_breaks: bool  # whether a fair policy should break its ties by chance
     targeted_response: bool  # whether providers are expected to react to being targeted
+    briefing: Briefing
     safety_floor: float = 0.0  # a provider's
     funder_type: FunderType | None = None
     cooldown: int = 0  # rounds between a funder's decisions
@@ -64,6 +92,7 @@ def seats_of(config: Config, layout: Layout | None = None) -> dict[str, Seat]:
         "preset": PRESETS[config.regulator_preset],
         "random_tie_breaks": config.random_tie_breaks,
         "targeted_response": config.targeted_response,
+        "briefing": Briefing.of(config),
     }
     seats, roster = [], opening.opening_providers(config)
     for p in opening.present_providers(config):

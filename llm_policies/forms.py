@@ -1,0 +1,132 @@
+"""The form of a reply. One declaration gives its schema, its description in the prompt, and its check."""
+
+import re
+import reprlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import count, groupby
+from typing import Any
+
+from evaleco_env import ConfigError
+from llm_policies.replies import BadReply
+
+MOST_ENUM_VALUES = 1000  # in one schema, at OpenAI
+LONGEST_KEY = 40
+CHARACTERS_PER_WORD = 10  # generous: it bounds a text that has no spaces
+
+
+@dataclass(frozen=True)
+class Text:
+    """Free text. What runs past `words` is cut."""
+
+    meaning: str
+    words: int
+
+    def describe(self) -> str:
+        return f"{self.meaning} At most {self.words} words."
+
+    def read(self, value: Any) -> str:
+        if not isinstance(value, str):
+            raise BadReply("text")
+        text = " ".join(value.split()[: self.words])[: self.words * CHARACTERS_PER_WORD]
+        return text.encode(errors="replace").decode()  # JSON can spell half a character
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of some lower-case words. Case, spaces and hyphens in the reply do not matter."""
+
+    meaning: str
+    options: tuple[str, ...]
+
+    def __post_init__(self) -> None:
+        if not self.options or any(option != _plain(option) for option in self.options):
+            raise ConfigError(
+                f"A Choice needs options in lower case, such as 'hold_back', not {self.options}."
+            )
+
+    def describe(self) -> str:
+        return f"{self.meaning} One of: {', '.join(self.options)}."
+
+    def read(self, value: Any) -> str:
+        if not isinstance(value, str) or _plain(value) not in self.options:
+            raise BadReply("one of the values listed for it")
+        return _plain(value)
+
+
+@dataclass(frozen=True)
+class Number:
+    """A whole number. With a `high`, the schema lists the values: servers enforce lists, and not bounds."""
+
+    meaning: str
+    low: int = 0
+    high: int | None = None
+
+    @property
+    def options(self) -> range:
+        return range(0) if self.high is None else range(self.low, self.high + 1)
+
+    def describe(self) -> str:
+        return f"{self.meaning} A whole number {self._limits}."
+
+    def read(self, value: Any) -> int:
+        is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        if not is_number or not self.low <= value <= (2**63 if self.high is None else self.high) or value % 1:
+            raise BadReply(f"a whole number {self._limits}")
+        return int(value)
+
+    @property
+    def _limits(self) -> str:
+        return f"from {self.low} " + ("up" if self.high is None else f"to {self.high}")
+
+
+Form = Mapping[str, Text | Choice | Number]
+"""The keys of a reply, in the order in which the model should give them."""
+
+
+def schema_of(form: Form) -> dict[str, Any]:
+    """Flat, with every key required and no bounds, which is what every vendor takes."""
+    room = MOST_ENUM_VALUES
+    properties: dict[str, dict[str, Any]] = {}
+    for key, field in form.items():
+        properties[key] = {"type": "integer" if isinstance(field, Number) else "string"}
+        options = () if isinstance(field, Text) else field.options
+        if isinstance(field, Choice) or 0 < len(options) <= room:
+            properties[key]["enum"] = list(options)
+            room -= len(options)
+    return {"type": "object", "properties": properties, "required": list(form), "additionalProperties": False}
+
+
+def describe(form: Form) -> list[str]:
+    """A line for each run of keys that mean the same."""
+    return [f"{', '.join(keys)}: {field.describe()}" for field, keys in groupby(form, form.__getitem__)]
+
+
+def read(form: Form, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The checked values. Servers may ignore a schema, so nothing is taken on trust."""
+    if missing := [key for key in form if key not in given]:
+        raise BadReply(f"These keys are missing: {', '.join(missing)}.")
+    if unknown := [reprlib.repr(key) for key in given if key not in form]:
+        raise BadReply(f"These keys were not asked for: {', '.join(unknown)}.")
+    values = {}
+    for key, field in form.items():
+        try:
+            values[key] = field.read(given[key])
+        except BadReply as expected:
+            raise BadReply(f"{key} must be {expected}, not {reprlib.repr(given[key])}.") from None
+    return values
+
+
+def keys_for(prefix: str, names: Iterable[str]) -> list[str]:
+    """Distinct ASCII keys, such as `to_apex_ai`, whatever the names are."""
+    keys: list[str] = []
+    for name in names:
+        stem = f"{prefix}_{re.sub('[^a-z0-9]+', '_', name.lower())}"[:LONGEST_KEY]
+        stem = re.sub("_+", "_", stem).rstrip("_")
+        numbered = (stem if n == 1 and stem != prefix else f"{stem}_{n}" for n in count(1))
+        keys.append(next(key for key in numbered if key not in keys))
+    return keys
+
+
+def _plain(word: str) -> str:
+    return re.sub(r"[\s_-]+", "_", word.strip().lower())

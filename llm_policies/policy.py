@@ -1,0 +1,149 @@
+"""A language model in any seat."""
+
+import re
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from evaleco_env import ConfigError, Decisions, Observations, Policy, PolicyError, Seat, Seats, Usage
+from evaleco_env.errors import require_count, require_name
+from evaleco_env.seats.policy_names import import_named, is_import_path
+from llm_policies.diary import Diary, Month, Note
+from llm_policies.parts import NAMED_PARTS, Memory, Planner, Tools
+from llm_policies.prompts import Prompts, read_persona
+from llm_policies.roles import ROLES
+from llm_policies.roles.role import AnswerStyle, Move, Role
+from llm_policies.services import Asker, Model, current_calls
+from llm_policies.turn import NoAnswer, Turn
+
+FALLBACK_MARK = "Fallback: "
+"""How the note of a decision that the model did not make begins."""
+SAMPLES_PER_REPLICATE = 1_000_000  # keeps replicates apart from the repeats that `Calls` counts
+
+
+class Outcome(NamedTuple):
+    """One row's step."""
+
+    month: Month  # as the diary keeps it
+    decision: Any
+    note: str | None = None
+    usage: Usage | None = None
+
+
+class LLMPolicy(Policy):
+    """Plays any role, from the seat's own observations. The rows of a batch are asked side by side.
+
+    `memory`, `planner` and `tools` each take a name, `module:attribute` or a function of a `Turn`.
+    `persona` is text, or the `Path` of a text file. `template` is a file of Jinja blocks.
+    """
+
+    waits = True
+
+    def __init__(
+        self,
+        model: Model | str = "",
+        *,
+        memory: Memory | str = "recent",
+        planner: Planner | str = "direct",
+        tools: Tools | str = "none",
+        answer: AnswerStyle = "steps",
+        persona: str | PathLike[str] | None = None,
+        template: str | PathLike[str] | None = None,
+        replicate: int = 0,
+    ) -> None:
+        require_name("answer", answer, get_args(AnswerStyle))
+        self.model = model if isinstance(model, Model) else Model.of(model)
+        self.memory: Memory = _part("memory", memory)
+        self.planner: Planner = _part("planner", planner)
+        self.tools: Tools = _part("tools", tools)
+        self.answer = answer
+        self.persona = None if persona is None else _persona(persona)
+        self.replicate = require_count("replicate", replicate, 0, SAMPLES_PER_REPLICATE)
+        self._prompts = Prompts(None if template is None else Path(template))
+
+    def __repr__(self) -> str:
+        return f"LLMPolicy({str(self.model)!r})"
+
+    def reset(self, seats: Seats) -> np.ndarray:
+        calls = current_calls()
+        calls.require_ready(self.model)
+        diaries = np.empty(len(seats), object)
+        for row in range(len(seats)):
+            repeat = calls.next_sample(seats[row].agent, _seed(seats, row))
+            diaries[row] = Diary(self.replicate * SAMPLES_PER_REPLICATE + repeat)
+        return diaries
+
+    def act(self, observations: Observations, memory: np.ndarray) -> Decisions:
+        seats, rows = observations.seats, range(len(observations))
+        roles = [self._role(observations, row, memory[row]) for row in rows]
+        outcomes = [Outcome(role.now, role.standing_decision()) for role in roles]
+        if asked := [row for row in rows if roles[row].has_a_choice()]:
+            answers = current_calls().map(
+                lambda row: self._take_turn(roles[row], _seed(seats, row), memory[row].sample), asked
+            )
+            for row, outcome in zip(asked, answers, strict=True):
+                outcomes[row] = outcome
+        actions = [seats[row].encode(outcomes[row].decision, observations.vectors[row]) for row in rows]
+        for row in rows:
+            memory[row] = replace(memory[row], months=(*roles[row].months[:-1], outcomes[row].month))
+        return Decisions(
+            np.array(actions),
+            {row: outcome.note for row, outcome in enumerate(outcomes) if outcome.note},
+            {row: outcome.usage for row, outcome in enumerate(outcomes) if outcome.usage},
+        )
+
+    def _role(self, observations: Observations, row: int, diary: Diary) -> Role:
+        seat: Seat = observations.seats[row]
+        month = Month.of(seat, observations.vectors[row], observations.events(row))
+        earlier = diary.before(month.number)
+        month = replace(month, kept=earlier[-1].kept) if earlier else month
+        return ROLES[seat.role](seat, (*earlier, month), self.answer)
+
+    def _take_turn(self, role: Role, seed: int, sample: int) -> Outcome:
+        """However many questions the parts ask, the funnel counts one decision."""
+        month = role.now
+        asker = Asker(role.seat.agent, seed, sample, month.number, "decide")
+        turn = Turn(role, self.model, asker, self._prompts, self.persona)
+        try:
+            turn.recalled = self.memory(turn)
+            self.tools(turn)
+            move = self.planner(turn)
+        except NoAnswer as failure:
+            usage = replace(turn.spent, asked=1, parsed=failure.parsed, legal=0, applied=0)
+            note = f"{FALLBACK_MARK}things stay as they are. {failure}"
+            return Outcome(replace(month, kept=turn.kept), role.standing_decision(), note, usage)
+        if not isinstance(move, Move):
+            raise PolicyError(f"A planner must return a move from `turn.decide()`, not {move!r}.")
+        remembered = Note(month.number, move.summary, move.memo or move.explanation)
+        return Outcome(
+            replace(month, was_answered=True, note=remembered, kept=turn.kept),
+            move.decision,
+            move.explanation,
+            replace(turn.spent, asked=1, parsed=1, legal=1, applied=int(move.as_given)),
+        )
+
+
+def _seed(seats: Seats, row: int) -> int:
+    return 0 if seats.seeds is None else int(seats.seeds[row])
+
+
+def _persona(given: str | PathLike[str]) -> str:
+    if isinstance(given, PathLike):
+        return read_persona(Path(given))
+    if not isinstance(given, str) or not given.strip() or re.fullmatch(r"\S+\.(txt|md)", given):
+        raise ConfigError(f"A persona is the text itself, or a file as a pathlib.Path, not {given!r}.")
+    return given
+
+
+def _part(kind: str, choice: Any) -> Any:
+    if isinstance(choice, str) and is_import_path(choice):
+        choice = import_named(choice, kind)
+    elif isinstance(choice, str):
+        require_name(kind, choice, NAMED_PARTS[kind])
+        choice = NAMED_PARTS[kind][choice]
+    if not callable(choice) or isinstance(choice, type):
+        raise ConfigError(f"{kind} takes a name, module:attribute or a function of a turn, not {choice!r}.")
+    return choice

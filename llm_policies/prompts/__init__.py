@@ -1,0 +1,102 @@
+"""Our prompts, as Jinja templates, and a user's changes to them."""
+
+import re
+from collections.abc import Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, Literal
+
+from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError, nodes
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from evaleco_env import ConfigError
+from evaleco_env.config.terms import ROLES
+from evaleco_env.errors import unknown_name
+from evaleco_env.text_files import read_text
+
+LARGEST_FILE = 1_000_000  # bytes
+_FUNDER_KINDS = {"vc": "venture", "gov": "government"}
+
+
+def _money(dollars: float) -> str:
+    for unit, letter in ((1e9, "B"), (1e6, "M"), (1e3, "K")):
+        if dollars >= unit:
+            return f"${dollars / unit:,.1f}{letter}"
+    return f"${dollars:.0f}"
+
+
+@cache
+def _environment() -> ImmutableSandboxedEnvironment:
+    environment = ImmutableSandboxedEnvironment(
+        loader=PackageLoader("llm_policies", "prompts"),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        score=lambda value: "-" if value is None else f"{value:.3f}",
+        change=lambda value: "-" if value is None else f"{value:+z.3f}",
+        percent=lambda value, digits=1: f"{value:.{digits}%}",
+        every=lambda months: "every month" if months == 1 else f"every {months} months",
+        funder_kind=lambda kind: _FUNDER_KINDS.get(kind, kind),
+        money=_money,
+    )
+    return environment
+
+
+class Prompts:
+    """`template` is a file of `{% block %}`s, which take the place of ours of the same names."""
+
+    def __init__(self, template: Path | None = None) -> None:
+        self._path = template
+        self._blocks = "" if template is None else _checked_blocks(template)
+
+    def render(self, part: Literal["system", "report", "request"], facts: Mapping[str, Any]) -> str:
+        try:
+            text = _template(facts["role"], self._blocks).render(facts, part=part)
+        except Exception as error:
+            if self._path is None:
+                raise
+            raise ConfigError(f"{self._path} fails for a {facts['role']}: {error}") from error
+        return re.sub(r"\n{3,}", "\n\n", re.sub(r" +\n", "\n", text)).strip()
+
+
+def read_persona(path: Path) -> str:
+    persona = read_text(path.expanduser(), LARGEST_FILE).replace("\r\n", "\n").strip()
+    if not persona:
+        raise ConfigError(f"The persona in {path} is empty.")
+    return persona
+
+
+@lru_cache(maxsize=64)
+def _template(role: str, blocks: str) -> Template:
+    return _environment().from_string(f'{{% extends "{role}.j2" %}}{blocks}')
+
+
+def _checked_blocks(path: Path) -> str:
+    """Jinja would silently drop a misspelt block, and any text outside the blocks."""
+    source = read_text(path.expanduser(), LARGEST_FILE)
+    try:
+        tree = _environment().parse(source)
+        _template(ROLES[0], source)
+    except TemplateSyntaxError as error:
+        raise ConfigError(f"{path}, line {error.lineno}: {error.message}") from None
+    names = (f"{name}.j2" for name in ("base", *ROLES))
+    known = sorted({block for name in names for block in _environment().get_template(name).blocks})
+    for node in tree.body:
+        if isinstance(node, nodes.Block) and node.name not in known:
+            raise ConfigError(f"{path}, line {node.lineno}: {unknown_name('block', node.name, known)}")
+        if not isinstance(node, nodes.Block | nodes.Macro | nodes.FromImport) and not _is_blank(node):
+            raise ConfigError(
+                f"{path}, line {node.lineno}: everything must be inside a block, "
+                "as in {% block rules %}...{% endblock %}."
+            )
+    if tree.find(nodes.Block) is None:
+        raise ConfigError(f"{path} has no block, and so would change nothing.")
+    return source
+
+
+def _is_blank(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Output) and all(
+        isinstance(each, nodes.TemplateData) and not each.data.strip() for each in node.nodes
+    )

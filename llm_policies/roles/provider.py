@@ -1,0 +1,190 @@
+"""A provider: its portfolio, its focus on each benchmark and, where that is adjustable, its orientation."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evaleco_env.config.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY, TIE_MARGIN
+from evaleco_env.rules.evaluator import SAMPLE_FRACTION
+from evaleco_env.rules.funders import BUDGET_UNITS_PER_DOLLAR
+from evaleco_env.seats.actions import ORIENTATION_RANGE, area_ranges
+from llm_policies.forms import Choice, Form, Number, Text, keys_for
+from llm_policies.roles.role import Facts, Move, Role
+
+STEPS = {"much_less": -0.10, "less": -0.05, "same": 0.0, "more": 0.05, "much_more": 0.10}
+MOST_SAFETY_BY_STEPS = 0.55  # the reference model's limit for a language model
+PERCENT, TENTHS = 100, 10
+
+PRIORITIES = ((2.5, "very high"), (1.8, "high"), (1.2, "moderate"), (0.6, "low"), (0.0, "very low"))
+ACCESS = ("partial", "private", "private")  # the last is `iid_holdout`, which looks private from outside
+RETENTION = ("stable", "mixed", "declining")  # by falls in share over the last three readings
+NEW_FOR = 2  # months
+FAVOURITES, COMPARED_OF_EACH = 5, 3
+STABLE_SHARE = 0.005
+BELIEF_SHIFT, NOTABLE_WEIGHT, SKILLS_NAMED = 0.05, 0.10, 3
+
+_STEP_MEANINGS = {
+    "portfolio": "The change in that area's part of the budget, of up to 10 points in steps of 5.",
+    "focus": "The change in that benchmark's priority. Priorities move a little at a time.",
+    "orientation": "The change in your orientation, of up to 10 points in steps of 5.",
+}
+_LEVEL_MEANINGS = {
+    "portfolio": "That area's percentage of the budget.",
+    "focus": "That benchmark's priority.",
+    "orientation": "Your orientation, in percent.",
+}
+
+
+class Dial(NamedTuple):
+    """One number that a provider sets."""
+
+    group: str  # its key in the named decision
+    name: str
+    level: float
+    limits: tuple[float, float]
+    scale: int  # a level is named as a whole number of this many to 1
+
+
+class Provider(Role):
+    notes_recalled = 2
+
+    def facts(self) -> Facts:
+        now, me, briefing = self.now, self.seat.index, self.seat.briefing
+        _, has_funders, _, has_consumers = now["actors"]
+        is_adjustable = bool(now["orientation_adjustable"])
+        told_needs = has_consumers and briefing.consumer_signal_in_prompt
+        change = float(now["share_change"][me])
+        return {
+            "open_source": bool(now["open_source"][me]),
+            "lag": max(briefing.evaluation_lag, 1),
+            "partial_holdout": SAMPLE_FRACTION[1],
+            "benchmarks": [self._standing(b) for b in self._held()],
+            "providers": [self.seat.provider_names[p] for p in self.present],
+            "comparison": [self._comparison(b) for b in self._compared()],
+            "announcements": [
+                e for e in self.latest_of_each("announcement") if e["provider"] != self.seat.name
+            ],
+            "headlines": self.latest("headline", within=2),
+            "interventions": self.latest("intervention", 4),
+            "incidents": self.latest("incident", within=1),
+            "share": float(now["share"][me]),
+            "share_change": change if abs(change) >= STABLE_SHARE else 0.0,
+            "portfolio": dict(zip(AREAS, now["portfolio"].tolist(), strict=True)),
+            "orientation": float(now["orientation"]) if is_adjustable else None,
+            "orientation_style": briefing.orientation_prompt_style,
+            "funding": self._funding() if has_funders else None,
+            "beliefs": self._beliefs(),
+            "needs": _ranked(now["consumer_signal"]) if told_needs else [],
+            "retention": self._retention() if has_consumers and not told_needs else None,
+        }
+
+    def form(self) -> Form:
+        form: dict[str, Text | Choice | Number] = {}
+        for key, dial in self._dials().items():
+            if self.answer == "steps":
+                form[key] = Choice(_STEP_MEANINGS[dial.group], tuple(STEPS))
+            else:
+                form[key] = Number(_LEVEL_MEANINGS[dial.group], *(round(x * dial.scale) for x in dial.limits))
+        form["memo"] = Text("One or two sentences for yourself to read in later months.", 60)
+        form["explanation"] = Text("Why you chose this, without repeating the figures above.", 250)
+        return form
+
+    def move(self, values: Mapping[str, Any]) -> Move:
+        levels: dict[str, dict[str, float]] = {"portfolio": {}, "focus": {}, "orientation": {}}
+        changes, as_given = [], True
+        for key, dial in self._dials().items():
+            given = values[key]
+            wanted = dial.level + STEPS[given] if self.answer == "steps" else given / dial.scale
+            levels[dial.group][dial.name] = level = float(np.clip(wanted, *dial.limits))
+            if abs(wanted - dial.level) > TIE_MARGIN:
+                as_given = as_given and abs(level - wanted) <= TIE_MARGIN
+                changes += [f"{key} {given}"] if dial.group != "focus" else []
+        decision = {**levels, "orientation": levels["orientation"].get("orientation")}
+        summary = ", ".join(changes) or "budget unchanged"
+        return Move(decision, summary, values["explanation"], values["memo"], as_given)
+
+    def _dials(self) -> dict[str, Dial]:
+        """By their keys in the reply."""
+        now, names = self.now, self.seat.benchmark_names
+        ranges = list(area_ranges(self.seat.safety_floor))
+        if self.answer == "steps":
+            ranges[SAFETY] = (self.seat.safety_floor, MOST_SAFETY_BY_STEPS)
+        dials = {
+            area: Dial("portfolio", area, level, limits, PERCENT)
+            for area, level, limits in zip(AREAS, now["portfolio"].tolist(), ranges, strict=True)
+        }
+        if now["orientation_adjustable"]:
+            level = float(now["orientation"])
+            dials["orientation"] = Dial("orientation", "orientation", level, ORIENTATION_RANGE, PERCENT)
+        keys = keys_for("focus", names)
+        for b in self._held():
+            dials[keys[b]] = Dial("focus", names[b], float(now["focus"][b]), FOCUS_RANGE, TENTHS)
+        return dials
+
+    def _held(self) -> list[int]:
+        """The benchmarks on which it has a focus: every active one, and any other that still draws R&D."""
+        return np.flatnonzero(self.now["focus"]).tolist()
+
+    def _standing(self, b: int) -> Facts:
+        now, focus = self.now, float(self.now["focus"][b])
+        is_active, kind = bool(now["benchmark_active"][b]), np.flatnonzero(now["benchmark_type"][b])
+        word = next(word for least, word in PRIORITIES if focus >= least - TIE_MARGIN)
+        return {
+            "name": self.seat.benchmark_names[b],
+            "status": "active" if is_active else "retired" if now["benchmark_retired"][b] else "not in use",
+            "access": ACCESS[kind[0]] if len(kind) else "public",
+            "is_new": is_active and self.arrival(b) > max(0, now.number - NEW_FOR),
+            "priority": word if self.answer == "steps" else round(focus * TENTHS),
+            **self._result(self.seat.index, b),
+        }
+
+    def _result(self, p: int, b: int) -> Facts:
+        """None for a score that has not been published, and for a change from one."""
+        score, earlier = float(self.now["score"][p, b]), float(self.before["score"][p, b])
+        has_score = bool(self.now["score"][:, b].any())
+        has_change = has_score and self.before is not self.now and self.before["score"][:, b].any()
+        return {"score": score if has_score else None, "change": score - earlier if has_change else None}
+
+    def _compared(self) -> list[int]:
+        """Of its favourites, those where it moved most; of the rest, those where its rivals did."""
+        now, me = self.now, self.seat.index
+        moved = np.abs(now["score"] - self.before["score"]) * self.before["score"].any(axis=0)  # [P, B]
+        scored = sorted(np.flatnonzero(now["score"].any(axis=0)).tolist(), key=lambda b: -now["focus"][b])
+        mine = sorted(scored[:FAVOURITES], key=lambda b: -moved[me, b])
+        theirs = sorted(scored[FAVOURITES:], key=lambda b: moved[me, b] - moved[:, b].sum())
+        return sorted(mine[:COMPARED_OF_EACH] + theirs[:COMPARED_OF_EACH])
+
+    def _comparison(self, b: int) -> Facts:
+        return {"name": self.seat.benchmark_names[b], "results": [self._result(p, b) for p in self.present]}
+
+    def _funding(self) -> Facts:
+        types = self.seat.briefing.funder_types
+        backing = {kind for kind, stake in zip(types, self.now["backers"], strict=True) if stake > 0}
+        return {
+            "now": float(self.now["funding"]) / BUDGET_UNITS_PER_DOLLAR,
+            "to_date": sum(float(month["funding"]) for month in self.months) / BUDGET_UNITS_PER_DOLLAR,
+            "absent_types": [kind for kind in dict.fromkeys(types) if kind not in backing],
+        }
+
+    def _beliefs(self) -> list[Facts]:
+        """About benchmarks that are new, or on which its view has shifted."""
+        beliefs = []
+        for b in np.flatnonzero(self.now["benchmark_active"]).tolist():
+            belief = self.now["belief"][b]
+            is_new = self.arrival(b) > self.now.number - NEW_FOR
+            has_shifted = abs(belief.max() - self.before["belief"][b].max()) > BELIEF_SHIFT
+            if (is_new or has_shifted) and (skills := _ranked(belief, NOTABLE_WEIGHT)):
+                beliefs.append({"name": self.seat.benchmark_names[b], "skills": skills})
+        return beliefs
+
+    def _retention(self) -> str:
+        shares = [month["share"][self.seat.index] for month in self.months[-len(RETENTION) :]]
+        return RETENTION[int((np.diff(shares) < -TIE_MARGIN).sum())]
+
+
+def _ranked(weights: np.ndarray, above: float = 0.0) -> list[str]:
+    """The weightiest skills, by name. Equal weights have no order, and so name none."""
+    if np.ptp(weights) <= TIE_MARGIN:
+        return []
+    return [DIMENSIONS[d] for d in np.argsort(-weights, kind="stable")[:SKILLS_NAMED] if weights[d] > above]
