@@ -82,6 +82,10 @@ class Calls:
         self._lock = threading.Lock()
 
     @property
+    def record(self) -> Path | None:
+        return self._record.path
+
+    @property
     def spent(self) -> Usage:
         """What was sent, with every retry."""
         return self._gate.spent
@@ -93,7 +97,8 @@ class Calls:
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         _SCOPE.reset(self._entered.pop())
         with self._lock:
-            if self._busy and kind:  # an interrupt left threads behind; what they have sent is still recorded
+            # An interrupt leaves threads behind. What they have already sent is still recorded.
+            if kind and (self._busy or issubclass(kind, KeyboardInterrupt)):
                 self._gate.stop(FatalCallError("The run was interrupted."))
             if not self._busy:
                 self._clients.close()
@@ -120,7 +125,7 @@ class Calls:
                 return reply
             else:
                 answered = self._send(model, request, asker, scope)
-            if self._record.path and not self.dry_run:
+            if self.record and not self.dry_run:
                 with self._recording():
                     self._record.keep(question, answered)
                 scope.keys[asker] = question.key
@@ -204,7 +209,7 @@ class Calls:
         """Of two threads with one question, the second gets the first's reply, as a replay would."""
         with self._lock:
             turn = threading.Lock()
-            if self._record.path:
+            if self.record:
                 turn = self._asking.setdefault(question.key, turn)
         with turn:
             yield
@@ -214,7 +219,7 @@ class Calls:
         try:
             yield
         except OSError as error:
-            stop = FatalCallError(f"Cannot write the record {self._record.path}: {error.strerror}.")
+            stop = FatalCallError(f"Cannot write the record {self.record}: {error.strerror}.")
             raise self._gate.stop(stop) from error
 
     @contextmanager

@@ -58,7 +58,7 @@ def endpoint_of(model: Model, base_url: str | None = None) -> Endpoint:
             f"{moved.variable} is set in {moved.source}, but {elsewhere.variable} in {elsewhere.source}. "
             "A key goes only to an address that is set beside it: set both in one place."
         )
-    if key is None and (model.key_variable or (vendors_own and at_home)):
+    if key is None and (model.key_variable or vendors_own):
         raise ConfigError(f"{model} needs a key: set {' or '.join(names)} in the environment or in .env.")
     if key is None:
         remedy = f"set {names[0]}" if names else "name its variable in the option key_variable"

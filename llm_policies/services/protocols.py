@@ -66,8 +66,8 @@ def anthropic_completion(body: Mapping[str, Any]) -> Completion:
     usage = body.get("usage") or {}
     read, written = (_count(usage, f"cache_{use}_input_tokens") for use in ("read", "creation"))
     stop_reason = str(body.get("stop_reason") or "")
-    if category := (body.get("stop_details") or {}).get("category"):
-        stop_reason += f": {category}" if stop_reason == "refusal" else ""
+    if stop_reason == "refusal" and (category := (body.get("stop_details") or {}).get("category")):
+        stop_reason += f": {category}"
     return Completion(
         text=_text(body["content"]),
         stop_reason=stop_reason,

@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import threading
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
@@ -179,9 +180,7 @@ def _is_torn(line: bytes) -> bool:
 def _end_with_a_whole_line(path: Path) -> None:
     with path.open("a+b") as file:
         file.seek(0)
-        last = b"\n"
-        for last in file:  # noqa: B007
-            pass
+        last = b"".join(deque(file, maxlen=1)) or b"\n"
         if _is_torn(last):
             file.truncate(file.tell() - len(last))
         elif not last.endswith(b"\n"):

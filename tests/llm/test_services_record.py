@@ -1,0 +1,188 @@
+"""The record: replaying, resuming, separate samples, and damaged files."""
+
+import json
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from evaleco_env import Usage
+from evaleco_env.errors import ConfigError
+from llm_policies.services import BudgetError, Calls, FatalCallError, read_record
+from tests.llm.questions import CLAUDE, GPT, SCHEMA, ask, asker, converse, request
+from tests.llm.scripted import Fault, at_random, by_prompt
+
+
+@pytest.fixture
+def record(tmp_path):
+    return tmp_path / "out" / "calls.jsonl"
+
+
+@pytest.fixture
+def job(scripted, record):
+    scripted.answer = at_random
+    return lambda **options: Calls(record, base_url=scripted.url, **options)
+
+
+def test_a_record_is_replayed_and_copied_with_no_key_and_no_socket(
+    job, scripted, record, tmp_path, monkeypatch
+):
+    scripted.queue(*[Fault.overloaded()] * 6)
+    with job() as calls:
+        first = [ask(calls, CLAUDE, round) for round in range(3)]
+    monkeypatch.setattr(socket, "socket", None)
+    with Calls(tmp_path / "copy.jsonl", replay=record, offline=True) as again:
+        assert [ask(again, CLAUDE, round) for round in range(3)] == first
+    assert first[0].ending == "failed"
+    assert (again.spent, again.replayed.calls) == (Usage(), calls.spent.calls)
+    assert (tmp_path / "copy.jsonl").read_bytes() == record.read_bytes()
+
+
+@pytest.mark.parametrize(
+    "other",
+    [{"text": "Decide!"}, {"round": 2}, {"model": CLAUDE}, {"model": GPT.replace(effort="high")}],
+    ids=["prompt", "asker", "model", "option"],
+)
+def test_offline_another_question_is_fatal(other, job, record):
+    with job() as calls:
+        reply = ask(calls)
+    with Calls(replay=[record], offline=True) as again:
+        assert ask(again, GPT.replace(input_price=1, output_price=1, timeout=5)) == reply
+        with pytest.raises(FatalCallError, match=r"no reply of .* provider_0"):
+            ask(again, **other)
+
+
+@pytest.mark.slow
+def test_a_killed_job_resumes_to_the_same_result_and_pays_for_no_recorded_reply(scripted, record):
+    code = (
+        "import sys; from llm_policies.services import Calls; from tests.llm.questions import converse\n"
+        "converse(Calls(sys.argv[1], base_url=sys.argv[2]), 6)"
+    )
+
+    def answer(request):
+        if len(scripted.requests) == 4:
+            process.kill()
+            process.wait()
+        return by_prompt(request)
+
+    scripted.answer = answer
+    root = Path(__file__).parents[2]
+    process = subprocess.Popen([sys.executable, "-c", code, record, scripted.url], cwd=root)
+    assert process.wait() != 0 and len(read_record(record)) == 3
+    with Calls(record, base_url=scripted.url) as resumed:
+        result = converse(resumed, 6)
+    assert (resumed.replayed.calls, resumed.spent.calls, len(scripted.requests)) == (3, 3, 7)
+    assert result == converse(Calls(base_url=scripted.url), 6)
+
+
+def test_a_job_stopped_by_its_budget_goes_on_with_a_new_one(job, scripted):
+    with job(max_calls=3) as calls, pytest.raises(BudgetError):
+        converse(calls, 5)
+    with job(max_calls=2) as calls:
+        converse(calls, 5)
+    assert len(scripted.requests) == 5
+
+
+@pytest.mark.parametrize(("cut", "paid_again"), [(1, 0), (2, 1), (300, 1), (-5, 1)])
+def test_a_torn_last_line_costs_that_call_alone(cut, paid_again, job, record):
+    with job() as calls:
+        first = converse(calls, 3)
+    *whole, last = record.read_bytes().splitlines(keepends=True)
+    record.write_bytes(b"".join(whole) + last[:-cut])
+    with job() as calls:
+        assert converse(calls, 4)[:2] == first[:2]
+    assert calls.spent.calls == 1 + paid_again
+    assert len([json.loads(line) for line in record.read_text().splitlines()]) == 4
+
+
+@pytest.mark.parametrize(
+    ("spoil", "named"),
+    [
+        (lambda text: text[:50] + "\n" + text, "line 1, is damaged"),
+        (lambda text: text + text.replace('"version": 1', '"version": 2'), "line 2, has version 2"),
+        (lambda text: text.replace('"finished"', '"fine"'), "'ending'"),
+        (lambda text: text.replace('"assistant"', '"user"'), "do not end with the reply"),
+        (lambda _: "my only notes", "no record of calls"),
+    ],
+)
+def test_a_damaged_or_foreign_file_is_named_and_left_alone(spoil, named, job, record):
+    with job() as calls:
+        ask(calls)
+    record.write_text(spoilt := spoil(record.read_text()))
+    with pytest.raises(ConfigError, match=named):
+        job()
+    assert record.read_text() == spoilt
+
+
+def test_a_record_that_an_editor_saved_still_replays(job, record):
+    with job() as calls:
+        first = converse(calls, 2)
+    record.write_bytes(record.read_text().replace("\n", "\r\n\r\n").encode("utf-8-sig"))
+    assert converse(Calls(replay=record, offline=True), 2) == first
+
+
+def test_a_missing_replay_and_an_unwritable_record_show_before_anything_is_paid(job, scripted, record):
+    with pytest.raises(ConfigError, match="no record of calls at"):
+        job(replay=record)
+    record.parent.write_text("a file where the folder should be")
+    with job() as calls, pytest.raises(FatalCallError, match="Cannot write the record"):
+        ask(calls)
+    assert scripted.requests == []
+
+
+def episode(calls):
+    return calls.ask(GPT, request(), asker(sample=calls.next_sample("provider_0", 7))).text
+
+
+def test_replicates_are_separate_samples_that_a_repeat_finds_again(job, scripted):
+    scripted.queue("one", "two", "three")
+    for _ in range(2):
+        with job() as calls:
+            assert [episode(calls) for _ in range(3)] == ["one", "two", "three"]
+            assert (calls.next_sample("provider_1", 7), calls.next_sample("provider_0", 8)) == (0, 0)
+    assert len(scripted.requests) == 3
+
+
+def test_a_scope_finds_its_replies_though_earlier_scopes_are_skipped(job, scripted, record):
+    def cell(label):
+        with calls.scope("sweep"), calls.scope(label):
+            return [episode(calls), episode(calls)]
+
+    with job() as calls:
+        _, second = calls.map(cell, ["a", "b"])
+    with job(offline=True) as calls:
+        assert cell("b") == cell("b") == second
+    assert len(scripted.requests) == 4
+    assert {each.scope for each in read_record(record)} == {("sweep", "a"), ("sweep", "b")}
+
+
+def test_one_question_from_many_threads_is_paid_once(job, scripted):
+    start = threading.Barrier(4, timeout=30)
+    scripted.delay = 0.05
+    with job() as calls:
+        replies = calls.map(lambda _: (start.wait(), ask(calls))[1], range(4))
+    assert (len(set(replies)), len(scripted.requests)) == (1, 1)
+
+
+def test_the_record_is_chat_data_with_each_replys_outcome(job, scripted, record):
+    scripted.queue("Zürich\u2028東京", "prose")
+    for _ in range(2):  # a resumed job says it all again
+        with job() as calls:
+            converse(calls, 2)
+            calls.judged(asker(1), legal=np.True_, decision={"levels": np.array([0.5, np.nan])})
+            calls.judged(asker(2), legal=False, fault="no JSON")
+    lines = [json.loads(line) for line in record.read_text().splitlines()]
+    assert [(line["version"], line["kind"]) for line in lines] == [(1, "call")] * 2 + [(1, "outcome")] * 2
+    assert lines[0]["messages"] == [
+        {"role": "system", "content": "You run a company."},
+        {"role": "user", "content": "Nothing yet."},
+        {"role": "assistant", "content": "Zürich\u2028東京"},
+    ]
+    good, bad = read_record(record)
+    assert (good.asker, good.model, good.schema) == (asker(1), "openai/gpt-6-luna", SCHEMA)
+    assert good.outcome == {"legal": True, "decision": {"levels": [0.5, "NaN"]}}
+    assert bad.outcome == {"legal": False, "fault": "no JSON"}
