@@ -30,6 +30,7 @@ COMMANDS = {
     "train": "training.cli:train",
     "compare": "evaleco_env.cli.compare:compare",
     "grade": "evaleco_env.cli.grade:grade",
+    "judge": "llm_policies.cli:judge",
     "search": "baselines.cli:search",
     "levers": "baselines.cli:levers",
     "list": "evaleco_env.cli.listing:list_names",

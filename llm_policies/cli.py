@@ -1,0 +1,171 @@
+"""`evaleco judge`."""
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evaleco_env.cli import llm_options, terminal
+from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.llm import accounts
+from evaleco_env.experiments.llm.calling import RECORD, Calling
+from evaleco_env.text_files import locked, unused, write_text
+from llm_policies.judge import labels as sheet
+from llm_policies.judge.rating import Judge, rate
+from llm_policies.judge.report import judges_tried, report
+from llm_policies.judge.rubric import DEFAULT_RUBRIC, load_rubric
+from llm_policies.judge.study import DEFAULT_BAR, DEFAULT_SAMPLE, PLAN, Study, read_study, write_study
+from llm_policies.judge.traces import read_corpus
+from llm_policies.judge.verdict import reach_verdict
+from llm_policies.services import current_calls
+
+STUDIES = Path("runs/judge")
+GUIDE = "rubric.txt"
+
+
+@llm_options.with_llm_options
+def judge(
+    folders: Annotated[
+        list[Path],
+        typer.Argument(
+            help="Runs, or folders of runs, to start a study of; or a study's folder, to rate it."
+        ),
+    ],
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The study's folder.")] = None,
+    rubric: Annotated[
+        str | None, typer.Option(metavar="NAME|FILE", help=f"What to rate.  [default: {DEFAULT_RUBRIC}]")
+    ] = None,
+    min_kappa: Annotated[
+        float | None, typer.Option(help=f"The bar, fixed when a study starts.  [default: {DEFAULT_BAR}]")
+    ] = None,
+    sample: Annotated[
+        int | None, typer.Option(help=f"How many traces you will label.  [default: {DEFAULT_SAMPLE}]")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="Draws the sample.  [default: 0]")] = None,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The labelled sheet, if you saved it elsewhere.")
+    ] = None,
+    provider: Annotated[
+        str | None,
+        typer.Option(metavar="VENDOR", help="The judge's: anthropic, openai, gemini, ollama or compatible."),
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The judge, with any [option=value,...].")
+    ] = None,
+    *,
+    calling: Calling,
+) -> None:
+    """Have a language model rate decision traces, if it agrees with your labels on a sample."""
+    rater = Judge.named(provider, model)
+    if any((each / PLAN).is_file() for each in folders):
+        if len(folders) > 1 or out is not None:
+            raise ConfigError("To go on with a study, give its folder alone, without other folders or --out.")
+        out, folders = folders[0], []
+    is_new = out is None or not (out / PLAN).is_file()
+    if out is None or is_new:
+        if labels is not None:
+            raise ConfigError("A study must fix its bar before there are labels; start it without --labels.")
+        asked = load_rubric(rubric or DEFAULT_RUBRIC)
+        study = Study.draw(
+            read_corpus(folders, asked.role),
+            asked,
+            DEFAULT_BAR if min_kappa is None else min_kappa,
+            DEFAULT_SAMPLE if sample is None else sample,
+            seed or 0,
+        )
+        out = out or unused(STUDIES / "study")
+    else:
+        study = read_study(out)
+        _require_same_plan(out, study, folders, rubric, min_kappa, sample, seed)
+
+    if calling.is_dry:
+        _estimate(out, study, rater, calling)
+    elif is_new:
+        _start(out, study)
+    elif labels is None and not (out / sheet.SHEET).exists():
+        _export(out, study)
+    else:
+        with locked(out, "judging"):
+            _rate(out, study, labels or out / sheet.SHEET, rater, calling)
+
+
+def _require_same_plan(
+    folder: Path,
+    study: Study,
+    runs: Sequence[Path],
+    rubric: str | None,
+    min_kappa: float | None,
+    sample: int | None,
+    seed: int | None,
+) -> None:
+    """The command that started a study may be repeated, but may change nothing."""
+    differs = {
+        f"--min-kappa {study.min_kappa:g}": min_kappa not in (None, study.min_kappa),
+        f"--seed {study.seed}": seed not in (None, study.seed),
+        f"--sample {len(study.sample)}": (
+            sample is not None and min(sample, len(study.corpus.traces)) != len(study.sample)
+        ),
+        "another rubric": rubric is not None and load_rubric(rubric) != study.rubric,
+        "other traces": bool(runs) and read_corpus(runs, study.rubric.role).traces != study.corpus.traces,
+    }
+    if fixed := [what for what, changed in differs.items() if changed]:
+        raise ConfigError(
+            f"The study in {folder} was fixed beforehand with {' and '.join(fixed)}. Go on with "
+            f"`{_command(folder)}`, or start another study in another folder."
+        )
+
+
+def _estimate(folder: Path, study: Study, rater: Judge, calling: Calling) -> None:
+    count = len(study.corpus.traces)
+    with calling.dry(folder / RECORD):
+        rate(rater, study, range(count), folder / RECORD, lambda done: None)
+    terminal.say(
+        f"{rater.name} would rate the sample of {len(study.sample):,} traces, and the other "
+        f"{count - len(study.sample):,} if it clears the bar."
+    )
+    terminal.say(f"Dry run: about {accounts.in_words(calling.estimate)}. Nothing was sent or written.")
+    terminal.say("Recorded replies are not counted. Retries and the judge's thinking come on top.")
+
+
+def _start(folder: Path, study: Study) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise ConfigError(f"{folder} is not a study, and is not an empty folder. Choose another for --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    write_study(folder, study)
+    _export(folder, study)
+
+
+def _export(folder: Path, study: Study) -> None:
+    write_text(folder / GUIDE, study.rubric.instructions() + "\n")
+    sheet.write_sheet(folder / sheet.SHEET, study)
+    corpus = study.corpus
+    terminal.say(f"{study.rubric.instructions()}\n")
+    for remark in corpus.remarks:
+        terminal.say(f"Note: {remark}")
+    terminal.say(
+        f"Drew {len(study.sample):,} of {len(corpus.traces):,} {study.rubric.role} traces. Runs: "
+        f"{len(corpus.sources):,}. The bar is fixed: Cohen's kappa of at least {study.min_kappa:g}.\n"
+        f"Fill in the label column of {folder / sheet.SHEET} by the rubric above, which is also in {GUIDE}.\n"
+        f"Then run: {_command(folder)} --model VENDOR/MODEL"
+    )
+
+
+def _rate(folder: Path, study: Study, path: Path, rater: Judge, calling: Calling) -> None:
+    labels, record = sheet.read_labels(path, study), folder / RECORD
+    sheet.require_usable(path, study, labels)
+    if judges_tried(folder) or (record.is_file() and record.stat().st_size):
+        sheet.require_as_sealed(folder, study, labels)
+    with calling.recorded_in(record):
+        current_calls().require_ready(rater.model)
+        sheet.seal(folder, study, labels)
+        with terminal.progress("Rating traces", len(study.corpus.traces)) as progress:
+            verdict = reach_verdict(rater, study, labels, record, progress)
+    report(folder, study, verdict)
+    if verdict.why_withheld:
+        raise typer.Exit(llm_options.INVALID)
+
+
+def _command(folder: Path) -> str:
+    return f"evaleco judge {shlex.quote(str(folder))}"
