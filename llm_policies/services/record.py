@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import json
+import math
 import os
 import threading
 from collections import deque
@@ -171,8 +172,8 @@ def _is_torn(line: bytes) -> bool:
     if line.endswith(b"\n") or not _LINE_START.startswith(line[: len(_LINE_START)]):
         return False
     try:
-        json.loads(line)
-    except ValueError:
+        json.JSONDecoder().raw_decode(line.decode())  # what holds a whole entry is never thrown away
+    except (ValueError, RecursionError):
         return True
     return False
 
@@ -216,6 +217,8 @@ def _entry(line: bytes, where: str) -> RecordedCall | _Outcome:
         last = entry.messages[-1] if entry.messages else {}
         if last.get("role") != "assistant" or "content" not in last:
             raise ConfigError(f"{damaged}: its messages do not end with the reply.")
+        if not all(0 <= amount < math.inf for amount in vars(entry.usage).values()):
+            raise ConfigError(f"{damaged}: see its 'usage'.")
     return entry
 
 

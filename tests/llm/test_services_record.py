@@ -106,16 +106,18 @@ def test_a_torn_last_line_costs_that_call_alone(cut, paid_again, job, record):
         (lambda text: text + text.replace('"version": 1', '"version": 2'), "line 2, has version 2"),
         (lambda text: text.replace('"finished"', '"fine"'), "'ending'"),
         (lambda text: text.replace('"assistant"', '"user"'), "do not end with the reply"),
+        (lambda text: text.replace('"calls": 1', '"calls": -1'), "'usage'"),
+        (lambda text: text.replace("\n", "\r") * 2, "line 1, is damaged"),
         (lambda _: "my only notes", "no record of calls"),
     ],
 )
 def test_a_damaged_or_foreign_file_is_named_and_left_alone(spoil, named, job, record):
     with job() as calls:
         ask(calls)
-    record.write_text(spoilt := spoil(record.read_text()))
+    record.write_bytes(spoilt := spoil(record.read_text()).encode())
     with pytest.raises(ConfigError, match=named):
         job()
-    assert record.read_text() == spoilt
+    assert record.read_bytes() == spoilt
 
 
 def test_a_record_that_an_editor_saved_still_replays(job, record):
