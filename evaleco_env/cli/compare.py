@@ -1,17 +1,21 @@
 """`evaleco compare`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from evaleco_env.cli import options, terminal
+from evaleco_env.cli import llm_options, options, terminal
 from evaleco_env.errors import ConfigError, PolicyError
 from evaleco_env.experiments.comparison import folder, runner, tables
 from evaleco_env.experiments.comparison.experiment import DEFAULT_SEEDS, Experiment, read_experiment
 from evaleco_env.experiments.comparison.results import Comparison
+from evaleco_env.experiments.llm.calling import DEFAULT_SEEDS as LLM_SEEDS
+from evaleco_env.experiments.llm.calling import RECORD, Calling
 
 
+@llm_options.with_llm_options
 def compare(
     file: Annotated[Path | None, typer.Argument(help="An experiment file: TOML, YAML or JSON.")] = None,
     task: Annotated[
@@ -31,7 +35,11 @@ def compare(
     config: options.ConfigFile = None,
     setting: options.Settings = None,
     seeds: Annotated[
-        int | None, typer.Option(metavar="N", help=f"How many held-out seeds.  [default: {DEFAULT_SEEDS}]")
+        int | None,
+        typer.Option(
+            metavar="N",
+            help=f"Held-out seeds.  [default: {DEFAULT_SEEDS}, or {LLM_SEEDS} with a language model]",
+        ),
     ] = None,
     population: Annotated[
         bool, typer.Option("--population", help="Put each contender in every seat of the role.")
@@ -47,6 +55,8 @@ def compare(
     allow_import: Annotated[
         bool, typer.Option("--allow-import", help="Let policy names in the file import code.")
     ] = False,
+    *,
+    calling: Calling,
 ) -> None:
     """Play policies on the same tasks and held-out seeds, and compare them with intervals."""
     switches = {"population": population, "cross_play": cross_play, "trajectories": trajectories}
@@ -66,14 +76,30 @@ def compare(
         raise ConfigError("Name tasks, worlds and policies in the experiment file or with flags, not both.")
     else:
         experiment = read_experiment(file.expanduser())
+    default_seeds = seeds is None and "seeds" not in experiment.model_fields_set
     comparison = runner.plan(experiment.replace(**changes), allow_import or file is None)
-    was_interrupted = _play_and_write(comparison, out.expanduser(), overwrite)
+    lineups, place = list(runner.calling_lineups(comparison)), out.expanduser()
+    llm_options.require_use(calling, bool(lineups))
+    if lineups and default_seeds:
+        comparison.experiment = comparison.experiment.replace(seeds=LLM_SEEDS)
+    if calling.is_dry:
+        with calling.dry(place / RECORD):
+            runner.rehearse(comparison)
+        llm_options.print_estimate(calling)
+        return
+    for arena, lineup in lineups:
+        calling.require_ready(arena.scenario, lineup)
+    was_interrupted = _play_and_write(comparison, place, overwrite, calling if lineups else None)
     _show(comparison)
     terminal.say(f"\nThe report is {out / folder.REPORT}")
     if was_interrupted:
         raise KeyboardInterrupt
+    if comparison.stopped is not None:
+        raise comparison.stopped
     if failures := comparison.failures:
         raise PolicyError("\n".join([*failures, f"The other results are in {out}."]))
+    if comparison.invalid:
+        raise typer.Exit(llm_options.INVALID)
 
 
 def _from_flags(
@@ -95,20 +121,26 @@ def _from_flags(
     return Experiment(**stated)
 
 
-def _play_and_write(comparison: Comparison, out: Path, overwrite: bool) -> bool:
+def _play_and_write(comparison: Comparison, out: Path, overwrite: bool, calling: Calling | None) -> bool:
     """Whether the user interrupted it. What was finished by then is written."""
     from evaleco_env.figures.comparison import comparison_report  # Matplotlib takes a while to load
     from evaleco_env.figures.report import write_report
 
     was_interrupted = False
-    with folder.drafting(out, overwrite) as draft:
+    resumes = calling is not None and folder.holds_unfinished(out, comparison.experiment)
+    with folder.drafting(out, overwrite or resumes) as draft:
         try:
-            with terminal.progress("Results", len(comparison.cells) + len(comparison.cross_play)) as report:
+            with (
+                nullcontext() if calling is None else calling.recorded_in(out / RECORD),
+                terminal.progress("Results", len(comparison.cells) + len(comparison.cross_play)) as report,
+            ):
                 runner.run(comparison, draft, report)
         except KeyboardInterrupt:
             if not comparison.plays:
                 raise
             was_interrupted = True
+        if comparison.stopped is not None and not comparison.plays:
+            raise comparison.stopped
         folder.write_results(comparison, draft)
         write_report(comparison_report(comparison), draft / folder.REPORT)
     return was_interrupted
@@ -118,7 +150,11 @@ def _show(comparison: Comparison) -> None:
     terminal.say(f"{tables.setting(comparison)} Brackets hold 95% bootstrap intervals.")
     for arena in comparison.arenas:
         own = tables.seat_table(comparison, arena), tables.market_table(comparison, arena)
-        for table in (*own, *tables.cross_play_tables(comparison, arena)):
+        for table in (
+            *own,
+            *tables.cross_play_tables(comparison, arena),
+            tables.usage_table(comparison, arena),
+        ):
             if table.rows:
                 terminal.table(*table)
     if notes := tables.notes(comparison, comparison.arenas):

@@ -1,30 +1,72 @@
 """`evaleco grade`."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from evaleco_env.cli import terminal
+from evaleco_env.cli import llm_options, terminal
+from evaleco_env.errors import ConfigError
 from evaleco_env.experiments import grading
+from evaleco_env.experiments.llm import accounts, seating
+from evaleco_env.experiments.llm.calling import RECORD, Calling
+from evaleco_env.experiments.runs import paths
 from evaleco_env.experiments.statistics import FIRST_HELD_OUT_SEED
+from evaleco_env.experiments.tasks import get_task
 
 _BETTER = {True: "higher", False: "lower", None: ""}
 
 
+@llm_options.with_llm_options
 def grade(
     task: Annotated[str, typer.Option(help="A task; see `evaleco list tasks`.")],
     policy: Annotated[str, typer.Option(help="Who plays its seat; see `evaleco list policies`.")],
     seed: Annotated[int, typer.Option(help="The episode's seed.")] = FIRST_HELD_OUT_SEED,
     as_json: Annotated[bool, typer.Option("--json", help="Print the grade as JSON.")] = False,
+    record: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A language model's record of calls.  [default: under runs/grade]"),
+    ] = None,
+    *,
+    calling: Calling,
 ) -> None:
     """Explain one episode of a policy on a task, beside the heuristic's on the same seed."""
-    report = grading.grade(task, policy, seed)
+    policy = seating.pinned(policy)
+    makes_calls = seating.makes_calls([policy])
+    llm_options.require_use(calling, makes_calls)
+    if makes_calls:
+        record = record or paths.run_folder(paths.DEFAULT_ROOT, "grade", task, policy, seed) / RECORD
+        if calling.is_dry:
+            with calling.dry(record):
+                grading.grade(task, policy, seed)
+            llm_options.print_estimate(calling)
+            return
+        chosen = get_task(task)
+        calling.require_ready(chosen.scenario(), {chosen.seat: policy})
+        with calling.recorded_in(record):
+            report = grading.grade(task, policy, seed)
+    elif record is not None:
+        raise ConfigError("--record is for language models, and none is seated.")
+    else:
+        report = grading.grade(task, policy, seed)
     if as_json:
         terminal.say(json.dumps(report, indent=2))
-        return
-    terminal.say(f"{policy} as {report['seat']} on {task}, seed {seed}")
+    else:
+        _show(report)
+    if not report["valid"]:
+        raise typer.Exit(llm_options.INVALID)
+
+
+def _show(report: dict[str, Any]) -> None:
+    policy = report["policy"]
+    terminal.say(f"{policy} as {report['seat']} on {report['task']}, seed {report['seed']}")
     terminal.say(f"To pass: {report['criterion']}")
+    if report["llm_usage"]:
+        llm_options.print_usage(accounts.from_json(report["llm_usage"]))
+    if not report["valid"]:
+        terminal.say(f"\nVerdict: {report['verdict']}")
+        return
     terminal.table(
         "Result",
         ["Played by", "Measured", "Passed", "Final score (100 at the bar)"],

@@ -20,7 +20,7 @@ def index(
     huggingface_repo: Annotated[str | None, typer.Option(help="Where you host it. Nothing is sent.")] = None,
     strict: Annotated[
         bool,
-        typer.Option("--strict", help="Fail if a run is damaged, incomplete or at odds with its summary."),
+        typer.Option("--strict", help="Fail if a run is damaged, incomplete, invalid or inconsistent."),
     ] = False,
 ) -> None:
     """Write the registry, manifest, README and datasheet of a tree of runs."""
@@ -48,6 +48,7 @@ def index(
     terminal.say(
         f"Wrote {target / registry_files.REGISTRY}. Runs: {len(registry.entries):,}; "
         f"incomplete: {len(manifest['incomplete_runs']):,}; "
+        f"invalid: {len(manifest['invalid_runs']):,}; "
         f"summary disagrees: {len(manifest['runs_with_disagreeing_summary']):,}; "
         f"skipped: {len(registry.skipped):,}."
     )
@@ -60,6 +61,8 @@ def _faults(registry: Registry) -> list[str]:
     for entry in registry.entries:
         if not entry["complete"]:
             faults.append(f"{entry['path']} is incomplete; finished rounds: {entry['n_rounds']:,}.")
+        if not entry["valid"]:
+            faults.append(f"{entry['path']} is invalid: a language model fell back too often.")
         if conflicts := entry["summary_disagreements"]:
             more = f", and {len(conflicts) - 1} more" if conflicts[1:] else ""
             faults.append(f"{entry['path']} disagrees with its summary: {conflicts[0]}{more}.")

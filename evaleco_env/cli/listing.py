@@ -41,6 +41,7 @@ def policy_rows() -> Rows:
         ["rl:pretrained", "The provider networks that come with evaleco."],
         ["rl:PATH", "A network saved by `evaleco train`."],
         ["schedule:PATH", "A constant or a fixed schedule saved by `evaleco search`."],
+        ["llm:VENDOR/MODEL", "A language model, in any seat. Plain `llm` is the default model."],
         ["package.module:attribute", "Your own policy, or a function from one observation to one action."],
     ]
 

@@ -30,4 +30,6 @@ def replot(
     draw_dashboard(run, path)
     if not run.complete:
         terminal.warn(f"This run is incomplete: it has {len(run.rounds):,} of {run.planned_rounds:,} rounds.")
+    if not run.valid:
+        terminal.warn(f"INVALID RUN. {run.why_invalid}")
     terminal.say(f"Wrote {path}")

@@ -5,13 +5,20 @@ from typing import Annotated
 
 import typer
 
-from evaleco_env.cli import options, terminal
+from evaleco_env.cli import llm_options, options, terminal
+from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.llm import seating
+from evaleco_env.experiments.llm.calling import DEFAULT_SEEDS as LLM_SEEDS
+from evaleco_env.experiments.llm.calling import RECORD, Calling
 from evaleco_env.experiments.studies import STUDIES, chosen_studies
 from evaleco_env.experiments.studies.cells import DEFAULT_SEEDS, MAX_SEEDS, Results, Setup
+from evaleco_env.experiments.studies.models import NAME, ModelLadder, Models
+from evaleco_env.text_files import locked
 
 _STUDY_HELP = " ".join(f"{name}: {study.description}" for name, study in STUDIES.items())
 
 
+@llm_options.with_llm_options
 def reproduce(
     studies: Annotated[
         list[str] | None,
@@ -27,10 +34,22 @@ def reproduce(
     setting: options.Settings = None,
     seat: options.Seats = None,
     config: options.ConfigFile = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="VENDOR/MODEL", help="Also play the ladder with this language model. Repeatable."
+        ),
+    ] = None,
+    model_seeds: Annotated[
+        int | None, typer.Option(metavar="N", help=f"Seeds for each model and rung.  [default: {LLM_SEEDS}]")
+    ] = None,
+    *,
+    calling: Calling,
 ) -> None:
     """Repeat the paper's studies, and write a report."""
     # Imported here, so that `evaleco --help` does not load matplotlib.
     from evaleco_env.figures.studies import CHAPTERS, folder
+    from evaleco_env.figures.studies.models import chapter as models_chapter
     from evaleco_env.figures.style import styled
 
     chosen = chosen_studies(studies or ())
@@ -40,17 +59,48 @@ def reproduce(
         options.assignments("--seat", seat, "provider_0=random"),
         config,
     )
+    if seating.makes_calls(setup.policies.values()):
+        raise ConfigError("Language models play the ladder through --model; --seat takes seats from them.")
+    llm_options.require_use(calling, bool(model))
+    if model_seeds is not None and not model:
+        raise ConfigError("--model-seeds needs a --model.")
+    if model and "ladder" not in chosen:
+        raise ConfigError("--model is for the study 'ladder'; name that one too.")
     results = Results(setup, chosen)
+    models = Models(setup, model, LLM_SEEDS if model_seeds is None else model_seeds) if model else None
+    if models is not None and calling.is_dry:
+        with calling.dry(out / RECORD):
+            models.play()
+        llm_options.print_estimate(calling)
+        return
     folder.require_free(out, overwrite)
     for caution in folder.cautions(setup):
         terminal.warn(caution)
+    ladder = None if models is None else _play_models(models, calling, out)
     if results.episode_count:
         with terminal.progress("Playing episodes", results.episode_count) as report:
             results.play(report)
-    with terminal.progress("Drawing studies", len(chosen)) as report, styled():
+    with terminal.progress("Drawing studies", len(chosen) + (ladder is not None)) as report, styled():
         chapters = {name: CHAPTERS[name](study.analyse(results)) for name, study in chosen.items()}
+        if ladder is not None:
+            chapters[NAME] = models_chapter(ladder)
         folder.require_free(out, overwrite)  # it may have filled while we played
-        folder.write_folder(out, results, chapters, report)
+        folder.write_folder(out, results, chapters, report, models)
     for chapter in chapters.values():
         terminal.say(f"\n{chapter.title}\n  {chapter.finding}")
     terminal.say(f"\nOpen {out / folder.REPORT}. Its figures (PDF, SVG) and tables (CSV) are beside it.")
+    if ladder is not None and any(each.invalid_runs for each in ladder.models):
+        raise typer.Exit(llm_options.INVALID)
+
+
+def _play_models(models: Models, calling: Calling, out: Path) -> ModelLadder:
+    for name in models.names:
+        _, scenario, policies = next(models.rungs(name))
+        calling.require_ready(scenario, policies)
+    out.mkdir(parents=True, exist_ok=True)
+    with (
+        locked(out, "reproducing the studies"),
+        calling.recorded_in(out / RECORD),
+        terminal.progress("Language models' episodes", models.episode_count) as report,
+    ):
+        return models.play(report)

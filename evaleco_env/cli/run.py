@@ -1,25 +1,29 @@
 """`evaleco run`."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from evaleco_env.cli import options, terminal
+from evaleco_env.cli import llm_options, options, terminal
 from evaleco_env.cli.summary import print_summary
 from evaleco_env.config.conditions import CONDITIONS, DEFAULT_CONDITION
 from evaleco_env.config.edits import setting_of
 from evaleco_env.config.presets import PRESETS
 from evaleco_env.config.scenario import Scenario
+from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_name
-from evaleco_env.experiments.runs import paths
+from evaleco_env.experiments.llm import seating
+from evaleco_env.experiments.llm.calling import RECORD, Calling, scope
+from evaleco_env.experiments.runs import files, paths
 from evaleco_env.experiments.runs.reader import Run, read_run
 from evaleco_env.experiments.runs.writer import write_run
 from evaleco_env.seats.lineup import assign_policies, policy_label
 from evaleco_env.seats.seat import seats_of
 
-MODES = ("heuristic",)
+MODES = ("heuristic", "llm")
 
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The folder for the seven files, in place of the tree.")
@@ -32,11 +36,21 @@ Root = Annotated[
 ]
 
 
+@llm_options.with_llm_options
 def run(
     condition: options.Condition = DEFAULT_CONDITION,
     structural: Annotated[str, typer.Option(help="An ablation to add to the condition.")] = "none",
     policy: Annotated[str | None, typer.Option(help="The regulator's preset: us, balanced or eu.")] = None,
-    mode: Annotated[str, typer.Option(help="Who plays the seats that --seat leaves out.")] = "heuristic",
+    mode: Annotated[
+        str, typer.Option(help="Who plays the seats that --seat leaves out: heuristic or llm.")
+    ] = "heuristic",
+    provider: Annotated[
+        str | None,
+        typer.Option(metavar="VENDOR", help="The model's: anthropic, openai, gemini, ollama or compatible."),
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The language model, with any [option=value,...].")
+    ] = None,
     seat: options.Seats = None,
     rounds: Annotated[int | None, typer.Option(help="Length of the game.  [default: 40]")] = None,
     seed: Annotated[int, typer.Option(help="The episode's seed.")] = 1,
@@ -46,6 +60,8 @@ def run(
     overwrite: Overwrite = False,
     bucket: Bucket = paths.DEFAULT_BUCKET,
     root: Root = None,
+    *,
+    calling: Calling,
 ) -> None:
     """Play one episode into a run folder, and summarise it."""
     require_name("mode", mode, MODES)
@@ -65,32 +81,73 @@ def run(
                 raise ConfigError(f"{flag} and --set both set {key}; keep one.")
             settings[key] = value
     scenario = Scenario.of("+".join(parts), config, **settings)
-    policies = options.assignments("--seat", seat, "provider_0=random")
-    play_and_report(scenario, seed, policies, out=out, overwrite=overwrite, bucket=bucket, root=root)
+    policies = _seated(options.assignments("--seat", seat, "provider_0=random"), mode, provider, model)
+    play_and_report(scenario, seed, policies, calling, out=out, overwrite=overwrite, bucket=bucket, root=root)
+
+
+def _seated(policies: dict[str, str], mode: str, vendor: str | None, model: str | None) -> dict[str, str]:
+    """--provider and --model say which model a plain `llm` is."""
+    if mode == "llm":
+        policies = seating.in_every_seat(seating.FAMILY) | policies
+    if vendor is not None or model is not None:
+        if not any(map(seating.names_no_model, policies.values())):
+            raise ConfigError(
+                "--provider and --model need --mode llm, or a seat as in --seat provider_0=llm."
+            )
+        policies = {seat: seating.with_model(name, vendor, model) for seat, name in policies.items()}
+    return seating.all_pinned(policies)
 
 
 def play_and_report(
     scenario: Scenario,
     seed: int,
     policies: Mapping[str, str],
+    calling: Calling,
     *,
     out: Path | None,
     overwrite: bool,
     bucket: str,
     root: Path | None,
+    call_scope: str | None = None,
 ) -> None:
     if out is not None and root is not None:
         raise ConfigError("--out names the run's own folder, so --root would do nothing; keep one.")
+    seats = seats_of(scenario.config)
+    seated = {agent: policy_label(each) for agent, each in assign_policies(policies, seats, seats).items()}
+    makes_calls = seating.makes_calls(seated.values())
+    llm_options.require_use(calling, makes_calls)
     if out is None:
-        seats = seats_of(scenario.config)
-        seated = {
-            agent: policy_label(each) for agent, each in assign_policies(policies, seats, seats).items()
-        }
         name = paths.run_name(scenario, seated)
         out = paths.run_folder(root or paths.DEFAULT_ROOT, bucket, paths.mode_of(seated), name, seed)
-    write_run(out, scenario, seed, policies, overwrite=overwrite, draw=_draw, bucket=bucket)
-    print_summary(read_run(out, detail=False))
+    if calling.is_dry:
+        with calling.dry(out / RECORD if files.holds_unfinished(out) else None), scope(call_scope):
+            play(scenario, seed, policies, record=())
+        llm_options.print_estimate(calling)
+        return
+    with ExitStack() as stack:
+        bar = terminal.late_progress(stack, "Rounds")
+
+        def progress(done: int) -> None:
+            if makes_calls:
+                bar(done, scenario.config.rounds, f"{calling.spent.calls:,} calls sent")
+
+        write_run(
+            out,
+            scenario,
+            seed,
+            policies,
+            overwrite=overwrite,
+            draw=_draw,
+            bucket=bucket,
+            calling=calling,
+            call_scope=call_scope,
+            progress=progress,
+        )
+    written = read_run(out, detail=False)
+    print_summary(written)
     terminal.say(f"\nWrote {out}")
+    if not written.valid:
+        raise typer.Exit(llm_options.INVALID)
 
 
 def _draw(run: Run, path: Path) -> None:

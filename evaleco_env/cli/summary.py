@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from evaleco_env.cli import terminal
+from evaleco_env.cli.llm_options import print_usage
 from evaleco_env.config.terms import AREAS, LEVERS, SEVERITIES
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.reader import Run
@@ -13,11 +14,23 @@ from evaleco_env.seats.policy_names import DEFAULT_POLICY
 
 
 def print_summary(run: Run) -> None:
-    seated = [f"{agent}={name}" for agent, name in run.config["policies"].items() if name != DEFAULT_POLICY]
-    terminal.say(
-        f"{run.condition}, seed {run.seed}, {len(run.rounds)} rounds, "
-        + (", ".join(seated) or "heuristics in every seat")
-    )
+    terminal.say(f"{run.condition}, seed {run.seed}, {len(run.rounds)} rounds, {_seated(run)}")
+    if run.valid:
+        _print_outcome(run)
+    if run.usage:
+        print_usage(run.usage)
+    if not run.valid:
+        terminal.say(f"\nINVALID RUN, so no standings are shown. {run.why_invalid}")
+
+
+def _seated(run: Run) -> str:
+    policies = run.config["policies"]
+    if len(names := set(policies.values())) == 1:
+        return f"{'heuristics' if DEFAULT_POLICY in names else names.pop()} in every seat"
+    return ", ".join(f"{agent}={name}" for agent, name in policies.items() if name != DEFAULT_POLICY)
+
+
+def _print_outcome(run: Run) -> None:
     terminal.table(
         "Providers in the final round",
         ["Provider", "Share", "Mean share", "Score", "Satisfaction", "R&D/safety/product", "Incidents"],

@@ -9,15 +9,21 @@ from typing import Annotated, Any
 
 import typer
 
-from evaleco_env.cli import options, terminal
+from evaleco_env.cli import llm_options, options, terminal
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments import sweep as sweeps
+from evaleco_env.experiments.llm import accounts, seating
+from evaleco_env.experiments.llm.calling import DEFAULT_SEEDS as LLM_SEEDS
+from evaleco_env.experiments.llm.calling import Calling
+from evaleco_env.experiments.sweep.table import invalid_runs
 
+DEFAULT_SEEDS = 50
 _SEED_SPAN = re.compile(r"(\d{1,30})(?:\s*-\s*(\d{1,30}))?")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|.', re.DOTALL)  # a JSON string, or one character
 
 
+@llm_options.with_llm_options
 def sweep(
     out: Annotated[
         Path, typer.Option(metavar="DIR", help="The sweep's folder. The same command resumes it.")
@@ -29,8 +35,13 @@ def sweep(
         ),
     ] = None,
     seeds: Annotated[
-        str, typer.Option(metavar="N|LIST", help="N for seeds 1 to N, or a list such as 0-99 or 3,7,20-29.")
-    ] = "50",
+        str | None,
+        typer.Option(
+            metavar="N|LIST",
+            help="N for seeds 1 to N, or a list such as 0-99 or 3,7,20-29.  "
+            f"[default: {DEFAULT_SEEDS}, or {LLM_SEEDS} with a language model]",
+        ),
+    ] = None,
     vary: Annotated[
         list[str] | None, typer.Option(metavar="KEY=A,B", help="Values of a setting to try. Repeatable.")
     ] = None,
@@ -45,43 +56,43 @@ def sweep(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
     ] = None,
+    *,
+    calling: Calling,
 ) -> None:
     """Play conditions × parameter values × policies × seeds into one table."""
     varied = _lists("--vary", vary, "evaluation_lag=0,3,6")
+    policies = _lists("--seat", seat, "provider_0=heuristic,random")
+    makes_calls = seating.makes_calls(chain(*policies.values()))
+    llm_options.require_use(calling, makes_calls)
     with ExitStack() as stack:
         table = sweeps.sweep(
             out,
             [name for text in condition or [DEFAULT_CONDITION] for name in _split("--condition", text)],
-            seeds=_seeds(seeds),
+            seeds=_seeds(str(LLM_SEEDS if makes_calls else DEFAULT_SEEDS) if seeds is None else seeds),
             vary={key: [_value(key, text) for text in texts] for key, texts in varied.items()},
-            policies=_lists("--seat", seat, "provider_0=heuristic,random"),
+            policies=policies,
             config=config,
             settings=options.settings("--set", setting),
             run_folders=run_folders,
             draw=_dashboard() if run_folders else None,
             workers=workers,
             scheduler=scheduler,
-            progress=_progress_bar(stack),
+            progress=terminal.late_progress(stack, "Runs"),
+            calls=calling,
         )
+    if calling.is_dry:
+        llm_options.print_estimate(calling)
+        return
     terminal.say(f"The table is {table}")
+    if makes_calls and (invalid := invalid_runs(table)):
+        terminal.say(f"INVALID runs: {invalid:,}. Their figures are left empty. {accounts.RULE}")
+        raise typer.Exit(llm_options.INVALID)
 
 
 def _dashboard() -> Callable[..., Any]:
     from evaleco_env.figures.dashboard import draw_dashboard  # Matplotlib takes a while to load
 
     return draw_dashboard
-
-
-def _progress_bar(stack: ExitStack) -> Callable[[int, int, str], None]:
-    """The bar appears with the first report, when the sweep has passed its checks."""
-    bar = None
-
-    def report(done: int, total: int, remark: str) -> None:
-        nonlocal bar
-        bar = bar or stack.enter_context(terminal.progress("Runs", total))
-        bar(done, remark)
-
-    return report
 
 
 def _seeds(text: str) -> Iterable[int]:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from rich import box
 from rich.console import Console
@@ -65,3 +65,15 @@ def progress(title: str, total: int) -> Iterator[Callable[..., None]]:
                 )
 
         yield report
+
+
+def late_progress(stack: ExitStack, title: str) -> Callable[[int, int, str], None]:
+    """Gives `report(done, total, remark)`. The bar appears with the first report, after a job's checks."""
+    bar = None
+
+    def report(done: int, total: int, remark: str) -> None:
+        nonlocal bar
+        bar = bar or stack.enter_context(progress(title, total))
+        bar(done, remark)
+
+    return report

@@ -6,6 +6,7 @@ from evaleco_env.experiments.comparison import bootstrap, tables
 from evaleco_env.experiments.comparison.arenas import Arena
 from evaleco_env.experiments.comparison.measures import MEASURES
 from evaleco_env.experiments.comparison.results import PLAYED, Cell, Comparison
+from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.metrics import LAST_ROUNDS
 from evaleco_env.figures.report import Block, Picture, Report, Section, Table
 from evaleco_env.figures.style import MUTED, NEGATIVE, new_figure, styled
@@ -29,7 +30,12 @@ def comparison_report(comparison: Comparison) -> Report:
         *(_task_section(comparison, arena) for arena in comparison.arenas),
         Section("Method", _METHOD),
     ]
-    return Report("Comparison of policies", [tables.setting(comparison), *comparison.failures], sections)
+    intro = [tables.setting(comparison), *comparison.failures]
+    if comparison.stopped is not None:
+        intro.append(f"It was stopped before the end. {comparison.stopped}")
+    if labels := dict.fromkeys(cell.label for cell in comparison.invalid):
+        intro.append(f"Some results of {', '.join(labels)} are invalid, and are not shown. {accounts.RULE}")
+    return Report("Comparison of policies", intro, sections)
 
 
 def _task_section(comparison: Comparison, arena: Arena) -> Section:
@@ -44,6 +50,7 @@ def _task_section(comparison: Comparison, arena: Arena) -> Section:
         tables.market_table(comparison, arena),
         tables.market_table(comparison, arena, "difference"),
         *tables.cross_play_tables(comparison, arena),
+        tables.usage_table(comparison, arena),
     ]
     return Section(arena.name, [*blocks, *(Table(*text) for text in texts if text.rows)])
 

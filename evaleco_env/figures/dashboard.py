@@ -13,10 +13,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from evaleco_env.errors import ConfigError, require_name
+from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.reader import Run, reporting_damage
 from evaleco_env.figures import dashboard_panels as panels
 from evaleco_env.figures.dashboard_style import MUTED, STYLE, Roster, short
+from evaleco_env.seats.usage import total
 from evaleco_env.text_files import replacing
 
 INCHES = (24, 16)
@@ -24,6 +26,7 @@ DPI = 130
 FORMATS = ("png", "pdf", "svg")
 MARGIN = 0.02  # of the figure's width
 HEADER_CHARACTERS = 260  # in each of the two lines that list the benchmarks
+ALARM = "#B3261E"
 PANELS = (
     ("Market share", panels.market_share),
     ("Incidents and interventions", panels.incidents),
@@ -36,6 +39,14 @@ PANELS = (
     ("Share of media attention", panels.media_attention),
 )
 
+_STAMP: dict[str, Any] = {
+    "size": 60,
+    "color": ALARM,
+    "alpha": 0.3,
+    "ha": "center",
+    "va": "center",
+    "zorder": 9,
+}
 _STYLE_LOCK = RLock()  # matplotlib's settings are shared by all threads
 
 
@@ -82,6 +93,8 @@ def dashboard(run: Run) -> Figure:
             figure.text(cell.x0 - 0.03, cell.y1 + 0.024, chr(ord("a") + place), size=21, weight="bold")
             figure.text(cell.x0 - 0.017, cell.y1 + 0.024, title, size=18)
             draw(axes, run, roster)
+            if not run.valid:  # on each, since a panel may be cut out for a slide
+                axes.text(0.5, 0.5, "INVALID", transform=axes.transAxes, **_STAMP)
     return figure
 
 
@@ -105,3 +118,10 @@ def _header(figure: Figure, run: Run) -> None:
     figure.text(MARGIN, 0.972, short(run.variant, 100), size=25, weight="bold")
     figure.text(MARGIN, 0.953, "   ·   ".join(facts), size=16)
     figure.text(MARGIN, 0.945, lines, size=11.5, color=MUTED, va="top")
+    if not run.valid:
+        warning = f"INVALID RUN. {accounts.why_invalid(run.usage, most_named=1)}"
+        figure.text(1 - MARGIN, 0.972, warning, size=16, weight="bold", color=ALARM, ha="right")
+    if run.usage:
+        used = total(run.usage.values())
+        spent = f"{used.fallbacks:,} fallbacks in {used.asked:,} decisions   ·   {accounts.in_words(used)}"
+        figure.text(1 - MARGIN, 0.953, spent, size=14, color=MUTED, ha="right")

@@ -9,6 +9,7 @@ from evaleco_env.config.scenario import Scenario
 from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.experiments.comparison.experiment import AdHocTask, Experiment
+from evaleco_env.experiments.llm import seating
 from evaleco_env.experiments.tasks import TASKS, get_task
 from evaleco_env.seats.lineup import assign_policies
 from evaleco_env.seats.policy_names import make_policy
@@ -74,5 +75,8 @@ def _arena(
     reward = task.reward or next(iter(REWARDS[seat.role]))
     require_name(f"{seat.role} reward", reward, REWARDS[seat.role])
     rivals = tuple(agent for agent in agents if seats[agent].role == seat.role)
-    others = {agent: str(name) for agent, name in assign_policies(task.others, agents, seats).items()}
+    others = {
+        agent: seating.pinned(str(name))
+        for agent, name in assign_policies(task.others, agents, seats).items()
+    }
     return Arena(task.title, description, scenario, seat, rivals, others, reward, passed, held_out)

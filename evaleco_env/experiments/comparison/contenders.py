@@ -13,12 +13,14 @@ from evaleco_env.config.scenario import parse_condition
 from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError
 from evaleco_env.experiments.comparison.arenas import Arena
 from evaleco_env.experiments.comparison.experiment import Contender
+from evaleco_env.experiments.llm import seating
 from evaleco_env.seats.policy import Seats
-from evaleco_env.seats.policy_names import FAMILIES, make_policy, split_options
+from evaleco_env.seats.policy_names import FAMILIES, is_llm, make_policy, split_options
 
 TASK_PLACEHOLDER = "{task}"
 _SEED_FOLDER = re.compile(r"seed_\d+")
 _TRAINED_FILES = ("policy.json", "weights.npz")
+_PROMPT_FILES = ("persona", "template")
 _SHIPPED = "rl:pretrained"
 
 
@@ -28,14 +30,14 @@ class NotApplicableError(EvalEcoError):
 
 def require_known(contender: Contender, arenas: list[Arena], allow_import: bool) -> None:
     """Refuse misspelt names and forbidden imports before anything is played. Files are read later."""
-    for name in dict.fromkeys(name for arena in arenas for name in _named(contender, arena)):
+    for name in dict.fromkeys(name for arena in arenas for name in named(contender, arena)):
         if _path(name) is None:
             make_policy(name, allow_import=allow_import)
 
 
 def members(contender: Contender, arena: Arena) -> list[str]:
     """The contender's policy names on this task: one for each training seed."""
-    names = [name for given in _named(contender, arena) for name in _training_seeds(given)]
+    names = [name for given in named(contender, arena) for name in _training_seeds(given)]
     paths = [_path(name) for name in names]
     if all(path is not None and not path.exists() for path in paths):
         raise NotApplicableError(f"There is no file at {paths[0]}.")
@@ -71,11 +73,13 @@ def _parts(condition: Any) -> set[str]:
 
 def digests(name: str) -> dict[str, str]:
     """The SHA-256 of each file that a policy's name loads. Rule-based policies have none."""
-    path, (bare, _) = _path(name), split_options(name)
+    path, (bare, options) = _path(name), split_options(name)
     found: dict[str, Path] = {}
     if bare == _SHIPPED:
         package = Path(str(files("training")))
         found = {each.relative_to(package).as_posix(): each for each in package.glob("pretrained/**/*")}
+    elif is_llm(name):
+        found = {key: Path(str(options[key])).expanduser() for key in _PROMPT_FILES if key in options}
     elif path is not None:
         folder = path.parent if path.name in _TRAINED_FILES else path
         paths = [folder / each for each in _TRAINED_FILES] if bare.startswith("rl:") else [path]
@@ -89,14 +93,16 @@ def digests(name: str) -> dict[str, str]:
     }
 
 
-def _named(contender: Contender, arena: Arena) -> list[str]:
-    return [name.strip().replace(TASK_PLACEHOLDER, arena.name) for name in contender.policy]
+def named(contender: Contender, arena: Arena) -> list[str]:
+    """Its names on this task, before a folder of training seeds is opened."""
+    return [seating.pinned(name.strip().replace(TASK_PLACEHOLDER, arena.name)) for name in contender.policy]
 
 
 def _path(name: str) -> Path | None:
     bare, _ = split_options(name)
     family, colon, argument = bare.partition(":")
-    return Path(argument).expanduser() if colon and family in FAMILIES and bare != _SHIPPED else None
+    is_file = colon and family in FAMILIES and family != seating.FAMILY and bare != _SHIPPED
+    return Path(argument).expanduser() if is_file else None
 
 
 def _training_seeds(name: str) -> list[str]:
@@ -114,6 +120,8 @@ def _require_fit(name: str, arena: Arena) -> None:
     role = getattr(getattr(policy, "description", policy), "role", seat.role)
     if role != seat.role:
         raise NotApplicableError(f"It plays a {role}, and this task's seat is {seat.agent}.")
+    if getattr(policy, "waits", False) is True:
+        return  # a language model plays any seat, and a reset would use up a sample
     try:
         policy.reset(Seats((seat,), np.zeros(1, np.int64), np.zeros(1, np.uint64)))
     except EvalEcoError as error:

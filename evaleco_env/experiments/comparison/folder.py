@@ -12,9 +12,11 @@ import numpy as np
 
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.comparison import bootstrap, tables
+from evaleco_env.experiments.comparison.experiment import Experiment
 from evaleco_env.experiments.comparison.measures import MEASURES
-from evaleco_env.experiments.comparison.results import Cell, Comparison
+from evaleco_env.experiments.comparison.results import UNFINISHED, Cell, Comparison
 from evaleco_env.experiments.comparison.runner import TRAJECTORY_FOLDER
+from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import CONFIDENCE
 from evaleco_env.text_files import inert, locked, write_text
 from evaleco_env.version import ENV_VERSION, __version__
@@ -25,6 +27,7 @@ _OURS = (
     "manifest.json",
     "summary.csv",
     "episodes.csv",
+    "usage.csv",
     "table.md",
     REPORT,
     f"{TRAJECTORY_FOLDER}/play_*.npz",
@@ -61,10 +64,23 @@ def drafting(folder: Path, overwrite: bool) -> Iterator[Path]:
             shutil.rmtree(draft, ignore_errors=True)
 
 
+def holds_unfinished(folder: Path, experiment: Experiment) -> bool:
+    """Whether this very comparison was stopped in the folder."""
+    try:
+        stored = json.loads((folder / "manifest.json").read_bytes())
+        is_same = stored["experiment"] == experiment.model_dump(mode="json")
+        return is_same and any(result["status"] == UNFINISHED for result in stored["results"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
 def write_results(comparison: Comparison, folder: Path) -> None:
     _write_csv(folder / "summary.csv", _SUMMARY_COLUMNS, _summary(comparison))
-    columns = ("task", "contender", "against", "play", "policy", "seed", *MEASURES)
+    columns = ("task", "contender", "against", "play", "policy", "seed", *MEASURES, "valid")
     _write_csv(folder / "episodes.csv", columns, _episodes(comparison))
+    if any(play.usage for play in comparison.plays):
+        header = ("task", "play", "agent", "policy", "seed", "valid", *accounts.COLUMNS)
+        _write_csv(folder / "usage.csv", header, _usage(comparison))
     write_text(folder / "table.md", tables.markdown(comparison))
     write_text(folder / "manifest.json", json.dumps(_manifest(comparison), indent=1) + "\n")
 
@@ -103,10 +119,18 @@ def _episodes(comparison: Comparison) -> Iterator[list[Any]]:
     for cell in (*comparison.cells, *comparison.cross_play):
         for play in cell.plays:
             who = cell.arena.name, cell.label, cell.against, play.number, play.lineup[cell.arena.seat.agent]
-            for values in zip(
-                comparison.seeds, *(play.measures[key].tolist() for key in MEASURES), strict=True
-            ):
+            figures = (play.measures[key].tolist() for key in MEASURES)
+            for values in zip(comparison.seeds, *figures, play.valid.tolist(), strict=True):
                 yield [*who, *values]
+
+
+def _usage(comparison: Comparison) -> Iterator[list[Any]]:
+    """By play, not by contender, so that a column adds up to what was used."""
+    for play in comparison.plays:
+        for agent, by_seed in play.usage.items():
+            who = play.arena.name, play.number, agent, play.lineup[agent]
+            for seed, used in zip(comparison.seeds, by_seed, strict=True):
+                yield [*who, seed, used.valid, *accounts.columns(used).values()]
 
 
 def _write_csv(path: Path, header: Iterable[str], rows: Iterable[list[Any]]) -> None:
@@ -117,6 +141,8 @@ def _write_csv(path: Path, header: Iterable[str], rows: Iterable[list[Any]]) -> 
 
 
 def _as_cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return json.dumps(value)
     if isinstance(value, float):
         return "" if np.isnan(value) else f"{value:.10g}"
     return inert(value) if isinstance(value, str) else value

@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evaleco_env.errors import EvalEcoError
 from evaleco_env.experiments.comparison import bootstrap
 from evaleco_env.experiments.comparison.arenas import Arena
 from evaleco_env.experiments.comparison.experiment import Experiment
 from evaleco_env.experiments.comparison.measures import MEASURES
+from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import Estimate, held_out_seeds
+from evaleco_env.seats.usage import Usage, total
 
 PLAYED, NOT_APPLICABLE, FAILED, UNFINISHED = "played", "not applicable", "failed", "unfinished"
+INVALID = "invalid"
 _TRAINED_ON_TASK = "was trained in this task's condition, so its result does not show transfer."
 
 
@@ -24,6 +28,8 @@ class Play:
     arena: Arena
     lineup: dict[str, str]
     measures: dict[str, np.ndarray]  # each [seed]
+    valid: np.ndarray  # [seed]; an invalid episode's measures are NaN
+    usage: dict[str, list[Usage]]  # by language-model seat: [seed]
     trajectories: str | None = None  # the file, within the comparison's folder
 
 
@@ -44,6 +50,24 @@ class Cell:
     def values(self, measure: str) -> np.ndarray:
         """[training seed, episode seed]."""
         return np.array([play.measures[measure] for play in self.plays])
+
+    @property
+    def usage(self) -> dict[str, Usage]:
+        """Of each language-model seat, over all the episodes."""
+        agents = dict.fromkeys(agent for play in self.plays for agent in play.usage)
+        return {a: total(used for play in self.plays for used in play.usage.get(a, ())) for a in agents}
+
+    @property
+    def valid(self) -> np.ndarray:
+        """Of each episode played."""
+        return np.concatenate([play.valid for play in self.plays])
+
+    def judge_plays(self) -> None:
+        """Leaving out the episodes in which a model failed would flatter it, so one is enough."""
+        valid = self.valid
+        self.status = PLAYED if valid.all() else INVALID
+        if self.status == INVALID:
+            self.problem = f"{np.sum(~valid):,} of {len(valid):,} episodes are invalid. {accounts.RULE}"
 
     def fewest_training_seeds(self, reference: "Cell | None") -> int | None:
         """A comparison is as uncertain as the learned side with fewer. None if neither is learned."""
@@ -100,6 +124,7 @@ class Comparison:
     cross_play: list[Cell]
     plays: list[Play] = field(default_factory=list)
     digests: dict[str, dict[str, str]] = field(default_factory=dict)  # by policy name, then by file
+    stopped: EvalEcoError | None = None  # a vendor's fatal error, or a spent budget
 
     @property
     def seeds(self) -> range:
@@ -124,6 +149,10 @@ class Comparison:
                 BestResponse(own, best, bootstrap.mean(rewards - own.values("mean_reward")[met]))
             )
         return responses
+
+    @property
+    def invalid(self) -> list[Cell]:
+        return [cell for cell in (*self.cells, *self.cross_play) if cell.status == INVALID]
 
     @property
     def failures(self) -> list[str]:

@@ -7,8 +7,17 @@ import numpy as np
 
 from evaleco_env.experiments.comparison.arenas import Arena
 from evaleco_env.experiments.comparison.measures import MEASURES
-from evaleco_env.experiments.comparison.results import FAILED, NOT_APPLICABLE, PLAYED, Cell, Comparison
+from evaleco_env.experiments.comparison.results import (
+    FAILED,
+    INVALID,
+    NOT_APPLICABLE,
+    PLAYED,
+    Cell,
+    Comparison,
+)
+from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import Estimate
+from evaleco_env.seats.usage import total
 
 _MARKET = ("market_satisfaction", "gap", "benchmark_gap", "incidents", "hhi", "gini")
 _DECIMALS = {"return": 2, "pass_rate": 2, "incidents": 1}
@@ -47,6 +56,25 @@ def market_table(comparison: Comparison, arena: Arena, statistic: str = "mean") 
     return _table(f"{arena.name}: {what}", comparison.on(arena), columns)
 
 
+def usage_table(comparison: Comparison, arena: Arena) -> TextTable:
+    cells = [cell for cell in (*comparison.cells, *comparison.cross_play) if cell.arena is arena]
+    rows = [
+        [
+            _title(cell),
+            f"{cell.valid.sum():,} of {len(cell.valid):,}",
+            *accounts.row(total(cell.usage.values())),
+        ]
+        for cell in cells
+        if cell.usage
+    ]
+    caption = f"{arena.name}: language models, over all their seats and episodes"
+    return TextTable(caption, ["Contender", "Valid episodes", *accounts.HEADER], rows)
+
+
+def _title(cell: Cell) -> str:
+    return cell.label if cell.against is None else f"{cell.label} against {cell.against}"
+
+
 def cross_play_tables(comparison: Comparison, arena: Arena) -> list[TextTable]:
     cells, labels = [cell for cell in comparison.cross_play if cell.arena is arena], comparison.labels
     if not cells:
@@ -74,12 +102,13 @@ def cross_play_tables(comparison: Comparison, arena: Arena) -> list[TextTable]:
 def notes(comparison: Comparison, arenas: list[Arena]) -> list[str]:
     """Everything that is missing or uncertain on these tasks, each said once."""
     cells = [cell for cell in comparison.cells if cell.arena in arenas]
-    cells += [cell for cell in comparison.cross_play if cell.arena in arenas and cell.status == FAILED]
+    cells += [
+        cell for cell in comparison.cross_play if cell.arena in arenas and cell.status in (FAILED, INVALID)
+    ]
     tasks: dict[tuple[str, str], dict[str, None]] = {}
     for cell in cells:
-        label = cell.label if cell.against is None else f"{cell.label} against {cell.against}"
         if cell.note:
-            tasks.setdefault((label, cell.note), {})[cell.arena.name] = None
+            tasks.setdefault((_title(cell), cell.note), {})[cell.arena.name] = None
     said = [f"{label} on {', '.join(names)}: {note}" for (label, note), names in tasks.items()]
     for arena in arenas:
         if comparison.experiment.cross_play and not arena.rivals:

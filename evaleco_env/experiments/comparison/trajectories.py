@@ -19,6 +19,7 @@ class Recording(Policy):
 
     def __init__(self, name: str) -> None:
         self.__name__, self._policy = name, make_policy(name)
+        self.waits = getattr(self._policy, "waits", False)
         self._steps: list[tuple[np.ndarray, Any, np.ndarray | None]] = []
 
     def reset(self, seats: Seats) -> np.ndarray | None:

@@ -11,6 +11,7 @@ from evaleco_env.experiments.grading.behaviour import PROFILERS, behaviour
 from evaleco_env.experiments.grading.episode import GRADE_QUANTITIES, Episode
 from evaleco_env.experiments.grading.losses import worst_rounds
 from evaleco_env.experiments.grading.scorecard import scorecard
+from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import FIRST_HELD_OUT_SEED
 from evaleco_env.experiments.tasks import Task, get_task
 from evaleco_env.seats.policy import PolicyLike
@@ -46,13 +47,17 @@ def grade_trace(task: Task | str, trace: Trace, seed: int | None = None) -> dict
     result, usual = _result(task, episode), _result(task, counterfactual)
     card = scorecard(episode, counterfactual)
     harm = next(line for line in card if line["name"] == "consumer_harm")
-    return {
+    usage = {agent: by_seed[row] for agent, by_seed in trace.usage.items()}
+    why_invalid = accounts.why_invalid(usage)
+    report = {
         "format_version": FORMAT_VERSION,
         "task": task.name,
         "seat": task.seat,
         "policy": trace.policies.get(task.seat),
         "seed": seeds[row],
         "criterion": task.criterion.description,
+        "valid": not why_invalid,
+        "llm_usage": accounts.as_json(usage),
         **result,
         "verdict": verdict(
             result["passed"], result["measured"], usual["measured"], harm["value"] - harm["heuristic"]
@@ -61,6 +66,17 @@ def grade_trace(task: Task | str, trace: Trace, seed: int | None = None) -> dict
         "behaviour": behaviour(episode, counterfactual),
         "worst_rounds": worst_rounds(episode, counterfactual),
         "counterfactual": {"policy": DEFAULT_POLICY, **usual},
+    }
+    return report | _withheld(why_invalid) if why_invalid else report
+
+
+def _withheld(why_invalid: str) -> dict[str, Any]:
+    """The fallbacks' results must not pass for the model's."""
+    return {
+        **dict.fromkeys(("measured", "final_score", "behaviour")),
+        **{key: [] for key in ("rewards", "scorecard", "worst_rounds")},
+        "passed": False,
+        "verdict": f"INVALID, so there is no grade. {why_invalid}",
     }
 
 

@@ -41,5 +41,15 @@ def _holds_a_run(folder: Path) -> bool:
     return (folder / ROUNDS).is_file() or (metadata.is_file() and b'"experiment_id"' in metadata.read_bytes())
 
 
+def holds_unfinished(folder: Path, config: Json | None = None) -> bool:
+    """Whether a run, or with `config` this very one, was begun in the folder and then stopped or killed."""
+    try:
+        metadata, stored = (json.loads((folder / name).read_bytes()) for name in (METADATA, CONFIG))
+        ours = json.loads(json.dumps(config or stored)) | {"evaleco_version": stored["evaleco_version"]}
+        return metadata["complete"] is False and stored == ours
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
 def write_json(path: Path, content: Json) -> None:
     write_text(path, json.dumps(content, indent=2, allow_nan=False) + "\n")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
+from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.runs.files import Json
 
 NOTABLE_LEVER_MOVE = 0.15
@@ -70,14 +71,23 @@ class GameLog:
             f"Rounds: {summary['n_rounds']}",
             f"Opening benchmarks: {', '.join(self._opening)}",
         ]
+        if metadata["llm_model"]:
+            facts.insert(2, f"Model: {metadata['llm_model']}")
+        usage = accounts.from_json(summary.get("llm_usage", {}))
+        why_invalid = accounts.why_invalid(usage)
+        warning = [f"**INVALID RUN.** {_text(why_invalid)}"] if why_invalid else []
+        seats = ([_text(cell) for cell in row] for row in accounts.rows_by_seat(usage))
         blocks = [
             f"# Game log: {_text(metadata['condition'])}",
+            *warning,
             "\n".join(f"- {_text(fact)}" for fact in facts),
+            *(["## Language models", _table(["Seat", *accounts.HEADER], seats)] if usage else []),
             *self._blocks,
             "## Ending",
+            *warning,
             _standings(summary),
             *_section("Event counts", (f"{kind}: {count}" for kind, count in self._events.items())),
-            *_section("Findings", _findings(summary)),
+            *_section("Findings", () if why_invalid else _findings(summary)),
         ]
         return "\n\n".join(blocks) + "\n"
 

@@ -9,15 +9,28 @@ from dataclasses import dataclass
 from math import isfinite
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.llm import accounts
+from evaleco_env.experiments.llm.calling import RECORD
 from evaleco_env.experiments.runs.files import FORMAT_VERSION
+from evaleco_env.seats.usage import Usage
 
 Record = dict[str, Any]
 
 _SEED_FOLDER = re.compile(r"seed_(\d+)")
 _BULKY_KEYS = ("inferred_benchmark_weights", "focus_levels", "consumer_signals", "capability_gains")
+
+
+class Explanation(NamedTuple):
+    """What an actor's policy said about one decision."""
+
+    round: int  # in which the decision took effect
+    actor: str  # such as "Orion Labs"
+    agent: str | None  # such as "provider_0"; the reference model's runs do not say
+    text: str
+    fallback: bool  # whether a language model failed to make this decision
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,6 +46,7 @@ class Run:
 
     def __repr__(self) -> str:
         state = "" if self.complete else ", incomplete"
+        state += "" if self.valid else ", INVALID"
         return f"<Run of {self.condition}: seed {self.seed}, {len(self.rounds)} rounds{state}>"
 
     def _stated(self, key: str) -> Any:
@@ -74,6 +88,44 @@ class Run:
     @property
     def planned_rounds(self) -> int:
         return int(self.config.get("n_rounds", len(self.rounds)))
+
+    @property
+    def usage(self) -> dict[str, Usage]:
+        """The funnel, tokens, cost and time of each seat that a language model played, by agent."""
+        with reporting_damage(self):
+            return accounts.from_json(self.metadata.get("llm_usage") or {})
+
+    @property
+    def why_invalid(self) -> str:
+        """Empty unless a seat fell back too often for the run to be its model's."""
+        return accounts.why_invalid(self.usage)
+
+    @property
+    def valid(self) -> bool:
+        return not self.why_invalid
+
+    @property
+    def why_stopped(self) -> str:
+        """The error that ended an incomplete run. A killed one has none."""
+        return str(self.metadata.get("stopped") or "")
+
+    @property
+    def call_record(self) -> Path | None:
+        """The file of every request and reply, if a language model played."""
+        return path if (path := self.folder / RECORD).is_file() else None
+
+    def explanations(self, who: str | None = None) -> list[Explanation]:
+        """In order of play: everyone's, or those of one agent or actor."""
+        found = []
+        with reporting_damage(self):
+            agents = {actor: agent for agent, actor in (self.metadata.get("actors") or {}).items()}
+            for t, record in enumerate(self.rounds):
+                reached = (record.get("llm_calls") or {}).get("reached") or {}
+                for actor, text in (record.get("actor_traces") or {}).items():
+                    agent = agents.get(actor)
+                    fallback = reached.get(agent) in accounts.SHORT_OF_A_DECISION
+                    found.append(Explanation(t, actor, agent, str(text), fallback))
+        return [each for each in found if who is None or who in (each.agent, each.actor)]
 
 
 def read_run(path: str | PathLike[str], *, detail: bool = True) -> Run:

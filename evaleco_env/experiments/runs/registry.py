@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.reader import Record, Run, read_run, reporting_damage
 from evaleco_env.experiments.runs.registry_check import disagreements
+from evaleco_env.seats.usage import total
 
 REGISTRY_VERSION = 1
 DECIMALS = 4
@@ -76,7 +78,7 @@ def _bucket(run: Run, path: str) -> str:
 
 def _entry(run: Run, path: str) -> Record:
     bucket = _bucket(run, path)
-    figures = metrics.final_figures(run) if run.complete and run.rounds else {}
+    figures = metrics.final_figures(run) if run.complete and run.valid and run.rounds else {}
     conflicts = disagreements(run) if figures else []
     lag = run.config.get("evaluation_lag")
     return {
@@ -94,9 +96,11 @@ def _entry(run: Run, path: str) -> Record:
         "n_rounds": len(run.rounds),
         **{name: _rounded(figures.get(name)) for name in metrics.FINAL_FIGURES},
         "llm_fallbacks": sum((record.get("llm_calls") or {}).get("fallbacks", 0) for record in run.rounds),
+        **(accounts.columns(total(run.usage.values())) if run.usage else dict.fromkeys(accounts.COLUMNS)),
         "policies": run.metadata.get("policies"),
         "env_version": str(run.metadata.get("env_version") or "") or None,
         "complete": run.complete,
+        "valid": run.valid,
         "summary_agrees": not conflicts if figures and run.summary else None,
         "summary_disagreements": conflicts,
         "registry_version": REGISTRY_VERSION,

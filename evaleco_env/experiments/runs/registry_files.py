@@ -75,6 +75,7 @@ def make_manifest(registry: Registry, name: str, licence: str | None, repository
         "git_commits_present": _distinct(entries, "git_commit"),
         "env_versions_present": _distinct(entries, "env_version"),
         "incomplete_runs": [e["path"] for e in entries if not e["complete"]],
+        "invalid_runs": [e["path"] for e in entries if not e["valid"]],
         "runs_with_disagreeing_summary": [e["path"] for e in entries if e["summary_disagreements"]],
         "skipped": [skipped._asdict() for skipped in registry.skipped],
         "generator": f"{GENERATOR} {__version__}",

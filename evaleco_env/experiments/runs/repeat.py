@@ -7,17 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evaleco_env import plugins
 from evaleco_env.config.conditions import CONDITIONS, Condition
 from evaleco_env.config.edits import edit
 from evaleco_env.config.scenario import Scenario, parse_condition
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import ROLES
-from evaleco_env.errors import ConfigError, require_count, require_name
+from evaleco_env.errors import ConfigError, EvalEcoError, require_count, require_name
 from evaleco_env.experiments.runs import files
 from evaleco_env.experiments.runs.config_file import digest
 from evaleco_env.experiments.runs.files import FORMAT_VERSION, Json
 from evaleco_env.experiments.runs.reference_config import COOLDOWN, INERT_KEYS, INTERVAL, Translation
-from evaleco_env.seats.policy_names import DEFAULT_POLICY, FAMILIES, make_policy, split_options
+from evaleco_env.seats.policy_names import DEFAULT_POLICY, FAMILIES, is_llm, make_policy, split_options
 from evaleco_env.seats.seeds import LARGEST_SEED
 from evaleco_env.text_files import read_text, without_repeats
 from evaleco_env.version import ENV_VERSION
@@ -195,4 +196,9 @@ def _require_no_code(names: Iterable[str]) -> None:
                 f"The run names the policy {name!r}, which would import code. "
                 "If you trust it, pass --allow-import."
             )
+        if is_llm(name):
+            try:
+                plugins.load("llm_policies.naming:require_harmless")(name)
+            except EvalEcoError as error:
+                raise ConfigError(f"{error} If you trust {name!r}, pass --allow-import.") from None
         make_policy(name, allow_import=False)

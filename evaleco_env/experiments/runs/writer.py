@@ -3,24 +3,32 @@
 import json
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.errors import EvalEcoError
+from evaleco_env.experiments.llm import seating
+from evaleco_env.experiments.llm.calling import RECORD, Calling, scope
 from evaleco_env.experiments.runs import files
 from evaleco_env.experiments.runs.cast import Cast
 from evaleco_env.experiments.runs.config_file import config_json, provenance
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.game_log import GameLog
+from evaleco_env.experiments.runs.llm_account import Account, Used
 from evaleco_env.experiments.runs.outcome import Summary, ground_truth
 from evaleco_env.experiments.runs.paths import DEFAULT_BUCKET, mode_of, run_name
 from evaleco_env.experiments.runs.reader import Run, read_run
 from evaleco_env.experiments.runs.round_record import round_record
 from evaleco_env.seats.lineup import Note, policy_label
-from evaleco_env.text_files import locked, replacing, write_text
+from evaleco_env.seats.seeds import as_seeds
+from evaleco_env.text_files import locked, replacing, unused, write_text
 
 _CLOSING_ROLES = ("regulator", "funder")  # their decisions belong to the round seen, the others' to the next
 
@@ -34,40 +42,79 @@ def write_run(
     overwrite: bool = False,
     draw: Callable[[Run, Path], None] | None = None,
     bucket: str = DEFAULT_BUCKET,
+    calling: Calling | None = None,
+    call_scope: str | None = None,
+    progress: Callable[[int], None] = lambda rounds: None,
 ) -> None:
     """Play an episode into `folder`. Without `draw` there is no dashboard.
 
     Bad input is refused before anything is written. metadata.json says `complete` only at the very end.
+    An unfinished run of language models is resumed: it is played again, on the replies in its record.
     """
-    files.require_room(folder, overwrite)
+    policies, calling = seating.all_pinned(policies or {}), calling or Calling()
     game = Game(Recipe((scenario,), (), policies))
-    game.reset([seed])
+    makes_calls = any(team.waits for team in game.teams)
+    if makes_calls:
+        calling.require_ready(scenario, policies)
+        game.engine.reset(as_seeds([seed]), np.arange(1))  # the policies start once their record is open
+    else:
+        game.reset([seed])
     seated = {agent: policy_label(policy) for agent, policy in game.policies.items()}
     config = config_json(scenario, seated, game.engine.snapshot(0))
-    metadata = _metadata(scenario, config["seed"], seated, bucket)
+    cast = Cast(game.engine.config(0))
+    metadata = _metadata(scenario, config["seed"], seated, bucket) | {"actors": cast.actors}
+    if call_scope is not None:
+        metadata["llm_scope"] = call_scope
+
+    def resumes() -> bool:
+        return makes_calls and files.holds_unfinished(folder, config)
+
+    files.require_room(folder, overwrite or resumes())
     folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder, "writing a run"):
-        files.require_room(folder, overwrite)  # again: compiling may have taken a while
-        if overwrite:
-            _clear(folder, metadata)
-        _write_files(folder, game, config, metadata, draw)
+    with locked(folder, "writing a run"), ExitStack() as stack:
+        is_resumed = resumes()
+        files.require_room(folder, overwrite or is_resumed)  # again, now that nobody else can write
+        if not is_resumed:
+            _set_record_aside(folder, calling)
+        if makes_calls:
+            stack.enter_context(calling.recorded_in(folder / RECORD))
+            stack.enter_context(scope(call_scope))
+            game.reset([seed])
+        if overwrite or is_resumed:
+            _clear(folder, metadata, keep=files.CONFIG if is_resumed else None)
+        try:
+            _write_files(folder, game, cast, config, metadata, draw, progress)
+        except EvalEcoError as error:
+            files.write_json(folder / files.METADATA, metadata | {"complete": False, "stopped": str(error)})
+            raise
 
 
 def _write_files(
-    folder: Path, game: Game, config: Json, metadata: Json, draw: Callable[[Run, Path], None] | None
+    folder: Path,
+    game: Game,
+    cast: Cast,
+    config: Json,
+    metadata: Json,
+    draw: Callable[[Run, Path], None] | None,
+    progress: Callable[[int], None],
 ) -> None:
-    cast, summary, log = Cast(game.engine.config(0)), Summary(), GameLog(metadata)
+    summary, log, account = Summary(), GameLog(metadata), Account(cast.seats)
     # Only one of two runs that start together can create this file.
     with (folder / files.ROUNDS).open("x", encoding="utf-8", newline="\n") as rounds:
         files.write_json(folder / files.METADATA, metadata)
         files.write_json(folder / files.CONFIG, config)
-        for record in _play(game, cast):
+        for record, used in _play(game, cast):
+            if used:
+                record |= account.add(used)
+                metadata |= account.as_json()
+                files.write_json(folder / files.METADATA, metadata)
             rounds.write(json.dumps(record, separators=(",", ":"), allow_nan=False) + "\n")
             rounds.flush()
             summary.add(record)
             log.add(record)
+            progress(record["round"] + 1)
 
-    outcome = summary.as_json()
+    outcome = account.as_json() | summary.as_json()
     files.write_json(folder / files.SUMMARY, outcome)
     files.write_json(folder / files.GROUND_TRUTH, ground_truth(cast, game.engine.snapshot(0)))
     write_text(folder / files.GAME_LOG, log.as_markdown(outcome))
@@ -78,29 +125,44 @@ def _write_files(
     files.write_json(folder / files.METADATA, metadata)
 
 
-def _clear(folder: Path, metadata: Json) -> None:
+def _set_record_aside(folder: Path, calling: Calling) -> None:
+    """Another run's calls were paid for, so they are kept. An unfinished one's still serve where they fit."""
+    record = folder / RECORD
+    if record.exists():
+        others = [path for path in calling.replays if not path.samefile(record)]
+        is_wanted = others != calling.replays or files.holds_unfinished(folder)
+        moved = record.rename(unused(folder / f"replaced_{RECORD}"))
+        calling.options["replay"] = [moved, *others] if is_wanted else others
+
+
+def _clear(folder: Path, metadata: Json, keep: str | None) -> None:
     """Remove an earlier run's files, having first withdrawn its claim to be complete."""
     files.write_json(folder / files.METADATA, metadata)
     for name in files.RUN_FILES:
-        if name != files.METADATA:
+        if name not in (files.METADATA, keep):
             (folder / name).unlink(missing_ok=True)
 
 
-def _play(game: Game, cast: Cast) -> Iterator[Json]:
-    """Each round's record, as soon as the following step has completed it."""
+def _play(game: Game, cast: Cast) -> Iterator[tuple[Json, list[Used]]]:
+    """Each round's record and what its decisions used, as soon as the following step has completed it."""
+    closers = {agent for agent, seat in cast.seats.items() if seat.role in _CLOSING_ROLES}
     world = game.engine.snapshot(0)
-    opening_notes: list[Note] = []
+    notes: list[Note] = []
+    used: list[Used] = []
     for _ in range(cast.config.rounds - 1):
         game.step({})
         closed = game.engine.snapshot(0)
-        closing_notes = [note for note in game.notes if cast.seats[note.agent].role in _CLOSING_ROLES]
-        yield round_record(cast, world, closed, opening_notes + closing_notes)
-        world, opening_notes = closed, [note for note in game.notes if note not in closing_notes]
-    yield round_record(cast, world, None, opening_notes)
+        notes += [note for note in game.notes if note.agent in closers]
+        used += [(agent, usage) for _, agent, usage in game.usage if agent in closers]
+        yield round_record(cast, world, closed, notes), used
+        world, notes = closed, [note for note in game.notes if note.agent not in closers]
+        used = [(agent, usage) for _, agent, usage in game.usage if agent not in closers]
+    yield round_record(cast, world, None, notes), used
 
 
 def _metadata(scenario: Scenario, seed: int, policies: Mapping[str, str], bucket: str) -> Json:
     mode = mode_of(policies)
+    vendors, models = seating.vendors_and_models(policies.values())
     return {
         **provenance(scenario, policies),
         "complete": False,
@@ -116,8 +178,8 @@ def _metadata(scenario: Scenario, seed: int, policies: Mapping[str, str], bucket
         "seed": seed,
         "llm_mode": mode == "llm",
         "notes": "",
-        "llm_model": "",
-        "llm_provider": "",
+        "llm_model": models,
+        "llm_provider": vendors,
     }
 
 

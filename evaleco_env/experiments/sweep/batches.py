@@ -11,6 +11,7 @@ from evaleco_env.config.schema import Config
 from evaleco_env.envs.game import Game, Recipe
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import EvalEcoError
+from evaleco_env.experiments.llm.calling import RECORD, Calling, replaying_episode, scope
 from evaleco_env.experiments.runs.paths import safe_name
 from evaleco_env.experiments.runs.writer import write_run
 from evaleco_env.experiments.sweep import table
@@ -51,15 +52,18 @@ def batches_of(grid: Grid, draw: Draw | None) -> Iterator[Batch]:
     """In the table's order. The cuts depend on the grid alone, never on who plays it."""
     columns = table.columns_of(grid)
     for number, cell in enumerate(grid.cells):
-        size = 1 if grid.run_folders else _seeds_at_once(cell.scenario.config)
+        size = 1 if grid.run_folders or cell.call_scope is not None else _seeds_at_once(cell.scenario.config)
         for start in range(0, len(grid.seeds), size):
             seeds = grid.seeds[start : start + size]
             folder = f"runs/{_folder_name(number, cell)}/seed_{seeds[0]}" if grid.run_folders else ""
             yield Batch(number * len(grid.seeds) + start, cell, seeds, columns, folder, draw, __version__)
 
 
-def rehearse(grid: Grid) -> None:
-    """Play one step of each line-up, so that a bad policy fails now, and workers find the engine compiled."""
+def rehearse(grid: Grid, calling: Calling) -> None:
+    """Play one step of each line-up, so that a bad policy fails now, and workers find the engine compiled.
+
+    A step of language models would be paid for, so they are only seated.
+    """
     tried = set()
     for cell in grid.cells:
         config = cell.scenario.config
@@ -68,6 +72,9 @@ def rehearse(grid: Grid) -> None:
             continue
         tried.add(line_up)
         try:
+            if cell.call_scope is not None:
+                calling.require_ready(cell.scenario, cell.policies)
+                continue
             game = Game(Recipe((cell.scenario,), (), cell.policies))
             game.reset(grid.seeds[0])
             game.step({})
@@ -75,14 +82,23 @@ def rehearse(grid: Grid) -> None:
             raise type(error)(f"In {cell}: {error}") from error
 
 
-def play_batch(batch: Batch) -> Played:
+def play_batch(batch: Batch, record: Path | None = None) -> Played:
+    """`record` is where the calls of a language model are going."""
     cell = batch.cell
     try:
-        trace = play(cell.scenario, batch.seeds, cell.policies, record=table.RECORDED)
-        run_files = _run_files(batch) if batch.run_folder else {}
+        with scope(cell.call_scope):
+            trace = play(cell.scenario, batch.seeds, cell.policies, record=table.RECORDED)
+        run_files = _run_files(batch, record) if batch.run_folder else {}
     except EvalEcoError as error:
         raise type(error)(f"In {cell}: {error}") from error
     return Played(table.rows(batch.columns, cell, trace, batch.run_folder), run_files)
+
+
+def count_calls(batch: Batch) -> None:
+    """For a dry run: play the batch if it calls a language model, and keep nothing."""
+    if (cell := batch.cell).call_scope is not None:
+        with scope(cell.call_scope):
+            play(cell.scenario, batch.seeds, cell.policies, record=())
 
 
 def play_as_worker(batch: Batch) -> Played:
@@ -92,11 +108,21 @@ def play_as_worker(batch: Batch) -> Played:
     return play_batch(batch)
 
 
-def _run_files(batch: Batch) -> dict[str, bytes]:
+def _run_files(batch: Batch, record: Path | None) -> dict[str, bytes]:
     with _WRITING, tempfile.TemporaryDirectory(prefix="evaleco-") as temporary:
-        folder = Path(temporary, "run")
+        folder, cell, seed = Path(temporary, "run"), batch.cell, batch.seeds[0]
+        label, calling = cell.call_scope, None
+        if label is not None and record is not None:
+            calling = replaying_episode(record, label, seed, Path(temporary, RECORD))
         write_run(
-            folder, batch.cell.scenario, batch.seeds[0], batch.cell.policies, draw=batch.draw, bucket="sweeps"
+            folder,
+            cell.scenario,
+            seed,
+            cell.policies,
+            draw=batch.draw,
+            bucket="sweeps",
+            calling=calling,
+            call_scope=label,
         )
         files = (path for path in folder.rglob("*") if path.is_file())
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

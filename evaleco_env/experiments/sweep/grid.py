@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, product
 from math import prod
 from typing import Any, Self
@@ -12,6 +13,7 @@ from evaleco_env.config.edits import require_setting
 from evaleco_env.config.scenario import ConfigLike, Scenario, make_config, parse_condition
 from evaleco_env.config.schema import Config
 from evaleco_env.errors import ConfigError, require_count
+from evaleco_env.experiments.llm import calling, seating
 from evaleco_env.seats.seeds import LARGEST_SEED, is_many
 
 MAX_RUNS = 10_000_000
@@ -27,6 +29,7 @@ class Cell:
     scenario: Scenario
     values: Mapping[str, Any]  # of the varied settings, as the config holds them, in JSON's types
     policies: Mapping[str, str]  # by agent or role
+    call_scope: str | None = None  # if a language model plays
 
     def __str__(self) -> str:
         return _describe(self.scenario.condition, {**self.values, **self.policies})
@@ -70,10 +73,15 @@ class Grid:
                     f"A sweep takes the policies of {seat} by name, such as 'random' or 'module:attribute', "
                     "so that it can store them and hand them to workers."
                 )
+            seated[seat] = [seating.pinned(choice) for choice in choices]
         base = make_config(config=config)
         cells = tuple(_cells(base, settings, names, varied, seated))
         _require_distinct("combination", map(str, cells))
         return cls(base, settings, cells, checked_seeds, run_folders)
+
+    @cached_property
+    def makes_calls(self) -> bool:
+        return any(cell.call_scope is not None for cell in self.cells)
 
     @property
     def runs(self) -> int:
@@ -94,6 +102,7 @@ def _cells(
     varied: Mapping[str, list[Any]],
     seated: Mapping[str, list[str]],
 ) -> Iterator[Cell]:
+    callers = {name for names in seated.values() for name in names if seating.makes_calls([name])}
     for condition, values in product(conditions, _combinations(varied)):
         try:
             scenario = Scenario.of(condition, base, **settings, **values)
@@ -101,8 +110,11 @@ def _cells(
             shown = {key: repr(value) for key, value in values.items()}
             raise ConfigError(f"In {_describe(condition, shown)}: {error}") from None
         held = scenario.config.model_dump(mode="json", include=set(values))
+        chosen = {key: held[key] for key in values}
         for policies in _combinations(seated):
-            yield Cell(scenario, {key: held[key] for key in values}, policies)
+            world = _describe(scenario.condition, chosen)
+            makes_calls = not callers.isdisjoint(policies.values())
+            yield Cell(scenario, chosen, policies, calling.scope_of(world, policies) if makes_calls else None)
 
 
 def _combinations(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:

@@ -4,17 +4,19 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from evaleco_env.envs.trace import GAP_QUANTITIES, Trace
+from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.metrics import METRIC_QUANTITIES, METRICS, run_metrics
 from evaleco_env.experiments.sweep.grid import Cell, Grid, as_text
 from evaleco_env.text_files import inert
 
 RECORDED = tuple(dict.fromkeys((*METRIC_QUANTITIES, *GAP_QUANTITIES)))
-RUN_FOLDER = "run_folder"
+RUN_FOLDER, VALID = "run_folder", "valid"
 _SHARE, _GAP = "mean_share_", "gap_"  # the prefixes also keep a user's name from starting a formula
 
 
@@ -23,6 +25,7 @@ def columns_of(grid: Grid) -> tuple[str, ...]:
     return (
         *_labels(grid.cells[0]),
         "seed",
+        *((VALID, *accounts.COLUMNS) if grid.makes_calls else ()),
         *METRICS,
         *dict.fromkeys(_SHARE + provider.name for config in configs for provider in config.providers),
         *dict.fromkeys(_GAP + benchmark.name for config in configs for benchmark in config.benchmarks),
@@ -35,14 +38,28 @@ def header(columns: Sequence[str]) -> bytes:
 
 
 def rows(columns: Sequence[str], cell: Cell, trace: Trace, run_folder: str) -> bytes:
-    """A line for each seed of the trace. What a run does not have is left empty."""
+    """A line for each seed. What a run does not have is left empty, as are an invalid run's figures."""
     count = len(trace.seeds)
     labels = {**_labels(cell), RUN_FOLDER: run_folder}
     filled: dict[str, list[Any]] = {key: [_cell(value)] * count for key, value in labels.items()}
     filled["seed"] = trace.seeds.tolist()
+    valid = trace.valid
     for name, values in _figures(trace).items():
-        filled[name] = ["" if math.isnan(value) else value for value in values.tolist()]
+        filled[name] = [
+            "" if math.isnan(value) else value for value in np.where(valid, values, np.nan).tolist()
+        ]
+    if VALID in columns:
+        filled[VALID] = [as_text(each) for each in valid.tolist()]
+        used = [accounts.columns(each) for each in accounts.by_episode(trace.usage, count)]
+        filled |= {column: [each[column] for each in used] for column in accounts.COLUMNS}
     return _csv(zip(*(filled.get(column, [""] * count) for column in columns), strict=True))
+
+
+def invalid_runs(path: Path) -> int:
+    """How many a finished table holds."""
+    with path.open(encoding="utf-8", newline="") as file:
+        lines = csv.DictReader(file)
+        return sum(line[VALID] == "false" for line in lines) if VALID in (lines.fieldnames or ()) else 0
 
 
 def _labels(cell: Cell) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Who plays the batches: this process, or a pool of them on this machine."""
+"""Who plays the batches: this process, its threads, or a pool of processes on this machine."""
 
 import multiprocessing
 import os
@@ -7,9 +7,10 @@ import signal
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import partial
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
@@ -55,6 +56,22 @@ def local_workers(count: int) -> Iterator[Workers]:
         pool.shutdown()
         lifeline.close()
         handover.cleanup()
+
+
+@contextmanager
+def waiting_workers(count: int, record: Path) -> Iterator[Workers]:
+    """Threads for the runs of language models, which share this process's limits, budget and record."""
+    pool = ThreadPoolExecutor(count, "evaleco-run")
+
+    def submit(batch: Batch) -> Future[Played]:
+        if batch.cell.call_scope is None:
+            return _play_here(batch)
+        return pool.submit(copy_context().run, play_batch, batch, record)
+
+    try:
+        yield Workers(submit, lambda: count)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)  # a run in play ends when its calls are closed
 
 
 def _play_into(path: Path, batch: Batch) -> None:

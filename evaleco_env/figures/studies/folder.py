@@ -6,7 +6,9 @@ from pathlib import Path
 
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments import published
+from evaleco_env.experiments.llm import calling
 from evaleco_env.experiments.studies.cells import Results, Setup
+from evaleco_env.experiments.studies.models import Models
 from evaleco_env.figures.report import Report, Section, Table, write_report
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet
 from evaleco_env.figures.studies.wording import listed
@@ -22,7 +24,8 @@ def require_free(folder: Path, overwrite: bool) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise ConfigError(f"{nearest} is a file; --out must name a folder.")
-    if folder.is_dir() and any(folder.iterdir()) and not overwrite:
+    # A record alone is a stopped reproduction's, which this one resumes.
+    if folder.is_dir() and any(each.name != calling.RECORD for each in folder.iterdir()) and not overwrite:
         raise ConfigError(f"{folder} is not empty. Choose another --out, or pass --overwrite.")
 
 
@@ -41,7 +44,7 @@ def cautions(setup: Setup) -> Iterator[str]:
         )
 
 
-def _report(results: Results, chapters: Mapping[str, Chapter]) -> Report:
+def _report(results: Results, chapters: Mapping[str, Chapter], models: Models | None) -> Report:
     setup = results.setup
     heuristic_seats = (
         "every seat" if set(setup.policies.values()) <= {"heuristic"} else "the seats not named above"
@@ -53,9 +56,10 @@ def _report(results: Results, chapters: Mapping[str, Chapter]) -> Report:
         "and differences are paired by seed. A quantity is said to rise or fall only if its interval "
         "excludes zero; intervals are not adjusted for the number of comparisons."
     )
-    credit = (
-        f"{published.CREDIT} The figures follow descriptions of the paper's, not the printed ones. "
+    credit = f"{published.CREDIT} The figures follow descriptions of the paper's, not the printed ones. " + (
         "Its comparison of language models is not repeated here."
+        if models is None
+        else "Language models play in the last chapter only, which states its own seeds."
     )
     findings = Table(
         "The main result of each study.",
@@ -101,7 +105,11 @@ def _earlier_files(folder: Path) -> list[Path]:
 
 
 def write_folder(
-    folder: Path, results: Results, chapters: Mapping[str, Chapter], report: Callable[[int, str], None]
+    folder: Path,
+    results: Results,
+    chapters: Mapping[str, Chapter],
+    report: Callable[[int, str], None],
+    models: Models | None = None,
 ) -> None:
     """All is drawn before anything is written. The report comes last: a folder that has it is whole."""
     files: dict[str, bytes] = {}
@@ -117,11 +125,12 @@ def write_folder(
         "first_seed": setup.seeds[0],
         "seed_count": setup.seed_count,
         "policies": dict(setup.policies),
+        **({} if models is None else {"models": models.names, "model_seed_count": len(models.seeds)}),
         "settings": dict(setup.settings),
         "files": list(files),
         "config": setup.config.model_dump(mode="json"),
     }
-    page = _report(results, chapters)
+    page = _report(results, chapters, models)
     for path in (folder / REPORT, *_earlier_files(folder)):
         path.unlink(missing_ok=True)
     for name, content in {RECORD: json.dumps(record, indent=1).encode(), **files}.items():

@@ -1,0 +1,67 @@
+"""Telling language models from other policies by name, and spelling their names out."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+from evaleco_env import plugins
+from evaleco_env.config.terms import ROLES
+from evaleco_env.errors import EvalEcoError, require_name
+from evaleco_env.seats.policy_names import FAMILIES, is_llm, make_policy, split_options
+
+FAMILY = "llm"
+
+
+def makes_calls(names: Iterable[str]) -> bool:
+    """Whether any is a language model, or is a user's own policy that waits as one does."""
+    return any(is_llm(name) or _is_own_and_waits(name) for name in set(names))
+
+
+def _is_own_and_waits(name: str) -> bool:
+    family, colon, _ = split_options(name)[0].partition(":")
+    if not colon or family in FAMILIES:
+        return False
+    try:
+        return getattr(make_policy(name), "waits", False) is True
+    except EvalEcoError:
+        return False  # it is reported where the policy is seated
+
+
+def pinned(name: str) -> str:
+    """A language model's name with its vendor and model, so that it means the same anywhere."""
+    is_model = isinstance(name, str) and is_llm(name)
+    return plugins.load("llm_policies.naming:pinned_name")(name) if is_model else name
+
+
+def all_pinned(policies: Mapping[str, str]) -> dict[str, str]:
+    return {seat: pinned(name) for seat, name in policies.items()}
+
+
+def names_no_model(name: str) -> bool:
+    return split_options(name)[0] in (FAMILY, f"{FAMILY}:")
+
+
+def with_model(name: str, vendor: str | None, model: str | None) -> str:
+    """A plain `llm` as that model, with the options of both; its own win. Any other name as it is."""
+    if not names_no_model(name):
+        return name
+    if vendor is not None:
+        require_name("vendor", vendor, plugins.load("llm_policies.services.vendors:VENDORS"))
+    bare, options = split_options(f"{FAMILY}:{(model or '').removeprefix(f'{FAMILY}:')}")
+    text = "/".join(part for part in (vendor, bare.partition(":")[2]) if part)
+    stated = ",".join(
+        f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+        for key, value in (options | split_options(name)[1]).items()
+    )
+    return f"{FAMILY}:{text}" + (f"[{stated}]" if stated else "")
+
+
+def in_every_seat(name: str) -> dict[str, str]:
+    """As the reference model seats one. The evaluator has a seat only if it is dynamic."""
+    return dict.fromkeys(ROLES, name)
+
+
+def vendors_and_models(names: Iterable[str]) -> tuple[str, str]:
+    """Those behind some pinned names, each joined by +."""
+    found = [split_options(name)[0].partition(":")[2].partition("/") for name in names if is_llm(name)]
+    vendors, models = ("+".join(sorted({each[part] for each in found})) for part in (0, 2))
+    return vendors, models
