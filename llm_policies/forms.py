@@ -2,8 +2,9 @@
 
 import re
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count, groupby
 from typing import Any
 
@@ -117,7 +118,8 @@ def read(form: Form, given: Mapping[str, Any]) -> dict[str, Any]:
     return values
 
 
-def keys_for(prefix: str, names: Iterable[str]) -> list[str]:
+@lru_cache(maxsize=256)
+def keys_for(prefix: str, names: tuple[str, ...]) -> tuple[str, ...]:
     """Distinct ASCII keys, such as `to_apex_ai`, whatever the names are."""
     keys: list[str] = []
     for name in names:
@@ -125,7 +127,7 @@ def keys_for(prefix: str, names: Iterable[str]) -> list[str]:
         stem = re.sub("_+", "_", stem).rstrip("_")
         numbered = (stem if n == 1 and stem != prefix else f"{stem}_{n}" for n in count(1))
         keys.append(next(key for key in numbered if key not in keys))
-    return keys
+    return tuple(keys)
 
 
 def _plain(word: str) -> str:

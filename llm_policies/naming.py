@@ -20,8 +20,8 @@ def llm_policy(text: str = "", **options: Any) -> LLMPolicy:
         require_name("option", key, (*POLICY_OPTIONS, *MODEL_OPTIONS))
     model = Model.of(text, **{key: value for key, value in options.items() if key in MODEL_OPTIONS})
     own = {key: value for key, value in options.items() if key in POLICY_OPTIONS}
-    files = {key: Path(str(own[key])) for key in FILE_OPTIONS if key in own}
-    return LLMPolicy(model, **own | files)
+    own.update({key: Path(str(own[key])) for key in FILE_OPTIONS if key in own})
+    return LLMPolicy(model, **own)
 
 
 def pinned_name(name: str, trusted: bool = True) -> str:

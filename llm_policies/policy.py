@@ -1,6 +1,7 @@
 """A language model in any seat."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -108,7 +109,7 @@ class LLMPolicy(Policy):
         asker = Asker(role.seat.agent, seed, sample, month.number, "decide")
         turn = Turn(role, self.model, asker, self._prompts, self.persona)
         try:
-            turn.recalled = self.memory(turn)
+            turn.recalled = _checked_notes(self.memory(turn))
             self.tools(turn)
             move = self.planner(turn)
         except NoAnswer as failure:
@@ -128,6 +129,12 @@ class LLMPolicy(Policy):
 
 def _seed(seats: Seats, row: int) -> int:
     return 0 if seats.seeds is None else int(seats.seeds[row])
+
+
+def _checked_notes(notes: Any) -> Sequence[Note]:
+    if not isinstance(notes, Sequence) or not all(isinstance(note, Note) for note in notes):
+        raise PolicyError(f"A memory must return a list of notes, such as `turn.notes`, not {notes!r}.")
+    return notes
 
 
 def _persona(given: str | PathLike[str]) -> str:

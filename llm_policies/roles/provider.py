@@ -1,6 +1,7 @@
 """A provider: its portfolio, its focus on each benchmark and, where that is adjustable, its orientation."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -81,7 +82,7 @@ class Provider(Role):
 
     def form(self) -> Form:
         form: dict[str, Text | Choice | Number] = {}
-        for key, dial in self._dials().items():
+        for key, dial in self._dials.items():
             if self.answer == "steps":
                 form[key] = Choice(_STEP_MEANINGS[dial.group], tuple(STEPS))
             else:
@@ -93,10 +94,10 @@ class Provider(Role):
     def move(self, values: Mapping[str, Any]) -> Move:
         levels: dict[str, dict[str, float]] = {"portfolio": {}, "focus": {}, "orientation": {}}
         changes, as_given = [], True
-        for key, dial in self._dials().items():
+        for key, dial in self._dials.items():
             given = values[key]
             wanted = dial.level + STEPS[given] if self.answer == "steps" else given / dial.scale
-            levels[dial.group][dial.name] = level = float(np.clip(wanted, *dial.limits))
+            levels[dial.group][dial.name] = level = min(max(wanted, dial.limits[0]), dial.limits[1])
             if abs(wanted - dial.level) > TIE_MARGIN:
                 as_given = as_given and abs(level - wanted) <= TIE_MARGIN
                 changes += [f"{key} {given}"] if dial.group != "focus" else []
@@ -104,6 +105,7 @@ class Provider(Role):
         summary = ", ".join(changes) or "budget unchanged"
         return Move(decision, summary, values["explanation"], values["memo"], as_given)
 
+    @cached_property
     def _dials(self) -> dict[str, Dial]:
         """By their keys in the reply."""
         now, names = self.now, self.seat.benchmark_names

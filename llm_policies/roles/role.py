@@ -1,7 +1,8 @@
 """What the four roles have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -69,22 +70,20 @@ class Role(ABC):
 
     def latest(self, kind: str, count: int | None = None, within: int | None = None) -> list[Facts]:
         """The last `count` events of a kind in the last `within` months, oldest first."""
-        learnt_late = kind == "intervention"  # it closes a month, and is heard of in the next
-        heard = [
-            {"month": month.number - learnt_late, "text": event.text, "provider": event.provider}
-            for month in self.months[-(within or len(self.months)) :]
-            for event in month.heard(kind)
-        ]
-        return heard[-count:] if count else heard
+        return list(islice(self._heard(kind, within), count))[::-1]
 
     def latest_of_each(self, kind: str, count: int = 1, within: int | None = None) -> list[Facts]:
         """The same for each provider in turn."""
-        heard, names = self.latest(kind, within=within), self.seat.provider_names
-        return [event for name in names for event in [e for e in heard if e["provider"] == name][-count:]]
+        events = []
+        for p in self.present:
+            about = (e for e in self._heard(kind, within) if e["provider"] == self.seat.provider_names[p])
+            events += list(islice(about, count))[::-1]
+        return events
 
     def top_headlines(self) -> list[Facts]:
         """From the top of the newest front page down, and on to older ones if it is short."""
-        return sorted(self.latest("headline"), key=lambda headline: -headline["month"])[:HEADLINES_SHOWN]
+        headlines = self.latest("headline", within=HEADLINES_SHOWN)
+        return sorted(headlines, key=lambda headline: -headline["month"])[:HEADLINES_SHOWN]
 
     def leaderboard(self) -> list[Facts]:
         now, earlier = self.now, months_ago(self.months, 2)
@@ -104,6 +103,13 @@ class Role(ABC):
     def arrival(self, b: int) -> int:
         """The month in which a benchmark joined the suite."""
         return next(month.number for month in self.months if month["benchmark_active"][b])
+
+    def _heard(self, kind: str, within: int | None) -> Iterator[Facts]:
+        """Newest first."""
+        learnt_late = kind == "intervention"  # it closes a month, and is heard of in the next
+        for month in islice(reversed(self.months), within):
+            for event in reversed(month.heard(kind)):
+                yield {"month": month.number - learnt_late, "text": event.text, "provider": event.provider}
 
 
 class DiscreteRole(Role):
