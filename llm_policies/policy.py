@@ -110,7 +110,8 @@ class LLMPolicy(Policy):
         turn = Turn(role, self.model, asker, self._prompts, self.persona)
         try:
             turn.recalled = _checked_notes(self.memory(turn))
-            self.tools(turn)
+            if self.tools(turn) is not None:
+                raise PolicyError("A tool returns nothing: it puts its text into the prompt with `turn.add`.")
             move = self.planner(turn)
         except NoAnswer as failure:
             usage = replace(turn.spent, asked=1, parsed=failure.parsed, legal=0, applied=0)

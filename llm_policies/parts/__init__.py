@@ -12,7 +12,7 @@ from llm_policies.roles.role import Move
 from llm_policies.turn import Turn
 
 Memory = Callable[[Turn], Sequence[Note]]
-Tools = Callable[[Turn], None]
+Tools = Callable[[Turn], object]
 Planner = Callable[[Turn], Move]
 
 NAMED_PARTS: Mapping[str, Mapping[str, Callable[[Turn], Any]]] = {

@@ -117,5 +117,7 @@ def test_a_fault_in_a_part_is_an_error_and_never_a_fallback():
         listen("provider_0", LLMPolicy("compatible/test", memory=lambda turn: ["text"]))
     with pytest.raises(PolicyError, match=r"provider_0.*ZeroDivisionError"):
         listen("provider_0", LLMPolicy("compatible/test", tools=lambda turn: 1 / 0))
+    with pytest.raises(PolicyError, match="A tool returns nothing"):
+        listen("provider_0", LLMPolicy("compatible/test", tools=lambda turn: "Lost text."))
     with pytest.raises(ConfigError, match="lower case"):
         Choice("Which?", ("First", "Second"))

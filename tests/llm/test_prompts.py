@@ -159,6 +159,13 @@ def test_a_provider_reads_its_own_numbers_whatever_its_place_in_the_roster():
     assert "(new)" not in user
 
 
+def test_a_focus_outside_the_suite_is_shown_and_can_be_moved():
+    heard = listen("provider_0", condition="s3_knowledge", rounds=2)[1].at(0)
+    assert "| Coding Evaluation | not in use | - | - | moderate |" in heard.user
+    assert "gets no scores" in heard.user and "focus_coding_evaluation" in heard.schema["properties"]
+    assert "gets no scores" not in listen("provider_0", rounds=2)[1].at(0).user
+
+
 def test_a_funder_reads_what_it_has_paid():
     _, calls = listen("funder_3", answer=lambda _: {"to_apex_ai": 2_000_000}, rounds=15)
     assert [heard.asker.round for heard in calls.heard] == [5, 12]
