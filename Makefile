@@ -28,6 +28,7 @@ benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/start_up.py
 	$(BIN)/python benchmarks/reproduce.py
 	$(BIN)/python benchmarks/sweep_memory.py
+	$(BIN)/python benchmarks/llm.py
 
 # torch goes in first, so that no other package's range picks its version.
 $(INSTALLED): setup.cfg constraints.txt

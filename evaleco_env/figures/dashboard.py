@@ -119,9 +119,9 @@ def _header(figure: Figure, run: Run) -> None:
     figure.text(MARGIN, 0.953, "   ·   ".join(facts), size=16)
     figure.text(MARGIN, 0.945, lines, size=11.5, color=MUTED, va="top")
     if not run.valid:
-        warning = f"INVALID RUN. {accounts.why_invalid(run.usage, most_named=1)}"
-        figure.text(1 - MARGIN, 0.972, warning, size=16, weight="bold", color=ALARM, ha="right")
+        warning = "INVALID RUN: too many fallbacks"
+        figure.text(1 - MARGIN, 0.972, warning, size=22, weight="bold", color=ALARM, ha="right")
     if run.usage:
         used = total(run.usage.values())
         spent = f"{used.fallbacks:,} fallbacks in {used.asked:,} decisions   ·   {accounts.in_words(used)}"
-        figure.text(1 - MARGIN, 0.953, spent, size=14, color=MUTED, ha="right")
+        figure.text(1 - MARGIN, 0.953, spent, size=11.5, color=MUTED, ha="right")

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from evaleco_env.figures.style import figure_bytes
 from evaleco_env.text_files import write_text
 
-_NUMBER = re.compile(r"[-+−<]?\.?\d|[-–]?$")  # a cell that starts with one, or stands for a missing one
+_NUMBER = re.compile(r"[-+−<$]?\.?\d|[-–]?$")  # a cell that starts with one, or stands for a missing one
 
 
 @dataclass(frozen=True)

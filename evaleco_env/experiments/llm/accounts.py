@@ -20,6 +20,7 @@ HEADER = (
 """Of tables for people."""
 RULE = f"A run is invalid if over {MOST_FALLBACKS:.0%} of any seat's decisions were fallbacks."
 _DECIMALS = 6
+_MOST_NAMED = 3  # seats in a sentence
 
 
 def as_json(by_agent: Mapping[str, Usage]) -> dict[str, Any]:
@@ -75,16 +76,16 @@ def _dollars(usage: Usage) -> str:
     return f"over {amount}" if usage.unpriced_calls else amount
 
 
-def why_invalid(by_agent: Mapping[str, Usage], most_named: int = 3) -> str:
+def why_invalid(by_agent: Mapping[str, Usage]) -> str:
     """A sentence, or nothing for a valid run."""
     agents = invalid_seats(by_agent)
     if not agents:
         return ""
     named = [f"{agent} in {by_agent[agent].fallbacks} of {by_agent[agent].asked}" for agent in agents]
-    more = f", and {len(agents) - most_named} more" if len(agents) > most_named else ""
+    more = f", and {len(agents) - _MOST_NAMED} more" if len(agents) > _MOST_NAMED else ""
     return (
         f"Over {MOST_FALLBACKS:.0%} of a seat's decisions were fallbacks, not the model's "
-        f"({', '.join(named[:most_named])}{more})."
+        f"({', '.join(named[:_MOST_NAMED])}{more})."
     )
 
 

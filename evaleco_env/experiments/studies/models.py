@@ -16,7 +16,7 @@ from evaleco_env.experiments.statistics import Estimate, estimate_known, held_ou
 from evaleco_env.experiments.studies.cells import Cell, Outcome, Setup
 from evaleco_env.experiments.studies.ladder import CONTRASTS, WHOLE_EFFECT
 from evaleco_env.experiments.studies.measures import final_gaps, market_series, scored_benchmarks
-from evaleco_env.seats.policy_names import DEFAULT_POLICY
+from evaleco_env.seats.policy_names import DEFAULT_POLICY, split_options
 from evaleco_env.seats.usage import Usage
 
 NAME = "models"
@@ -29,6 +29,7 @@ MARKET = ("score", "satisfaction", "gap", "hhi", "safety_allocation")
 class Player:
     """A model or the heuristic. Each dict is by rung, and an invalid run's figures are NaN."""
 
+    name: str
     label: str
     outcomes: dict[str, Outcome]
     valid: dict[str, np.ndarray]  # [seed]
@@ -85,10 +86,16 @@ class Models:
             scenario = self._setup.scenario(Cell(rung))
             yield rung, scenario, seating.in_every_seat(name) | self._setup.policies_in(scenario.config)
 
+    def _label(self, name: str) -> str:
+        """Without its options, unless they alone tell it from another."""
+        bare = split_options(name)[0]
+        is_shared = sum(split_options(each)[0] == bare for each in self.names) > 1
+        return (name if is_shared else bare).removeprefix(f"{seating.FAMILY}:")
+
     def play(self, report: Callable[[int, str], None] = lambda done, rung: None) -> ModelLadder:
         players, done = [], 0
         for name in (DEFAULT_POLICY, *self.names):
-            players.append(player := Player(name.removeprefix(f"{seating.FAMILY}:"), {}, {}, {}))
+            players.append(player := Player(name, self._label(name), {}, {}, {}))
             for rung, scenario, policies in self.rungs(name):
                 with calling.scope(calling.scope_of(rung, policies)):
                     trace = play(scenario, self.seeds, policies)

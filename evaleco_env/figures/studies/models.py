@@ -14,7 +14,7 @@ from evaleco_env.experiments.studies.models import MARKET, ModelLadder, Player
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Rows, Sheet
 from evaleco_env.figures.studies.ladder_plots import GAP_LABEL
 from evaleco_env.figures.studies.marks import dots, legend_below, name_rows, rung_style
-from evaleco_env.figures.studies.wording import NONE_PUBLISHED, correlation, directions, heading
+from evaleco_env.figures.studies.wording import NONE_PUBLISHED, correlation, directions, heading, listed
 from evaleco_env.figures.style import INK, POSITIVE, new_figure
 from evaleco_env.seats.usage import total
 
@@ -52,7 +52,7 @@ def _ladders(ladder: ModelLadder) -> Plot:
             textwrap.fill(player.label, _TITLE_CHARACTERS // columns, max_lines=4, placeholder="…")
         )
         axes.set_xlabel("Gap g" if columns > 2 else GAP_LABEL)
-        axes.locator_params(axis="x", nbins=4)
+        axes.tick_params(axis="x", labelsize=6)
         if player.invalid_runs:
             axes.set_xlabel(f"{axes.get_xlabel()}\n{_invalid(ladder, player)}", color=POSITIVE)
     legend_below(figure, grid.flat[0])
@@ -176,6 +176,7 @@ def chapter(ladder: ModelLadder) -> Chapter:
             "heuristic, whose figures in this chapter rest on those seeds alone. A run is one sample of a "
             f"model's replies, so an interval covers both the luck and the sampling. {accounts.RULE} It is "
             f"then left out, with any difference that needs it. {NONE_PUBLISHED}",
+            f"Played by {listed(model.name for model in ladder.models)}.",
             _ladders(ladder),
             _shifts(ladder),
             *_shift_sheets(ladder),
