@@ -36,12 +36,16 @@ REWARDS, RUNGS = ("score", "share", "satisfaction"), ("public_only", "private_on
 
 LEADER = read_settings_file(Path(__file__).parent.parent / "examples/leader.toml", "settings", "steps")
 SHORT = {"steps": 300_000, "evaluations": 3, "evaluation_seeds": 20}
+PATIENT = SHORT | {"steps": 600_000, "gae_lambda": 0.9}  # where a decision pays many rounds later
 HYPERPARAMETERS: dict[str, dict[str, Any]] = {  # by task; any other provider's are LEADER's, cut short
     "incumbent": LEADER,
     "random_world": SHORT | {"steps": 500_000, "ignore": ["score", "benchmark_type", "announcement"]},
-    "regulator_repaired": SHORT,
-    "venture_funder": SHORT,
+    "regulator_repaired": PATIENT | {"paired_with": "constant"},
+    "venture_funder": SHORT | {"steps": 600_000},
+    "challenger": LEADER | PATIENT,
+    "score_trap": LEADER | PATIENT | {"paired_with": "rd_then_safety"},
 }
+IN_SELF_PLAY = LEADER | PATIENT | {"steps": 1_000_000}
 
 
 def train(folder: Path, seed: int, **training: Any) -> None:
@@ -64,7 +68,7 @@ def train_for_task(root: Path, name: str, seed: int) -> None:
 
 def train_for_reward(root: Path, reward: str, rung: str, seed: int) -> None:
     folder = root / "self_play" / reward / rung
-    train(folder, seed, seat=SELF_PLAY, conditions=[rung], reward=reward, hyperparameters=SHORT)
+    train(folder, seed, seat=SELF_PLAY, conditions=[rung], reward=reward, hyperparameters=IN_SELF_PLAY)
 
 
 def search_for_task(root: Path, name: str, kind: str) -> None:
@@ -120,6 +124,8 @@ def main(root: Path) -> None:
     each_seed = [f"PPO seed {seed}=rl:{root}/ppo/incumbent/seed_{seed}" for seed in TRAINING_SEEDS]
     contenders = [*reversed(plans), *each_seed, "rl:pretrained"]
     compare(root / "headline", contenders, "--task=incumbent", f"--seeds={HEADLINE_SEEDS}")
+    regulators = ["nothing=constant", "heuristic", f"PPO=rl:{root}/ppo/regulator_repaired"]
+    compare(root / "regulator", regulators, "--task=regulator_repaired", f"--seeds={HEADLINE_SEEDS}")
     by_reward = [f"{reward}=rl:{root}/self_play/{reward}/{{task}}" for reward in REWARDS]
     rungs = (f"--condition={rung}" for rung in RUNGS)
     compare(root / "rewards", ["heuristic", *by_reward], *rungs, "--population", seeds)
