@@ -9,6 +9,7 @@ demo: $(INSTALLED)  ## Play the baseline, train a provider with PPO, and compare
 	$(BIN)/evaleco train --seat provider_0 --condition baseline
 
 test: lint  ## Every check that CI runs
+	.ci/install-chromium
 	$(BIN)/pytest -q -n auto
 
 quick: $(INSTALLED)  ## The tests for the inner loop
@@ -34,5 +35,5 @@ benchmark: $(INSTALLED)
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt torch
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,llm,cluster,dev]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,llm,server,cluster,dev]"
 	touch $@
