@@ -19,11 +19,9 @@ INERT_KEYS = (
     "consumer_llm_individuals",
     "consumer_llm_mode",
     "consumer_llm_organizations",
-    "consumer_signal_in_prompt",
     "llm_mode",
     "n_funders",
     "n_regulators",
-    "orientation_prompt_style",
     "output_dir",
     "verbose",
 )
