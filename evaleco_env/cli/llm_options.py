@@ -82,6 +82,10 @@ def _billed(calling: Calling) -> Iterator[None]:
             raise
         advice = "" if calling.options.get("offline") else " Repeat the command to resume."
         raise type(error)(f"{error}\nWhat was finished is kept.{advice}") from error
+    except KeyboardInterrupt:
+        if calling.record is not None:
+            terminal.warn("Interrupted. Replies on their way are still recorded, and are not counted below.")
+        raise
     finally:
         if calling.record is not None and (calling.spent.calls or calling.replayed.calls):
             new = accounts.in_words(calling.spent) if calling.spent.calls else "no calls"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from evaleco_env import read_run
+from evaleco_env import ConfigError, read_run
 from evaleco_env.figures.dashboard import dashboard
 from tests.llm.commands import BAD_MODEL, MODEL, PRICED, by_model, estimated_calls, recorded, rounds_of
 from tests.llm.scripted import Fault, Says, by_prompt, valid_object
@@ -276,6 +276,15 @@ def test_a_users_own_llm_policy_is_recorded_and_repeated(evaleco, run, scripted)
     assert run(seat="my_llm:policy").code == 0
     assert evaleco("rerun", "a", "--out", "b", "--allow-import").code == 0
     assert len(scripted.requests) == STEPS and rounds_of("a") == rounds_of("b")
+
+
+@pytest.mark.parametrize("damaged", [["provider_0"], {"provider_0": {"asked": 4}}, {"provider_0": "many"}])
+def test_damaged_usage_never_passes_for_a_valid_run(run, damaged):
+    run("--rounds", 2)
+    path = Path("a/metadata.json")
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"llm_usage": damaged}))
+    with pytest.raises(ConfigError, match="does not follow the run format"):
+        _ = read_run("a").valid
 
 
 def test_a_run_without_a_model_has_no_usage_and_no_record(evaleco):
