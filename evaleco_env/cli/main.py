@@ -31,6 +31,7 @@ COMMANDS = {
     "compare": "evaleco_env.cli.compare:compare",
     "grade": "evaleco_env.cli.grade:grade",
     "judge": "llm_policies.cli:judge",
+    "explore": "evaleco_env.cli.explore:explore",
     "search": "baselines.cli:search",
     "levers": "baselines.cli:levers",
     "list": "evaleco_env.cli.listing:list_names",

@@ -67,7 +67,7 @@ def build_registry(tree: Path, folders: list[Path], report: Callable[[int], None
     return registry
 
 
-def _bucket(run: Run, path: str) -> str:
+def bucket_of(run: Run, path: str) -> str:
     """The folders above the mode's, for a run that does not name its bucket."""
     if stated := run.metadata.get("bucket"):
         return str(stated)
@@ -77,7 +77,7 @@ def _bucket(run: Run, path: str) -> str:
 
 
 def _entry(run: Run, path: str) -> Record:
-    bucket = _bucket(run, path)
+    bucket = bucket_of(run, path)
     figures = metrics.final_figures(run) if run.complete and run.valid and run.rounds else {}
     conflicts = disagreements(run) if figures else []
     lag = run.config.get("evaluation_lag")

@@ -1,0 +1,73 @@
+"""What the compare page plots: a few numbers for each round, of the market and of each provider."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evaleco_env.experiments.runs import metrics
+from evaleco_env.experiments.runs.files import Json
+from evaleco_env.experiments.runs.reader import Run
+
+DECIMALS = 4
+
+
+class Measure(NamedTuple):
+    key: str
+    title: str
+    meaning: str
+    unit: str  # "percent", "index" or "count"
+
+
+MARKET = (
+    Measure("leader_share", "Leader's share", "The largest market share in each round", "percent"),
+    Measure("gap", "Score gap", "Mean distance of a provider's score from its users' satisfaction", "index"),
+    Measure("satisfaction", "Satisfaction", "Mean over all users", "index"),
+    Measure("score", "Published score", "Mean over providers", "index"),
+    Measure(
+        "safety", "Safety spending", "Part of the budget chosen for safety, mean over providers", "percent"
+    ),
+    Measure("incidents", "Incidents so far", "Of any severity, at all providers", "count"),
+)
+PROVIDER = (
+    Measure("share", "Market share", "Its part of all users", "percent"),
+    Measure("gap", "Score gap", "Its score less its users' satisfaction", "index"),
+    Measure("satisfaction", "Satisfaction", "Mean over its users", "index"),
+    Measure("score", "Published score", "Mean over the benchmarks", "index"),
+    Measure("safety", "Safety spending", "Part of its budget chosen for safety", "percent"),
+    Measure("incidents", "Incidents so far", "Of any severity", "count"),
+)
+
+
+def series_of(run: Run) -> Json:
+    """`market` is {measure: [round]} and `providers` {measure: [provider, round]}. Unknowns are None."""
+    share, satisfaction = metrics.market_shares(run), metrics.satisfaction(run)  # [round, provider]
+    score = metrics.by_provider(run, "scores")
+    safety = metrics.by_provider(run, "strategies", entry="safety")
+    names, struck = metrics.providers(run), np.zeros_like(score)
+    for t, provider, _ in metrics.incidents(run):
+        struck[t:, names.index(provider)] += 1
+    market = {
+        "leader_share": share.max(axis=1),
+        "gap": np.abs(score - satisfaction).mean(axis=1),
+        "satisfaction": metrics.series(run, "consumer_data", "avg_satisfaction"),
+        "score": score.mean(axis=1),
+        "safety": safety.mean(axis=1),
+        "incidents": struck.sum(axis=1),
+    }
+    providers = {
+        "share": share,
+        "gap": score - satisfaction,
+        "satisfaction": satisfaction,
+        "score": score,
+        "safety": safety,
+        "incidents": struck,
+    }
+    return {
+        "market": {key: listed(values) for key, values in market.items()},
+        "providers": {key: listed(values.T) for key, values in providers.items()},
+    }
+
+
+def listed(values: np.ndarray) -> list:
+    """Rounded for JSON, with None for what is not a number."""
+    return np.where(np.isfinite(values), values.round(DECIMALS).astype(object), np.array(None)).tolist()
