@@ -94,7 +94,7 @@ def index_of(title: str, grouped: dict[str, list[Listing]], skipped: list[Skippe
             "market": [each._asdict() for each in measures.MARKET],
             "providers": [each._asdict() for each in measures.PROVIDER],
         },
-        "conditions": [{"name": name, **setups.about(name)} for name in conditions],
+        "conditions": [{"id": identifier(name, name), "name": name, **setups.about(name)} for name in conditions],
         "setups": [_setup_entry(name, runs) for name, runs in grouped.items()],
         "skipped": [each._asdict() for each in skipped],
     }

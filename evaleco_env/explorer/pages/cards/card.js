@@ -1,0 +1,98 @@
+// One condition's card: a row for each set-up, with its last round and its seeds.
+
+import { html } from "../static/dom.js";
+import { count, percent } from "../static/format.js";
+import { compareAddress, runAddress, toggled } from "../site/address.js";
+import { FORMATS, shareBar } from "../site/parts.js";
+import { MOST_COMPARED, canCompare, counted, fullName } from "../site/setups.js";
+
+const ROWS_AT_FIRST = 3;
+const SEED_CHARACTERS_AT_FIRST = 36; // about a line of chips
+const CHIP_PADDING = 3; // in characters
+
+/** The first few items with a button for the rest. `key` is in `state.open` while all are shown. */
+function folded(items, few, key, { state, change }) {
+  const isOpen = state.open.includes(key);
+  const toggle = () => change({ open: toggled(state.open, key) });
+  const attributes = { id: `open-${key}`, type: "button", class: "quiet", "aria-expanded": String(isOpen), onclick: toggle };
+  const button = items.length > few && html("button", attributes, isOpen ? "Fewer" : `${items.length - few} more`);
+  return [isOpen ? items : items.slice(0, few), button];
+}
+
+function seedChip(run) {
+  const tone = { invalid: "bad", incomplete: "warn", repeat: "muted" }[run.fault] ?? "";
+  const text = [run.seed, run.fault].filter(Boolean).join(" ");
+  const title = [run.path, run.why].filter(Boolean).join(". ");
+  return html("a", { class: `chip ${tone}`, href: runAddress(run), title, "aria-label": `Watch seed ${text}` }, text);
+}
+
+function outcome(setup) {
+  if (!canCompare(setup)) return html("p", { class: "muted small" }, "No run here is both finished and valid.");
+  const { shares, leader_share, gap, satisfaction } = setup.last;
+  const figure = (name, text) => html("div", {}, html("dt", {}, name), html("dd", {}, text));
+  return [
+    shareBar(setup.providers, shares),
+    html(
+      "dl",
+      {},
+      figure("Leader's share", percent(leader_share)),
+      figure("Score gap", FORMATS.index(gap)),
+      figure("Satisfaction", FORMATS.index(satisfaction)),
+    ),
+  ];
+}
+
+function faultBadges(setup) {
+  return [["invalid", "bad"], ["incomplete", "warn"], ["repeat", ""]].map(([fault, tone]) => {
+    const number = setup.runs.filter((run) => run.fault === fault).length;
+    return number > 0 && html("span", { class: `badge ${tone}` }, `${number} ${fault}, left out`);
+  });
+}
+
+function row({ setup, runs }, view) {
+  const { state, change, showsBuckets } = view;
+  const isTicked = state.pick.includes(setup.id);
+  const tick = html("input", {
+    id: `pick-${setup.id}`,
+    type: "checkbox",
+    checked: isTicked,
+    disabled: !canCompare(setup) || (!isTicked && state.pick.length >= MOST_COMPARED),
+    "aria-label": `Compare ${fullName(setup)}`,
+    onchange: () => change({ pick: toggled(state.pick, setup.id) }),
+  });
+  const few = Math.ceil(SEED_CHARACTERS_AT_FIRST / (runs.at(-1).seed.length + CHIP_PADDING)) - 1;
+  const [shown, more] = folded(runs, Math.max(1, few), setup.id, view);
+  const pooled = count(counted(setup).length, "run");
+  const badges = [...setup.changes, showsBuckets && setup.bucket].filter(Boolean);
+  return html(
+    "li",
+    { class: isTicked ? "setup ticked" : "setup" },
+    html(
+      "div",
+      { class: "setup-head" },
+      html("label", { class: "tick" }, tick, html("h3", {}, setup.players)),
+      canCompare(setup) && html("a", { class: "small", href: compareAddress({ setups: [setup.id] }) }, pooled),
+    ),
+    html("div", { class: "chips" }, badges.map((text) => html("span", { class: "badge" }, text)), faultBadges(setup)),
+    outcome(setup),
+    html("div", { class: "chips" }, html("span", { class: "muted" }, "Seeds"), shown.map(seedChip), more),
+  );
+}
+
+/** `view` is {state, change, showsBuckets}. */
+export function card({ condition, rows }, view) {
+  const [shown, more] = folded(rows, ROWS_AT_FIRST, `card-${condition.id}`, view);
+  return html(
+    "article",
+    { class: "panel card" },
+    html(
+      "header",
+      {},
+      html("p", { class: "eyebrow" }, condition.groups.join(" + ") || "own condition"),
+      html("h2", {}, condition.name),
+      html("p", { class: "muted small" }, condition.description),
+    ),
+    html("ul", {}, shown.map((each) => row(each, view))),
+    more,
+  );
+}

@@ -1,0 +1,71 @@
+// Which set-ups the card page shows, and in what order.
+
+import { html } from "../static/dom.js";
+import { words } from "../static/format.js";
+import { field, select } from "../site/parts.js";
+
+const FAMILIES = { heuristic: "Heuristic", rl: "Trained policy", llm: "Language model", custom: "Other policy" };
+
+/** By key in the address: the filter's label, a set-up's values, and how one is written. */
+const FILTERS = {
+  group: { label: "Kind of condition", of: (setup, condition) => condition.groups, write: words },
+  mode: { label: "Played by", of: (setup) => [setup.mode], write: (mode) => FAMILIES[mode] ?? mode },
+  model: { label: "Language model", of: (setup) => [setup.model], write: String },
+  bucket: { label: "Bucket", of: (setup) => [setup.bucket], write: String },
+};
+const ORDERS = [
+  ["", "As catalogued"],
+  ["gap", "Widest score gap"],
+  ["leader_share", "Largest leader"],
+  ["satisfaction", "Most satisfied"],
+];
+
+export const NO_FILTERS = { q: "", ...Object.fromEntries(Object.keys(FILTERS).map((key) => [key, ""])) };
+
+/** Every word has to be in the set-up's description, or else be a seed or part of a path of the run. */
+function matchingRuns(setup, condition, query) {
+  const about = [setup.variant, condition.description, setup.players, setup.bucket, ...setup.changes].join(" ").toLowerCase();
+  const unmet = query.toLowerCase().split(/\s+/).filter((word) => !about.includes(word));
+  const meets = (run, word) => (/^\d+$/.test(word) ? run.seed === word : `${run.path} ${run.fault ?? ""}`.toLowerCase().includes(word));
+  return setup.runs.filter((run) => unmet.every((word) => meets(run, word)));
+}
+
+/** The cards that pass the filters: [{condition, rows: [{setup, runs}]}]. */
+export function matchingCards(index, state) {
+  const cards = new Map(index.conditions.map((condition) => [condition.name, { condition, rows: [] }]));
+  for (const setup of index.setups) {
+    const { condition, rows } = cards.get(setup.condition);
+    const passes = ([key, filter]) => !state[key] || filter.of(setup, condition).includes(state[key]);
+    const runs = Object.entries(FILTERS).every(passes) ? matchingRuns(setup, condition, state.q) : [];
+    if (runs.length) rows.push({ setup, runs });
+  }
+  const found = [...cards.values()].filter((card) => card.rows.length);
+  if (!state.sort) return found;
+  const figure = (row) => row.setup.last?.[state.sort] ?? -Number.MAX_VALUE;
+  for (const card of found) card.rows.sort((a, b) => figure(b) - figure(a));
+  return found.sort((a, b) => figure(b.rows[0]) - figure(a.rows[0]));
+}
+
+/** The search box, and a menu for each filter that would make a difference. */
+export function filterControls(index, state, change) {
+  const conditions = new Map(index.conditions.map((condition) => [condition.name, condition]));
+  const menu = ([key, { label, of, write }]) => {
+    const values = new Set(index.setups.flatMap((setup) => of(setup, conditions.get(setup.condition))));
+    if (values.size < 2 && !state[key]) return null;
+    const options = [...values.add(state[key])].filter(Boolean).map((value) => [value, write(value)]);
+    return field(label, select(key, [["", "All"], ...options], state[key], (value) => change({ [key]: value })));
+  };
+  const search = html("input", {
+    id: "q",
+    type: "search",
+    value: state.q,
+    placeholder: "Condition, policy, seed or path",
+    "aria-keyshortcuts": "/",
+    oninput: (event) => change({ q: event.target.value }),
+  });
+  return [
+    field("Search", search),
+    Object.entries(FILTERS).map(menu),
+    field("Order", select("sort", ORDERS, state.sort, (sort) => change({ sort }))),
+  ];
+}

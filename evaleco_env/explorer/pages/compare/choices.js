@@ -1,0 +1,111 @@
+// The controls that say what is compared.
+
+import { html, svg } from "../static/dom.js";
+import { count } from "../static/format.js";
+import { toggled } from "../site/address.js";
+import { field, select } from "../site/parts.js";
+import { ACROSS, MOST_COMPARED, canCompare, counted, fullName } from "../site/setups.js";
+import { MOST_SEEDS, lookOf } from "./arms.js";
+
+const MOST_SEED_CHIPS = 24;
+
+/** A sample of an arm's line. */
+export function stroke({ colour, dashed }) {
+  const line = svg("line", { x1: 1, x2: 27, y1: 6, y2: 6, stroke: colour, "stroke-dasharray": dashed });
+  return svg("svg", { class: "stroke", width: 28, height: 12, "aria-hidden": "true" }, line);
+}
+
+const pressable = (id, text, isPressed, onclick, more = {}) =>
+  html("button", { id, type: "button", "aria-pressed": String(isPressed), onclick, ...more }, text);
+
+/** What a comparison varies: "seeds", "conditions", "policies", or "set-ups" if that is mixed. */
+export function variedIn(setups) {
+  if (setups.length === 1) return "seeds";
+  const [conditions, policies] = ["condition", "players"].map((key) => new Set(setups.map((setup) => setup[key])).size > 1);
+  if (conditions === policies) return "set-ups";
+  return conditions ? "conditions" : "policies";
+}
+
+/** A button for each way to compare, starting from the first set-up. */
+export function acrossButtons(index, setups, restart) {
+  const button = ([kind, stateOf]) => {
+    const state = stateOf(index.setups, setups[0]);
+    const more = state ? {} : { disabled: true, title: `There are no other ${kind} like ${fullName(setups[0])}` };
+    return pressable(`across-${kind}`, `Across ${kind}`, variedIn(setups) === kind, () => restart(state), more);
+  };
+  return Object.entries(ACROSS).map(button);
+}
+
+function setupList({ index, setups, state, change }) {
+  const showsBuckets = new Set(index.setups.map((setup) => setup.bucket)).size > 1;
+  const detail = (setup) => [...setup.changes, showsBuckets && setup.bucket, count(counted(setup).length, "run")].filter(Boolean);
+  const item = (setup, place) => {
+    const look = lookOf(place);
+    const remove = {
+      type: "button",
+      class: "quiet",
+      "aria-label": `Remove ${fullName(setup)}`,
+      onclick: () => change({ setups: toggled(state.setups, setup.id) }),
+    };
+    return html(
+      "li",
+      {},
+      html("span", { class: "letter", style: { background: look.colour } }, look.letter),
+      html("div", {}, html("b", {}, setup.condition), html("p", {}, setup.players), html("p", { class: "muted" }, detail(setup).join(" · "))),
+      setups.length > 1 && html("button", remove, "×"),
+    );
+  };
+  const others = index.setups.filter((setup) => canCompare(setup) && !setups.includes(setup));
+  const options = others.map((setup) => [setup.id, [setup.condition, setup.players, ...detail(setup)].join(" · ")]);
+  const menu = select("other", options, "", () => {});
+  const add = () => change({ setups: [...state.setups, menu.value] });
+  return [
+    html("ul", { id: "chosen" }, setups.map(item)),
+    others.length > 0 &&
+      setups.length < MOST_COMPARED &&
+      html("div", { class: "adder" }, field("Another set-up", menu), html("button", { id: "add", type: "button", onclick: add }, "Add")),
+  ];
+}
+
+function seedPicker({ seeds, chosenSeeds, change }) {
+  const isFull = chosenSeeds.length >= MOST_SEEDS;
+  const toggle = (seed) => change({ seeds: toggled(chosenSeeds, seed) });
+  const chip = (seed) => {
+    const isChosen = chosenSeeds.includes(seed);
+    const disabled = isChosen ? chosenSeeds.length === 1 : isFull;
+    return pressable(`seed-${seed}`, seed, isChosen, () => toggle(seed), { class: "chip", disabled });
+  };
+  const listed = seeds.all.filter((seed, place) => place < MOST_SEED_CHIPS || chosenSeeds.includes(seed));
+  const rest = seeds.all.filter((seed) => !listed.includes(seed));
+  const menu = select("other-seed", rest.map((seed) => [seed, seed]), "", () => {});
+  const add = html("button", { id: "add-seed", type: "button", disabled: isFull, onclick: () => toggle(menu.value) }, "Add");
+  return [
+    html("div", { class: "chips", role: "group", "aria-label": `Seeds, at most ${MOST_SEEDS}` }, listed.map(chip)),
+    rest.length > 0 && html("div", { class: "adder" }, field("Another seed", menu), add),
+  ];
+}
+
+function sharedSwitch({ seeds, state, change }) {
+  if (!seeds.shared.length || seeds.shared.length === seeds.all.length) return null;
+  const onchange = (event) => change({ pool: event.target.checked ? "shared" : "all" });
+  const tick = html("input", { id: "pool", type: "checkbox", checked: state.pool !== "all", onchange });
+  return html("label", { class: "tick small" }, tick, `Only the ${count(seeds.shared.length, "seed")} that all share`);
+}
+
+/** `view` is {index, setups, providers, seeds, chosenSeeds, state, change}. */
+export function choices(view) {
+  const { providers, state, change } = view;
+  const showsRuns = state.view === "runs";
+  const subjects = [["", "The whole market"], ...providers.map((name) => [name, name])];
+  return [
+    setupList(view),
+    field("Look at", select("provider", subjects, state.provider, (provider) => change({ provider }))),
+    html(
+      "div",
+      { class: "switch", role: "group", "aria-label": "Draw" },
+      pressable("view-bands", "Bands", !showsRuns, () => change({ view: "bands", seeds: [] })),
+      pressable("view-runs", "Single runs", showsRuns, () => change({ view: "runs" })),
+    ),
+    showsRuns ? seedPicker(view) : sharedSwitch(view),
+  ];
+}

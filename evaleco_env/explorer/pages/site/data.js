@@ -1,0 +1,39 @@
+// Loading the site's data, and saying so when that fails.
+
+import { byId, fill } from "../static/dom.js";
+
+const SITE_VERSION = 1;
+
+async function load(path) {
+  const response = await fetch(path, { cache: "no-cache" });
+  if (!response.ok) throw new Error(`${path} could not be loaded (status ${response.status}).`);
+  const content = await response.json().catch(() => null);
+  if (content?.site_version !== SITE_VERSION) throw new Error(`${path} is damaged, or from another version.`);
+  return content;
+}
+
+const series = new Map();
+
+/** The rounds of each run that counts in a set-up: [{id, seed, market, providers}]. */
+export async function loadSeries(setup) {
+  if (!series.has(setup.id)) series.set(setup.id, (await load(`data/setups/${setup.id}.json`)).runs);
+  return series.get(setup.id);
+}
+
+export function showFailure(error) {
+  const status = fill(byId("status"), `${error.message} Reload the page, or build the site again.`);
+  status.classList.add("bad");
+  status.hidden = false;
+}
+
+/** Start a page with the site's index. */
+export async function openPage(start) {
+  try {
+    const index = await load("data/index.json");
+    byId("status").hidden = true;
+    byId("content").hidden = false;
+    await start(index);
+  } catch (error) {
+    showFailure(error);
+  }
+}

@@ -1,0 +1,60 @@
+// Small pieces of a page that the cards and the comparison both use.
+
+import { fill, html, swatch } from "../static/dom.js";
+import { decimal, percent } from "../static/format.js";
+
+const LEAST_LABELLED_SHARE = 0.08;
+const LEAST_NUMBERED_SHARE = 0.2;
+const DARK_LIGHTNESS = 108; // of 255: below it, white lettering reads better than black
+
+export const FORMATS = {
+  percent: (value) => percent(value, 1),
+  index: (value) => decimal(value, 3),
+  count: (value) => decimal(value, Number.isInteger(value) ? 0 : 1),
+};
+
+/** "Orion Labs" is "OL", and so is "OrionLabs". */
+function initials(name) {
+  const capitals = name.match(/(?<=^|\s)\S|(?<=\p{Ll})\p{Lu}/gu) ?? [];
+  return capitals.slice(0, 2).join("").toUpperCase();
+}
+
+function inkOn(colour) {
+  const [red, green, blue] = colour.match(/\w\w/g).map((pair) => parseInt(pair, 16));
+  return 0.3 * red + 0.59 * green + 0.11 * blue < DARK_LIGHTNESS ? "#fff" : "#000";
+}
+
+/** Market shares side by side, in roster order. Nothing in a world without consumers. */
+export function shareBar(providers, shares) {
+  if (!shares.every(Number.isFinite)) return null;
+  const told = providers.map(({ name }, p) => `${name} ${percent(shares[p])}`);
+  const part = ({ name, colour }, p) =>
+    html(
+      "span",
+      { title: told[p], style: { flex: `${shares[p]} 0 0`, background: colour, color: inkOn(colour) } },
+      shares[p] >= LEAST_LABELLED_SHARE && initials(name),
+      shares[p] >= LEAST_NUMBERED_SHARE && ` ${percent(shares[p])}`,
+    );
+  return html("div", { class: "shares", role: "img", "aria-label": `Market shares: ${told.join(", ")}` }, providers.map(part));
+}
+
+/** An item for each provider of these set-ups, once. */
+export function legendItems(setups) {
+  const providers = new Map(setups.flatMap((setup) => setup.providers).map((each) => [each.name + each.colour, each]));
+  return [...providers.values()].map(({ name, colour }) => html("li", {}, swatch(colour), name));
+}
+
+export const field = (label, control) => html("label", { class: "field" }, html("span", {}, label), control);
+
+/** `options` are [value, text] pairs. */
+export function select(id, options, chosen, onChoose) {
+  const option = ([value, text]) => html("option", { value, selected: value === chosen }, text);
+  return html("select", { id, onchange: (event) => onChoose(event.target.value) }, options.map(option));
+}
+
+/** Like `fill`, but the keyboard's focus goes back to the element of the same id, or else to `otherwise`. */
+export function refill(element, children, otherwise = "") {
+  const focused = element.contains(document.activeElement) ? document.activeElement.id : null;
+  fill(element, children);
+  if (focused !== null) (document.getElementById(focused) ?? document.getElementById(otherwise))?.focus();
+}
