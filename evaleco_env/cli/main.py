@@ -34,6 +34,7 @@ COMMANDS = {
     "explore": "evaleco_env.cli.explore:explore",
     "search": "baselines.cli:search",
     "levers": "baselines.cli:levers",
+    "serve": "evaleco_env.cli.serve:serve",
     "list": "evaleco_env.cli.listing:list_names",
 }
 

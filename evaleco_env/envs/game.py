@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from evaleco_env.config.actors import Shock
 from evaleco_env.config.scenario import ConfigLike, Scenario
 from evaleco_env.config.terms import ROLES
 from evaleco_env.errors import ConfigError, EpisodeError, require_count
+from evaleco_env.rules.params import pack_params
 from evaleco_env.seats import validation
 from evaleco_env.seats.engine import Engine
 from evaleco_env.seats.events import Event
@@ -267,6 +269,13 @@ class Game:
         if not isinstance(text, str) or not text.strip() or len(text) > LONGEST_MESSAGE:
             raise ConfigError(f"A message is text of 1 to {LONGEST_MESSAGE:,} characters.")
         self.engine.messages.append((w, self.seat(agent, w).agent, text))
+
+    def add_shock(self, shock: Shock) -> None:
+        """Schedule it in a game of one config, as if that had always held it. Its round must be to come."""
+        engine = self.engine
+        (config,) = engine.configs
+        engine.configs = (config.replace(shocks=(*config.shocks, shock)),)
+        engine.params[:] = pack_params(engine.configs[0])
 
     def encode_action(self, agent: str, decision: Mapping[str, Any]) -> Any:
         """For the first world. What a provider's decision leaves out stays as it is."""

@@ -54,21 +54,15 @@ def play(
         chunk = all_seeds[start : start + WORLDS_AT_ONCE]
         if game is None or len(chunk) != game.recipe.num_worlds:
             game = Game(Recipe((scenario,), (), policies, reward, num_worlds=len(chunk)))
-        recorder = recorder or _Recorder(game, len(all_seeds), _chosen(record))
-        recorder.play(game, chunk, slice(start, start + len(chunk)))
+        recorder = recorder or Recorder(game, len(all_seeds), _chosen(record))
+        game.reset(chunk.tolist())
+        recorder.begin(game, slice(start, start + len(chunk)))
+        for _ in range(scenario.config.rounds - 1):
+            game.step({})
+            recorder.add_step(game)
     assert game is not None and recorder is not None  # `as_seeds` refuses an empty list
-    return Trace(
-        condition=scenario.condition,
-        config=scenario.config,
-        seeds=all_seeds.astype(np.int64),
-        policies={agent: policy_label(policy) for agent, policy in game.policies.items()},
-        quantities=recorder.quantities,
-        rewards={
-            agent: recorder.rewards[seat.role][:, :, seat.index] for agent, seat in game.engine.seats.items()
-        },
-        notes=recorder.notes,
-        usage=recorder.usage,
-    )
+    labels = {agent: policy_label(policy) for agent, policy in game.policies.items()}
+    return recorder.trace(game, all_seeds, labels)
 
 
 def _chosen(record: Iterable[str] | None) -> list[str]:
@@ -80,7 +74,9 @@ def _chosen(record: Iterable[str] | None) -> list[str]:
     return names
 
 
-class _Recorder:
+class Recorder:
+    """Gathers a trace, a step at a time, from one game or from several that share out its seeds."""
+
     def __init__(self, game: Game, seeds: int, names: list[str]) -> None:
         engine = game.engine
         self._rounds = engine.configs[0].rounds
@@ -106,24 +102,40 @@ class _Recorder:
         self.usage: dict[str, list[Usage]] = {}
         self._seeds = seeds
 
-    def play(self, game: Game, seeds: np.ndarray, rows: slice) -> None:
-        batch = game.engine.batch
-        game.reset(seeds.tolist())
+    def begin(self, game: Game, rows: slice) -> None:
+        """For a game that has just been reset, whose worlds are these rows of the trace."""
+        self._rows, self._round = rows, 0
         self._keep(game, "episode", rows)
         self._keep(game, "round", (rows, 0))
-        for t in range(1, self._rounds):
-            game.step({})
-            self._keep(game, "closing", (rows, t - 1))
-            self._keep(game, "round", (rows, t))
-            self.notes += game.notes
-            for w, agent, used in game.usage:
-                self.usage.setdefault(agent, [Usage()] * self._seeds)[rows.start + w] += used
-            for role, rewards in self.rewards.items():
-                rewards[rows, t - 1] = game.reward_functions[role](batch).reshape(len(seeds), -1)
-        # The last round is never closed: the allocations stand, and nobody intervenes.
-        self._keep(game, "closing", (rows, -1))
-        for name in self.quantities.keys() & _ONLY_WHEN_CLOSED:
-            self.quantities[name][rows, -1] = NONE
+
+    def add_step(self, game: Game) -> None:
+        self._round += 1
+        rows, t, batch = self._rows, self._round, game.engine.batch
+        self._keep(game, "closing", (rows, t - 1))
+        self._keep(game, "round", (rows, t))
+        self.notes += game.notes
+        for w, agent, used in game.usage:
+            self.usage.setdefault(agent, [Usage()] * self._seeds)[rows.start + w] += used
+        for role, rewards in self.rewards.items():
+            rewards[rows, t - 1] = game.reward_functions[role](batch).reshape(len(batch.round), -1)
+        if t == self._rounds - 1:  # which is never closed: the allocations stand, and nobody intervenes
+            self._keep(game, "closing", (rows, t))
+            for name in self.quantities.keys() & _ONLY_WHEN_CLOSED:
+                self.quantities[name][rows, t] = NONE
+
+    def trace(self, game: Game, seeds: np.ndarray, policies: dict[str, str]) -> Trace:
+        """Once every episode has ended."""
+        seats = game.engine.seats
+        return Trace(
+            condition=game.recipe.scenarios[0].condition,
+            config=game.engine.configs[0],
+            seeds=seeds.astype(np.int64),
+            policies=policies,
+            quantities=self.quantities,
+            rewards={agent: self.rewards[seat.role][:, :, seat.index] for agent, seat in seats.items()},
+            notes=self.notes,
+            usage=self.usage,
+        )
 
     def _keep(self, game: Game, timing: str, where: Any) -> None:
         for name, values in self.quantities.items():

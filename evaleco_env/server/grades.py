@@ -1,0 +1,125 @@
+"""Grades of finished episodes, and of another policy in the client's place."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from evaleco_env.envs.trace import Trace
+from evaleco_env.errors import require_name
+from evaleco_env.experiments.grading import grade_trace, report
+from evaleco_env.experiments.grading.behaviour import PROFILERS, behaviour
+from evaleco_env.experiments.grading.episode import Episode as SeatRecord
+from evaleco_env.experiments.grading.losses import worst_rounds
+from evaleco_env.experiments.grading.scorecard import scorecard
+from evaleco_env.experiments.llm import accounts
+from evaleco_env.experiments.tasks import Task
+from evaleco_env.seats.policy_names import DEFAULT_POLICY
+from evaleco_env.server.episodes import Episode
+from evaleco_env.server.models import Models
+from evaleco_env.server.players import HEURISTIC, Player
+from evaleco_env.server.replies import Json
+from evaleco_env.server.setups import Setup
+from evaleco_env.server.worlds import Worlds
+
+
+class Grader:
+    def __init__(self, worlds: Worlds, models: Models) -> None:
+        self._worlds, self._models = worlds, models
+
+    def of_task(self, task: Task, seed: int, player: Player) -> Json:
+        """What `evaleco grade` gives."""
+        players = {agent: Player.named(name) for agent, name in task.others.items()} | {task.seat: player}
+        episode = self._start(Setup(task.scenario(), seed, task, (), players, {task.role: task.reward}))
+        while not episode.done:
+            episode.step({})
+        trace = episode.trace()
+        return grade_trace(task, replace(trace, policies={task.seat: player.label}))
+
+    def of_episode(self, episode: Episode, seat: str | None, player: Player | None = None) -> Json:
+        """Of the client's play in a seat, or of `player` in its place."""
+        seat = episode.setup.seats[0] if seat is None else seat
+        require_name("seat of the client", seat, episode.setup.seats)
+        trace, task = episode.trace(), episode.setup.task
+        why_no_bar = _why_no_bar(episode)
+        if task and not why_no_bar:
+            return self.of_task(task, episode.setup.seed, player) if player else grade_trace(task, trace)
+        if seat not in episode.replays:
+            episode.replays[seat] = self._replay(episode, seat, HEURISTIC)
+        usual = episode.replays[seat]
+        if player:
+            replay = usual if player == HEURISTIC else self._replay(episode, seat, player)
+            trace = replace(replay, usage=trace.usage | replay.usage)  # repeated fallbacks are still those
+        return _without_bar(task, seat, trace, usual) | {
+            "why_no_bar": why_no_bar,
+            "repeated_seats": _repeated(episode.setup, seat),
+        }
+
+    def _replay(self, episode: Episode, seat: str, player: Player) -> Trace:
+        """The same seed and injected shocks, with `player` in the seat."""
+        setup = episode.setup
+        repeated = _repeated(setup, seat)
+        players = {agent: each for agent, each in setup.players.items() if agent not in repeated}
+        again = self._start(replace(setup, seats=tuple(repeated), players=players | {seat: player}))
+        for shock in episode.shocks:
+            again.game.add_shock(shock)
+        for step in range(episode.round):
+            again.step({agent: episode.played(agent, step) for agent in repeated})
+        return again.trace()
+
+    def _start(self, setup: Setup) -> Episode:
+        return Episode(setup, self._worlds, self._models)
+
+
+def _repeated(setup: Setup, seat: str) -> list[str]:
+    """Those that play in a replay as they did before: a client cannot be asked again, and a model costs."""
+    return [agent for agent in (*setup.seats, *setup.model_seats) if agent != seat]
+
+
+def _why_no_bar(episode: Episode) -> str:
+    """A task's bar holds only for the task as it stands."""
+    setup, task = episode.setup, episode.setup.task
+    if task is None:
+        return "Only a task has a bar."
+    if setup.seats != (task.seat,):
+        return f"The task's bar is for a client that holds {task.seat} alone."
+    for agent, player in setup.players.items():
+        if player.label != task.others.get(agent, task.others.get(agent.partition("_")[0], DEFAULT_POLICY)):
+            return f"The task's bar is not for a game in which {player.label} plays {agent}."
+    return "The task's bar is not for a game with injected shocks." if episode.shocks else ""
+
+
+def _without_bar(task: Task | None, seat: str, trace: Trace, usual: Trace) -> Json:
+    """The keys of a task's grade, with null for those that need a bar."""
+    own, heuristic = SeatRecord(trace, 0, seat), SeatRecord(usual, 0, seat)
+
+    def result(record: SeatRecord) -> Json:
+        rewards = record.rewards
+        measured = task.criterion.measured(rewards[np.newaxis])[0] if task and seat == task.seat else None
+        mean = float(rewards.mean() if measured is None else measured)
+        return {"measured": mean, "passed": None, "final_score": None, "rewards": rewards.tolist()}
+
+    usage = {agent: by_seed[0] for agent, by_seed in trace.usage.items()}
+    why_invalid = accounts.why_invalid(usage)
+    grade = {
+        "format_version": report.FORMAT_VERSION,
+        "task": task.name if task else None,
+        "seat": seat,
+        "policy": trace.policies[seat],
+        "seed": int(trace.seeds[0]),
+        "criterion": None,
+        "valid": not why_invalid,
+        "llm_usage": accounts.as_json(usage),
+        **result(own),
+        "counterfactual": {"policy": DEFAULT_POLICY, **result(heuristic)},
+    }
+    if why_invalid:
+        return grade | report._withheld(why_invalid) | {"passed": None}
+    card = scorecard(own, heuristic)
+    harm = next(line["value"] - line["heuristic"] for line in card if line["name"] == "consumer_harm")
+    verdict = report.verdict(True, grade["measured"], grade["counterfactual"]["measured"], harm)
+    return grade | {
+        "verdict": verdict.partition(", ")[2].capitalize(),  # less its word on passing
+        "scorecard": card,
+        "behaviour": behaviour(own, heuristic) if own.role in PROFILERS else None,
+        "worst_rounds": worst_rounds(own, heuristic),
+    }

@@ -1,0 +1,73 @@
+"""The worlds that a request may ask for, and the compiling that one of new sizes costs."""
+
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.files import FORMAT_VERSION
+from evaleco_env.config.scenario import Scenario
+from evaleco_env.config.schema import Config
+from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.errors import ConfigError
+from evaleco_env.rules.params import sizes_of
+from evaleco_env.server.refusals import Refusal
+from evaleco_env.server.settings import Limits
+
+
+class Worlds:
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._default_sizes = sizes_of(Config())
+        self._admitted = {self._default_sizes}
+        self._lock = threading.Lock()
+
+    def scenario(self, condition: str | None, world: Mapping[str, Any] | None) -> Scenario:
+        """`world` is what a world file would hold. Nothing is compiled or counted yet."""
+        changes = dict(world or {})
+        if str(version := changes.pop("format_version", FORMAT_VERSION)) != str(FORMAT_VERSION):
+            raise ConfigError(f"The world has format version {version}; this evaleco reads {FORMAT_VERSION}.")
+        scenario = Scenario.of(DEFAULT_CONDITION if condition is None else condition, changes)
+        counts = {"rounds": scenario.config.rounds, **sizes_of(scenario.config)._asdict()}
+        for kind, count in counts.items():
+            if count > (most := getattr(self._limits, f"max_{kind}")):
+                raise Refusal(
+                    "world_too_large",
+                    f"This world has {count:,} {kind}, and this server's limit is {most:,}.",
+                )
+        return scenario
+
+    def is_new(self, config: Config) -> bool:
+        """Whether its sizes have not been played here yet, so that starting it may take a minute or two."""
+        return sizes_of(config) not in self._admitted
+
+    def admit(self, game: Game) -> None:
+        """Call it before the game's first reset. New sizes are counted, and compile now, not in a step."""
+        scenario = game.recipe.scenarios[0]
+        if not self.is_new(scenario.config):
+            return
+        for team in game.teams:
+            if not team.waits:
+                team.reset(np.arange(1))  # a network that does not fit these sizes says so
+        with self._lock:
+            others = self._admitted - {self._default_sizes, sizes_of(scenario.config)}
+            if len(others) >= self._limits.max_new_sizes:
+                known = "; ".join(", ".join(map(str, sizes)) for sizes in sorted(self._admitted))
+                raise Refusal(
+                    "too_many_sizes",
+                    f"A world of new sizes has to compile, and this server's limit of "
+                    f"{self._limits.max_new_sizes} is reached. It can still play these numbers of "
+                    f"providers, benchmarks, segments and funders: {known}.",
+                )
+            self._admitted.add(sizes_of(scenario.config))
+        warm_up(scenario)
+
+
+def warm_up(scenario: Scenario) -> None:
+    """Play one step, so that the engine and the heuristics are compiled or loaded."""
+    game = Game(Recipe((scenario,), ()))
+    game.reset(0)
+    game.step({})
+    game.engine.observe("provider", np.arange(1), np.arange(1))
