@@ -1,13 +1,13 @@
 """All that the run page shows of one run, as JSON.
 
-Numbers are stored by measure, for the charts, and what happened by round. Lists "by provider" follow the first
-entries of `actors`. A number that the run does not have is null.
+Numbers are stored by measure, for the charts, and what happened by round. A list over providers follows the
+first entries of `actors`. A number that the run does not have is null.
 """
 
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import Run, reporting_damage
-from evaleco_env.explorer import frames_measures, frames_news, frames_users, setups
+from evaleco_env.explorer import frames_measures, frames_news, frames_users
 from evaleco_env.explorer.frames_actors import Actors
 
 FRAMES_VERSION = 1
@@ -23,9 +23,6 @@ def frames_of(run: Run) -> Json:
 def _heading(run: Run) -> Json:
     return {
         "frames_version": FRAMES_VERSION,
-        "condition": run.condition,
-        "description": setups.about(run.condition)["description"],
-        "seed": str(run.seed),  # JavaScript would round a long one
         "planned_rounds": run.planned_rounds,
         "complete": run.complete,
         "why_invalid": run.why_invalid,

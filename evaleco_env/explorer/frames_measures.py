@@ -24,7 +24,7 @@ def of_providers(run: Run) -> Json:
     return _known(
         share=("Market share", "Each provider's part of all users", "percent", metrics.market_shares(run)),
         gap=(
-            "Score less satisfaction",
+            "Score minus satisfaction",
             "Above 0, scores promise more than users get",
             "signed",
             score - satisfaction,
@@ -66,7 +66,7 @@ def of_market(run: Run) -> Json:
     return _known(
         market_score=("Market score", "Published scores, weighted by share", "index", score),
         welfare=stored(
-            "Market satisfaction", "The mean over all users", "index", "consumer_data", "avg_satisfaction"
+            "User satisfaction", "The mean over all users", "index", "consumer_data", "avg_satisfaction"
         ),
         hhi=("Concentration", "The sum of squared shares", "index", np.square(shares).sum(axis=1)),
         switching=stored(

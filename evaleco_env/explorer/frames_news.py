@@ -98,7 +98,7 @@ def _interventions(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
 
 
 def _benchmark_changes(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
-    """The format has no entry for a benchmark that is retired without a successor, so the suites are compared."""
+    """A benchmark that is retired without a successor has no entry, so the suites are compared."""
     suites = list(_each(run, "benchmark_params"))
     for t, record in enumerate(run.rounds):
         event = {"kind": "benchmark", "by": EVALUATOR}

@@ -28,7 +28,7 @@ def dots(record: Record, providers: list[str]) -> list[int]:
 
 
 def groups(run: Run) -> list[Json]:
-    """Each use case, with the providers' `shares` of it: [round][provider]. Empty if no segments were read."""
+    """Each use case, with the providers' `shares` of it: [round][provider]. Empty without segments."""
     segments = [(record.get("consumer_data") or {}).get("segment_data") for record in run.rounds]
     if not all(segments):
         return []

@@ -35,10 +35,10 @@ import { decimal, shortened } from "./format.js";
 
 const DEFAULTS = { series: [], format: (value) => decimal(value), height: 220, cursor: null };
 const MARGIN = { top: 8, bottom: 22 };
-const CHARACTER_WIDTH = 6.6;
+const FONT_SIZE = 12; // as in chart.css
 const LABEL_HEIGHT = 14;
 const LABEL_INSET = 16;
-const LABEL_SHARE = 0.3; // of the chart's width, at most
+const LABEL_SHARE = 0.33; // of the chart's width, at most
 const TICK_SPACING = { x: 56, y: 40 };
 const SEEK_KEYS = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 
@@ -116,11 +116,20 @@ function spreadOut(heights, top, bottom) {
   return groups.flatMap(({ size, at }) => Array.from({ length: size }, (_, index) => at + index * LABEL_HEIGHT));
 }
 
+const ruler = document.createElement("canvas").getContext("2d");
+const widthOf = (text) => ruler.measureText(text).width;
+const widest = (texts) => Math.max(0, ...texts.map(widthOf));
+
+function fitted(text, room) {
+  let length = Math.min([...text].length, Math.ceil(room));
+  while (length > 1 && widthOf(shortened(text, length)) > room) length -= 1;
+  return shortened(text, length);
+}
+
 /** Where rounds and values fall in a chart of some width. */
 class Plot {
   constructor(layers, options, width) {
     const labelled = layers.filter((layer) => !layer.faint);
-    const longest = (texts) => Math.max(0, ...texts.map((text) => [...text].length));
     this.height = Math.max(options.height, labelled.length * LABEL_HEIGHT + MARGIN.top + MARGIN.bottom);
     this.top = MARGIN.top;
     this.bottom = this.height - MARGIN.bottom;
@@ -131,10 +140,9 @@ class Plot {
     this.ticks = multiples(step, this.low, this.high)
       .map((value) => ({ value, text: write(value) }))
       .filter((tick, index, all) => tick.text !== all[index - 1]?.text);
-    const fitting = Math.floor((LABEL_SHARE * width) / CHARACTER_WIDTH);
-    this.labelLength = Math.min(fitting, longest(labelled.map((layer) => layer.name)));
-    this.left = longest(this.ticks.map((tick) => tick.text)) * CHARACTER_WIDTH + 12;
-    this.right = width - LABEL_INSET - this.labelLength * CHARACTER_WIDTH;
+    this.labelRoom = Math.min(LABEL_SHARE * width, widest(labelled.map((layer) => layer.name)));
+    this.left = widest(this.ticks.map((tick) => tick.text)) + 8;
+    this.right = width - LABEL_INSET - this.labelRoom - 1;
   }
 
   x = (round) => this.left + (this.right - this.left) * (this.lastRound ? round / this.lastRound : 0.5);
@@ -155,7 +163,7 @@ function axes(plot) {
     multiples(step, 0, plot.lastRound).map((round) =>
       svg("text", { x: plot.x(round), y: plot.height - 5, "text-anchor": "middle" }, String(round)),
     ),
-    plot.labelLength > 4 && svg("text", { x: plot.right + LABEL_INSET, y: plot.height - 5 }, "round"),
+    plot.labelRoom >= widthOf("round") && svg("text", { x: plot.right + LABEL_INSET, y: plot.height - 5 }, "round"),
   );
 }
 
@@ -195,7 +203,7 @@ function labels(plot, layers) {
       "g",
       { class: classesOf("chart-label", layer) },
       svg("path", { d: `M${plot.right + 2},${from}L${plot.right + 8},${y}h4`, stroke: layer.colour }),
-      svg("text", { x: plot.right + LABEL_INSET, y: y + 4 }, shortened(layer.name, plot.labelLength)),
+      svg("text", { x: plot.right + LABEL_INSET, y: y + 4 }, fitted(layer.name, plot.labelRoom)),
     );
   });
 }
@@ -262,6 +270,7 @@ class Chart {
   #draw() {
     if (!this.#width) return;
     const layers = this.#layers;
+    ruler.font = `${FONT_SIZE}px ${getComputedStyle(this.element).fontFamily}`;
     const plot = (this.#plot = new Plot(layers, this.#options, this.#width));
     this.#canvas.setAttribute("height", plot.height);
     fill(

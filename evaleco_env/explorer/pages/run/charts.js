@@ -1,0 +1,74 @@
+// The two charts under the stage, and the round's figures for the whole market.
+
+import { areaChart, lineChart } from "../static/chart.js";
+import { byId, fill, html } from "../static/dom.js";
+import { decimal, money, percent, signed } from "../static/format.js";
+import { writerOf } from "./story.js";
+
+const HEIGHT = 190;
+const MARKET_COLOUR = "#33319c";
+const TICK_WRITERS = { percent, money, signed };
+const DASHES = [false, "6 3", "2 4"]; // for providers that share a colour in a large roster
+
+function providerSeries(story, measure, chosen) {
+  const isOneChosen = story.providers.some(({ id }) => id === chosen);
+  return story.providers.map(({ id, name, colour }, p) => {
+    const repeats = story.providers.slice(0, p).filter((other) => other.colour === colour).length;
+    return { name, colour, values: measure.values[p], dashed: DASHES[repeats % DASHES.length], dimmed: isOneChosen && id !== chosen };
+  });
+}
+
+function optionsOf(story, key, chosen) {
+  const measure = story.measures[key] ?? story.facts[key];
+  return {
+    label: `${measure.title} by round`,
+    series: key in story.measures ? providerSeries(story, measure, chosen) : [{ name: "Market", colour: MARKET_COLOUR, values: measure.values }],
+    format: writerOf(measure),
+    tickFormat: TICK_WRITERS[measure.unit] ?? decimal,
+    min: measure.unit === "index" ? undefined : 0,
+    max: measure.unit === "signed" ? 0 : undefined,
+  };
+}
+
+export function charts(story, change) {
+  const common = { height: HEIGHT, veil: true, label: "", onSeek: (round) => change({ round, playing: false }) };
+  const [shares, chosen] = [story.measures.share && areaChart(common), lineChart(common)];
+  byId("shares").hidden = !shares;
+  if (shares) byId("shares").append(shares.element);
+  byId("chosen").append(chosen.element);
+
+  const chooser = byId("chart-choice");
+  const group = (label, table) =>
+    Object.keys(table).length > 0 &&
+    html("optgroup", { label }, Object.entries(table).map(([key, { title }]) => html("option", { value: key }, title)));
+  fill(chooser, group("By provider", story.measures), group("The whole market", story.facts));
+  chooser.addEventListener("change", () => change({ chart: chooser.value }));
+
+  let shown = {};
+  return (view) => {
+    if (view.actor !== shown.actor || view.chart !== shown.chart) {
+      shares?.update({ ...optionsOf(story, "share", view.actor), max: 1 });
+      chosen.update(optionsOf(story, view.chart, view.actor));
+      chooser.value = view.chart;
+      fill(byId("chart-meaning"), (story.measures[view.chart] ?? story.facts[view.chart]).meaning);
+    }
+    shown = view;
+    shares?.setCursor(view.round);
+    chosen.setCursor(view.round);
+  };
+}
+
+export function facts(story, change) {
+  const tiles = Object.entries(story.facts).map(([key, fact]) => {
+    const value = html("b");
+    const children = [html("span", {}, fact.title), value, html("span", { class: "muted" }, fact.meaning)];
+    return { key, fact, value, element: html("button", { class: "fact", onclick: () => change({ chart: key }) }, children) };
+  });
+  fill(byId("facts"), tiles.map(({ element }) => element));
+  return ({ round, chart }) => {
+    for (const { key, fact, value, element } of tiles) {
+      fill(value, writerOf(fact)(fact.values[round]));
+      element.setAttribute("aria-pressed", key === chart);
+    }
+  };
+}

@@ -1,0 +1,27 @@
+// How an event is named, drawn and ranked, wherever it appears.
+
+import { html } from "../static/dom.js";
+import { words } from "../static/format.js";
+
+const SEVERITY_WEIGHTS = { minor: 0, moderate: 2, major: 5, critical: 7 };
+const KIND_WEIGHTS = { shock: 6, regulation: 4, benchmark: 3 };
+const USUAL_WEIGHT = 2;
+
+/** How much an event matters. Headlines that are no event weigh `HEADLINE_WEIGHT`. */
+export const weightOf = ({ kind, type }) => (kind === "incident" ? SEVERITY_WEIGHTS[type] : KIND_WEIGHTS[kind]) ?? USUAL_WEIGHT;
+export const HEADLINE_WEIGHT = 1;
+
+export const isNotable = (event) => weightOf(event) > HEADLINE_WEIGHT;
+
+export function titleOf({ kind, type }) {
+  if (kind === "incident" || kind === "benchmark") return `${words(type)} ${kind}`;
+  return kind === "shock" ? "Outside event" : words(type ?? kind);
+}
+
+/** Each kind has a shape of its own, so that colour is never the only sign. */
+export const markOf = ({ kind, type }) => html("span", { class: "mark", "data-kind": kind, "data-type": type });
+
+export const tagOf = (event) => html("span", { class: "tag" }, markOf(event), titleOf(event));
+
+/** The view that tells most about an event. */
+export const viewOf = (event) => ({ round: event.round, actor: event.by ?? event.about ?? null, playing: false });

@@ -1,0 +1,32 @@
+// What the run is, whether it can be trusted, and the ways to its neighbours.
+
+import { compareAddress } from "../site/address.js";
+import { canCompare, fullName } from "../site/setups.js";
+import { byId, fill, html } from "../static/dom.js";
+import { queryOf } from "./address.js";
+
+function warn(id, ...sentences) {
+  fill(byId(id), html("b", {}, sentences[0]), " ", sentences.slice(1).join(" ")).hidden = false;
+}
+
+export function heading(story, index, setup, run) {
+  document.title = `${fullName(setup)} · seed ${run.seed} · evaleco`;
+  fill(byId("condition"), setup.condition);
+  const badges = [setup.players, ...setup.changes].map((text) => [html("span", { class: "badge" }, text), " "]);
+  fill(byId("description"), badges, index.conditions.find(({ name }) => name === setup.condition)?.description);
+
+  if (story.why_invalid) warn("invalid", "Invalid run.", story.why_invalid, "What follows is not the model's play.");
+  if (!story.complete) warn("incomplete", "Incomplete run.", `It has ${story.rounds.length} of ${story.planned_rounds} rounds.`);
+
+  byId("compare").hidden = !canCompare(setup);
+  byId("compare").href = compareAddress({ setups: [setup.id] });
+
+  let view = null;
+  const option = ({ id, seed, fault }) => html("option", { value: id, selected: id === run.id }, `Seed ${seed}`, fault && ` (${fault})`);
+  const seed = fill(byId("seed"), setup.runs.map(option));
+  seed.addEventListener("change", () => {
+    location.assign(queryOf(seed.value, story, view));
+    seed.value = run.id; // for when the reader comes back
+  });
+  return (next) => (view = next);
+}

@@ -1,0 +1,52 @@
+// The round's front page, and the list of the whole run's events.
+
+import { byId, fill, html } from "../static/dom.js";
+import { words } from "../static/format.js";
+import { HEADLINE_WEIGHT, isNotable, tagOf, viewOf, weightOf } from "./events.js";
+
+const MOODS = { optimism: ["good", "Optimistic"], skepticism: ["warn", "Sceptical"], crisis: ["bad", "In crisis"] };
+
+/** The weightiest first. A headline that reports one of the round's events is shown once, as that event. */
+function storiesOf({ events, headlines }) {
+  const told = new Set(events.map((event) => event.text));
+  return [
+    ...events.map((event) => ({ event, text: event.text, weight: weightOf(event) })),
+    ...headlines.filter((text) => !told.has(text)).map((text) => ({ text, weight: HEADLINE_WEIGHT })),
+  ].sort((a, b) => b.weight - a.weight);
+}
+
+export function frontPage(story) {
+  const hasMedia = story.rounds.some((round) => round.mood || round.headlines.length);
+  let shown = null;
+  return ({ round, playing }) => {
+    byId("stories").setAttribute("aria-live", playing ? "off" : "polite");
+    if (round === shown) return;
+    shown = round;
+    const { mood } = story.rounds[round];
+    const [tone, name] = MOODS[mood] ?? ["", words(mood)];
+    fill(byId("mood"), html("span", { class: `badge ${tone}` }, hasMedia ? `Media: ${name.toLowerCase()}` : "No media in this run"));
+    const stories = storiesOf(story.rounds[round]).map(({ event, text }) => html("li", {}, event && tagOf(event), html("span", { class: "text" }, text)));
+    fill(byId("stories"), stories.length ? stories : html("li", { class: "muted" }, "Nothing to report in this round."));
+    byId("stories").scrollTop = 0;
+  };
+}
+
+export function chronicle(story, change) {
+  const events = story.events.filter(isNotable);
+  const entries = events.map((event) =>
+    html(
+      "button",
+      {
+        onclick() {
+          change(viewOf(event));
+          byId("stage").scrollIntoView({ block: "center" });
+        },
+      },
+      html("b", {}, html("span", { class: "unseen" }, "Round "), event.round),
+      html("span", {}, tagOf(event), html("span", { class: "text" }, event.text)),
+    ),
+  );
+  const none = html("li", { class: "muted" }, "Nothing of note happened in this run.");
+  fill(byId("chronicle"), entries.length ? entries.map((entry) => html("li", {}, entry)) : none);
+  return ({ round }) => entries.forEach((entry, index) => entry.setAttribute("aria-current", events[index].round === round));
+}

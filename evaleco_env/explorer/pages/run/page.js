@@ -1,0 +1,50 @@
+// One run, round by round. A view is { round, playing, speed, actor, chart }.
+// Each part is given the story and a way to change the view, and returns the function that shows a view.
+
+import { openPage } from "../site/data.js";
+import { byId } from "../static/dom.js";
+import { actorPanel } from "./actor.js";
+import { address, viewInAddress } from "./address.js";
+import { charts, facts } from "./charts.js";
+import { controls } from "./controls.js";
+import { heading } from "./heading.js";
+import { chronicle, frontPage } from "./news.js";
+import { stage } from "./stage.js";
+import { FRAMES_VERSION, Story } from "./story.js";
+import { tables } from "./tables.js";
+
+const PARTS = [controls, stage, frontPage, actorPanel, charts, facts, tables, chronicle];
+
+/** Only an id that the index lists is ever fetched. */
+function findRun(index) {
+  const id = new URLSearchParams(location.search).get("run");
+  for (const setup of index.setups) {
+    const run = setup.runs.find((each) => each.id === id);
+    if (run) return { setup, run };
+  }
+  throw new Error(`${id ? `This site has no run called “${id}”` : "The address names no run"}. Choose one under Runs.`);
+}
+
+async function loadStory(run) {
+  const path = `data/${run.id}.json`;
+  const response = await fetch(path, { cache: "no-cache" });
+  if (!response.ok) throw new Error(`${path} could not be loaded (status ${response.status}).`);
+  const frames = await response.json().catch(() => null);
+  if (frames?.frames_version !== FRAMES_VERSION) throw new Error(`${path} is damaged, or from another version.`);
+  return new Story(frames);
+}
+
+openPage(async (index) => {
+  byId("content").hidden = true;
+  const { setup, run } = findRun(index);
+  const story = await loadStory(run);
+  byId("content").hidden = false;
+
+  let view = { ...viewInAddress(story), playing: false };
+  const parts = [heading(story, index, setup, run), ...PARTS.map((part) => part(story, change)), address(run.id, story)];
+  function change(changes) {
+    view = { ...view, ...changes };
+    for (const show of parts) show(view);
+  }
+  change({});
+});
