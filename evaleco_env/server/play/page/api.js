@@ -1,0 +1,39 @@
+// Calls to the server. A failure is an Error with a sentence for the player, and the server's `code`.
+
+import { html } from "./static/dom.js";
+
+const ROOT = new URL("..", import.meta.url);
+const NO_ANSWER = "The server does not answer. Check that it is still running, and try again.";
+const GAME_IS_GONE = "The server no longer has this game: it was left alone too long, or replaced, or the server was restarted.";
+const PLAINLY = {
+  unknown_id: GAME_IS_GONE,
+  expired_id: GAME_IS_GONE,
+  server_full: "The server has no room for another game just now. Try again in a while.",
+  too_many_sizes: "This server can prepare no more kinds of world. Go back to the usual number of companies and benchmarks.",
+  wrong_round: "This game had moved on in another window, so nothing was played. It is now up to date.",
+  busy: "The server is still working on this game. Try again in a moment.",
+};
+
+const failure = (code, message) => Object.assign(new Error(PLAINLY[code] ?? message), { code });
+
+async function call(path, body) {
+  const request = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const reply = await fetch(new URL(path, ROOT), request).catch(() => null);
+  if (!reply) throw failure("no_answer", NO_ANSWER);
+  if (reply.ok) return reply;
+  const { code, detail } = await reply.json().catch(() => ({ detail: `The server answered with error ${reply.status}.` }));
+  throw failure(code, detail);
+}
+
+/** GET, or with a body POST. */
+export const ask = async (path, body) => (await call(path, body)).json();
+
+export const gamePath = (id) => `play/games/${encodeURIComponent(id)}`;
+
+export async function download(path, body) {
+  const reply = await call(path, body);
+  const [, name] = reply.headers.get("Content-Disposition").match(/filename="(.+)"/);
+  const href = URL.createObjectURL(await reply.blob());
+  html("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

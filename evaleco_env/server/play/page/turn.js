@@ -1,0 +1,98 @@
+// The seat's decision, and playing it for one round or keeping it for several.
+
+import { ask } from "./api.js";
+import { button, dropdown, panel, statusLine, tick } from "./controls.js";
+import { evaluatorSeat } from "./seats/evaluator.js";
+import { funderSeat } from "./seats/funder.js";
+import { providerSeat } from "./seats/provider.js";
+import { regulatorSeat } from "./seats/regulator.js";
+import { fill, html } from "./static/dom.js";
+
+/**
+ * Each makes an object with `draw(game)`, `decision(game)` and `hasChoice(game)`. A seat whose moves do not stand
+ * also has `settle()`, which forgets the move, and `keeping`, which says what keeping one means.
+ */
+const SEATS = { provider: providerSeat, regulator: regulatorSeat, funder: funderSeat, evaluator: evaluatorSeat };
+const SPELLS = [
+  { value: "3", label: "3 rounds" },
+  { value: "6", label: "6 rounds" },
+  { value: "12", label: "12 rounds" },
+  { value: "Infinity", label: "the rest" },
+];
+const SERIOUS = /\((major|critical),[^()]*\)$/;
+
+/** Why a player who keeps a decision would want to look again, or nothing. */
+function reasonToPause(game, seat, hadChoice) {
+  const matters = ({ kind, text, provider }) =>
+    kind === "shock" || (kind === "incident" && SERIOUS.test(text)) || (kind === "intervention" && game.seat.role === "provider" && provider === game.seat.name);
+  const story = game.history.at(-1).news.find(matters);
+  if (story) return story.text;
+  return !hadChoice && seat.hasChoice(game) && "It is your turn to decide.";
+}
+
+export function turnPanel(table) {
+  const seat = SEATS[table.game.seat.role](table.game);
+  const controls = html("fieldset", { class: "stack tight controls" });
+  const status = statusLine();
+  let [spell, pauses, isPlaying, mustStop] = [SPELLS[1].value, true, false, false];
+  const next = button("", () => play(1), { class: "primary large" });
+  const keep = button("Keep it for", () => (isPlaying ? (mustStop = true) : play(Number(spell))));
+
+  async function playRound() {
+    const { id, game } = table;
+    if (game.models.length) status.say("", "Waiting for the language model…");
+    await ask("step", { session_id: id, action: seat.decision(game), round: game.history.length - 1 });
+    await table.refresh();
+    status.clear();
+  }
+
+  function setPlaying(on, rounds) {
+    controls.disabled = isPlaying = on;
+    next.ariaDisabled = String(on); // a button that is disabled outright would lose the focus
+    keep.textContent = on && rounds > 1 ? "Stop" : "Keep it for";
+  }
+
+  async function play(rounds) {
+    if (isPlaying) return;
+    mustStop = false;
+    setPlaying(true, rounds);
+    status.clear();
+    try {
+      for (let left = rounds; left > 0 && !mustStop && !table.game.done && controls.isConnected; left -= 1) {
+        const hadChoice = seat.hasChoice(table.game);
+        await playRound();
+        const reason = pauses && left > 1 && reasonToPause(table.game, seat, hadChoice);
+        if (reason) status.say("warn", `Paused. ${reason}`);
+        mustStop ||= Boolean(reason);
+      }
+      seat.settle?.();
+    } catch (error) {
+      status.fail(error);
+      if (error.code === "wrong_round" || error.code === "episode_over") await table.refresh().catch(status.fail);
+    }
+    setPlaying(false);
+    if (!table.game.done) update();
+  }
+
+  function update() {
+    next.textContent = `Play round ${table.game.history.length}`;
+    const { scrollTop } = controls;
+    fill(controls, seat.draw(table.game)).scrollTop = scrollTop;
+  }
+
+  const element = panel(
+    "Your decision",
+    { class: "turn" },
+    controls,
+    html(
+      "div",
+      { class: "stack tight go" },
+      status.element,
+      next,
+      html("div", { class: "keeping" }, keep, dropdown(SPELLS, spell, (value) => (spell = value), { "aria-label": "How long to keep it" })),
+      tick("Pause when something needs me", pauses, (on) => (pauses = on)),
+    ),
+    seat.keeping && html("p", { class: "small muted" }, seat.keeping),
+  );
+  return { element, update };
+}

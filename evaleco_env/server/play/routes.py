@@ -1,0 +1,79 @@
+"""What only the page needs: its files, its form, a game in its terms, and a world as a file."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, FastAPI, Response
+from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.staticfiles import StaticFiles
+
+from evaleco_env.server.bodies import SessionBody
+from evaleco_env.server.play import form, games
+from evaleco_env.server.play.download import FILE_NAME, world_file
+from evaleco_env.server.service import Served
+from evaleco_env.server.setups import episode_setup
+from evaleco_env.server.wire import Reply
+from evaleco_env.web import STATIC
+
+PAGE = Path(__file__).parent / "page"
+PREFIX = "/play"
+
+router = APIRouter(prefix=PREFIX, include_in_schema=False)
+
+
+def add_play_page(app: FastAPI) -> None:
+    app.include_router(router)
+    app.mount(f"{PREFIX}/static", StaticFiles(directory=STATIC))
+    app.mount(PREFIX, StaticFiles(directory=PAGE))
+
+
+@router.get("")
+async def page() -> Response:
+    return FileResponse(PAGE / "index.html")
+
+
+@router.get("/")
+async def page_with_a_slash() -> Response:
+    return RedirectResponse(PREFIX)
+
+
+@router.get("/options")
+def options(service: Served) -> Response:
+    return Reply(form.options(service))
+
+
+@router.post("/check")
+def check(filled: form.FilledForm, service: Served) -> Response:
+    """The seats of the form's world, and the body for /reset that starts it. Nothing is started."""
+    return Reply(form.checked(filled, service))
+
+
+@router.post("/world")
+def world_of_form(filled: form.FilledForm, service: Served) -> Response:
+    setup = episode_setup(form.reset_body(filled, service), service.worlds, service.models)
+    return _attachment(world_file(setup, setup.scenario.config))
+
+
+@router.post("/leave")
+def leave(body: SessionBody, service: Served) -> Response:
+    """Free the place of an unfinished game, if it is still there. A finished one keeps its result."""
+    service.episodes.abandon(body.session_id)
+    return Reply({})
+
+
+@router.get("/games/{session_id}")
+def game(session_id: str, service: Served) -> Response:
+    with service.episodes.using(session_id) as episode:
+        return Reply(games.game_view(episode))
+
+
+@router.get("/games/{session_id}/world")
+def world_of_game(session_id: str, service: Served) -> Response:
+    """With the injected shocks."""
+    with service.episodes.using(session_id) as episode:
+        episode.trace()  # refuses until the end: a world holds what its seats do not see
+        return _attachment(world_file(episode.setup, episode.config))
+
+
+def _attachment(text: str) -> Response:
+    headers = {"Content-Disposition": f'attachment; filename="{FILE_NAME}"'}
+    return Response(text, media_type="application/yaml", headers=headers)
