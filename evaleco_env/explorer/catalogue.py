@@ -19,6 +19,7 @@ from evaleco_env.version import __version__
 
 SITE_VERSION = 1
 LONGEST_SLUG = 48
+MEAN_DECIMALS = 8  # enough that rounding again for display gives what the compare page shows
 
 
 class Listing(NamedTuple):
@@ -94,7 +95,9 @@ def index_of(title: str, grouped: dict[str, list[Listing]], skipped: list[Skippe
             "market": [each._asdict() for each in measures.MARKET],
             "providers": [each._asdict() for each in measures.PROVIDER],
         },
-        "conditions": [{"id": identifier(name, name), "name": name, **setups.about(name)} for name in conditions],
+        "conditions": [
+            {"id": identifier(name, name), "name": name, **setups.about(name)} for name in conditions
+        ],
         "setups": [_setup_entry(name, runs) for name, runs in grouped.items()],
         "skipped": [each._asdict() for each in skipped],
     }
@@ -111,7 +114,7 @@ def _setup_entry(name: str, runs: list[Listing]) -> Json:
 
 
 def _mean(rows: list[list[float | None]]) -> list:
-    return measures.listed(known_mean(np.array(rows, float), axis=0))
+    return measures.listed(known_mean(np.array(rows, float), axis=0), MEAN_DECIMALS)
 
 
 def _run_entry(run: Listing) -> Json:

@@ -11,7 +11,7 @@ from evaleco_env.experiments.runs.writer import write_run
 from evaleco_env.experiments.statistics import held_out_seeds
 
 BUCKET = "examples"
-CONDITIONS = ("baseline", "public_only", "private_only", "no_regulator")
+CONDITIONS = ("baseline", "private_only", "no_regulator")
 LINEUPS: tuple[dict[str, str], ...] = ({}, {"provider_0": "rl:pretrained"})
 SEEDS = held_out_seeds(5)
 

@@ -68,6 +68,6 @@ def series_of(run: Run) -> Json:
     }
 
 
-def listed(values: np.ndarray) -> list:
+def listed(values: np.ndarray, decimals: int = DECIMALS) -> list:
     """Rounded for JSON, with None for what is not a number."""
-    return np.where(np.isfinite(values), values.round(DECIMALS).astype(object), np.array(None)).tolist()
+    return np.where(np.isfinite(values), values.round(decimals).astype(object), np.array(None)).tolist()

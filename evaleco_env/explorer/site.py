@@ -22,7 +22,6 @@ from evaleco_env.explorer.catalogue import SITE_VERSION, Listing
 from evaleco_env.explorer.frames import frames_of
 from evaleco_env.explorer.measures import series_of
 from evaleco_env.text_files import locked, write_text
-from evaleco_env.version import __version__
 from evaleco_env.web import STATIC
 
 PAGES = Path(__file__).parent / "pages"
@@ -107,8 +106,8 @@ def _read(path: Path) -> Json | None:
 
 @cache
 def _builder_stamp() -> str:
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-    return __version__ + hashlib.sha256(sources).hexdigest()
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 def _stamp(folder: Path) -> str:

@@ -1,7 +1,7 @@
 // One condition's card: a row for each set-up, with its last round and its seeds.
 
 import { html } from "../static/dom.js";
-import { count, percent } from "../static/format.js";
+import { count } from "../static/format.js";
 import { compareAddress, runAddress, toggled } from "../site/address.js";
 import { FORMATS, shareBar } from "../site/parts.js";
 import { MOST_COMPARED, canCompare, counted, fullName } from "../site/setups.js";
@@ -11,11 +11,12 @@ const SEED_CHARACTERS_AT_FIRST = 36; // about a line of chips
 const CHIP_PADDING = 3; // in characters
 
 /** The first few items with a button for the rest. `key` is in `state.open` while all are shown. */
-function folded(items, few, key, { state, change }) {
+function folded(items, few, noun, key, { state, change }) {
   const isOpen = state.open.includes(key);
   const toggle = () => change({ open: toggled(state.open, key) });
   const attributes = { id: `open-${key}`, type: "button", class: "quiet", "aria-expanded": String(isOpen), onclick: toggle };
-  const button = items.length > few && html("button", attributes, isOpen ? "Fewer" : `${items.length - few} more`);
+  const rest = items.length - few;
+  const button = rest > 0 && html("button", attributes, isOpen ? "Fewer" : [`+${rest}`, html("span", { class: "noun" }, ` ${noun}`)]);
   return [isOpen ? items : items.slice(0, few), button];
 }
 
@@ -26,20 +27,11 @@ function seedChip(run) {
   return html("a", { class: `chip ${tone}`, href: runAddress(run), title, "aria-label": `Watch seed ${text}` }, text);
 }
 
-function outcome(setup) {
+function outcome(setup, measures) {
   if (!canCompare(setup)) return html("p", { class: "muted small" }, "No run here is both finished and valid.");
-  const { shares, leader_share, gap, satisfaction } = setup.last;
-  const figure = (name, text) => html("div", {}, html("dt", {}, name), html("dd", {}, text));
-  return [
-    shareBar(setup.providers, shares),
-    html(
-      "dl",
-      {},
-      figure("Leader's share", percent(leader_share)),
-      figure("Score gap", FORMATS.index(gap)),
-      figure("Satisfaction", FORMATS.index(satisfaction)),
-    ),
-  ];
+  const figure = ({ key, title, meaning, unit }) =>
+    html("div", { title: meaning }, html("dt", {}, title), html("dd", {}, FORMATS[unit](setup.last[key])));
+  return [shareBar(setup.providers, setup.last.shares), html("dl", {}, measures.map(figure))];
 }
 
 function faultBadges(setup) {
@@ -61,7 +53,7 @@ function row({ setup, runs }, view) {
     onchange: () => change({ pick: toggled(state.pick, setup.id) }),
   });
   const few = Math.ceil(SEED_CHARACTERS_AT_FIRST / (runs.at(-1).seed.length + CHIP_PADDING)) - 1;
-  const [shown, more] = folded(runs, Math.max(1, few), setup.id, view);
+  const [shown, more] = folded(runs, Math.max(1, few), "more", setup.id, view);
   const pooled = count(counted(setup).length, "run");
   const badges = [...setup.changes, showsBuckets && setup.bucket].filter(Boolean);
   return html(
@@ -74,14 +66,14 @@ function row({ setup, runs }, view) {
       canCompare(setup) && html("a", { class: "small", href: compareAddress({ setups: [setup.id] }) }, pooled),
     ),
     html("div", { class: "chips" }, badges.map((text) => html("span", { class: "badge" }, text)), faultBadges(setup)),
-    outcome(setup),
+    outcome(setup, view.measures),
     html("div", { class: "chips" }, html("span", { class: "muted" }, "Seeds"), shown.map(seedChip), more),
   );
 }
 
-/** `view` is {state, change, showsBuckets}. */
+/** `view` is {state, change, showsBuckets, measures}. */
 export function card({ condition, rows }, view) {
-  const [shown, more] = folded(rows, ROWS_AT_FIRST, `card-${condition.id}`, view);
+  const [shown, more] = folded(rows, ROWS_AT_FIRST, "more set-ups", `card-${condition.id}`, view);
   return html(
     "article",
     { class: "panel card" },

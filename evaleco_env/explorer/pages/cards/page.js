@@ -11,9 +11,10 @@ import { NO_FILTERS, filterControls, matchingCards } from "./filters.js";
 
 const CARDS_AT_A_TIME = 24;
 const MOST_IN_LEGEND = 16;
+const HEADLINE_MEASURES = ["leader_share", "gap", "satisfaction"];
 const DEFAULTS = { ...NO_FILTERS, sort: "", pick: [], open: [], shown: String(CARDS_AT_A_TIME) };
 const QUESTIONS = {
-  conditions: "Do the rules change the outcome?",
+  conditions: "Do the conditions matter?",
   policies: "Which policy does better?",
   seeds: "How much of it is luck?",
 };
@@ -21,9 +22,8 @@ const QUESTIONS = {
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 function showOpening(index) {
-  const runs = sum(index.setups.map((setup) => setup.runs.length));
   document.title = `${index.title} · evaleco`;
-  fill(byId("totals"), `${index.title}: ${count(runs, "run")} in ${count(index.conditions.length, "condition")}`);
+  fill(byId("source"), `Explorer · ${index.title}`);
   const question = ([kind, text]) => {
     const state = firstComparison(index.setups, kind);
     return state && html("a", { href: compareAddress(state) }, html("b", {}, text), html("span", {}, `Compare ${kind}`));
@@ -59,6 +59,7 @@ function start(index) {
   const state = readAddress(DEFAULTS);
   const comparable = new Map(index.setups.filter(canCompare).map((setup) => [setup.id, setup]));
   const showsBuckets = new Set(index.setups.map((setup) => setup.bucket)).size > 1;
+  const measures = index.measures.market.filter(({ key }) => HEADLINE_MEASURES.includes(key));
   const limit = () => Math.max(CARDS_AT_A_TIME, parseInt(state.shown) || 0);
   state.pick = state.pick.filter((id) => comparable.has(id)).slice(0, MOST_COMPARED);
 
@@ -81,14 +82,14 @@ function start(index) {
     const cards = matchingCards(index, state);
     const rows = cards.flatMap((each) => each.rows);
     const runs = count(sum(rows.map((row) => row.runs.length)), "run");
-    const found = `${runs} in ${count(cards.length, "condition")}. Figures are means of a set-up's last round.`;
+    const found = `${runs} in ${count(cards.length, "condition")}. Bars and figures show the last round, as means over seeds.`;
     const nothing = html(
       "div",
       { class: "panel nothing" },
       html("h2", {}, "No run matches"),
       html("button", { type: "button", onclick: clearFilters }, "Clear the filters"),
     );
-    const shown = cards.slice(0, limit()).map((each) => card(each, { state, change, showsBuckets }));
+    const shown = cards.slice(0, limit()).map((each) => card(each, { state, change, showsBuckets, measures }));
     fill(byId("found"), cards.length ? found : "0 runs");
     fill(byId("legend"), legendItems(rows.map((row) => row.setup)).slice(0, MOST_IN_LEGEND));
     refill(byId("cards"), cards.length ? shown : nothing);

@@ -71,12 +71,11 @@ export function spreadOf(values) {
   return { mean: sorted.reduce((total, value) => total + value, 0) / sorted.length, low, high };
 }
 
-/** On how many of their shared seeds one arm is above another, and below it, in a round. */
-export function timesAbove(arm, other, measure, provider, round) {
-  const theirs = new Map(other.runs.map((run) => [run.seed, valuesOf(other, run, measure, provider)[round]]));
-  const both = arm.runs.map((run) => [valuesOf(arm, run, measure, provider)[round], theirs.get(run.seed)]);
-  const pairs = both.filter((pair) => pair.every(Number.isFinite));
-  return { above: pairs.filter(([a, b]) => a > b).length, below: pairs.filter(([a, b]) => a < b).length, pairs: pairs.length };
+/** On each seed that two arms share, one's measure less the other's: [seed][round]. */
+export function differences(arm, other, measure, provider) {
+  const theirs = new Map(other.runs.map((run) => [run.seed, valuesOf(other, run, measure, provider)]));
+  const less = (run) => valuesOf(arm, run, measure, provider).map((value, round) => (value ?? NaN) - (theirs.get(run.seed)[round] ?? NaN));
+  return arm.runs.filter((run) => theirs.has(run.seed)).map(less);
 }
 
 /** The runs that end lowest, in the middle and highest in a measure. */

@@ -1,6 +1,6 @@
 // The controls that say what is compared.
 
-import { html, svg } from "../static/dom.js";
+import { html } from "../static/dom.js";
 import { count } from "../static/format.js";
 import { toggled } from "../site/address.js";
 import { field, select } from "../site/parts.js";
@@ -8,12 +8,6 @@ import { ACROSS, MOST_COMPARED, canCompare, counted, fullName } from "../site/se
 import { MOST_SEEDS, lookOf } from "./arms.js";
 
 const MOST_SEED_CHIPS = 24;
-
-/** A sample of an arm's line. */
-export function stroke({ colour, dashed }) {
-  const line = svg("line", { x1: 1, x2: 27, y1: 6, y2: 6, stroke: colour, "stroke-dasharray": dashed });
-  return svg("svg", { class: "stroke", width: 28, height: 12, "aria-hidden": "true" }, line);
-}
 
 const pressable = (id, text, isPressed, onclick, more = {}) =>
   html("button", { id, type: "button", "aria-pressed": String(isPressed), onclick, ...more }, text);
@@ -92,6 +86,13 @@ function sharedSwitch({ seeds, state, change }) {
   return html("label", { class: "tick small" }, tick, `Only the ${count(seeds.shared.length, "seed")} that all share`);
 }
 
+function relativeSwitch({ setups, seeds, state, change }) {
+  if (setups.length < 2 || !seeds.shared.length) return null;
+  const onchange = (event) => change({ scale: event.target.checked ? "difference" : "level" });
+  const tick = html("input", { id: "scale", type: "checkbox", checked: state.scale === "difference", onchange });
+  return html("label", { class: "tick small" }, tick, "Difference from A, seed by seed");
+}
+
 /** `view` is {index, setups, providers, seeds, chosenSeeds, state, change}. */
 export function choices(view) {
   const { providers, state, change } = view;
@@ -106,6 +107,6 @@ export function choices(view) {
       pressable("view-bands", "Bands", !showsRuns, () => change({ view: "bands", seeds: [] })),
       pressable("view-runs", "Single runs", showsRuns, () => change({ view: "runs" })),
     ),
-    showsRuns ? seedPicker(view) : sharedSwitch(view),
+    showsRuns ? seedPicker(view) : [relativeSwitch(view), sharedSwitch(view)],
   ];
 }

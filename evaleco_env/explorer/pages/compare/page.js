@@ -7,11 +7,13 @@ import { loadSeries, openPage, showFailure } from "../site/data.js";
 import { refill } from "../site/parts.js";
 import { MOST_COMPARED, canCompare, counted, firstComparison, fullName } from "../site/setups.js";
 import { MOST_SEEDS, pooledArms, seedsOf, singleArms } from "./arms.js";
+import { charts } from "./charts.js";
 import { acrossButtons, choices, variedIn } from "./choices.js";
-import { charts, figures } from "./results.js";
+import { figures } from "./figures.js";
 
-const DEFAULTS = { setups: [], view: "bands", seeds: [], pool: "shared", provider: "", round: "" };
+const DEFAULTS = { setups: [], view: "bands", seeds: [], pool: "shared", scale: "level", provider: "", round: "" };
 const FEW_SEEDS = 10;
+const MOST_CLEAR_BANDS = 2;
 
 function titleOf(setups, provider) {
   const [first] = setups;
@@ -24,10 +26,11 @@ function titleOf(setups, provider) {
   return provider ? `${provider}: ${title}` : title;
 }
 
-function methodOf(arms) {
-  if (arms.every((arm) => arm.runs.length === 1)) return "Each line is one run.";
+function methodOf({ arms, isRelative }) {
+  if (!isRelative && arms.every((arm) => arm.runs.length === 1)) return "Each line is one run.";
   return [
-    "A line is the mean over seeds. Its band spans the 10th to the 90th percentile: it shows how runs vary, and is no confidence interval.",
+    isRelative ? "Each run is set against A's on the same seed, and a line is the mean difference." : "A line is the mean over seeds.",
+    "Its band spans the 10th to the 90th percentile: it shows how runs vary, and is not a confidence interval.",
     arms.length === 1 && "Thin lines are the runs that end lowest, in the middle and highest in the first chart.",
     arms.some((arm) => arm.runs.length < FEW_SEEDS) && "With so few seeds, both are rough.",
   ].filter(Boolean).join(" ");
@@ -93,7 +96,9 @@ class Page {
     const chosenSeeds = asked.length ? asked : usual.slice(0, 1);
     const arms = state.view === "runs" ? singleArms(setups, series, chosenSeeds) : pooledArms(setups, series, usual);
     const rounds = Math.max(...setups.map((setup) => setup.rounds));
-    this.#comparison = { arms, rounds, provider: state.provider, measures: index.measures[state.provider ? "providers" : "market"] };
+    const measures = index.measures[state.provider ? "providers" : "market"];
+    const isRelative = state.scale === "difference" && state.view !== "runs" && setups.length > 1 && seeds.shared.length > 0;
+    this.#comparison = { arms, rounds, measures, isRelative, provider: state.provider };
     this.#charts = charts(this.#comparison, (round) => {
       this.#seek(round);
       writeAddress(state, DEFAULTS);
@@ -106,7 +111,8 @@ class Page {
     refill(byId("across"), acrossButtons(index, setups, (fresh) => change({ ...DEFAULTS, ...fresh })));
     refill(byId("choices"), choices({ index, setups, providers, seeds, chosenSeeds, state, change }), "provider");
     fill(byId("notices"), notices.map((text) => html("p", { class: "notice warn small" }, text)));
-    fill(byId("method"), methodOf(arms));
+    fill(byId("method"), methodOf(this.#comparison));
+    byId("charts").classList.toggle("crowded", arms.length > MOST_CLEAR_BANDS);
     fill(byId("charts"), this.#charts.map(({ element }) => element));
     byId("round").max = rounds - 1;
     this.#seek(/^\d+$/.test(state.round) ? Math.min(Number(state.round), rounds - 1) : rounds - 1);

@@ -1,5 +1,7 @@
 // A page's state lives in its address, so that any view can be reloaded or shared.
 
+const RETRY_MILLISECONDS = 1000;
+
 /** `defaults` gives each key, and whether it holds text or a list. */
 export function readAddress(defaults) {
   const query = new URLSearchParams(location.search);
@@ -16,7 +18,16 @@ export function queryOf(state, defaults = {}) {
   return query && `?${query}`;
 }
 
-export const writeAddress = (state, defaults) => history.replaceState(null, "", location.pathname + queryOf(state, defaults));
+let retry;
+
+export function writeAddress(state, defaults) {
+  clearTimeout(retry);
+  try {
+    history.replaceState(null, "", location.pathname + queryOf(state, defaults));
+  } catch {
+    retry = setTimeout(writeAddress, RETRY_MILLISECONDS, state, defaults); // Safari limits how often it may change
+  }
+}
 
 export const runAddress = (run, round = "") => `run.html${queryOf({ run: run.id, round })}`;
 

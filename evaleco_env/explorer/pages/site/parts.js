@@ -5,6 +5,7 @@ import { decimal, percent } from "../static/format.js";
 
 const LEAST_LABELLED_SHARE = 0.08;
 const LEAST_NUMBERED_SHARE = 0.2;
+const SHARE_PER_CHARACTER = 0.026; // in the narrowest bar
 const DARK_LIGHTNESS = 108; // of 255: below it, white lettering reads better than black
 
 export const FORMATS = {
@@ -32,7 +33,7 @@ export function shareBar(providers, shares) {
     html(
       "span",
       { title: told[p], style: { flex: `${shares[p]} 0 0`, background: colour, color: inkOn(colour) } },
-      shares[p] >= LEAST_LABELLED_SHARE && initials(name),
+      shares[p] >= LEAST_LABELLED_SHARE && (shares[p] >= SHARE_PER_CHARACTER * told[p].length ? name : initials(name)),
       shares[p] >= LEAST_NUMBERED_SHARE && ` ${percent(shares[p])}`,
     );
   return html("div", { class: "shares", role: "img", "aria-label": `Market shares: ${told.join(", ")}` }, providers.map(part));
