@@ -30,6 +30,7 @@ benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/reproduce.py
 	$(BIN)/python benchmarks/sweep_memory.py
 	$(BIN)/python benchmarks/llm.py
+	$(BIN)/python benchmarks/explorer.py
 
 # torch goes in first, so that no other package's range picks its version.
 $(INSTALLED): setup.cfg constraints.txt

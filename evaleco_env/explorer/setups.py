@@ -9,6 +9,7 @@ from evaleco_env.config.conditions import ALIASES, CONDITIONS
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.runs import metrics
+from evaleco_env.experiments.runs.config_file import digest
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import Run
 from evaleco_env.experiments.runs.registry import bucket_of
@@ -17,6 +18,7 @@ from evaleco_env.seats.policy_names import DEFAULT_POLICY
 from evaleco_env.version import ENV_VERSION
 
 MOST_SEATS_NAMED = 2
+DIGEST_LENGTH = 6  # tells one changed list, such as a roster, from another
 
 
 def setup_of(run: Run, path: str) -> Json:
@@ -98,7 +100,7 @@ def _changes(run: Run) -> list[str]:
     for key, default in plain.items():
         if isinstance(default, list | dict):
             if lists.get(key, default) != default:
-                changes.append(f"own {key}")
+                changes.append(f"own {key} #{digest(lists[key])[:DIGEST_LENGTH]}")
         elif run.config.get(key, default) != default:
             changes.append(f"{key}={json.dumps(run.config[key])}".replace('"', ""))
     if (version := run.config.get("env_version", ENV_VERSION)) != ENV_VERSION:

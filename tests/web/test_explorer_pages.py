@@ -71,7 +71,7 @@ def test_cards_mark_what_is_left_out_show_names_as_text_and_lead_to_a_run(page, 
     expect(page.locator("#skipped")).to_contain_text("damaged/config.json, line 1")
     expect(page.locator("#legend li")).to_have_count(6)
     assert_fits_a_phone(page)
-    page.get_by_role("link", name="Watch seed 2 invalid").click()
+    page.get_by_role("link", name="Watch seed 2 (invalid)").click()
     expect(page).to_have_url(url + run_page("model/2"))
     expect(page.locator("#content")).to_contain_text(re.compile("invalid", re.IGNORECASE))
 
@@ -127,7 +127,7 @@ def test_policies_are_compared_with_the_figures_that_python_gives(page, url):
 def test_conditions_are_compared_on_the_seeds_that_they_share(page, compare):
     page.goto(compare("plain/1"))
     expect(page.locator(".chart").first.locator(".chart-line.faint")).to_have_count(3)
-    page.get_by_role("button", name="Across conditions").click()
+    page.get_by_role("button", name="Conditions").click()
     expect(page.locator(".arm h3")).to_have_text(["A · baseline", "B · no_opensource"])
     leaders = rollout(seeds=SEEDS, rounds=ROUNDS).market_share[:, -1].max(axis=1)
     leader = cells(page, 0, "Leader's share").first
@@ -144,7 +144,7 @@ def test_conditions_are_compared_on_the_seeds_that_they_share(page, compare):
 
 def test_seeds_are_compared_run_by_run(page, compare):
     page.goto(compare("closed/2"))
-    page.get_by_role("button", name="Across seeds").click()
+    page.get_by_role("button", name="Seeds").click()
     page.get_by_role("button", name="3", exact=True).click()
     expect(page.locator(".arm h3")).to_have_text(["Seed 2", f"Seed {HUGE_SEED}"])
     expect(page.locator(".chart-band")).to_have_count(0)

@@ -95,6 +95,16 @@ def test_a_setup_says_who_played_and_what_was_changed(site):
     assert len(closed["providers"]) == 5
 
 
+def test_runs_in_different_worlds_are_never_pooled(tmp_path):
+    for seed, boost in enumerate((0.1, 0.2, 0.2)):
+        shock = {"name": "leap", "round": 1, "provider": "Apex AI", "dimensions": ["coding"], "boost": boost}
+        write_run(tmp_path / f"runs/{seed}", Scenario.of("baseline", rounds=2, shocks=[shock]), seed)
+    build_site(tmp_path / "runs", tmp_path / "site")
+    first, second = (setup_with(tmp_path / "site", path) for path in "01")
+    assert (len(first["runs"]), len(second["runs"])) == (1, 2)
+    assert first["changes"] != second["changes"] and first["changes"][1].startswith("own shocks")
+
+
 def test_a_site_does_not_say_where_it_was_built(study, site):
     assert not [name for name, content in contents(site).items() if str(study).encode() in content]
 

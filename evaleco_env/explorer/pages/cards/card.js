@@ -7,7 +7,7 @@ import { FORMATS, shareBar } from "../site/parts.js";
 import { MOST_COMPARED, canCompare, counted, fullName } from "../site/setups.js";
 
 const ROWS_AT_FIRST = 3;
-const SEED_CHARACTERS_AT_FIRST = 36; // about a line of chips
+const LINE_OF_CHIPS = 34; // in characters
 const CHIP_PADDING = 3; // in characters
 
 /** The first few items with a button for the rest. `key` is in `state.open` while all are shown. */
@@ -20,9 +20,15 @@ function folded(items, few, noun, key, { state, change }) {
   return [isOpen ? items : items.slice(0, few), button];
 }
 
+function chipsInLine(runs) {
+  let used = 0;
+  const firstOver = runs.findIndex((run) => (used += run.seed.length + CHIP_PADDING) > LINE_OF_CHIPS);
+  return firstOver < 0 ? runs.length : firstOver;
+}
+
 function seedChip(run) {
   const tone = { invalid: "bad", incomplete: "warn", repeat: "muted" }[run.fault] ?? "";
-  const text = [run.seed, run.fault].filter(Boolean).join(" ");
+  const text = run.fault ? `${run.seed} (${run.fault})` : run.seed;
   const title = [run.path, run.why].filter(Boolean).join(". ");
   return html("a", { class: `chip ${tone}`, href: runAddress(run), title, "aria-label": `Watch seed ${text}` }, text);
 }
@@ -52,8 +58,7 @@ function row({ setup, runs }, view) {
     "aria-label": `Compare ${fullName(setup)}`,
     onchange: () => change({ pick: toggled(state.pick, setup.id) }),
   });
-  const few = Math.ceil(SEED_CHARACTERS_AT_FIRST / (runs.at(-1).seed.length + CHIP_PADDING)) - 1;
-  const [shown, more] = folded(runs, Math.max(1, few), "more", setup.id, view);
+  const [shown, more] = folded(runs, chipsInLine(runs), "more", setup.id, view);
   const pooled = count(counted(setup).length, "run");
   const badges = [...setup.changes, showsBuckets && setup.bucket].filter(Boolean);
   return html(

@@ -46,7 +46,7 @@ export function singleArms(setups, series, seeds) {
     const own = LOOKS[seeds.indexOf(run.seed)];
     const named = { ...arm, runs: [run], name: `${arm.name}, seed ${run.seed}` };
     if (setups.length === 1) return { ...named, ...own, name: `Seed ${run.seed}`, label: `seed ${run.seed}` };
-    return seeds.length === 1 ? named : { ...named, dashed: own.dashed, label: `${arm.letter} ${run.seed}` };
+    return seeds.length === 1 ? named : { ...named, dashed: own.dashed, label: `${arm.letter}, seed ${run.seed}` };
   };
   return pooledArms(setups, series, seeds).flatMap((arm) => arm.runs.map((run) => single(arm, run)));
 }

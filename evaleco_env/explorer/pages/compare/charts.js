@@ -44,7 +44,7 @@ export function charts(comparison, onSeek) {
       format: FORMATS[unit],
       tickFormat: TICK_FORMATS[unit],
       height: CHART_HEIGHT,
-      ...(isRelative ? { min: 0, max: 0 } : unit === "count" && { min: 0 }),
+      ...(isRelative ? { min: 0, max: 0 } : unit === "count" && { min: 0, max: 1 }),
     };
     const chart = series.some(({ values }) => values.some(Number.isFinite)) ? lineChart(options) : null;
     const element = html(

@@ -1,7 +1,7 @@
 // The controls that say what is compared.
 
 import { html } from "../static/dom.js";
-import { count } from "../static/format.js";
+import { count, words } from "../static/format.js";
 import { toggled } from "../site/address.js";
 import { field, select } from "../site/parts.js";
 import { ACROSS, MOST_COMPARED, canCompare, counted, fullName } from "../site/setups.js";
@@ -25,9 +25,9 @@ export function acrossButtons(index, setups, restart) {
   const button = ([kind, stateOf]) => {
     const state = stateOf(index.setups, setups[0]);
     const more = state ? {} : { disabled: true, title: `There are no other ${kind} like ${fullName(setups[0])}` };
-    return pressable(`across-${kind}`, `Across ${kind}`, variedIn(setups) === kind, () => restart(state), more);
+    return pressable(`across-${kind}`, words(kind), variedIn(setups) === kind, () => restart(state), more);
   };
-  return Object.entries(ACROSS).map(button);
+  return [html("span", { class: "muted small" }, "Across"), Object.entries(ACROSS).map(button)];
 }
 
 function setupList({ index, setups, state, change }) {
@@ -70,11 +70,12 @@ function seedPicker({ seeds, chosenSeeds, change }) {
     return pressable(`seed-${seed}`, seed, isChosen, () => toggle(seed), { class: "chip", disabled });
   };
   const listed = seeds.all.filter((seed, place) => place < MOST_SEED_CHIPS || chosenSeeds.includes(seed));
+  const caption = html("span", { class: "muted" }, "Seeds");
   const rest = seeds.all.filter((seed) => !listed.includes(seed));
   const menu = select("other-seed", rest.map((seed) => [seed, seed]), "", () => {});
   const add = html("button", { id: "add-seed", type: "button", disabled: isFull, onclick: () => toggle(menu.value) }, "Add");
   return [
-    html("div", { class: "chips", role: "group", "aria-label": `Seeds, at most ${MOST_SEEDS}` }, listed.map(chip)),
+    html("div", { class: "chips", role: "group", "aria-label": `Seeds, at most ${MOST_SEEDS}` }, caption, listed.map(chip)),
     rest.length > 0 && html("div", { class: "adder" }, field("Another seed", menu), add),
   ];
 }
