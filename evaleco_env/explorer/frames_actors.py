@@ -18,7 +18,7 @@ _FUNDER_KINDS = {
 
 
 class Actors:
-    """Providers first, in roster order. An `id` is an agent's name, and only a seated actor has a `policy`."""
+    """Providers first, in roster order. An `id` is an agent's name. Only a seated actor has a `policy`."""
 
     def __init__(self, run: Run) -> None:
         self.listed = [*_providers(run), *_regulator(run), *_funders(run), _actor(EVALUATOR, "Evaluator")]

@@ -157,7 +157,13 @@ function axes(plot) {
     "g",
     { class: "chart-axes" },
     plot.ticks.map(({ value, text }) => [
-      svg("line", { class: value === 0 && "zero", x1: plot.left, x2: plot.right, y1: plot.y(value), y2: plot.y(value) }),
+      svg("line", {
+        class: value === 0 && "zero",
+        x1: plot.left,
+        x2: plot.right,
+        y1: plot.y(value),
+        y2: plot.y(value),
+      }),
       svg("text", { x: plot.left - 6, y: plot.y(value) + 4, "text-anchor": "end" }, text),
     ]),
     multiples(step, 0, plot.lastRound).map((round) =>
@@ -178,7 +184,9 @@ function area(plot, layer) {
   };
   return svg("path", {
     class: classesOf(layer.stacked ? "chart-area" : "chart-band", layer),
-    d: stretches(layer.low, layer.high).map((rounds) => `M${outline(rounds).join("L")}Z`).join(""),
+    d: stretches(layer.low, layer.high)
+      .map((rounds) => `M${outline(rounds).join("L")}Z`)
+      .join(""),
     fill: layer.colour,
   });
 }
@@ -187,7 +195,9 @@ function line(plot, layer) {
   // "h0" and a round cap make a lone value a dot.
   return svg("path", {
     class: classesOf("chart-line", layer),
-    d: stretches(layer.line).map((rounds) => `M${plot.points(rounds, layer.line).join("L")}h0`).join(""),
+    d: stretches(layer.line)
+      .map((rounds) => `M${plot.points(rounds, layer.line).join("L")}h0`)
+      .join(""),
     stroke: layer.colour,
     "stroke-dasharray": dashesOf(layer),
   });
@@ -195,7 +205,11 @@ function line(plot, layer) {
 
 function labels(plot, layers) {
   const labelled = layers.filter((layer) => !layer.faint && known(layer.anchor)).sort((a, b) => b.anchor - a.anchor);
-  const heights = spreadOut(labelled.map((layer) => plot.y(layer.anchor)), plot.top, plot.bottom - 4);
+  const heights = spreadOut(
+    labelled.map((layer) => plot.y(layer.anchor)),
+    plot.top,
+    plot.bottom - 4,
+  );
   return labelled.map((layer, index) => {
     const y = heights[index];
     const from = layer.values.length > plot.lastRound ? plot.y(layer.anchor) : y;
@@ -331,7 +345,14 @@ class Chart {
     const range = ({ stacked, low, high }) =>
       !stacked && known(low?.[round]) && html("i", {}, `${format(low[round])} to ${format(high[round])}`);
     const row = (layer) =>
-      html("div", {}, swatch(layer.colour), html("span", {}, layer.name), html("b", {}, format(layer.values[round])), range(layer));
+      html(
+        "div",
+        {},
+        swatch(layer.colour),
+        html("span", {}, layer.name),
+        html("b", {}, format(layer.values[round])),
+        range(layer),
+      );
     shown.sort((a, b) => b.values[round] - a.values[round]);
     fill(this.#readout, html("strong", {}, `Round ${round}`), shown.map(row));
 

@@ -2,7 +2,10 @@
 
 export const MISSING = "–";
 
-const orMissing = (write) => (value, ...rest) => (Number.isFinite(value) ? write(value, ...rest) : MISSING);
+const orMissing =
+  (write) =>
+  (value, ...rest) =>
+    Number.isFinite(value) ? write(value, ...rest) : MISSING;
 
 /** decimal(-0.1234) is "−0.12". What rounds to zero has no sign. */
 export const decimal = orMissing((value, digits = 2) => {
@@ -30,13 +33,22 @@ const DOLLARS = new Intl.NumberFormat("en-US", {
 export const money = orMissing((value) => DOLLARS.format(value));
 
 /** count(2, "run") is "2 runs". */
-export const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en-US")} ${number === 1 ? one : many}`;
+export const count = (number, one, many = `${one}s`) =>
+  `${number.toLocaleString("en-US")} ${number === 1 ? one : many}`;
 
 /** words("private_only") is "Private only". */
-export const words = (key) => String(key).replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase());
+export const words = (key) =>
+  String(key)
+    .replaceAll("_", " ")
+    .replace(/^./, (first) => first.toUpperCase());
 
 /** The text, cut to at most `length` characters with an ellipsis. */
 export function shortened(text, length) {
   const characters = [...String(text)];
-  return characters.length <= length ? characters.join("") : `${characters.slice(0, length - 1).join("").trimEnd()}…`;
+  return characters.length <= length
+    ? characters.join("")
+    : `${characters
+        .slice(0, length - 1)
+        .join("")
+        .trimEnd()}…`;
 }

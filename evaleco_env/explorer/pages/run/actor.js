@@ -17,7 +17,11 @@ function providerDecision(story, provider, round) {
   const bars = Object.entries(AREAS).map(([area, name]) => {
     const [now, before] = [round, round - 1].map((t) => story.value(area, provider, t));
     const points = before == null ? 0 : Math.round(100 * now) - Math.round(100 * before);
-    const change = html("span", { class: "muted", title: "Points since the round before" }, points ? signed(points, 0) : "");
+    const change = html(
+      "span",
+      { class: "muted", title: "Points since the round before" },
+      points ? signed(points, 0) : "",
+    );
     return bar(name, now ?? 0, { area }, html("b", {}, percent(now)), change);
   });
   const funding = story.value("funding", provider, round);
@@ -30,7 +34,9 @@ function funderDecision(story, funder, round) {
   const paid = Object.entries(latest?.entry ?? {}).sort((a, b) => b[1] - a[1]);
   if (!paid.length) return [heading("Its funding"), html("p", {}, "It pays nobody in this round.")];
   const total = sum(paid.map(([, dollars]) => dollars));
-  const bars = paid.map(([id, dollars]) => bar(story.actor(id).name, dollars / total, story.actor(id), html("b", {}, money(dollars))));
+  const bars = paid.map(([id, dollars]) =>
+    bar(story.actor(id).name, dollars / total, story.actor(id), html("b", {}, money(dollars))),
+  );
   return [heading(`Pays each round, since round ${latest.round}`), html("div", { class: "wide" }, bars)];
 }
 
@@ -55,11 +61,15 @@ function reasons(story, actor, round) {
   const latest = story.latest("notes", actor, round);
   if (!latest) {
     const first = story.rounds.findIndex(({ notes }) => actor.id in notes);
-    return [heading("Its reasoning"), remark(first < 0 ? whyNoReasons(actor) : `It first gives reasons in round ${first}.`)];
+    return [
+      heading("Its reasoning"),
+      remark(first < 0 ? whyNoReasons(actor) : `It first gives reasons in round ${first}.`),
+    ];
   }
   return [
     heading(latest.round === round ? "Its reasoning" : `Its reasoning in round ${latest.round}`),
-    latest.entry.fallback && html("p", { class: "notice warn" }, "The model gave no usable reply, so this decision is a fallback."),
+    latest.entry.fallback &&
+      html("p", { class: "notice warn" }, "The model gave no usable reply, so this decision is a fallback."),
     html("blockquote", {}, latest.entry.text),
   ];
 }
@@ -70,7 +80,10 @@ const DECISIONS = { provider: providerDecision, funder: funderDecision };
 export function actorPanel(story, change) {
   const usual = story.actors.find(hasOwnPolicy) ?? story.providers[0];
   const chooser = byId("actor-choice");
-  fill(chooser, story.actors.map((actor) => html("option", { value: actor.id }, actor.name)));
+  fill(
+    chooser,
+    story.actors.map((actor) => html("option", { value: actor.id }, actor.name)),
+  );
   chooser.addEventListener("change", () => change({ actor: chooser.value }));
 
   return (view) => {

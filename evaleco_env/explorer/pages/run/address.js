@@ -10,7 +10,11 @@ const usualView = (story) => ({ round: 0, speed: 1, actor: null, chart: story.me
 export function viewInAddress(story) {
   const asked = new URLSearchParams(location.search);
   const usual = usualView(story);
-  const [round, speed, chart] = [Number.parseInt(asked.get("round"), 10), Number(asked.get("speed")), asked.get("chart")];
+  const [round, speed, chart] = [
+    Number.parseInt(asked.get("round"), 10),
+    Number(asked.get("speed")),
+    asked.get("chart"),
+  ];
   return {
     round: round > 0 ? Math.min(round, story.lastRound) : usual.round,
     speed: SPEEDS.includes(speed) ? speed : usual.speed,

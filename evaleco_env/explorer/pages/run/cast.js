@@ -1,6 +1,6 @@
 // The actors as they stand on the stage. Each has an `element`, and `show(view)` to bring it up to date.
 
-import { fill, html, svg, swatch } from "../static/dom.js";
+import { byId, fill, html, svg, swatch } from "../static/dom.js";
 import { count, decimal, money, percent, words } from "../static/format.js";
 import { isNotable, tagOf } from "./events.js";
 import { AREAS, sum } from "./story.js";
@@ -16,8 +16,18 @@ function policyBadge(actor) {
   return hasOwnPolicy(actor) && html("span", { class: "family", title: actor.policy }, family);
 }
 
+/** On a small screen the panel is out of sight, and a choice would seem to do nothing. */
+function revealActorPanel() {
+  const panel = byId("actor");
+  if (panel.getBoundingClientRect().top > innerHeight) panel.scrollIntoView({ block: "nearest" });
+}
+
 function figure(actor, kind, change, children, show) {
-  const choose = () => change(element.ariaPressed === "true" ? { actor: null } : { actor: actor.id, playing: false });
+  function choose() {
+    if (element.ariaPressed === "true") return change({ actor: null });
+    change({ actor: actor.id, playing: false });
+    revealActorPanel();
+  }
   const element = html("button", { class: kind, "data-actor": actor.id, onclick: choose }, children);
   return {
     element,
@@ -32,12 +42,17 @@ function rankOf(story, provider, round) {
   const rank = story.rank(provider, round);
   const climbed = round ? story.rank(provider, round - 1) - rank : 0;
   const arrow = climbed > 0 ? ["up", "▲"] : ["down", "▼"];
-  return [`#${rank}`, climbed !== 0 && html("span", { class: arrow[0], title: `${words(arrow[0])} ${Math.abs(climbed)}` }, arrow[1])];
+  return [
+    `#${rank}`,
+    climbed !== 0 && html("span", { class: arrow[0], title: `${words(arrow[0])} ${Math.abs(climbed)}` }, arrow[1]),
+  ];
 }
 
 export function providerFigure(story, provider, change) {
   const arcs = Object.keys(AREAS).map((area) => svg("circle", { class: area, ...RING }));
-  const [share, rank, score, satisfaction] = ["share", "rank", "score", "satisfaction"].map((name) => html("b", { class: name }));
+  const [share, rank, score, satisfaction] = ["share", "rank", "score", "satisfaction"].map((name) =>
+    html("b", { class: name }),
+  );
   const alerts = html("span", { class: "alerts" });
   const hub = html("span", { class: "hub" }, svg("svg", { viewBox: "0 0 56 56", "aria-hidden": "true" }, arcs), share);
   const ground = html("span", { class: "ground" }, html("span", { class: "halo" }), hub, policyBadge(provider), alerts);
@@ -66,7 +81,10 @@ export function providerFigure(story, provider, change) {
     const isNewlySanctioned = own.some((event) => event.type === "sanction");
     if (sanctioned.includes(provider.id) && !isNewlySanctioned) own.push({ kind: "regulation", type: "sanctioned" });
     fill(alerts, own.map(tagOf));
-    ground.classList.toggle("struck", own.some((event) => event.kind === "incident"));
+    ground.classList.toggle(
+      "struck",
+      own.some((event) => event.kind === "incident"),
+    );
   });
   made.element.style.setProperty("--colour", provider.colour);
   return { ...made, hub };

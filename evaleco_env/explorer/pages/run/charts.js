@@ -14,7 +14,13 @@ function providerSeries(story, measure, chosen) {
   const isOneChosen = story.providers.some(({ id }) => id === chosen);
   return story.providers.map(({ id, name, colour }, p) => {
     const repeats = story.providers.slice(0, p).filter((other) => other.colour === colour).length;
-    return { name, colour, values: measure.values[p], dashed: DASHES[repeats % DASHES.length], dimmed: isOneChosen && id !== chosen };
+    return {
+      name,
+      colour,
+      values: measure.values[p],
+      dashed: DASHES[repeats % DASHES.length],
+      dimmed: isOneChosen && id !== chosen,
+    };
   });
 }
 
@@ -22,7 +28,10 @@ function optionsOf(story, key, chosen) {
   const measure = story.measures[key] ?? story.facts[key];
   return {
     label: `${measure.title} by round`,
-    series: key in story.measures ? providerSeries(story, measure, chosen) : [{ name: "Market", colour: MARKET_COLOUR, values: measure.values }],
+    series:
+      key in story.measures
+        ? providerSeries(story, measure, chosen)
+        : [{ name: "Market", colour: MARKET_COLOUR, values: measure.values }],
     format: writerOf(measure),
     tickFormat: TICK_WRITERS[measure.unit] ?? decimal,
     min: measure.unit === "index" ? undefined : 0,
@@ -40,7 +49,11 @@ export function charts(story, change) {
   const chooser = byId("chart-choice");
   const group = (label, table) =>
     Object.keys(table).length > 0 &&
-    html("optgroup", { label }, Object.entries(table).map(([key, { title }]) => html("option", { value: key }, title)));
+    html(
+      "optgroup",
+      { label },
+      Object.entries(table).map(([key, { title }]) => html("option", { value: key }, title)),
+    );
   fill(chooser, group("By provider", story.measures), group("The whole market", story.facts));
   chooser.addEventListener("change", () => change({ chart: chooser.value }));
 
@@ -62,9 +75,17 @@ export function facts(story, change) {
   const tiles = Object.entries(story.facts).map(([key, fact]) => {
     const value = html("b");
     const children = [html("span", {}, fact.title), value, html("span", { class: "muted" }, fact.meaning)];
-    return { key, fact, value, element: html("button", { class: "fact", onclick: () => change({ chart: key }) }, children) };
+    return {
+      key,
+      fact,
+      value,
+      element: html("button", { class: "fact", onclick: () => change({ chart: key }) }, children),
+    };
   });
-  fill(byId("facts"), tiles.map(({ element }) => element));
+  fill(
+    byId("facts"),
+    tiles.map(({ element }) => element),
+  );
   return ({ round, chart }) => {
     for (const { key, fact, value, element } of tiles) {
       fill(value, writerOf(fact)(fact.values[round]));

@@ -83,7 +83,10 @@ export function controls(story, change) {
   for (const name of ["restart", "back", "play", "forward"]) byId(name).addEventListener("click", moves[name]);
   scrubber.max = story.lastRound;
   scrubber.addEventListener("input", () => moves.go(scrubber.valueAsNumber));
-  fill(speed, SPEEDS.map((each) => html("option", { value: each }, `${each}×`)));
+  fill(
+    speed,
+    SPEEDS.map((each) => html("option", { value: each }, `${each}×`)),
+  );
   speed.addEventListener("change", () => change({ speed: Number(speed.value) }));
   fill(byId("marks"), timelineMarks(story, change));
   fill(byId("last-round"), story.lastRound);

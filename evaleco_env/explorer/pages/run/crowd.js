@@ -19,7 +19,6 @@ export class Crowd {
     this.#element = element;
     this.#colours = colours;
     this.#dots = counts.map((count) => Array.from({ length: count }, () => html("i")));
-    fill(element, this.#dots);
   }
 
   /** Move as few dots as give each provider its count. */
@@ -40,5 +39,7 @@ export class Crowd {
         dot.style.color = this.#colours[p];
       }),
     );
+    // Only now, so that they do not fly in from a corner.
+    if (!this.#element.hasChildNodes()) fill(this.#element, this.#dots);
   }
 }

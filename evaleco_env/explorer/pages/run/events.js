@@ -8,7 +8,8 @@ const KIND_WEIGHTS = { shock: 6, regulation: 4, benchmark: 3 };
 const USUAL_WEIGHT = 2;
 
 /** How much an event matters. Headlines that are no event weigh `HEADLINE_WEIGHT`. */
-export const weightOf = ({ kind, type }) => (kind === "incident" ? SEVERITY_WEIGHTS[type] : KIND_WEIGHTS[kind]) ?? USUAL_WEIGHT;
+export const weightOf = ({ kind, type }) =>
+  (kind === "incident" ? SEVERITY_WEIGHTS[type] : KIND_WEIGHTS[kind]) ?? USUAL_WEIGHT;
 export const HEADLINE_WEIGHT = 1;
 
 export const isNotable = (event) => weightOf(event) > HEADLINE_WEIGHT;

@@ -13,16 +13,19 @@ export function heading(story, index, setup, run) {
   document.title = `${fullName(setup)} · seed ${run.seed} · evaleco`;
   fill(byId("condition"), setup.condition);
   const badges = [setup.players, ...setup.changes].map((text) => [html("span", { class: "badge" }, text), " "]);
-  fill(byId("description"), badges, index.conditions.find(({ name }) => name === setup.condition)?.description);
+  const condition = index.conditions.find(({ name }) => name === setup.condition);
+  fill(byId("description"), badges, html("span", {}, condition?.description));
 
-  if (story.why_invalid) warn("invalid", "Invalid run.", story.why_invalid, "What follows is not the model's play.");
-  if (!story.complete) warn("incomplete", "Incomplete run.", `It has ${story.rounds.length} of ${story.planned_rounds} rounds.`);
+  if (story.why_invalid) warn("invalid", "Invalid run.", story.why_invalid, "Do not read it as the model's play.");
+  if (!story.complete)
+    warn("incomplete", "Incomplete run.", `It has ${story.rounds.length} of ${story.planned_rounds} rounds.`);
 
   byId("compare").hidden = !canCompare(setup);
   byId("compare").href = compareAddress({ setups: [setup.id] });
 
   let view = null;
-  const option = ({ id, seed, fault }) => html("option", { value: id, selected: id === run.id }, `Seed ${seed}`, fault && ` (${fault})`);
+  const option = ({ id, seed, fault }) =>
+    html("option", { value: id, selected: id === run.id }, `Seed ${seed}`, fault && ` (${fault})`);
   const seed = fill(byId("seed"), setup.runs.map(option));
   seed.addEventListener("change", () => {
     location.assign(queryOf(seed.value, story, view));

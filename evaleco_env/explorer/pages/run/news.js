@@ -24,9 +24,17 @@ export function frontPage(story) {
     shown = round;
     const { mood } = story.rounds[round];
     const [tone, name] = MOODS[mood] ?? ["", words(mood)];
-    fill(byId("mood"), html("span", { class: `badge ${tone}` }, hasMedia ? `Media: ${name.toLowerCase()}` : "No media in this run"));
-    const stories = storiesOf(story.rounds[round]).map(({ event, text }) => html("li", {}, event && tagOf(event), html("span", { class: "text" }, text)));
-    fill(byId("stories"), stories.length ? stories : html("li", { class: "muted" }, "Nothing to report in this round."));
+    fill(
+      byId("mood"),
+      html("span", { class: `badge ${tone}` }, hasMedia ? `Media: ${name.toLowerCase()}` : "No media in this run"),
+    );
+    const stories = storiesOf(story.rounds[round]).map(({ event, text }) =>
+      html("li", {}, event && tagOf(event), html("span", { class: "text" }, text)),
+    );
+    fill(
+      byId("stories"),
+      stories.length ? stories : html("li", { class: "muted" }, "Nothing to report in this round."),
+    );
     byId("stories").scrollTop = 0;
   };
 }
@@ -48,5 +56,6 @@ export function chronicle(story, change) {
   );
   const none = html("li", { class: "muted" }, "Nothing of note happened in this run.");
   fill(byId("chronicle"), entries.length ? entries.map((entry) => html("li", {}, entry)) : none);
-  return ({ round }) => entries.forEach((entry, index) => entry.setAttribute("aria-current", events[index].round === round));
+  return ({ round }) =>
+    entries.forEach((entry, index) => entry.setAttribute("aria-current", events[index].round === round));
 }

@@ -22,7 +22,7 @@ function findRun(index) {
     const run = setup.runs.find((each) => each.id === id);
     if (run) return { setup, run };
   }
-  throw new Error(`${id ? `This site has no run called “${id}”` : "The address names no run"}. Choose one under Runs.`);
+  throw new Error(id ? `This site has no run called “${id}”.` : "The address names no run.");
 }
 
 async function loadStory(run) {
@@ -41,7 +41,11 @@ openPage(async (index) => {
   byId("content").hidden = false;
 
   let view = { ...viewInAddress(story), playing: false };
-  const parts = [heading(story, index, setup, run), ...PARTS.map((part) => part(story, change)), address(run.id, story)];
+  const parts = [
+    heading(story, index, setup, run),
+    ...PARTS.map((part) => part(story, change)),
+    address(run.id, story),
+  ];
   function change(changes) {
     view = { ...view, ...changes };
     for (const show of parts) show(view);

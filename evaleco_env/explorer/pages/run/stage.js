@@ -6,11 +6,11 @@ import { Crowd, reachOf } from "./crowd.js";
 import { seatFigure, providerFigure } from "./cast.js";
 import { sum } from "./story.js";
 
-const NARROWEST = 112; // pixels that a provider's labels need
+const NARROWEST = 124; // pixels that a provider's labels need
 const RIM = 8; // between the outermost dots and the edge of their halo
 const WIDEST_REACH = 92;
 const PITCH = { most: 8, least: 2, step: 0.1 };
-const ALL_FUNDING = 44; // the width of a round's ribbons together
+const RIBBON = { together: 56, widest: 16, thinnest: 0.5 }; // pixels
 
 /** Rows of providers, and the widest pitch at which each has room for its largest crowd. So none ever shifts. */
 function arrange(peaks, width) {
@@ -20,7 +20,8 @@ function arrange(peaks, width) {
   let pitch = PITCH.most;
   const span = (p) => 2 * (reachOf(peaks[p], pitch) + RIM);
   const room = (p) => Math.max(NARROWEST, span(p));
-  const fits = () => reachOf(Math.max(...peaks), pitch) <= WIDEST_REACH && rows.every((row) => sum(row.map(room)) <= width);
+  const fits = () =>
+    reachOf(Math.max(...peaks), pitch) <= WIDEST_REACH && rows.every((row) => sum(row.map(room)) <= width);
   while (pitch > PITCH.least && !fits()) pitch -= PITCH.step;
   return { rows, pitch, span, room };
 }
@@ -30,18 +31,23 @@ function centreOf(element, within) {
   return { x: box.left + box.width / 2 - origin.left, y: box.top + box.height / 2 - origin.top, height: box.height };
 }
 
-/** A ribbon from every funder to every provider, as wide as its part of the round's funding. */
+/** A ribbon from every funder to every provider, in proportion to the round's other ribbons. */
 function ribbons(story, figureOf) {
   const funders = story.withRole("funder");
   const all = funders.flatMap((funder) =>
     story.providers.map((provider) => ({ funder, provider, path: svg("path", { stroke: provider.colour }) })),
   );
-  fill(byId("ribbons"), all.map(({ path }) => path));
+  fill(
+    byId("ribbons"),
+    all.map(({ path }) => path),
+  );
   return {
     place(areShown) {
       byId("stage").classList.toggle("flowing", areShown && funders.length > 0);
       for (const { funder, provider, path } of all) {
-        const [from, to] = [figureOf(funder).element, figureOf(provider).hub].map((end) => centreOf(end, byId("stage")));
+        const [from, to] = [figureOf(funder).element, figureOf(provider).hub].map((end) =>
+          centreOf(end, byId("stage")),
+        );
         const top = from.y + from.height / 2;
         const bend = top + 0.3 * (to.y - top);
         path.setAttribute("d", `M${from.x},${top}C${from.x},${bend + 12} ${to.x},${bend - 24} ${to.x},${to.y}`);
@@ -50,9 +56,9 @@ function ribbons(story, figureOf) {
     show({ round, actor }) {
       const paid = new Map(funders.map((funder) => [funder, story.paidBy(funder, round)]));
       const dollars = all.map(({ funder, provider }) => paid.get(funder)[provider.id] ?? 0);
-      const total = sum(dollars);
+      const scale = Math.min(RIBBON.together / sum(dollars), RIBBON.widest / Math.max(...dollars));
       all.forEach(({ funder, provider, path }, index) => {
-        path.style.strokeWidth = dollars[index] && Math.max(0.5, (ALL_FUNDING * dollars[index]) / total);
+        path.style.strokeWidth = dollars[index] && Math.max(RIBBON.thinnest, scale * dollars[index]);
         path.classList.toggle("chosen", actor === funder.id || actor === provider.id);
       });
     },
@@ -62,7 +68,10 @@ function ribbons(story, figureOf) {
 export function stage(story, change) {
   const element = byId("stage");
   const figures = new Map(
-    story.actors.map((actor) => [actor, (actor.role === "provider" ? providerFigure : seatFigure)(story, actor, change)]),
+    story.actors.map((actor) => [
+      actor,
+      (actor.role === "provider" ? providerFigure : seatFigure)(story, actor, change),
+    ]),
   );
   const providers = story.providers.map((provider) => figures.get(provider));
   const elementsOf = (actors) => actors.map((actor) => figures.get(actor).element);
@@ -71,7 +80,11 @@ export function stage(story, change) {
 
   const countsIn = (round) => story.providers.map((_, p) => story.rounds[round].dots[p] ?? 0);
   const peaks = story.providers.map((_, p) => Math.max(...story.rounds.map(({ dots }) => dots[p] ?? 0)));
-  const crowd = new Crowd(byId("crowd"), story.providers.map(({ colour }) => colour), countsIn(0));
+  const crowd = new Crowd(
+    byId("crowd"),
+    story.providers.map(({ colour }) => colour),
+    countsIn(0),
+  );
   const funding = ribbons(story, (actor) => figures.get(actor));
   byId("key-users").hidden = !sum(countsIn(0));
   fill(byId("dot-worth"), percent(1 / sum(countsIn(0)), 1));
@@ -82,7 +95,12 @@ export function stage(story, change) {
     width = element.clientWidth;
     layout = arrange(peaks, width);
     const focused = document.activeElement;
-    const rowOf = (row) => html("div", { style: { "--ground": `${Math.max(...row.map(layout.span))}px` } }, row.map((p) => providers[p].element));
+    const rowOf = (row) =>
+      html(
+        "div",
+        { style: { "--ground": `${Math.max(...row.map(layout.span))}px` } },
+        row.map((p) => providers[p].element),
+      );
     providers.forEach((figure, p) => (figure.element.style.flexBasis = `${layout.room(p)}px`));
     fill(byId("providers"), layout.rows.map(rowOf));
     if (element.contains(focused)) focused.focus({ preventScroll: true });
@@ -94,12 +112,14 @@ export function stage(story, change) {
   function show(next) {
     view = next;
     for (const figure of figures.values()) figure.show(view);
+    funding.show(view);
     if (element.clientWidth !== width) layOut();
     const counts = countsIn(view.round);
-    providers.forEach((figure, p) => figure.element.style.setProperty("--halo", `${2 * (reachOf(counts[p], layout.pitch) + RIM)}px`));
+    providers.forEach((figure, p) =>
+      figure.element.style.setProperty("--halo", `${2 * (reachOf(counts[p], layout.pitch) + RIM)}px`),
+    );
     crowd.regroup(counts);
     crowd.place(centres, layout.pitch);
-    funding.show(view);
   }
 
   new ResizeObserver(() => requestAnimationFrame(() => element.clientWidth !== width && show(view))).observe(element);

@@ -6,7 +6,12 @@ export const FRAMES_VERSION = 1;
 export const AREAS = { rd: "R&D", safety: "Safety", product: "Product" };
 
 const QUIET_ROUND = { headlines: [], mood: "", events: [], sanctioned: [], grants: {}, notes: {}, dots: [] };
-const WRITERS = { percent: (value) => percent(value, 1), index: (value) => decimal(value, 3), signed: (value) => signed(value, 3), money };
+const WRITERS = {
+  percent: (value) => percent(value, 1),
+  index: (value) => decimal(value, 3),
+  signed: (value) => signed(value, 3),
+  money,
+};
 
 export const sum = (values) => values.reduce((total, value) => total + value, 0);
 

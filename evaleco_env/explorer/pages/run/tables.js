@@ -19,7 +19,18 @@ function table(story, corner, rows, write) {
     );
   return [
     html("thead", {}, html("tr", {}, html("th", { scope: "col" }, corner), story.providers.map(head))),
-    html("tbody", {}, rows.map((row) => html("tr", {}, html("th", { scope: "row" }, row.name), story.providers.map((_, p) => cell(row, p))))),
+    html(
+      "tbody",
+      {},
+      rows.map((row) =>
+        html(
+          "tr",
+          {},
+          html("th", { scope: "row" }, row.name),
+          story.providers.map((_, p) => cell(row, p)),
+        ),
+      ),
+    ),
   ];
 }
 
@@ -36,8 +47,20 @@ export function tables(story) {
   return ({ round }) => {
     if (round === shown) return;
     shown = round;
-    const groups = story.user_groups.map(({ name, shares }) => ({ name: words(name), values: shares[round], depths: shares[round] }));
-    fill(byId("benchmarks"), table(story, "Benchmark", story.scoredBenchmarks(round).map((each) => benchmarkRow(each, round)), decimal));
+    const groups = story.user_groups.map(({ name, shares }) => ({
+      name: words(name),
+      values: shares[round],
+      depths: shares[round],
+    }));
+    fill(
+      byId("benchmarks"),
+      table(
+        story,
+        "Benchmark",
+        story.scoredBenchmarks(round).map((each) => benchmarkRow(each, round)),
+        decimal,
+      ),
+    );
     fill(byId("users"), table(story, "Use case", groups, percent));
   };
 }
