@@ -59,6 +59,8 @@ def judge(
 ) -> None:
     """Have a language model rate decision traces, if it agrees with your labels on a sample."""
     rater = Judge.named(provider, model)
+    if not calling.is_offline:
+        calling.options["retry_failed"] = True  # no later question follows from a rating
     if any((each / PLAN).is_file() for each in folders):
         if len(folders) > 1 or out is not None:
             raise ConfigError("To go on with a study, give its folder alone, without other folders or --out.")
@@ -120,7 +122,7 @@ def _require_same_plan(
 def _estimate(folder: Path, study: Study, rater: Judge, calling: Calling) -> None:
     count = len(study.corpus.traces)
     with calling.dry(folder / RECORD):
-        rate(rater, study, range(count), folder / RECORD, lambda done: None)
+        rate(rater, study, range(count), lambda done: None)
     terminal.say(
         f"{rater.name} would rate the sample of {len(study.sample):,} traces, and the other "
         f"{count - len(study.sample):,} if it clears the bar."
@@ -161,7 +163,7 @@ def _rate(folder: Path, study: Study, path: Path, rater: Judge, calling: Calling
         current_calls().require_ready(rater.model)
         sheet.seal(folder, study, labels)
         with terminal.progress("Rating traces", len(study.corpus.traces)) as progress:
-            verdict = reach_verdict(rater, study, labels, record, progress)
+            verdict = reach_verdict(rater, study, labels, progress)
     report(folder, study, verdict)
     if verdict.why_withheld:
         raise typer.Exit(llm_options.INVALID)

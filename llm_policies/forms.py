@@ -98,6 +98,12 @@ def schema_of(form: Form) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(form), "additionalProperties": False}
 
 
+def stand_ins(form: Form) -> dict[str, int]:
+    """A legal value for each number, since a schema need not tell its limits."""
+    numbers = {key: field for key, field in form.items() if isinstance(field, Number)}
+    return {key: n.low if n.high is None else (n.low + n.high) // 2 for key, n in numbers.items()}
+
+
 def describe(form: Form) -> list[str]:
     """A line for each run of keys that mean the same."""
     return [f"{', '.join(keys)}: {field.describe()}" for field, keys in groupby(form, form.__getitem__)]

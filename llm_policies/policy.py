@@ -1,6 +1,7 @@
 """A language model in any seat."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
@@ -12,6 +13,7 @@ import numpy as np
 from evaleco_env import ConfigError, Decisions, Observations, Policy, PolicyError, Seat, Seats, Usage
 from evaleco_env.errors import require_count, require_name
 from evaleco_env.seats.policy_names import import_named, is_import_path
+from evaleco_env.seats.usage import MOST_FALLBACKS
 from llm_policies.diary import Diary, Month, Note
 from llm_policies.parts import NAMED_PARTS, Memory, Planner, Tools
 from llm_policies.prompts import Prompts, read_persona
@@ -23,6 +25,10 @@ from llm_policies.turn import NoAnswer, Turn
 FALLBACK_MARK = "Fallback: "
 """How the note of a decision that the model did not make begins."""
 SAMPLES_PER_REPLICATE = 1_000_000  # keeps replicates apart from the repeats that `Calls` counts
+
+
+class FallbackWarning(UserWarning):
+    """A model gave no usable reply, and its seat stood still."""
 
 
 class Outcome(NamedTuple):
@@ -87,6 +93,13 @@ class LLMPolicy(Policy):
             )
             for row, outcome in zip(asked, answers, strict=True):
                 outcomes[row] = outcome
+        if any(outcome.usage and outcome.usage.fallbacks for outcome in outcomes):
+            warnings.warn(
+                f"{self.model} gave no usable reply for a decision, which became a fallback. "
+                f"Over {MOST_FALLBACKS:.0%} of them in any seat make a run invalid.",
+                FallbackWarning,
+                stacklevel=1,  # one place, so that it shows once for a model
+            )
         actions = [seats[row].encode(outcomes[row].decision, observations.vectors[row]) for row in rows]
         for row in rows:
             memory[row] = replace(memory[row], months=(*roles[row].months[:-1], outcomes[row].month))

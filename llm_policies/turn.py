@@ -92,7 +92,7 @@ class Turn:
         user = Message("user", f"{self.report}\n\n{self._render('request', asking)}")
         value, usage, fault = attempt(
             self._model,
-            Request(self._render("system", {}), (user,), forms.schema_of(form)),
+            Request(self._render("system", {}), (user,), forms.schema_of(form), forms.stand_ins(form)),
             replace(self._asker, purpose=label),
             lambda given: convert(forms.read(form, given)),
             is_as_given,

@@ -36,7 +36,8 @@ def grade(
     makes_calls = seating.makes_calls([policy])
     llm_options.require_use(calling, makes_calls)
     if makes_calls:
-        record = record or paths.run_folder(paths.DEFAULT_ROOT, "grade", task, policy, seed) / RECORD
+        folder = paths.run_folder(paths.DEFAULT_ROOT, "grade", task, seating.player(policy), seed)
+        record = record or folder / RECORD
         if calling.is_dry:
             with calling.dry(record):
                 grading.grade(task, policy, seed)

@@ -36,8 +36,9 @@ _OPTIONS = {
     "base_url": _option(str | None, "--base-url", "URL", "The models' server, in place of their vendor's."),
     "replay": _option(list[Path] | None, "--replay", "FILE", "Use this record's replies too. Repeatable."),
     "offline": _option(bool, "--offline", None, "Use recorded replies only, and stop if one is missing."),
+    "retry_failed": _option(bool, "--retry-failed", None, "Ask again where a recorded call got no reply."),
 }
-_SWITCHES = ("dry_run", "offline")
+_SWITCHES = ("dry_run", "offline", "retry_failed")
 
 
 def with_llm_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -80,7 +81,7 @@ def _billed(calling: Calling) -> Iterator[None]:
     except EvalEcoError as error:
         if calling.record is None or not stops_the_job(error):
             raise
-        advice = "" if calling.options.get("offline") else " Repeat the command to resume."
+        advice = "" if calling.is_offline else " Repeat the command to resume."
         raise type(error)(f"{error}\nWhat was finished is kept.{advice}") from error
     except KeyboardInterrupt:
         if calling.record is not None:
@@ -91,6 +92,8 @@ def _billed(calling: Calling) -> Iterator[None]:
             new = accounts.in_words(calling.spent) if calling.spent.calls else "no calls"
             replayed = f" Replayed: {calling.replayed.calls:,} calls." if calling.replayed.calls else ""
             terminal.warn(f"Sent: {new}.{replayed} The record is {calling.record}")
+            if calling.failed:
+                terminal.warn(f"Calls that got no reply: {calling.failed:,}. --retry-failed asks them again.")
 
 
 def require_use(calling: Calling, makes_calls: bool) -> None:

@@ -47,7 +47,7 @@ def rerun(
     call_scope = None
     if seating.makes_calls(repeat.policies.values()):
         if not ask_again:
-            call_scope = _use_record(path, calling, is_changed=bool(changes), out=out)
+            call_scope = _use_record(path, calling, bool(changes) or calling.retries_failed, out)
     elif ask_again:
         raise ConfigError("--ask-again is for language models, and none is seated.")
     play_and_report(
@@ -82,6 +82,6 @@ def _use_record(path: Path, calling: Calling, is_changed: bool, out: Path | None
     calling.also_replay(record)
     if not is_changed:
         calling.options["offline"] = True
-    elif not (calling.is_dry or calling.options.get("offline")):
+    elif not (calling.is_dry or calling.is_offline):
         terminal.warn("The run is changed, so its models are asked wherever its record has no reply.")
     return None if (label := run.metadata.get("llm_scope")) is None else str(label)

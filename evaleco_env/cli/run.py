@@ -120,7 +120,8 @@ def play_and_report(
         name = paths.run_name(scenario, seated)
         out = paths.run_folder(root or paths.DEFAULT_ROOT, bucket, paths.mode_of(seated), name, seed)
     if calling.is_dry:
-        with calling.dry(out / RECORD if files.holds_unfinished(out) else None), scope(call_scope):
+        goes_on = files.holds_unfinished(out) or calling.retries_failed
+        with calling.dry(out / RECORD if goes_on else None), scope(call_scope):
             play(scenario, seed, policies, record=())
         llm_options.print_estimate(calling)
         return

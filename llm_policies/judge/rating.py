@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from evaleco_env import Usage
@@ -12,7 +11,7 @@ from evaleco_env.seats.policy_names import split_options
 from llm_policies.asking import ask_for
 from llm_policies.judge.rubric import Rubric
 from llm_policies.judge.study import Study
-from llm_policies.services import Asker, Message, Model, Request, current_calls, read_record
+from llm_policies.services import Asker, Message, Model, Request, current_calls
 from llm_policies.services.vendors import VENDORS
 
 _TASK = """\
@@ -46,16 +45,13 @@ class Rating(NamedTuple):
     usage: Usage
 
 
-def rate(
-    judge: Judge, study: Study, places: Sequence[int], record: Path, report: Callable[[int], None]
-) -> list[Rating]:
+def rate(judge: Judge, study: Study, places: Sequence[int], report: Callable[[int], None]) -> list[Rating]:
     """Side by side, in the current `Calls`. The judge sees a trace's text, and never a label or an origin."""
     calls, done = current_calls(), count(1)
-    rounds = _rounds_of_asking(judge, record, may_ask_again=not calls.offline)
 
     def rate_one(place: int) -> Rating:
         trace = study.corpus.traces[place]
-        asker = Asker("judge", study.seed, sample=place, round=rounds.get(place, 0), purpose="judge")
+        asker = Asker("judge", study.seed, sample=place, round=0, purpose="judge")
         request = _request(study.rubric, trace.text)
         checked, usage = ask_for(judge.model, request, asker, lambda reply: _checked(study.rubric, reply))
         report(next(done))
@@ -64,18 +60,6 @@ def rate(
 
     with calls.scope(f"judge/{study.digest}"):
         return calls.map(rate_one, places)
-
-
-def _rounds_of_asking(judge: Judge, record: Path, may_ask_again: bool) -> dict[int, int]:
-    """By place. A trace that an outage left unrated is asked in a new round; one with a reply never is."""
-    last = {
-        call.asker.sample: call
-        for call in (read_record(record) if record.is_file() else ())
-        if (call.model, call.options) == (str(judge.model), judge.model.sampling)
-    }
-    return {
-        place: call.asker.round + (may_ask_again and call.ending == "failed") for place, call in last.items()
-    }
 
 
 def _request(rubric: Rubric, text: str) -> Request:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -40,10 +39,10 @@ class Verdict:
 
 
 def reach_verdict(
-    judge: Judge, study: Study, labels: Sequence[str], record: Path, report: Callable[[int], None]
+    judge: Judge, study: Study, labels: Sequence[str], report: Callable[[int], None]
 ) -> Verdict:
     """The sample is rated first, so a judge that misses the bar is not paid for the rest."""
-    ratings = dict(zip(study.sample, rate(judge, study, study.sample, record, report), strict=True))
+    ratings = dict(zip(study.sample, rate(judge, study, study.sample, report), strict=True))
     table = agreement.confusion(list(study.rubric.labels), labels, [each.label for each in ratings.values()])
     kappa = agreement.kappa(table)
     why_withheld = _too_many_unrated(ratings)
@@ -51,7 +50,7 @@ def reach_verdict(
         why_withheld = f"Kappa is {kappa.mean:.3f}, below the bar of {study.min_kappa:g}."
     if not why_withheld:
         rest = [place for place in range(len(study.corpus.traces)) if place not in ratings]
-        rated = rate(judge, study, rest, record, lambda done: report(len(study.sample) + done))
+        rated = rate(judge, study, rest, lambda done: report(len(study.sample) + done))
         ratings |= zip(rest, rated, strict=True)
         why_withheld = _too_many_unrated(ratings)
     usage = total(each.usage for each in ratings.values())

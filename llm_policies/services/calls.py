@@ -2,10 +2,11 @@
 
 import os
 import threading
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, Token, copy_context
 from dataclasses import dataclass, field
 from functools import partial
@@ -18,7 +19,7 @@ from evaleco_env.errors import ConfigError
 from llm_policies.services import estimates
 from llm_policies.services.clients import Client, Clients
 from llm_policies.services.endpoints import endpoint_of
-from llm_policies.services.faults import FatalCallError
+from llm_policies.services.faults import FatalCallError, OtherServerWarning
 from llm_policies.services.gate import Budget, Gate
 from llm_policies.services.messages import Asker, Reply, Request
 from llm_policies.services.model import Model, checked_url
@@ -63,17 +64,23 @@ class Calls:
         base_url: str | None = None,
         dry_run: bool = False,
         retries: Retries | None = None,
+        retry_failed: bool = False,
     ) -> None:
+        if offline and retry_failed:
+            raise ConfigError("Failed calls cannot be asked again offline; choose one of the two.")
         self.offline, self.dry_run = offline, dry_run
         self.base_url = None if base_url is None else checked_url(base_url, "The base URL")
         self.replayed = Usage()
         """What the replies taken from a record cost when they were made."""
         self.estimate = Usage()
         """In a dry run, what the calls that no record answers would use."""
+        self.failed = 0
+        """How many calls, sent or replayed, got no reply from their service."""
         self._gate = Gate(concurrency, Budget(max_calls, max_tokens, max_cost))
         self._retries = retries or Retries()
         replays = [replay] if isinstance(replay, str | os.PathLike) else replay or ()
-        self._record = Record(None if record is None else Path(record).absolute(), [*map(Path, replays)])
+        path = None if record is None else Path(record).absolute()
+        self._record = Record(path, [*map(Path, replays)], retry_failed)
         self._clients, self._spans = Clients(), Spans()
         self._root = _Scope(self)
         self._entered: list[Token[_Scope | None]] = []
@@ -118,6 +125,7 @@ class Calls:
             if answered := self._record.find(question):
                 with self._lock:
                     self.replayed += answered.reply.usage
+                self._warn_if_moved(model, answered)
             elif self.dry_run:
                 reply = estimates.placeholder(model, request)
                 with self._lock:
@@ -129,6 +137,8 @@ class Calls:
                 with self._recording():
                     self._record.keep(question, answered)
                 scope.keys[asker] = question.key
+        with self._lock:
+            self.failed += answered.reply.ending == "failed"
         warn_if_cut(model, answered)
         return answered.reply
 
@@ -190,6 +200,19 @@ class Calls:
                 f"llm:{model}[input_price=...,output_price=...]."
             )
         return self._clients.at(endpoint)
+
+    def _warn_if_moved(self, model: Model, answered: Answered) -> None:
+        """A server may change its port, but a local one also serves any model under any name."""
+        if self.offline or not answered.server:
+            return
+        with suppress(ConfigError):  # a replay needs no key
+            if answered.server != endpoint_of(model, self.base_url).digest:
+                warnings.warn(
+                    f"Recorded replies of {model} are used, though they came from another address. "
+                    "If this server holds another model, give it another name.",
+                    OtherServerWarning,
+                    stacklevel=1,  # one place, so that it shows once for a model
+                )
 
     def _send(self, model: Model, request: Request, asker: Asker, scope: _Scope) -> Answered:
         if self.offline:

@@ -1,5 +1,6 @@
 """One request through a vendor's SDK. Nothing that leaves this module holds the key."""
 
+import ssl
 import threading
 from dataclasses import replace
 from importlib import import_module
@@ -33,10 +34,14 @@ class Client:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self._sdk = sdk = _sdk(endpoint.protocol)
+        address = urlsplit(endpoint.url)
+        is_local = address.hostname in _THIS_MACHINE
         self._http = sdk.DefaultHttpxClient(
             follow_redirects=False,
-            trust_env=urlsplit(endpoint.url).hostname not in _THIS_MACHINE,  # a proxy cannot reach it
-            event_hooks={"request": [] if endpoint.vendors_own else [self._keep_plain_headers]},
+            trust_env=not is_local,  # a proxy cannot reach it
+            # Loading certificates is slow. Where none is needed, a context that trusts nobody will do.
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_local and address.scheme == "http" else True,
+            event_hooks={"request": [] if endpoint.sdk_headers else [self._keep_plain_headers]},
         )
         shared = {"base_url": endpoint.url, "api_key": endpoint.key, "max_retries": 0}
         if endpoint.protocol == "anthropic":
@@ -78,7 +83,10 @@ class Client:
         for name in list(request.headers):
             if not name.startswith(_PLAIN_HEADERS):
                 del request.headers[name]
-        request.headers["authorization"] = f"Bearer {self.endpoint.key}"
+        if self.endpoint.vendors_own and self.endpoint.protocol == "anthropic":
+            request.headers["x-api-key"] = self.endpoint.key
+        else:
+            request.headers["authorization"] = f"Bearer {self.endpoint.key}"
 
 
 class Clients:

@@ -1,11 +1,12 @@
 """Where a model's requests go, and which key may go with them."""
 
+import hashlib
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from evaleco_env.errors import ConfigError
 from llm_policies.services.model import Model, checked_url
-from llm_policies.services.variables import Setting, Variables
+from llm_policies.services.variables import ENVIRONMENT, Setting, Variables
 from llm_policies.services.vendors import VENDORS
 
 SERVER_KEY_VARIABLE = "LLM_API_KEY"
@@ -19,7 +20,13 @@ class Endpoint:
     url: str
     key: str = field(repr=False)
     key_origin: str  # for the user whose key is refused
-    vendors_own: bool  # whether the account's other headers, such as OPENAI_ORG_ID, may go here too
+    vendors_own: bool = False  # or a stand-in for it, which gets the vendor's key
+    sdk_headers: bool = False  # whether those from the SDK's variables, such as OPENAI_ORG_ID, may go here
+
+    @property
+    def digest(self) -> str:
+        """Tells servers apart in a record, without giving their addresses away."""
+        return hashlib.sha256(self.url.encode()).hexdigest()[:8]
 
     def redacted(self, text: str) -> str:
         return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_SECRET else text
@@ -62,9 +69,11 @@ def endpoint_of(model: Model, base_url: str | None = None) -> Endpoint:
         raise ConfigError(f"{model} needs a key: set {' or '.join(names)} in the environment or in .env.")
     if key is None:
         remedy = f"set {names[0]}" if names else "name its variable in the option key_variable"
-        return Endpoint(vendor.protocol, url, NO_KEY, f"No key was sent to this address: {remedy}.", False)
+        return Endpoint(vendor.protocol, url, NO_KEY, f"No key was sent to this address: {remedy}.")
     origin = f"The key was {key.variable}, from {key.source}."
-    return Endpoint(vendor.protocol, url, _checked_key(key), origin, vendors_own)
+    # An SDK reads them from the environment, and Gemini only borrows OpenAI's SDK.
+    sdk_headers = vendors_own and model.vendor == vendor.protocol and source in (None, ENVIRONMENT)
+    return Endpoint(vendor.protocol, url, _checked_key(key), origin, vendors_own, sdk_headers)
 
 
 def _for_sdk(url: str, protocol: str) -> str:

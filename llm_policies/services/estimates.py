@@ -44,7 +44,8 @@ def most_used(model: Model, request: Request) -> Usage:
 
 
 def placeholder(model: Model, request: Request) -> Reply:
-    text = json.dumps(_plainest(request.schema))
+    plainest = _plainest(request.schema)
+    text = json.dumps(plainest | dict(request.stand_ins) if request.stand_ins else plainest)
     written = min(tokens_in(text), model.max_tokens)
     return Reply(text, "finished", "dry_run", one_call(model, input_tokens(request), written))
 

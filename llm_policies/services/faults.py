@@ -30,6 +30,10 @@ class PromptCutWarning(UserWarning):
     """A server counted far fewer tokens than the prompt has."""
 
 
+class OtherServerWarning(UserWarning):
+    """Recorded replies came from another address than the one that new calls would go to."""
+
+
 @dataclass(frozen=True)
 class Fault:
     """A request that brought no reply."""

@@ -1,7 +1,7 @@
 """What is asked of a model, and what comes back, in no vendor's terms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from evaleco_env import Usage
@@ -32,6 +32,9 @@ class Request:
     system: str
     messages: tuple[Message, ...]
     schema: Mapping[str, Any]  # of the reply: a flat object, with every key required and no bounds
+    stand_ins: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # for a dry run, where the schema says too little
 
 
 @dataclass(frozen=True)

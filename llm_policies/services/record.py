@@ -26,6 +26,9 @@ from llm_policies.services.retries import Answered
 RECORD_VERSION = 1
 _LINE_START = b'{"version": '
 
+_Replies = dict[str, tuple[Answered, str]]  # by key, with the time of the call
+_Outcomes = dict[str, dict[str, Any]]
+
 
 @dataclass(frozen=True)
 class RecordedCall:
@@ -43,6 +46,7 @@ class RecordedCall:
     faults: tuple[str, ...]
     flags: tuple[str, ...]
     time: str
+    server: str = ""  # a digest of its address; empty for a failed call
     outcome: dict[str, Any] = field(default_factory=dict)  # as given to `Calls.judged`
 
     @property
@@ -57,10 +61,15 @@ class _Outcome:
 
 
 def read_record(path: str | os.PathLike[str]) -> list[RecordedCall]:
-    """The calls in the order of their replies, each with its outcome. A torn last line is left out."""
+    """The calls in the order of their replies, each with its outcome.
+
+    A torn last line is left out, and so is a failed call that was asked again.
+    """
     calls: dict[str, RecordedCall] = {}
     for entry in _entries(Path(path)):
         if isinstance(entry, RecordedCall):
+            if entry.key in calls and calls[entry.key].ending == "failed":
+                del calls[entry.key]
             calls.setdefault(entry.key, entry)
         elif entry.key in calls:
             calls[entry.key] = replace(calls[entry.key], outcome=entry.outcome)
@@ -86,24 +95,17 @@ class Question:
 class Record:
     """Keeps replies in memory, without their prompts, and appends to its file as they come."""
 
-    def __init__(self, path: Path | None, replays: Sequence[Path]) -> None:
+    def __init__(self, path: Path | None, replays: Sequence[Path], retry_failed: bool) -> None:
         self.path = path
-        self._known: dict[str, tuple[Answered, str]] = {}  # with the time of the call
-        self._written: set[str] = set()
-        self._outcomes: dict[str, dict[str, Any]] = {}
+        self._outcomes: _Outcomes = {}
         self._writable = False
         self._lock = threading.Lock()
+        self._known: _Replies = {}
         if path and path.exists():
-            for entry in _entries(path):
-                if isinstance(entry, RecordedCall):
-                    self._learn(entry)
-                    self._written.add(entry.key)
-                else:
-                    self._outcomes[entry.key] = entry.outcome
+            self._known, self._outcomes = _replies_in(path, retry_failed)
+        self._written = set(self._known)
         for replay in replays:
-            for entry in _entries(replay):
-                if isinstance(entry, RecordedCall):
-                    self._learn(entry)
+            self._known = _replies_in(replay, retry_failed)[0] | self._known
 
     def find(self, question: Question) -> Answered | None:
         known = self._known.get(question.key)
@@ -129,24 +131,20 @@ class Record:
             "stop_reason": reply.stop_reason,
             "usage": {name: value for name, value in asdict(reply.usage).items() if value},
             "served_by": answered.served_by,
+            "server": answered.server,
             "faults": answered.faults,
             "flags": answered.flags,
             "time": time,
         }
         self._append("call", question.key, line)
         self._written.add(question.key)
+        self._outcomes.pop(question.key, None)  # of a failed call that this one replaces
 
     def keep_outcome(self, key: str, outcome: Mapping[str, Any]) -> None:
         plain = json.loads(json.dumps(outcome, default=_plain), parse_constant=str)  # NaN is not JSON
         if self._outcomes.get(key) != plain:
             self._append("outcome", key, {"outcome": plain})
             self._outcomes[key] = plain
-
-    def _learn(self, call: RecordedCall) -> None:
-        reply = Reply(call.text, call.ending, call.stop_reason, call.usage)
-        self._known.setdefault(
-            call.key, (Answered(reply, call.served_by, call.faults, call.flags), call.time)
-        )
 
     def _append(self, kind: str, key: str, fields: Mapping[str, Any]) -> None:
         assert self.path is not None
@@ -159,6 +157,22 @@ class Record:
             with self.path.open("ab") as file:
                 file.write(f"{line}\n".encode())
             self._writable = True
+
+
+def _replies_in(path: Path, retry_failed: bool) -> tuple[_Replies, _Outcomes]:
+    """The first reply to each question stands, unless it is a failure and another follows."""
+    replies: _Replies = {}
+    outcomes: _Outcomes = {}
+    for entry in _entries(path):
+        if isinstance(entry, _Outcome):
+            outcomes[entry.key] = entry.outcome
+        elif entry.key not in replies or replies[entry.key][0].reply.ending == "failed":
+            outcomes.pop(entry.key, None)
+            if not (retry_failed and entry.ending == "failed"):
+                reply = Reply(entry.text, entry.ending, entry.stop_reason, entry.usage)
+                answered = Answered(reply, entry.served_by, entry.faults, entry.flags, entry.server)
+                replies[entry.key] = answered, entry.time
+    return replies, outcomes
 
 
 def _plain(value: object) -> Any:

@@ -43,6 +43,7 @@ class Answered:
     served_by: str = ""
     faults: tuple[str, ...] = ()  # of the requests that brought none
     flags: tuple[str, ...] = ()  # "tokens_estimated", "prompt_cut"
+    server: str = ""  # the digest of its address
 
 
 def call(client: Client, model: Model, request: Request, gate: Gate, retries: Retries) -> Answered:
@@ -57,7 +58,8 @@ def call(client: Client, model: Model, request: Request, gate: Gate, retries: Re
             used += charged
             if isinstance(result, Completion):
                 reply = Reply(result.text, result.ending, result.stop_reason, used)
-                return Answered(reply, result.served_by, tuple(map(str, faults)), _flags(request, result))
+                flags, server = _flags(request, result), client.endpoint.digest
+                return Answered(reply, result.served_by, tuple(map(str, faults)), flags, server)
             faults.append(result)
             wait = retries.wait_after(len(faults), result)
             given_up = len(faults) == retries.attempts or waited + wait > retries.most_wait

@@ -1,6 +1,14 @@
+import warnings
+
 import pytest
 
+from llm_policies import FallbackWarning
 from tests.llm.scripted import Scripted
+
+
+@pytest.fixture(autouse=True)
+def expect_fallbacks():
+    warnings.simplefilter("ignore", FallbackWarning)  # pytest restores the filters after each test
 
 
 @pytest.fixture

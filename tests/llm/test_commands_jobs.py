@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import ConfigError, read_run, sweep
+from evaleco_env.experiments.llm.seating import player
 from evaleco_env.experiments.published import RUNGS
 from llm_policies.services import Calls
 from tests.llm.commands import (
@@ -59,6 +60,36 @@ def test_a_stopped_sweep_resumes_and_its_record_repeats_it(job, evaleco, scripte
     assert len(scripted.requests) == 4 * STEPS
     assert evaleco(*command, "--out", "again", "--replay", "s/llm_calls.jsonl", "--offline").code == 0
     assert Path("again/table.csv").read_bytes() == Path("s/table.csv").read_bytes()
+
+
+def test_a_sweep_is_mended_in_another_folder_whatever_its_prices_and_timeout(job, scripted):
+    def swept(name, *arguments):
+        return job("sweep", *SHORT, "--seeds", 2, "--seat", f"provider_0={name}", *arguments)
+
+    scripted.queue(None, *[Fault.overloaded()] * 6)
+    assert swept(MODEL, "--out", "s", "--concurrency", 1).code == 3
+    assert "add --replay" in swept(MODEL, "--out", "s", "--retry-failed").err
+    before, patient = len(scripted.requests), PRICED.replace("]", ",timeout=900]")
+    assert swept(patient, "--out", "t", "--replay", "s/llm_calls.jsonl", "--retry-failed").code == 0
+    assert len(scripted.requests) == before + 1
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("sweep", "--seat", f"provider_0={MODEL},{PRICED}"),
+        ("compare", "--policy", MODEL, "--policy", PRICED),
+        ("reproduce", "ladder", "--model", MODEL, "--model", PRICED),
+    ],
+    ids=lambda command: command[0],
+)
+def test_two_names_that_would_share_replies_are_refused(job, command):
+    result = job(*command)
+    assert result.code == 2 and "replicate=1" in result.err
+
+
+def test_one_name_on_two_servers_is_two_players():
+    assert player(f"{MODEL}[base_url=http://127.0.0.1:1]") != player(f"{MODEL}[base_url=http://127.0.0.1:2]")
 
 
 def test_a_sweeps_runs_wait_side_by_side_and_their_folders_cost_nothing(evaleco, scripted, monkeypatch):
@@ -133,6 +164,8 @@ def test_a_fatal_error_stops_a_comparison_which_then_resumes(job, scripted):
     assert job(*command).code == 0
     assert len(scripted.requests) == 3 * STEPS + 1
     assert "--overwrite" in job(*command).err
+    priced = [each.replace(MODEL, PRICED) for each in map(str, command)]
+    assert estimated_calls(job(*priced, "--dry-run")) == 0
 
 
 def test_a_comparison_names_a_missing_key_and_distrusts_a_files_addresses(evaleco, scripted, monkeypatch):
@@ -152,7 +185,7 @@ def test_a_grade_is_recorded_and_asked_for_once(job, scripted):
     calls = estimated_calls(job(*command, "--dry-run"))
     report = json.loads(job(*command, "--json").out)
     assert report["valid"] and report["llm_usage"]["funder_0"]["calls"] == calls
-    again = job(*command)
+    again = job(*command[:-1], PRICED)
     assert again.code == 0 and report["verdict"] in again.out and "Tokens in" in again.out
     assert len(scripted.requests) == calls
 

@@ -263,6 +263,24 @@ def test_rerun_pays_only_when_it_is_changed_or_told_to(evaleco, run, scripted):
     assert "--ask-again" in rerun("--out", "none")[0].err
 
 
+def test_rerun_follows_its_source_and_not_an_unfinished_run_that_it_replaces(evaleco, run):
+    run()
+    assert run("--rounds", ROUNDS + 2, "--max-calls", STEPS, out="b").code == 1
+    assert evaleco("rerun", "a", "--out", "b", "--overwrite").code == 0
+    assert rounds_of("b") == rounds_of("a")
+
+
+def test_a_run_that_an_outage_spoilt_is_mended_from_there_on(evaleco, run, scripted):
+    scripted.queue(None, None, *[Fault.overloaded()] * 6)
+    spoilt = run()
+    assert spoilt.code == 3 and "no reply: 1. --retry-failed" in spoilt.err
+    before = len(scripted.requests)
+    assert estimated_calls(run("--retry-failed", "--dry-run")) == STEPS - 2
+    assert run("--retry-failed", "--overwrite").code == 0
+    assert len(scripted.requests) - before == STEPS - 2
+    assert evaleco("rerun", "a", "--out", "b").code == 0 and rounds_of("b") == rounds_of("a")
+
+
 def test_rerun_does_not_trust_a_stored_address(evaleco, run, scripted):
     run(seat=f"{MODEL}[base_url={scripted.url}]")
     assert "--allow-import" in evaleco("rerun", "a", "--out", "b").err

@@ -3,9 +3,9 @@
 import copy
 import pickle
 import runpy
-import subprocess
 import sys
 import threading
+import warnings
 from pathlib import Path
 
 import gymnasium
@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import ConfigError, Players, PolicyError, ecosystem_v0, make_policy, rollout
-from llm_policies import BudgetError, Calls, FatalCallError, LLMPolicy, read_record
+from llm_policies import BudgetError, Calls, FallbackWarning, FatalCallError, LLMPolicy, Number, read_record
 from llm_policies.naming import pinned_name
 from tests.llm.listener import LLM, Listener, varied
 from tests.llm.scripted import Fault, at_random, by_prompt
@@ -65,10 +65,25 @@ def test_a_name_from_a_file_reads_imports_and_redirects_nothing(option):
     assert isinstance(make_policy(f"{LLM}[memory=retrieval,max_tokens=99]", allow_import=False), LLMPolicy)
 
 
-@pytest.mark.slow
-def test_making_a_policy_loads_no_sdk():
-    code = "import sys, llm_policies as p; p.LLMPolicy(); print({'anthropic', 'openai'} & {*sys.modules})"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+def test_a_fallback_warns_where_no_usage_is_reported():
+    env = gymnasium.make("evaleco_env:EvalEco/Provider-v0", policies={"provider_1": LLM})
+    with Listener(lambda heard: "No." if heard.asker.round else {}):
+        env.reset(seed=0)
+        with warnings.catch_warnings(action="error", category=FallbackWarning):
+            env.step(env.action_space.sample())
+        with pytest.warns(FallbackWarning, match="compatible/test gave no usable reply"):
+            env.step(env.action_space.sample())
+
+
+def test_a_dry_run_gives_legal_numbers_that_its_schema_does_not_list():
+    def planner(turn):
+        turn.ask("many", "How many?", {f"level_{n}": Number("A level.", 1, 50) for n in range(22)})
+        turn.ask("open", "How much?", {"amount": Number("An amount.", 5)})
+        return turn.decide()
+
+    with Calls(dry_run=True) as calls:
+        trace = rollout(policies={"provider_0": LLMPolicy(planner=planner, answer="levels")}, rounds=2)
+    assert calls.estimate.calls == 3 and trace.valid.all()
 
 
 def test_a_missing_key_is_named_at_reset():

@@ -10,9 +10,10 @@ import pytest
 from evaleco_env import CONDITIONS, ConfigError, make_config, make_policy, rollout
 from evaleco_env.envs.game import Game, Recipe, scenarios_of
 from evaleco_env.seats import headlines
+from evaleco_env.seats.engine import Engine
 from evaleco_env.seats.lineup import form_teams
 from llm_policies import LLMPolicy, prompts
-from llm_policies.roles import Provider
+from llm_policies.roles import ROLES
 from tests.llm.listener import LLM, Listener, listen, varied
 
 BANNED = re.compile(
@@ -124,8 +125,22 @@ def test_a_whole_game_keeps_clean_and_no_section_takes_over():
 
 @pytest.mark.slow
 def test_a_prompt_at_round_500_is_about_as_long_as_at_round_20(monkeypatch):
-    # To save time, the provider watches the middle of the game without being asked.
-    monkeypatch.setattr(Provider, "has_a_choice", lambda role: not 60 < role.now.number < 490)
+    # To save time, nobody is asked in the middle of the game, and its news repeats that of the start.
+    middle, news, real_events = range(45, 485), {}, Engine.events
+
+    def events(engine, seat, w):
+        t = int(engine.worlds["t"][w])
+        if t in middle:
+            return news[seat.agent, t % middle.start]
+        return news.setdefault((seat.agent, t), real_events(engine, seat, w))
+
+    monkeypatch.setattr(Engine, "events", events)
+    for role in ROLES.values():
+        monkeypatch.setattr(
+            role,
+            "has_a_choice",
+            lambda role, real=role.has_a_choice: role.now.number not in middle and real(role),
+        )
 
     def wordy(heard):
         texts = [key for key, part in heard.schema["properties"].items() if part == {"type": "string"}]

@@ -11,6 +11,7 @@ import pytest
 from evaleco_env.errors import ConfigError, MissingExtraError
 from llm_policies.services import Calls, FatalCallError, Model
 from llm_policies.services.endpoints import NO_KEY, endpoint_of
+from llm_policies.services.vendors import VENDORS
 from tests.llm.questions import AT_ONCE, CLAUDE, GPT, ask
 from tests.llm.scripted import Fault, Scripted
 
@@ -123,9 +124,9 @@ def test_a_missing_extra_gives_the_line_that_installs_it(scripted, monkeypatch):
 
 
 @pytest.mark.slow
-def test_importing_and_a_dry_run_load_no_sdk():
+def test_making_a_policy_and_a_dry_run_load_no_sdk():
     code = (
-        "import sys; from llm_policies.services import *\n"
+        "import sys, llm_policies; from llm_policies.services import *; llm_policies.LLMPolicy()\n"
         "Calls(dry_run=True).ask(Model.of(), Request('', (), {}), Asker('a', 0, 0, 0, ''))\n"
         "assert not {'anthropic', 'openai', 'httpx2', 'opentelemetry'} & set(sys.modules)"
     )
@@ -150,6 +151,28 @@ def test_nothing_of_a_vendors_account_goes_to_a_base_url(vendor, scripted, seten
     with Calls(base_url=scripted.url) as calls:
         assert ask(calls, Model.of(vendor)).ending == "finished"
     assert SECRET not in repr(scripted.requests)
+
+
+def test_gemini_gets_nothing_of_the_openai_account_whose_sdk_it_borrows(scripted, setenv, monkeypatch):
+    monkeypatch.setitem(VENDORS, "gemini", VENDORS["gemini"]._replace(url=f"{scripted.url}/v1"))
+    setenv(GOOGLE_API_KEY="for-google", OPENAI_ORG_ID=SECRET, OPENAI_CUSTOM_HEADERS=f"X-Gateway: {SECRET}")
+    with Calls() as calls:
+        ask(calls, Model.of("gemini"))
+    assert scripted.requests[0].key == "for-google" and SECRET not in repr(scripted.requests)
+
+
+@pytest.mark.parametrize(("model", "header"), [(CLAUDE, "x-api-key"), (GPT, "authorization")], ids=str)
+def test_the_environments_headers_go_to_no_address_from_a_file(model, header, scripted, tmp_path, setenv):
+    vendor = model.vendor.upper()
+    address = {f"{vendor}_BASE_URL": scripted.url, f"{vendor}_API_KEY": "beside-it"}
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in address.items()))
+    setenv(**{f"{vendor}_CUSTOM_HEADERS": f"X-Gateway: {SECRET}"})
+    ask(Calls(), model)
+    assert scripted.requests[0].headers[header].endswith("beside-it")
+    assert SECRET not in repr(scripted.requests)
+    setenv(**address)
+    ask(Calls(), model)
+    assert scripted.requests[1].headers["x-gateway"] == SECRET
 
 
 def test_each_server_gets_only_the_key_that_was_named_for_it(scripted, setenv):

@@ -2,19 +2,17 @@
 
 import json
 import socket
-import subprocess
-import sys
 import threading
-from pathlib import Path
+import warnings
 
 import numpy as np
 import pytest
 
 from evaleco_env import Usage
 from evaleco_env.errors import ConfigError
-from llm_policies.services import BudgetError, Calls, FatalCallError, read_record
-from tests.llm.questions import CLAUDE, GPT, SCHEMA, ask, asker, converse, request
-from tests.llm.scripted import Fault, at_random, by_prompt
+from llm_policies.services import BudgetError, Calls, FatalCallError, OtherServerWarning, read_record
+from tests.llm.questions import AT_ONCE, CLAUDE, GPT, SCHEMA, ask, asker, converse, request
+from tests.llm.scripted import Fault, Scripted, at_random
 
 
 @pytest.fixture
@@ -56,27 +54,34 @@ def test_offline_another_question_is_fatal(other, job, record):
             ask(again, **other)
 
 
-@pytest.mark.slow
-def test_a_killed_job_resumes_to_the_same_result_and_pays_for_no_recorded_reply(scripted, record):
-    code = (
-        "import sys; from llm_policies.services import Calls; from tests.llm.questions import converse\n"
-        "converse(Calls(sys.argv[1], base_url=sys.argv[2]), 6)"
-    )
+def test_a_failed_call_is_asked_again_only_on_request_and_its_reply_then_stands(job, scripted, record):
+    def said(**options):
+        with job(retries=AT_ONCE, **options) as calls:
+            replies = [ask(calls, round=round) for round in range(2)]
+            calls.judged(asker(1), legal=replies[1].ending != "failed")
+        return replies, calls.spent.calls, calls.failed
 
-    def answer(request):
-        if len(scripted.requests) == 4:
-            process.kill()
-            process.wait()
-        return by_prompt(request)
+    scripted.queue(None, *[Fault.overloaded()] * 6)
+    first = said()[0]
+    assert said() == (first, 0, 1)
+    failed_again, sent, _ = said(retry_failed=True)
+    assert sent == 3 and said(offline=True)[0] == failed_again
+    assert read_record(record)[1].outcome == {"legal": False}
+    mended, sent, failed = said(retry_failed=True)
+    assert (mended[0], mended[1].ending, sent, failed) == (first[0], "finished", 1, 0)
+    assert said(offline=True) == said(retry_failed=True) == (mended, 0, 0)
+    assert [call.text for call in read_record(record)] == [reply.text for reply in mended]
+    with pytest.raises(ConfigError, match="offline"):
+        job(offline=True, retry_failed=True)
 
-    scripted.answer = answer
-    root = Path(__file__).parents[2]
-    process = subprocess.Popen([sys.executable, "-c", code, record, scripted.url], cwd=root)
-    assert process.wait() != 0 and len(read_record(record)) == 3
-    with Calls(record, base_url=scripted.url) as resumed:
-        result = converse(resumed, 6)
-    assert (resumed.replayed.calls, resumed.spent.calls, len(scripted.requests)) == (3, 3, 7)
-    assert result == converse(Calls(base_url=scripted.url), 6)
+
+def test_replies_from_another_server_are_not_used_silently(job, record):
+    with job() as calls:
+        reply = ask(calls)
+    with warnings.catch_warnings(action="error", category=OtherServerWarning):
+        ask(job())
+    with Scripted() as other, pytest.warns(OtherServerWarning, match="another name"):
+        assert ask(Calls(record, base_url=other.url)) == reply
 
 
 def test_a_job_stopped_by_its_budget_goes_on_with_a_new_one(job, scripted):

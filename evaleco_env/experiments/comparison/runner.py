@@ -28,6 +28,7 @@ def plan(experiment: Experiment, allow_import: bool = False) -> Comparison:
         contenders.require_known(contender, comparison.arenas, allow_import)
     labels = comparison.labels
     for arena in comparison.arenas:
+        seating.require_apart(name for each in experiment.policies for name in contenders.named(each, arena))
         first = Cell(arena, labels[0])
         comparison.cells += [first, *(Cell(arena, label, reference=first) for label in labels[1:])]
         if experiment.cross_play and arena.rivals:

@@ -13,7 +13,7 @@ from evaleco_env import plugins
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.envs.game import Game, Recipe
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count
-from evaleco_env.experiments.llm.seating import makes_calls
+from evaleco_env.experiments.llm.seating import makes_calls, player
 from evaleco_env.seats.policy_names import DEFAULT_POLICY
 from evaleco_env.seats.usage import Usage
 
@@ -52,6 +52,14 @@ class Calling:
         return bool(self.options.get("dry_run"))
 
     @property
+    def is_offline(self) -> bool:
+        return bool(self.options.get("offline"))
+
+    @property
+    def retries_failed(self) -> bool:
+        return bool(self.options.get("retry_failed"))
+
+    @property
     def concurrency(self) -> int:
         return require_count("The concurrency", self.options.get("concurrency", DEFAULT_CONCURRENCY), 1)
 
@@ -66,6 +74,10 @@ class Calling:
     @property
     def estimate(self) -> Usage:
         return Usage() if self._calls is None else self._calls.estimate
+
+    @property
+    def failed(self) -> int:
+        return 0 if self._calls is None else self._calls.failed
 
     def require_ready(self, scenario: Scenario, policies: Mapping[str, str]) -> None:
         """Seat the policies and play nothing, which names a bad option, a missing key or a missing extra."""
@@ -89,7 +101,7 @@ class Calling:
     @contextmanager
     def dry(self, record: Path | None) -> Iterator[None]:
         """Count the calls that `record` lacks into `estimate`. Nothing is sent or written."""
-        replay = [*self.replays, *([record] if record and record.is_file() else [])]
+        replay = [*([record] if record and record.is_file() else []), *self.replays]
         with _service("Calls")(**self.options | {"replay": replay, "dry_run": True}) as self._calls:
             yield
 
@@ -112,7 +124,7 @@ def scope_of(task: str, policies: Mapping[str, str]) -> str | None:
     seats: dict[str, list[str]] = {}
     for seat, name in sorted(policies.items()):
         if name != DEFAULT_POLICY:
-            seats.setdefault(name, []).append(seat)
+            seats.setdefault(player(name), []).append(seat)
     return "; ".join([task, *(f"{'+'.join(held)}={name}" for name, held in seats.items())])
 
 

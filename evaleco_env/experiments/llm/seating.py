@@ -2,13 +2,16 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from evaleco_env import plugins
 from evaleco_env.config.terms import ROLES
-from evaleco_env.errors import EvalEcoError, require_name
+from evaleco_env.errors import ConfigError, EvalEcoError, require_name
 from evaleco_env.seats.policy_names import FAMILIES, is_llm, make_policy, split_options
 
 FAMILY = "llm"
+_BOOKKEEPING = ("input_price", "output_price", "cached_price", "cache", "timeout", "key_variable")
+"""Options that change no reply. `base_url` is not one: two servers may give two models one name."""
 
 
 def makes_calls(names: Iterable[str]) -> bool:
@@ -48,11 +51,33 @@ def with_model(name: str, vendor: str | None, model: str | None) -> str:
         require_name("vendor", vendor, plugins.load("llm_policies.services.vendors:VENDORS"))
     bare, options = split_options(f"{FAMILY}:{(model or '').removeprefix(f'{FAMILY}:')}")
     text = "/".join(part for part in (vendor, bare.partition(":")[2]) if part)
+    return _spelled(f"{FAMILY}:{text}", options | split_options(name)[1])
+
+
+def player(name: str) -> str:
+    """Who plays, whatever it costs: a model's name without prices and the like. Any other name as it is."""
+    if not is_llm(name):
+        return name
+    bare, options = split_options(name)
+    return _spelled(bare, {key: options[key] for key in sorted(options) if key not in _BOOKKEEPING})
+
+
+def require_apart(names: Iterable[str]) -> None:
+    """Two names for one player would share their replies, and pass for two samples."""
+    first: dict[str, str] = {}
+    for name in names:
+        if (other := first.setdefault(player(name), name)) != name:
+            raise ConfigError(
+                f"{other} and {name} differ in nothing that changes a reply. "
+                "For a second sample, add replicate=1 to the options of one."
+            )
+
+
+def _spelled(bare: str, options: Mapping[str, Any]) -> str:
     stated = ",".join(
-        f"{key}={value if isinstance(value, str) else json.dumps(value)}"
-        for key, value in (options | split_options(name)[1]).items()
+        f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in options.items()
     )
-    return f"{FAMILY}:{text}" + (f"[{stated}]" if stated else "")
+    return f"{bare}[{stated}]" if stated else bare
 
 
 def in_every_seat(name: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from evaleco_env.config.scenario import Scenario
+from evaleco_env.experiments.llm.seating import player
 from evaleco_env.seats.policy_names import DEFAULT_POLICY
 
 DEFAULT_ROOT = Path("runs")
@@ -31,7 +32,7 @@ def safe_name(text: str) -> str:
 
 def run_name(scenario: Scenario, policies: Mapping[str, str]) -> str:
     """The condition, with a digest of whatever else sets the run apart: its world, settings and seats."""
-    seated = {agent: name for agent, name in policies.items() if name != DEFAULT_POLICY}
+    seated = {agent: player(name) for agent, name in policies.items() if name != DEFAULT_POLICY}
     plain = Scenario.of(scenario.condition).config.model_dump(mode="json")
     changed = {
         key: value for key, value in scenario.config.model_dump(mode="json").items() if value != plain[key]

@@ -74,7 +74,7 @@ def write_run(
     with locked(folder, "writing a run"), ExitStack() as stack:
         is_resumed = resumes()
         files.require_room(folder, overwrite or is_resumed)  # again, now that nobody else can write
-        if not is_resumed:
+        if not is_resumed or (calling.is_offline and calling.replays):  # a repeat follows what it replays
             _set_record_aside(folder, calling)
         if makes_calls:
             stack.enter_context(calling.recorded_in(folder / RECORD))
@@ -126,13 +126,15 @@ def _write_files(
 
 
 def _set_record_aside(folder: Path, calling: Calling) -> None:
-    """Another run's calls were paid for, so they are kept. An unfinished one's still serve where they fit."""
+    """Another run's calls were paid for, so they are kept. An unfinished one's serve after any replays."""
     record = folder / RECORD
     if record.exists():
-        others = [path for path in calling.replays if not path.samefile(record)]
-        is_wanted = others != calling.replays or files.holds_unfinished(folder)
-        moved = record.rename(unused(folder / f"replaced_{RECORD}"))
-        calling.options["replay"] = [moved, *others] if is_wanted else others
+        moved = unused(folder / f"replaced_{RECORD}")
+        replays = [moved if path.samefile(record) else path for path in calling.replays]
+        if moved not in replays and (files.holds_unfinished(folder) or calling.retries_failed):
+            replays.append(moved)
+        record.rename(moved)
+        calling.options["replay"] = replays
 
 
 def _clear(folder: Path, metadata: Json, keep: str | None) -> None:

@@ -71,6 +71,7 @@ class Models:
         for name in self.names:
             if self.names.count(name) > 1:
                 raise ConfigError(f"{name} is named twice. For a second sample, add [replicate=1] to one.")
+        seating.require_apart(self.names)
         self.seeds = held_out_seeds(
             require_count("The number of the models' seeds", seed_count, 1, MOST_SEEDS)
         )

@@ -74,6 +74,7 @@ class Grid:
                     "so that it can store them and hand them to workers."
                 )
             seated[seat] = [seating.pinned(choice) for choice in choices]
+            seating.require_apart(seated[seat])
         base = make_config(config=config)
         cells = tuple(_cells(base, settings, names, varied, seated))
         _require_distinct("combination", map(str, cells))

@@ -66,6 +66,11 @@ def sweep(
     folder.require_ours()
     record = folder.path / RECORD
     report = progress or (lambda done, total, remark: None)
+    if calling.retries_failed and (folder.table.exists() or any(map(folder.has, batches_of(grid, draw)))):
+        raise ConfigError(
+            f"The runs that {folder.path} has finished are not played again. "
+            f"To retry their failed calls, choose another folder and add --replay {record}"
+        )
     if folder.table.exists():
         folder.finish(())
         report(grid.runs, grid.runs, "already finished")
