@@ -75,7 +75,8 @@ class Design(Form):
         renamed = None
         if self.benchmarks is not None:
             world |= _pool(self.benchmarks, default)
-            renamed = {row.like: row.shown_name for row in reversed(self.benchmarks)}  # the first copy wins
+            openers = [row for row in self.benchmarks if row.shown_name in world["opening_benchmarks"]]
+            renamed = {row.like: row.shown_name for row in reversed(openers)}  # the first copy wins
         if self.providers is not None or renamed is not None:
             rows = self.providers
             if rows is None:
@@ -91,7 +92,7 @@ def arrival_of(name: str, config: Config) -> Arrival:
 
 
 def _roster(rows: list[ProviderRow], default: Config, renamed: dict[str, str] | None) -> list[dict[str, Any]]:
-    """`renamed` gives the new name of each default benchmark that is left, if the pool was edited."""
+    """If the pool was edited, `renamed` names its openers, and only focus on those is kept."""
     if len(rows) < 2:
         raise ConfigError("A market needs at least two companies.")
     _require_names("company", rows)

@@ -95,5 +95,13 @@ def _news(episode: Episode, seat: Seat, t: int) -> list[Json]:
         is_old = event.kind == "shock" and event.text in old_shocks
         if not is_old and not any(text.startswith(event.text) for text in told):  # an incident adds its kind
             told.append(event.text)
-            news.append({"kind": event.kind, "text": event.text, "provider": event.provider})
+            text = _with_spaces(event.text, seat.funder_names) if event.kind == "headline" else event.text
+            news.append({"kind": event.kind, "text": text, "provider": event.provider})
     return news
+
+
+def _with_spaces(text: str, names: tuple[str, ...]) -> str:
+    """The page writes Horizon_Capital as Horizon Capital."""
+    for name in names:
+        text = text.replace(name, name.replace("_", " "))
+    return text

@@ -12,7 +12,9 @@ export const field = (label, control, help) =>
 
 /** A drop-down list of `{ value, label }`. */
 export function dropdown(options, value, onChange, attributes) {
-  const items = options.map((option) => html("option", { value: option.value, selected: option.value === value }, option.label));
+  const items = options.map((option) =>
+    html("option", { value: option.value, selected: option.value === value }, option.label),
+  );
   return html("select", { ...attributes, onchange: (event) => onChange(event.target.value) }, items);
 }
 
@@ -24,7 +26,13 @@ export const textArea = (value, onInput, attributes) =>
 
 /** A whole number. What is not one is passed on as NaN. */
 export const numberBox = (value, onInput, attributes) =>
-  html("input", { type: "number", step: 1, value, ...attributes, oninput: (event) => onInput(event.target.valueAsNumber) });
+  html("input", {
+    type: "number",
+    step: 1,
+    value,
+    ...attributes,
+    oninput: (event) => onInput(event.target.valueAsNumber),
+  });
 
 export const tick = (label, checked, onChange) =>
   html(
@@ -72,22 +80,41 @@ export function sharingSliders(levels, parts, write, onInput) {
 export const button = (label, onclick, attributes) => html("button", { type: "button", ...attributes, onclick }, label);
 
 export const panel = (title, attributes, ...children) =>
-  html("section", { "aria-label": title, ...attributes, class: `panel stack ${attributes.class ?? ""}` }, html("h2", {}, title), children);
+  html(
+    "section",
+    { "aria-label": title, ...attributes, class: `panel stack ${attributes.class ?? ""}` },
+    html("h2", {}, title),
+    children,
+  );
 
 export function table(headings, rows, attributes) {
   const kind = (column) => column > 0 && "number";
-  const cell = (content, column) => html(column ? "td" : "th", { class: kind(column), scope: !column && "row" }, content);
+  const cell = (content, column) =>
+    html(column ? "td" : "th", { class: kind(column), scope: !column && "row" }, content);
   return html(
     "table",
     attributes,
-    html("thead", {}, html("tr", {}, headings.map((text, column) => html("th", { class: kind(column), scope: "col" }, text)))),
-    html("tbody", {}, rows.map(({ cells, ...own }) => html("tr", own, cells.map(cell)))),
+    html(
+      "thead",
+      {},
+      html(
+        "tr",
+        {},
+        headings.map((text, column) => html("th", { class: kind(column), scope: "col" }, text)),
+      ),
+    ),
+    html(
+      "tbody",
+      {},
+      rows.map(({ cells, ...own }) => html("tr", own, cells.map(cell))),
+    ),
   );
 }
 
 /** A line that says how something went, and that a screen reader announces. */
 export function statusLine() {
   const element = html("div", { class: "status", "aria-live": "polite" });
-  const say = (kind, ...content) => fill(element, html("p", { class: `notice ${kind}`, role: kind === "bad" && "alert" }, content));
+  const say = (kind, ...content) =>
+    fill(element, html("p", { class: `notice ${kind}`, role: kind === "bad" && "alert" }, content));
   return { element, say, clear: () => fill(element), fail: (error) => say("bad", error.message) };
 }

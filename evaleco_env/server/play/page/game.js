@@ -3,7 +3,7 @@
 import { ask, gamePath } from "./api.js";
 import { panel } from "./controls.js";
 import { marketPanels, tiles } from "./market.js";
-import { newsOf } from "./news.js";
+import { newsFeed } from "./news.js";
 import { resultOf } from "./result.js";
 import { shakePanel } from "./shake.js";
 import { fill, html } from "./static/dom.js";
@@ -12,11 +12,13 @@ import { goalOf, seatInWords } from "./words.js";
 
 export function gameScreen({ id, game, setup, options }) {
   /** What the panels share: the game as last fetched, and a way to fetch it again. */
-  const table = {
+  const session = {
     id,
     game,
     async refresh() {
-      table.game = await ask(gamePath(id));
+      const latest = await ask(gamePath(id));
+      if (latest.history.length < session.game.history.length) return; // overtaken by a later answer
+      session.game = latest;
       draw();
     },
   };
@@ -24,18 +26,24 @@ export function gameScreen({ id, game, setup, options }) {
   const [goal, round] = [html("p", { class: "muted" }), html("b", { id: "round", "aria-live": "polite" })];
   const progress = html("progress", { max: last, "aria-label": "Rounds played" });
   const figures = html("div", { class: "tiles" });
-  const news = html("div", { class: "news", tabindex: 0, role: "group", "aria-label": "Stories, latest first" });
+  const news = newsFeed();
   const ending = html("div", { hidden: true });
-  const [market, turn, shake] = [marketPanels(game), turnPanel(table), shakePanel(table, options)];
-  const board = html("div", { class: "board" }, turn.element, market.element, html("div", { class: "stack side" }, panel("News", {}, news), shake.element));
+  const [market, turn, shake] = [marketPanels(game), turnPanel(session), shakePanel(session, options)];
+  const board = html(
+    "div",
+    { class: "board" },
+    turn.element,
+    market.element,
+    html("div", { class: "stack side" }, panel("News", {}, news.element), shake.element),
+  );
 
   function draw() {
-    const now = table.game;
+    const now = session.game;
     progress.value = now.history.length - 1;
     round.textContent = `Round ${now.history.length - 1} of ${last}`;
     goal.textContent = `You are ${seatInWords(now.seat)}. ${goalOf(now.goal)}`;
     fill(figures, tiles(now));
-    fill(news, newsOf(now)).scrollTop = 0;
+    news.update(now);
     market.update(now);
     if (!now.done) return turn.update();
     if (!ending.hidden) return;

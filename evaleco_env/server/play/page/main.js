@@ -4,7 +4,7 @@ import { addressOf, readAddress } from "./address.js";
 import { ask, gamePath } from "./api.js";
 import { gameScreen } from "./game.js";
 import { setupScreen } from "./setup.js";
-import { forgetGame, latestGame, rememberGame } from "./starting.js";
+import { latestGame, rememberGame } from "./starting.js";
 import { byId, fill, html } from "./static/dom.js";
 
 const DAMAGED = "This address is damaged, so the page has started afresh.";
@@ -18,7 +18,11 @@ function present(content, setup, game) {
   fill(screen, content);
   const links = { "to-setup": addressOf(setup), "to-game": latestGame()?.address };
   for (const [id, href] of Object.entries(links)) {
-    const link = Object.assign(byId(id), { href, hidden: !href, ariaCurrent: (id === "to-game") === Boolean(game) ? "page" : null });
+    const link = Object.assign(byId(id), {
+      href,
+      hidden: !href,
+      ariaCurrent: (id === "to-game") === Boolean(game) ? "page" : null,
+    });
     link.onclick = link.ariaCurrent && ((event) => event.preventDefault());
   }
   scrollTo(0, 0);
@@ -33,10 +37,10 @@ async function show(options, complaint) {
     if (visit !== visits) return;
     if (game instanceof Error) {
       if (GONE.includes(game.code)) history.replaceState(null, "", addressOf(setup));
-      if (GONE.includes(game.code) && latestGame()?.id === id) forgetGame();
-      present([warning(`${game.message} Its set-up is below.`), setupScreen(setup, options)], setup);
+      if (GONE.includes(game.code) && latestGame()?.id === id) rememberGame(null);
+      present([warning(game.message), setupScreen(setup, options)], setup);
     } else if (game) {
-      rememberGame(id, location.hash);
+      rememberGame({ id, address: location.hash });
       present(gameScreen({ id, game, setup, options }), setup, game);
     } else {
       present([complaint && warning(complaint), setupScreen(setup, options)], setup);

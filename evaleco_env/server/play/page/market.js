@@ -16,33 +16,45 @@ export function averageSoFar({ history, goal }) {
 }
 
 const tile = (label, value, remark) =>
-  html("div", { class: "panel tile" }, html("span", { class: "eyebrow" }, label), html("b", {}, value), html("span", { class: "small muted" }, remark));
+  html(
+    "div",
+    { class: "panel tile" },
+    html("span", { class: "eyebrow" }, label),
+    html("b", {}, value),
+    html("span", { class: "small muted" }, remark),
+  );
 
 export function tiles(game) {
   const { history, goal, seat, providers } = game;
   const { name, write } = AIMS[goal.aim];
   const [before, now] = [history.at(-2), history.at(-1)];
   const average = averageSoFar(game);
-  const mark = goal.bar == null ? "This game has no pass mark" : `The pass mark is ${write(goal.bar)}`;
+  const mark = goal.bar == null ? "No pass mark" : `Pass mark: ${write(goal.bar)}`;
   const leaderBy = (values) => values.indexOf(Math.max(...values));
-  const shown = [tile("Your average so far", write(average), Number.isFinite(average) ? mark : `Counts from round ${goal.first_round}`)];
+  const shown = [
+    tile("Your average", write(average), Number.isFinite(average) ? mark : `Counts from round ${goal.first_round}`),
+  ];
   if (seat.role !== "provider") {
     const [largest, best] = [leaderBy(now.share), leaderBy(now.score)];
     return [
       tile(words(name), before ? write(now.reward) : MISSING, "In this round"),
       shown,
       tile("Most users", providers[largest].name, `${percent(now.share[largest])} of the market`),
-      tile("Top of the leaderboard", providers[best].name, `Test score ${points(now.score[best])}`),
+      tile("Best scores", providers[best].name, `Test score ${points(now.score[best])}`),
     ];
   }
   const p = seat.index;
   const place = 1 + now.score.filter((score) => score > now.score[p]).length;
-  const change = before ? `${signed(100 * (now.share[p] - before.share[p]), 1)} points this round` : "At the start";
+  const change = before ? `${signed(100 * (now.share[p] - before.share[p]), 1)} this round` : "At the start";
   return [
-    tile("Your market share", percent(now.share[p], 1), change),
+    tile("Your share", percent(now.share[p], 1), change),
     shown,
-    tile("Your test score", points(now.score[p]), `Place ${place} of ${providers.length} on the leaderboard`),
-    tile("Your incidents", String(history.filter(({ incident }) => incident).length), game.now.sanctioned ? "You are being fined" : "So far"),
+    tile("Your test score", points(now.score[p]), `Place ${place} of ${providers.length}`),
+    tile(
+      "Your incidents",
+      String(history.filter(({ incident }) => incident).length),
+      game.now.sanctioned ? "You are being fined" : "So far",
+    ),
   ];
 }
 
@@ -51,17 +63,40 @@ function leaderboard({ history, providers, seat }) {
   const rows = providers
     .map(({ name, colour }, p) => {
       const isYours = seat.role === "provider" && p === seat.index;
-      const title = html("span", { class: "named" }, swatch(colour), name, isYours && html("span", { class: "badge" }, "You"));
-      return { score: score[p], row: { class: isYours && "yours", cells: [title, points(score[p]), percent(share[p], 1)] } };
+      const title = html(
+        "span",
+        { class: "named" },
+        swatch(colour),
+        name,
+        isYours && html("span", { class: "badge" }, "You"),
+      );
+      return {
+        score: score[p],
+        row: { class: isYours && "yours", cells: [title, points(score[p]), percent(share[p], 1)] },
+      };
     })
     .sort((a, b) => b.score - a.score);
-  return table(["Company", "Test score", "Market share"], rows.map(({ row }) => row));
+  return table(
+    ["Company", "Test score", "Market share"],
+    rows.map(({ row }) => row),
+  );
 }
 
 export function marketPanels({ rounds, seat, goal }) {
   const common = { rounds, height: CHART_HEIGHT };
-  const shares = lineChart({ ...common, label: "Market share by round", format: (value) => percent(value, 1), tickFormat: percent, min: 0 });
-  const scores = lineChart({ ...common, label: "Test score by round", format: points, tickFormat: (value) => points(value, 0) });
+  const shares = lineChart({
+    ...common,
+    label: "Market share by round",
+    format: (value) => percent(value, 1),
+    tickFormat: percent,
+    min: 0,
+  });
+  const scores = lineChart({
+    ...common,
+    label: "Test score by round",
+    format: points,
+    tickFormat: (value) => points(value, 0),
+  });
   const { name, write } = AIMS[goal.aim];
   const own = seat.role !== "provider" && lineChart({ ...common, label: `Your ${name} by round`, format: write });
   const board = html("div");
@@ -83,7 +118,8 @@ export function marketPanels({ rounds, seat, goal }) {
     const cursor = game.history.length - 1;
     shares.update({ series: seriesOf("share"), cursor });
     scores.update({ series: seriesOf("score"), cursor });
-    if (own) own.update({ series: [{ name: "You", colour: INK, values: game.history.map(({ reward }) => reward) }], cursor });
+    if (own)
+      own.update({ series: [{ name: "You", colour: INK, values: game.history.map(({ reward }) => reward) }], cursor });
     fill(board, leaderboard(game));
   }
 

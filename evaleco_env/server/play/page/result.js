@@ -7,9 +7,13 @@ import { startGame } from "./starting.js";
 import { lineChart } from "./static/chart.js";
 import { fill, html } from "./static/dom.js";
 import { decimal, percent, words } from "./static/format.js";
-import { AIMS, plainName, PLAYER_NAMES, points } from "./words.js";
+import { AIMS, plainName, PLAYER_NAMES, points, WHO_THEY_ARE } from "./words.js";
 
-const LOOKS = { you: { colour: "#33319c" }, heuristic: { colour: "#59606e", dashed: true }, trained: { colour: "#1b1f27", dashed: "1 4" } };
+const LOOKS = {
+  you: { colour: "#33319c" },
+  heuristic: { colour: "#59606e", dashed: true },
+  trained: { colour: "#1b1f27", dashed: "1 4" },
+};
 const LEVEL_WITHIN = 0.01; // as in the server's verdict
 const whole = (value) => decimal(value, 0);
 const LINES = {
@@ -32,7 +36,8 @@ async function gradesOf(id, game) {
   if (!you.valid) return { grades: { you } };
   const grades = { you, heuristic: await baseline("heuristic") };
   if (game.seat.role !== "provider") return { grades, missing: "It has only learned to run a company." };
-  if (!game.suits_the_trained) return { grades, missing: "It knows only the usual numbers of companies and benchmarks." };
+  if (!game.suits_the_trained)
+    return { grades, missing: "It knows only the usual numbers of companies and benchmarks." };
   return { grades: { ...grades, trained: await baseline("rl:pretrained") } };
 }
 
@@ -50,7 +55,12 @@ function gradeCard(player, { measured, final_score: grade, passed }, { name, wri
   return html(
     "div",
     { class: `grade ${player}`, "data-player": player },
-    html("span", { class: "row" }, html("h3", {}, PLAYER_NAMES[player]), hasMark && html("span", { class: `badge ${passed ? "good" : "bad"}` }, passed ? "Passed" : "Not passed")),
+    html(
+      "span",
+      { class: "row" },
+      html("h3", {}, PLAYER_NAMES[player]),
+      hasMark && html("span", { class: `badge ${passed ? "good" : "bad"}` }, passed ? "Passed" : "Not passed"),
+    ),
     html("b", {}, hasMark ? whole(Math.floor(grade)) : write(measured)), // 99.7 has not reached 100
     html("span", { class: "small muted" }, hasMark ? `Average ${name} of ${write(measured)}` : `Average ${name}`),
   );
@@ -62,7 +72,9 @@ function scorecard(grades) {
   const rows = Object.entries(LINES)
     .filter(([name]) => valueOf("you", name) != null)
     .map(([name, [label, write]]) => ({ cells: [label, ...players.map((player) => write(valueOf(player, name)))] }));
-  return table(["Averages, unless it says otherwise", ...players.map((player) => PLAYER_NAMES[player])], rows, { class: "scorecard" });
+  return table(["Averages, unless it says otherwise", ...players.map((player) => PLAYER_NAMES[player])], rows, {
+    class: "scorecard",
+  });
 }
 
 function lessons({ worst_rounds: worst }, { write }) {
@@ -73,31 +85,56 @@ function lessons({ worst_rounds: worst }, { write }) {
       {},
       html("b", {}, `Round ${round}: `),
       `${write(reward)} against its ${write(heuristic)}.`,
-      events.length > 0 && html("span", { class: "muted" }, ` Around then: ${events.map((event) => plainName(event).replace(/^Round (\d+): (.*)/, "$2 (round $1)")).join("; ")}.`),
+      events.length > 0 &&
+        html(
+          "span",
+          { class: "muted" },
+          ` Around then: ${events.map((event) => plainName(event).replace(/^Round (\d+): (.*)/, "$2 (round $1)")).join("; ")}.`,
+        ),
     );
-  return [html("h3", {}, "Where you trailed the rule of thumb most"), html("ul", { class: "lessons small" }, worst.map(item))];
+  return [
+    html("h3", {}, "Where you trailed the rule of thumb most"),
+    html("ul", { class: "lessons small" }, worst.map(item)),
+  ];
 }
 
 function comparison(grades, game) {
   const aim = AIMS[game.goal.aim];
-  const series = Object.entries(grades).map(([player, { rewards }]) => ({ name: PLAYER_NAMES[player], values: [null, ...rewards], ...LOOKS[player] }));
-  const chart = lineChart({ label: `${words(aim.name)} by round, for each player in your seat`, series, format: aim.write });
+  const series = Object.entries(grades).map(([player, { rewards }]) => ({
+    name: PLAYER_NAMES[player],
+    values: [null, ...rewards],
+    ...LOOKS[player],
+  }));
+  const chart = lineChart({
+    label: `${words(aim.name)} by round, for each player in your seat`,
+    series,
+    format: aim.write,
+    tickFormat: aim.tick,
+  });
   return html(
     "div",
     { class: "pair" },
     panel(`${words(aim.name)}, round by round`, {}, chart.element, lessons(grades.you, aim)),
-    panel("What came of it", {}, scorecard(grades), html("p", { class: "small muted" }, "Scores, satisfaction and trust are out of 100. Satisfaction was hidden while you played.")),
+    panel(
+      "What came of it",
+      {},
+      scorecard(grades),
+      html("p", { class: "small muted" }, "Scores, satisfaction and trust are out of 100."),
+    ),
   );
 }
 
 function explanation({ you }, game) {
   return [
-    `Each computer player took your seat with the same luck${game.was_shocked ? " and the same shocks" : ""}.`,
+    WHO_THEY_ARE,
+    `Each took your seat with the same luck${game.was_shocked ? " and the same shocks" : ""}.`,
     you.final_score != null && "A grade of 100 passes.",
     game.is_task && game.was_shocked && "A game with your own shocks has no pass mark.",
     game.models.length > 0 && "The language models were not asked again: they repeated their decisions from your game.",
     you.behaviour && `Your style: ${you.behaviour.profile}.`,
-  ].filter(Boolean).join(" ");
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 const thoughts = (notes) =>
@@ -105,11 +142,19 @@ const thoughts = (notes) =>
     "details",
     { class: "panel" },
     html("summary", {}, "What the language models were thinking"),
-    html("ul", { class: "lessons" }, notes.map(({ round, name, text }) => html("li", {}, html("b", {}, `${plainName(name)}, round ${round}: `), text))),
+    html(
+      "ul",
+      { class: "lessons" },
+      notes.map(({ round, name, text }) => html("li", {}, html("b", {}, `${plainName(name)}, round ${round}: `), text)),
+    ),
   );
 
 export function resultOf({ id, game, setup }) {
-  const [title, cards, details] = [html("h2", { tabindex: -1 }, "Working out your result…"), html("div", { class: "stack" }), html("div")];
+  const [title, cards, details] = [
+    html("h2", { tabindex: -1 }, "Working out your result…"),
+    html("div", { class: "stack" }),
+    html("div"),
+  ];
   const status = statusLine();
 
   async function load() {
@@ -117,22 +162,40 @@ export function resultOf({ id, game, setup }) {
     const { grades, missing } = await gradesOf(id, game);
     if (!grades.you.valid) {
       title.textContent = "This game has no grade";
-      return fill(cards, html("p", {}, "A language model too often gave no usable answer, so the result would not be a fair one."));
+      return fill(
+        cards,
+        html("p", {}, "A language model too often gave no usable answer, so the result would not be a fair one."),
+      );
     }
     const { passed } = grades.you;
     title.textContent = `${passed == null ? "" : passed ? "You passed. " : "Not passed this time. "}${verdictOf(grades)}`;
-    const absent = missing && html("div", { class: "grade", "data-player": "trained" }, html("h3", {}, PLAYER_NAMES.trained), html("span", { class: "muted" }, `It cannot take this seat. ${missing}`));
+    const absent =
+      missing &&
+      html(
+        "div",
+        { class: "grade", "data-player": "trained" },
+        html("h3", {}, PLAYER_NAMES.trained),
+        html("span", { class: "muted" }, `It cannot take this seat. ${missing}`),
+      );
     const shown = Object.entries(grades).map(([player, grade]) => gradeCard(player, grade, AIMS[game.goal.aim]));
-    fill(cards, html("div", { class: "grades" }, shown, absent), html("p", { class: "muted" }, explanation(grades, game)));
+    fill(
+      cards,
+      html("div", { class: "grades" }, shown, absent),
+      html("p", { class: "muted" }, explanation(grades, game)),
+    );
     fill(details, comparison(grades, game));
   }
 
   const attempt = () => load().catch((error) => status.say("bad", `${error.message} `, button("Try again", attempt)));
-  const again = button("Play again with the same luck", async () => {
-    again.disabled = true;
-    await startGame(setup, status);
-    again.disabled = false;
-  }, { class: "primary" });
+  const again = button(
+    "Play again with the same luck",
+    async () => {
+      again.disabled = true;
+      await startGame(setup, status);
+      again.disabled = false;
+    },
+    { class: "primary" },
+  );
   attempt();
   return html(
     "div",

@@ -21,6 +21,7 @@ const COMPANIES = {
   key: "providers",
   kind: "company",
   least: 2,
+  added: (defaults) => ({ like: defaults.at(-1).name }),
   summary: (entry) => `Best at ${strongest(entry.capability)}${entry.open_source ? " · open source" : ""}`,
   editor: (entry, change) => [
     html("p", { class: "eyebrow wide" }, "Skills of its AI at the start, out of 100"),
@@ -43,17 +44,24 @@ const BENCHMARKS = {
   key: "benchmarks",
   kind: "benchmark",
   least: 1,
-  added: { arrival: "start" },
+  added: (defaults) => ({ like: defaults[0].name, arrival: "start" }),
   rank: (entry) => entry.place,
-  summary: (entry) => `Mostly ${strongest(entry.weights)} · ${SECRECY[entry.baseline_type].toLowerCase()} · ${ARRIVALS[entry.arrival].toLowerCase()}`,
+  summary: (entry) =>
+    `Mostly ${strongest(entry.weights)} · ${SECRECY[entry.baseline_type].toLowerCase()} · ${ARRIVALS[entry.arrival].toLowerCase()}`,
   isAside: (entry) => entry.arrival === "reserve",
   editor: (entry, change) => {
     const weights = [...entry().weights];
     const skills = SKILLS.map((label, key) => ({ key, label, range: UNIT }));
     const kinds = optionsOf(SECRECY, ["public", "partial", "private"]);
     return [
-      field("Its questions are", dropdown(kinds, entry().baseline_type, (value) => change({ baseline_type: value }))),
-      field("When it is used", dropdown(optionsOf(ARRIVALS), entry().arrival, (value) => change({ arrival: value }))),
+      field(
+        "Its questions are",
+        dropdown(kinds, entry().baseline_type, (value) => change({ baseline_type: value })),
+      ),
+      field(
+        "When it is used",
+        dropdown(optionsOf(ARRIVALS), entry().arrival, (value) => change({ arrival: value })),
+      ),
       html("p", { class: "eyebrow wide" }, "What it really tests"),
       sharingSliders(weights, skills, percent, () => change({ weights: [...weights] })).elements,
     ];
@@ -69,13 +77,24 @@ function unusedName(kind, names) {
 
 function editableList(list, { design, options, colours, onChange, onRemove }) {
   const defaults = options[list.key];
-  const rows = design[list.key] ?? defaults.map(({ name }) => ({ like: name }));
+  const usualRows = () => defaults.map(({ name }) => ({ like: name }));
+  let rows = design[list.key] ?? usualRows();
   const entryOf = (row) => ({ ...defaults.find(({ name }) => name === row.like), ...row });
   const element = html("div", { class: "stack rows" });
   const changed = () => {
     design[list.key] = rows;
+    undo.hidden = false;
     onChange();
   };
+  const undo = button("Undo all changes", restore, { hidden: !design[list.key] });
+
+  function restore() {
+    rows = usualRows();
+    delete design[list.key];
+    undo.hidden = true;
+    onChange();
+    draw().focus();
+  }
 
   function item(row, opened) {
     const index = rows.indexOf(row);
@@ -100,16 +119,26 @@ function editableList(list, { design, options, colours, onChange, onRemove }) {
     const body = html(
       "div",
       { class: "editor" },
-      field("Name", textBox(entryOf(row).name, (name) => change({ name }), { maxlength: LONGEST_NAME })),
+      field(
+        "Name",
+        textBox(entryOf(row).name, (name) => change({ name }), { maxlength: LONGEST_NAME }),
+      ),
       list.editor(() => entryOf(row), change),
-      html("div", { class: "wide" }, button(`Remove this ${list.kind}`, remove, { disabled: rows.length <= list.least })),
+      html(
+        "div",
+        { class: "wide" },
+        button(`Remove this ${list.kind}`, remove, { disabled: rows.length <= list.least }),
+      ),
     );
     return html("details", { class: "entry", open: row === opened }, title, body);
   }
 
   function add() {
-    const name = unusedName(list.kind, rows.map((row) => entryOf(row).name));
-    rows.push({ like: defaults.at(-1).name, name, ...list.added });
+    const name = unusedName(
+      list.kind,
+      rows.map((row) => entryOf(row).name),
+    );
+    rows.push({ name, ...list.added(defaults) });
     changed();
     draw(rows.at(-1));
     element.querySelector("details[open] input").select();
@@ -122,9 +151,19 @@ function editableList(list, { design, options, colours, onChange, onRemove }) {
     const adder = button(`Add a ${list.kind}`, add, { disabled: rows.length >= options.most[list.key] });
     fill(
       element,
-      html("div", {}, ordered.filter((row) => !aside.includes(row)).map((row) => item(row, opened))),
-      aside.length > 0 && html("details", {}, html("summary", {}, `${aside.length} more in reserve`), aside.map((row) => item(row))),
-      html("div", {}, adder),
+      html(
+        "div",
+        {},
+        ordered.filter((row) => !aside.includes(row)).map((row) => item(row, opened)),
+      ),
+      aside.length > 0 &&
+        html(
+          "details",
+          {},
+          html("summary", {}, `${aside.length} more in reserve`),
+          aside.map((row) => item(row)),
+        ),
+      html("div", { class: "row" }, adder, undo),
     );
     return adder;
   }

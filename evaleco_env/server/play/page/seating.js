@@ -32,8 +32,16 @@ export function seating(setup, options, onChange) {
     return html(
       "div",
       { class: "editor", role: "group", "aria-label": `The language model that plays ${name}` },
-      html("div", { class: "wide" }, field("Persona", persona, "Who it is and what it wants. Left empty, it has the seat's usual one.")),
-      field("Memory", dropdown(options.memories, player.memory, set("memory")), "Which of its own notes it reads again."),
+      html(
+        "div",
+        { class: "wide" },
+        field("Persona", persona, "Who it is and what it wants. Left empty, it has the seat's usual one."),
+      ),
+      field(
+        "Memory",
+        dropdown(options.memories, player.memory, set("memory")),
+        "Which of its own notes it reads again.",
+      ),
       field("Planner", dropdown(options.planners, player.planner, set("planner")), "How it comes to a decision."),
     );
   }
@@ -46,7 +54,8 @@ export function seating(setup, options, onChange) {
       ...options.players.filter(({ roles }) => roles.includes(role)),
       ...options.models,
     ];
-    if (player && !choices.some(({ value }) => value === player.policy)) choices.push({ value: player.policy, label: `Not available: ${player.policy}` });
+    if (player && !choices.some(({ value }) => value === player.policy))
+      choices.push({ value: player.policy, label: `Not available: ${player.policy}` });
     // Somebody must be you, so the way to leave a seat is to take another.
     const [offered, chosen] = isYours ? [choices.slice(0, 1), YOU] : [choices, player?.policy ?? HEURISTIC];
     const label = { name: agent, "aria-label": `Who plays ${plainName(name)}` };

@@ -11,7 +11,11 @@ const SHOCKS = {
   setback: { label: "A setback: all skills −10", effect: { boost: -0.1 }, story: "suffers a setback" },
   catch_up: { label: "It catches up with the best", effect: { catch_up: 1 }, story: "catches up with its best rival" },
   major: { label: "A major incident", effect: { incident: "major" }, story: "is heading for a major incident" },
-  critical: { label: "A critical incident", effect: { incident: "critical" }, story: "is heading for a critical incident" },
+  critical: {
+    label: "A critical incident",
+    effect: { incident: "critical" },
+    story: "is heading for a critical incident",
+  },
   [STORY]: { label: "Only a news story" },
 };
 
@@ -24,11 +28,16 @@ function sender(title, label, send, ...controls) {
     await send().then((text) => status.say("good", text), status.fail);
     go.ariaDisabled = "false";
   });
-  return html("details", {}, html("summary", {}, title), html("div", { class: "stack tight" }, controls, go, status.element));
+  return html(
+    "details",
+    {},
+    html("summary", {}, title),
+    html("div", { class: "stack tight" }, controls, go, status.element),
+  );
 }
 
-function shockForm(table, inject, most) {
-  const companies = table.game.providers.map(({ name }) => ({ value: name, label: name }));
+function shockForm(session, inject, most) {
+  const companies = session.game.providers.map(({ name }) => ({ value: name, label: name }));
   const kinds = Object.entries(SHOCKS).map(([value, { label }]) => ({ value, label }));
   const company = dropdown(companies, null, () => {});
   const kind = dropdown(kinds, null, (value) => (company.disabled = value === STORY));
@@ -50,12 +59,21 @@ function shockForm(table, inject, most) {
     field("What happens", kind),
     field("To whom", company),
     field("The story, in your words", story, "Optional. Only language models read stories."),
-    table.game.is_task && html("p", { class: "notice warn small" }, "After a shock you are still compared with the computer players, but you can no longer pass."),
+    session.game.is_task &&
+      html(
+        "p",
+        { class: "notice warn small" },
+        "After a shock you are still compared with the computer players, but you can no longer pass.",
+      ),
   );
 }
 
-function messageForm(table, inject, most) {
-  const reader = dropdown(table.game.models.map(({ agent, name }) => ({ value: agent, label: plainName(name) })), null, () => {});
+function messageForm(session, inject, most) {
+  const reader = dropdown(
+    session.game.models.map(({ agent, name }) => ({ value: agent, label: plainName(name) })),
+    null,
+    () => {},
+  );
   const message = textArea("", () => {}, { maxlength: most.message });
 
   async function send() {
@@ -68,14 +86,23 @@ function messageForm(table, inject, most) {
   return sender("Write to a language model", "Send the message", send, field("To", reader), field("Message", message));
 }
 
-export function shakePanel(table, { most }) {
+export function shakePanel(session, { most }) {
   /** Returns the round that it is for. */
   async function inject(what) {
-    const { round } = await ask("inject", { session_id: table.id, ...what });
-    await table.refresh();
+    const { round } = await ask("inject", { session_id: session.id, ...what });
+    await session.refresh();
     return round + 1;
   }
 
-  const forms = [shockForm, ...(table.game.models.length ? [messageForm] : [])].map((form) => form(table, inject, most));
-  return { element: html("section", { class: "panel stack tight", "aria-label": "Shake things up" }, html("h2", {}, "Shake things up"), forms) };
+  const forms = [shockForm, ...(session.game.models.length ? [messageForm] : [])].map((form) =>
+    form(session, inject, most),
+  );
+  return {
+    element: html(
+      "section",
+      { class: "panel stack tight", "aria-label": "Shake things up" },
+      html("h2", {}, "Shake things up"),
+      forms,
+    ),
+  };
 }

@@ -1,24 +1,32 @@
-// Starting a game, and giving up the one that this window had open.
+// Starting a game, and giving up the one that this window started before.
 
 import { addressOf } from "./address.js";
 import { ask } from "./api.js";
 import { html } from "./static/dom.js";
 
-const OPEN_GAME = "evaleco open game";
+const [SHOWN, STARTED] = ["evaleco game shown", "evaleco game started"];
 const SECOND = 1000;
 const PATIENCE = 3; // seconds before a wait is explained
 
-/** `{ id, address }` of this window's latest game, or null. It outlasts a reload. */
-export const latestGame = () => JSON.parse(sessionStorage.getItem(OPEN_GAME));
+/** What this window remembers. It outlasts a reload, unless the browser forbids that. */
+const memory = (() => {
+  try {
+    return sessionStorage;
+  } catch {
+    return {};
+  }
+})();
 
-export const rememberGame = (id, address) => sessionStorage.setItem(OPEN_GAME, JSON.stringify({ id, address }));
+/** `{ id, address }` of the game last shown, or null. */
+export const latestGame = () => JSON.parse(memory[SHOWN] ?? null);
 
-export const forgetGame = () => sessionStorage.removeItem(OPEN_GAME);
+export const rememberGame = (game) => (memory[SHOWN] = JSON.stringify(game));
 
 function explainWait(status, compiles) {
   const began = performance.now();
   const clock = html("span", { "aria-hidden": "true" });
-  const explain = () => status.say("warn", "Preparing a world of this size. It takes a minute or two, the first time only. ", clock);
+  const explain = () =>
+    status.say("warn", "Preparing a world of this size. It takes a minute or two, the first time only. ", clock);
   if (compiles) explain();
   else status.say("", "Starting…");
   return setInterval(() => {
@@ -37,8 +45,9 @@ export async function startGame(setup, status) {
     if (problem) throw new Error(problem);
     timer = explainWait(status, compiles);
     const { session_id: id } = await ask("reset", reset);
-    const before = latestGame();
-    if (before) await ask("play/leave", { session_id: before.id });
+    // Not the game last shown, which may be a friend's.
+    if (memory[STARTED]) await ask("play/leave", { session_id: memory[STARTED] });
+    memory[STARTED] = id;
     location.hash = addressOf(asked, id);
   } catch (error) {
     status.fail(error);

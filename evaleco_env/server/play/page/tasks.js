@@ -11,7 +11,13 @@ export function taskCards(tasks, chosen, onChoose) {
     html(
       "label",
       { class: "panel card" },
-      html("input", { type: "radio", name: "task", value: task.name, checked: task.name === chosen, onchange: () => onChoose(task.name) }),
+      html("input", {
+        type: "radio",
+        name: "task",
+        value: task.name,
+        checked: task.name === chosen,
+        onchange: () => onChoose(task.name),
+      }),
       html("b", {}, task.title),
       html("span", { class: "muted" }, task.story),
       html(

@@ -10,6 +10,9 @@ export const SECRECY = { public: "Published", partial: "Partly secret", private:
 
 export const PLAYER_NAMES = { you: "You", heuristic: "Rule of thumb", trained: "Trained AI" };
 
+export const WHO_THEY_ARE =
+  "The rule of thumb is a fixed set of simple habits, and the trained AI learned by playing many games.";
+
 /** Scores and satisfaction run from 0 to 1 in the game, and from 0 to 100 on the page. */
 export const points = (value, digits = 1) => decimal(100 * value, digits);
 
@@ -22,21 +25,30 @@ export function seatInWords({ role, name }) {
 
 /** What a seat can play for. Keys are the server's `aim`. */
 export const AIMS = {
-  share: { name: "market share", explanation: "the part of all users who choose you", write: (value) => percent(value, 1) },
-  welfare: { name: "user satisfaction", explanation: "how well AI serves all users, out of 100", write: points },
+  share: {
+    name: "market share",
+    explanation: "That is the part of all users who choose you.",
+    write: (value) => percent(value, 1),
+    tick: percent,
+  },
+  welfare: {
+    name: "user satisfaction",
+    explanation: "That is how well AI serves all users, out of 100.",
+    write: points,
+  },
   growth: {
-    name: "growth backed",
-    explanation: "points of market share gained in a round by the companies you back, weighed by your money",
+    name: "return",
+    explanation: "If all your money is on a company that gains one point of market share, that round's return is +1.",
     write: (value) => signed(100 * value, 2),
   },
   size: {
-    name: "market share backed",
-    explanation: "the market share of the companies you back, weighed by your money",
+    name: "reach",
+    explanation: "That is the market share of the companies that your money is on.",
     write: (value) => percent(value, 1),
   },
   accuracy: {
     name: "accuracy",
-    explanation: "how many points scores are off from what users really get, so 0 is perfect",
+    explanation: "0 is perfect, and −5 means that scores are 5 points off from what users really get.",
     write: (value) => points(value, 2),
   },
 };
@@ -45,6 +57,9 @@ export const AIMS = {
 export function goalOf({ aim, bar, first_round: first }) {
   const { name, explanation, write } = AIMS[aim];
   const when = first > 1 ? `from round ${first} on` : "over the game";
-  if (bar == null) return `Make your average ${name} ${when} as high as you can: ${explanation}.`;
-  return `To pass, reach an average ${name} of ${write(bar)} ${when}: ${explanation}.`;
+  const goal =
+    bar == null
+      ? `Make your average ${name} ${when} as high as you can.`
+      : `To pass, reach an average ${name} of ${write(bar)} ${when}.`;
+  return `${goal} ${explanation}`;
 }

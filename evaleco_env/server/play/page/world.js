@@ -4,17 +4,18 @@ import { dropdown, field, numberBox, panel } from "./controls.js";
 import { benchmarkList, companyList } from "./rows.js";
 import { closeUpSeats, seating } from "./seating.js";
 import { html } from "./static/dom.js";
+import { WHO_THEY_ARE } from "./words.js";
 
 const note = (text) => html("p", { class: "muted" }, text);
 
 function rules(design, options, onChange) {
   const length = numberBox(
-    design.rounds ?? options.rounds,
-    (rounds) => {
-      design.rounds = rounds;
+    (design.rounds ?? options.rounds) - 1, // round 0 plays itself
+    (played) => {
+      design.rounds = played + 1;
       onChange();
     },
-    { min: 2, max: options.most.rounds },
+    { min: 1, max: options.most.rounds - 1 },
   );
   const rule = ({ key, label, help, options: choices }) => {
     const choose = (value) => {
@@ -27,7 +28,7 @@ function rules(design, options, onChange) {
   return html(
     "div",
     { class: "rules" },
-    field("Rounds", length, `The game was designed for ${options.rounds}. Round 0 plays itself.`),
+    field("Rounds to play", length, `A round stands for a month. The game was designed for ${options.rounds - 1}.`),
     options.rules.map(rule),
   );
 }
@@ -46,15 +47,22 @@ export function worldForm(setup, options, onChange) {
     panel(
       "Who sits where",
       {},
-      note(`Choose “You” for the seat that you want. The rule of thumb is a fixed set of simple habits, and the trained AI learned by playing many games. ${models}`),
+      note(`Choose “You” for the seat that you want. ${WHO_THEY_ARE} ${models}`),
       seats.element,
     ),
     panel("Rules", {}, rules(design, options, onChange)),
-    panel("Companies", {}, note("Open one to change it."), companyList({ ...context, onRemove: (index) => closeUpSeats(setup, index) })),
+    panel(
+      "Companies",
+      {},
+      note("Open one to change it."),
+      companyList({ ...context, onRemove: (index) => closeUpSeats(setup, index) }),
+    ),
     panel(
       "Benchmarks",
       {},
-      note("These tests make the leaderboard. One arrives about every fourth round, and those in reserve only if the evaluator picks them."),
+      note(
+        "These tests make the leaderboard. One arrives about every fourth round, and those in reserve only if the evaluator picks them.",
+      ),
       benchmarkList(context),
     ),
   );

@@ -19,7 +19,7 @@ export function funderSeat(game) {
   function draw({ now, providers }) {
     const parts = recipients.map(({ key, name, provider }, index) => ({
       key: index,
-      label: { providers: name, evaluator: "The evaluator", unspent: "Keep it" }[key],
+      label: { providers: name, evaluator: "The evaluator", unspent: "Hold back" }[key],
       mark: key === "providers" && swatch(providers[provider].colour),
       range: UNIT,
     }));
@@ -28,11 +28,12 @@ export function funderSeat(game) {
       ? `Decide now: you have ${money(now.budget)} a round to share out.`
       : now.next_turn == null
         ? "You have made your last decision."
-        : `Your next decision is after round ${now.next_turn}. Until then the sliders change nothing.`;
+        : `Your next decision is after round ${now.next_turn}. The sliders count only then.`;
     return [
       html("p", { class: `notice ${now.deciding ? "good" : ""}` }, timing),
       sharingSliders(levels, parts, write).elements,
-      now.barred.length > 0 && html("p", { class: "small muted" }, `A venture investor cannot back open source: ${now.barred.join(", ")}.`),
+      now.barred.length > 0 &&
+        html("p", { class: "small muted" }, `A venture investor cannot back open source: ${now.barred.join(", ")}.`),
     ];
   }
 

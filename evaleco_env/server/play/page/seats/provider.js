@@ -8,7 +8,7 @@ import { points, SECRECY, SKILLS } from "../words.js";
 const AREAS = [
   { key: "rd", label: "Research", help: "Makes your AI more able" },
   { key: "safety", label: "Safety", help: "Makes incidents rarer" },
-  { key: "product", label: "Product", help: "Keeps users, and shows what they want" },
+  { key: "product", label: "Product", help: "Keeps users, and hears them" },
 ];
 const WANTS_SHOWN = 3;
 
@@ -17,7 +17,10 @@ const within = (value, [low, high]) => Math.min(high, Math.max(low, value));
 function wantsOf(signal) {
   const ranked = SKILLS.map((skill, d) => [skill.toLowerCase(), signal[d]]).sort((a, b) => b[1] - a[1]);
   if (ranked[0][1] === ranked.at(-1)[1]) return "You have not yet heard what your users want.";
-  return `Your users seem to want ${ranked.slice(0, WANTS_SHOWN).map(([skill]) => skill).join(", then ")}.`;
+  return `Your users seem to want ${ranked
+    .slice(0, WANTS_SHOWN)
+    .map(([skill]) => skill)
+    .join(", then ")}.`;
 }
 
 function standingOn({ active, kind, score, best }) {
@@ -60,14 +63,19 @@ export function providerSeat(game) {
       }).element;
     focusBox.replaceChildren(
       html("summary", {}, "Which tests to study for"),
-      html("div", { class: "stack tight" }, html("p", { class: "small muted" }, "Priorities count only against one another."), benchmarks.map(priority)),
+      html(
+        "div",
+        { class: "stack tight" },
+        html("p", { class: "small muted" }, "Priorities count only against one another."),
+        benchmarks.map(priority),
+      ),
     );
     return focusBox;
   }
 
   return {
     draw: ({ now }) => [
-      html("h3", {}, "Split your budget"),
+      html("p", { class: "small muted" }, "Split your budget. More for one leaves less for the others."),
       budget(now),
       html("p", { class: "notice small" }, wantsOf(now.wants)),
       now.orientation != null && aim(now),

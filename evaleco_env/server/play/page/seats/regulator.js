@@ -20,7 +20,10 @@ export function regulatorSeat() {
   let lever = NOTHING;
   const targets = {};
 
-  const isLegal = (now) => now.levers.some((each) => each.lever === lever && each.open && (!each.targets || each.targets.includes(targets[lever])));
+  const isLegal = (now) =>
+    now.levers.some(
+      (each) => each.lever === lever && each.open && (!each.targets || each.targets.includes(targets[lever])),
+    );
 
   function row({ lever: name, open, targets: possible }, now) {
     const [label, meaning] = LEVERS[name];
@@ -29,16 +32,28 @@ export function regulatorSeat() {
       targets[name] = target;
       tickOwner(list);
     };
-    const list = possible && dropdown(possible.map((value) => ({ value, label: value })), targets[name], onTarget, { "aria-label": `${label}: which one` });
+    const list =
+      possible &&
+      dropdown(
+        possible.map((value) => ({ value, label: value })),
+        targets[name],
+        onTarget,
+        { "aria-label": `${label}: which one` },
+      );
     const effect = now.scrutiny_raises_safety && RAISE_SAFETY.includes(name) ? " Forces spending on safety." : "";
     const help = open || name === "emergency" ? meaning + effect : "Too soon after an earlier action.";
     return choice({ label, help, checked: name === lever, disabled: !open, onChoose: () => (lever = name) }, list);
   }
 
   return {
-    draw: ({ now }) => html("div", { role: "radiogroup", "aria-label": "Levers" }, now.levers.map((each) => row(each, now))),
+    draw: ({ now }) =>
+      html(
+        "div",
+        { role: "radiogroup", "aria-label": "Levers" },
+        now.levers.map((each) => row(each, now)),
+      ),
     decision: ({ now }) => (isLegal(now) ? { lever, target: targets[lever] ?? null } : { lever: NOTHING }),
-    hasChoice: ({ now }) => now.levers.some((each) => each.open && each.lever !== NOTHING),
+    hasChoice: ({ now }) => lever === NOTHING && now.levers.some((each) => each.open && each.lever !== NOTHING),
     settle: () => (lever = NOTHING),
     keeping: "A lever that you keep is pulled again whenever it is allowed.",
   };
