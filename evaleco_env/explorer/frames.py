@@ -31,7 +31,7 @@ def _heading(run: Run) -> Json:
 
 def _play(run: Run) -> Json:
     actors, providers = Actors(run), metrics.providers(run)
-    parts = {  # each has an entry for every round
+    parts: dict[str, list] = {  # each has an entry for every round
         "headlines": frames_news.headlines(run),
         "mood": frames_news.moods(run),
         "events": frames_news.events(run, actors),

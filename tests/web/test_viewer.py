@@ -19,6 +19,11 @@ pytestmark = pytest.mark.slow
 LAST = ROUNDS - 1
 PHONE = {"width": 390, "height": 800}
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+EVERY_CHOICE = """() => [...document.querySelectorAll(".chooser option")].map((option) => {
+  option.selected = true;
+  option.closest("select").dispatchEvent(new Event("change"));
+  return document.querySelector("main").outerHTML;
+}).join("")"""
 DOTS_IN_HALOS = """() => {
   const middle = (box) => [box.x + box.width / 2, box.y + box.height / 2];
   const dots = [...document.querySelectorAll("#crowd i")].map((dot) => middle(dot.getBoundingClientRect()));
@@ -219,28 +224,18 @@ def test_models_reasons_and_names_are_text_and_an_invalid_run_says_so(page, visi
     page.wait_for_function(f"() => {OVERFLOW} === 0")
 
 
-@pytest.mark.parametrize(
-    ("path", "providers", "told"),
-    [
+def test_every_actor_and_chart_of_an_unusual_run_can_be_shown(page, visit):
+    page.set_viewport_size(PHONE)
+    for path, providers, told in (
         ("bare", 5, "No media in this run"),
         ("killed", 6, f"Incomplete run. It has 1 of {ROUNDS} rounds."),
         ("foreign", 12, "Regulator acts: sanction (A)"),
-    ],
-)
-def test_every_actor_and_chart_of_an_unusual_run_can_be_shown(page, visit, path, providers, told):
-    page.set_viewport_size(PHONE)
-    visit(path, "&round=99")
-    expect(page.locator(".provider")).to_have_count(providers)
-    expect(page.locator("main")).to_contain_text(told)
-    shown = page.evaluate(
-        """() => [...document.querySelectorAll(".chooser option")].map((option) => {
-          option.selected = true;
-          option.closest("select").dispatchEvent(new Event("change"));
-          return document.querySelector("main").outerHTML;
-        }).join("")"""
-    )
-    assert not re.search(r"NaN|undefined|Infinity|\bnull\b|\[object", shown)
-    assert page.evaluate(OVERFLOW) == 0
+    ):
+        visit(path, "&round=99")
+        expect(page.locator(".provider")).to_have_count(providers)
+        expect(page.locator("main")).to_contain_text(told)
+        assert not re.search(r"NaN|undefined|Infinity|\bnull\b|\[object", page.evaluate(EVERY_CHOICE)), path
+        assert page.evaluate(OVERFLOW) == 0, path
 
 
 def test_on_a_phone_the_dots_regroup_and_a_choice_comes_into_sight(page, visit, records):
@@ -263,8 +258,9 @@ def test_an_unknown_run_or_newer_frames_are_named(page, site):
     expect(page.locator("main")).to_be_hidden()
 
 
-def test_a_chart_leaves_gaps_reads_out_bands_and_keeps_its_labels_apart(page, visit):
-    visit("killed")
+def test_a_chart_leaves_gaps_reads_out_bands_and_keeps_its_labels_apart(page, site):
+    page.goto(f"{site}run.html")
+    expect(page.locator("#status")).to_contain_text("The address names no run.")
     page.evaluate(
         """async () => {
           const { lineChart } = await import("./static/chart.js");
