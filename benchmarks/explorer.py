@@ -28,6 +28,7 @@ ROUNDS = 2
 LOADS = 7
 LIMIT = 1.0  # seconds
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+QUIET = ("--disable-gpu", "--disable-background-networking", "--disable-component-update")
 LINEUPS = ({}, {"provider_0": "random"})
 
 # Usable: the cards have been painted, a search has been typed, and its result has been painted too.
@@ -74,7 +75,7 @@ def time_pages(host: Path) -> list[float]:
     path = os.environ.get("EVALECO_CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
     with site_server(host, ANY_PORT) as server, sync_playwright() as playwright:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        browser = playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
         urls = [f"{server.url}{name}/" for name in ("few", "all")]
         turns = [[seconds_until_usable(browser, url) for url in urls] for _ in range(LOADS)]
         server.shutdown()

@@ -20,6 +20,8 @@ _TYPES = {".js": "text/javascript", ".css": "text/css", ".json": "application/js
 
 
 class _Files(SimpleHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"  # one connection for many files
+    disable_nagle_algorithm = True
     extensions_map = SimpleHTTPRequestHandler.extensions_map | _TYPES
 
     def send_head(self) -> Any:

@@ -167,7 +167,7 @@ def test_odd_addresses_and_missing_data_are_explained(page, compare):
 
 
 def test_long_lists_are_unfolded_on_request(page, url, index):
-    names = [f"condition_{number}" for number in range(30)]
+    names = [f"condition_{number}" for number in range(14)]
     plain, run = index["setups"][0], index["setups"][0]["runs"][0]
     runs = [run | {"seed": str(seed)} for seed in range(40)]
     large = index | {
@@ -176,8 +176,8 @@ def test_long_lists_are_unfolded_on_request(page, url, index):
     }
     page.route("**/index.json", lambda route: route.fulfill(json=large))
     page.goto(url)
-    expect(page.locator(".card")).to_have_count(24)
+    expect(page.locator(".card")).to_have_count(12)
     page.locator("#more").click()
-    page.locator("#open-condition_29").click()
+    page.locator("#open-condition_13").click()
     expect(page.locator(".card").last.locator("a.chip")).to_have_count(40)
     assert_restores(page)

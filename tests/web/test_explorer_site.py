@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import closing
 from urllib.parse import urlsplit
 from urllib.request import urlopen
 
@@ -204,9 +205,9 @@ def test_with_no_runs_it_plays_the_heuristics_and_the_trained_policy_once(evalec
 
 def test_the_server_gives_the_site_and_nothing_else(site):
     def get(path, **headers):
-        connection = http.client.HTTPConnection(urlsplit(url).netloc)
-        connection.request("GET", path, headers=headers)
-        with connection.getresponse() as response:
+        with closing(http.client.HTTPConnection(urlsplit(url).netloc)) as connection:
+            connection.request("GET", path, headers=headers)
+            response = connection.getresponse()
             return response.status, response.getheader("Content-Type")
 
     with serving(site) as url:

@@ -9,10 +9,11 @@ import { MOST_COMPARED, canCompare, contrasts, firstComparison, focusOf } from "
 import { card } from "./card.js";
 import { NO_FILTERS, filterControls, matchingCards } from "./filters.js";
 
-const CARDS_AT_A_TIME = 24;
+const CARDS_AT_FIRST = 12;
+const MORE_CARDS = 48;
 const MOST_IN_LEGEND = 16;
 const HEADLINE_MEASURES = ["leader_share", "gap", "satisfaction"];
-const DEFAULTS = { ...NO_FILTERS, sort: "", pick: [], open: [], shown: String(CARDS_AT_A_TIME) };
+const DEFAULTS = { ...NO_FILTERS, sort: "", pick: [], open: [], shown: String(CARDS_AT_FIRST) };
 const QUESTIONS = {
   conditions: "Do the conditions matter?",
   policies: "Which policy does better?",
@@ -60,7 +61,7 @@ function start(index) {
   const comparable = new Map(index.setups.filter(canCompare).map((setup) => [setup.id, setup]));
   const showsBuckets = new Set(index.setups.map((setup) => setup.bucket)).size > 1;
   const measures = index.measures.market.filter(({ key }) => HEADLINE_MEASURES.includes(key));
-  const limit = () => Math.max(CARDS_AT_A_TIME, parseInt(state.shown) || 0);
+  const limit = () => Math.max(CARDS_AT_FIRST, parseInt(state.shown) || 0);
   state.pick = state.pick.filter((id) => comparable.has(id)).slice(0, MOST_COMPARED);
 
   function change(changes) {
@@ -99,7 +100,7 @@ function start(index) {
 
   byId("more").addEventListener("click", () => {
     const firstNew = limit();
-    change({ shown: String(firstNew + CARDS_AT_A_TIME) });
+    change({ shown: String(firstNew + MORE_CARDS) });
     byId("cards").children[firstNew].querySelector("a").focus();
   });
   document.addEventListener("keydown", (event) => {
