@@ -31,6 +31,7 @@ benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/sweep_memory.py
 	$(BIN)/python benchmarks/llm.py
 	$(BIN)/python benchmarks/explorer.py
+	$(BIN)/python benchmarks/server.py
 
 # torch goes in first, so that no other package's range picks its version.
 $(INSTALLED): setup.cfg constraints.txt

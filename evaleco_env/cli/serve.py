@@ -2,7 +2,7 @@
 
 import socket
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -62,7 +62,7 @@ def serve(
     from evaleco_env.server.guard import LOCAL_NAMES
     from evaleco_env.server.worlds import warm_up
 
-    for_models = {
+    for_models: dict[str, Any] = {
         "max_calls": max_calls,
         "max_tokens": max_tokens,
         "max_cost": max_cost,
@@ -81,7 +81,11 @@ def serve(
         max_new_sizes=max_new_sizes,
     )
     settings = Settings(
-        host=host, allowed_hosts=allow_host or (), limits=limits, models=allow_model or (), **given
+        host=host,
+        allowed_hosts=tuple(allow_host or ()),
+        limits=limits,
+        models=tuple(allow_model or ()),
+        **given,
     )
     app = create_app(settings)
     models = app.state.service.models

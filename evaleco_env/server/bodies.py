@@ -31,7 +31,9 @@ class PolicyBody(Body):
     """A policy's name alone stands for this. The other keys are for language models."""
 
     policy: Name
-    persona: Annotated[str, Field(max_length=LONGEST_PERSONA)] | None = Field(None, description="The text.")
+    persona: Annotated[str, Field(max_length=LONGEST_PERSONA)] | None = Field(
+        default=None, description="The text."
+    )
     memory: Name | None = None
     planner: Name | None = None
 
@@ -54,16 +56,20 @@ Seats = Annotated[
 
 class RunBody(Body):
     task: Name | None = None
-    seed: Seed | None = Field(None, description="Drawn, if it is left out.")
+    seed: Seed | None = Field(default=None, description="Drawn, if it is left out.")
     condition: Name | None = None
-    world: dict[str, Any] | None = Field(None, description="What a world file would hold.")
-    policies: dict[Name, PolicyChoice] = Field({}, description="By agent or role; the rest are heuristic.")
+    world: dict[str, Any] | None = Field(default=None, description="What a world file would hold.")
+    policies: dict[Name, PolicyChoice] = Field(
+        default={}, description="By agent or role; the rest are heuristic."
+    )
 
 
 class ResetBody(RunBody):
-    seats: Seats | None = Field(None, description="The agents or roles that the client plays.")
-    reward: Name | None = Field(None, description="Of the first seat's role.")
-    episode_id: Name | None = Field(None, description="The client's own label, which the state repeats.")
+    seats: Seats | None = Field(default=None, description="The agents or roles that the client plays.")
+    reward: Name | None = Field(default=None, description="Of the first seat's role.")
+    episode_id: Name | None = Field(
+        default=None, description="The client's own label, which the state repeats."
+    )
 
 
 class SessionBody(Body):
@@ -72,7 +78,9 @@ class SessionBody(Body):
 
 class StepBody(SessionBody):
     action: Any = Field(description="A vector, a move's number or a named decision; or those by agent.")
-    round: int | None = Field(None, description="The round just seen, so that a repeat is not played twice.")
+    round: int | None = Field(
+        default=None, description="The round just seen, so that a repeat is not played twice."
+    )
 
 
 class MessageBody(Body):
@@ -81,7 +89,7 @@ class MessageBody(Body):
 
 
 class InjectBody(SessionBody):
-    shock: dict[str, Any] | None = Field(None, description="As in a world file, but with no round.")
+    shock: dict[str, Any] | None = Field(default=None, description="As in a world file, but with no round.")
     message: MessageBody | None = None
 
     @model_validator(mode="after")
@@ -92,7 +100,7 @@ class InjectBody(SessionBody):
 
 
 class GraderBody(SessionBody):
-    seat: Name | None = Field(None, description="One of the client's; by default the first.")
+    seat: Name | None = Field(default=None, description="One of the client's; by default the first.")
 
 
 class BaselineBody(Body):

@@ -16,6 +16,7 @@ from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ActionError, ConfigError, EpisodeError, require_name, unknown_name
 from evaleco_env.experiments.grading import GRADE_QUANTITIES
 from evaleco_env.seats import validation
+from evaleco_env.seats.actions import FOCUS_AT
 from evaleco_env.seats.events import Event
 from evaleco_env.seats.seat import Seat
 from evaleco_env.server.models import Models
@@ -50,6 +51,7 @@ class Episode:
         self.shocks: list[Shock] = []  # those injected
         self.messages: list[Message] = []
         self.actions: list[dict[str, np.ndarray]] = []  # of each step, by role: [seats, ...]
+        self._had_focus: list[np.ndarray] = []  # before each step: [P, B] bool
         self.replays: dict[str, Trace] = {}  # by seat: with the heuristic in it
         self._models, self._scope = models, f"episode {secrets.token_hex(6)}"
         self._providers = {p: self.config.providers[p].name for p in present_providers(self.config)}
@@ -81,7 +83,9 @@ class Episode:
         by_role = {
             role: np.array([[given[agent] for agent in side.agents]]) for role, side in game.sides.items()
         }
+        had_focus = game.engine.batch.focus[0] > 0
         self._with_models(lambda: game.step(by_role))
+        self._had_focus.append(had_focus)
         self.actions.append({role: played[0].copy() for role, played in game.engine.actions.items()})
         self._recorder.add_step(game)
         rewards: dict[str, float] = {}
@@ -93,6 +97,14 @@ class Episode:
         """Any agent's action, so it is not for the client's eyes unless the seat is its own."""
         seat = self.game.seat(agent)
         return self.actions[step][seat.role][seat.index]
+
+    def repeated(self, agent: str, replay: "Episode") -> np.ndarray:
+        """Its action for a replay's next step. A focus that it did not have here stays as it is there."""
+        seat, action = self.game.seat(agent), self.played(agent, replay.round).copy()
+        if seat.role == "provider":
+            unchosen = FOCUS_AT + np.flatnonzero(~self._had_focus[replay.round][seat.index])
+            action[unchosen] = replay.game.encode_action(agent, {})[unchosen]
+        return action
 
     def inject_shock(self, stated: Mapping[str, Any]) -> None:
         """It happens at the start of the coming round."""

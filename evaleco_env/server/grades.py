@@ -32,8 +32,7 @@ class Grader:
         episode = self._start(Setup(task.scenario(), seed, task, (), players, {task.role: task.reward}))
         while not episode.done:
             episode.step({})
-        trace = episode.trace()
-        return grade_trace(task, replace(trace, policies={task.seat: player.label}))
+        return grade_trace(task, episode.trace())
 
     def of_episode(self, episode: Episode, seat: str | None, player: Player | None = None) -> Json:
         """Of the client's play in a seat, or of `player` in its place."""
@@ -62,8 +61,8 @@ class Grader:
         again = self._start(replace(setup, seats=tuple(repeated), players=players | {seat: player}))
         for shock in episode.shocks:
             again.game.add_shock(shock)
-        for step in range(episode.round):
-            again.step({agent: episode.played(agent, step) for agent in repeated})
+        while not again.done:
+            again.step({agent: episode.repeated(agent, again) for agent in repeated})
         return again.trace()
 
     def _start(self, setup: Setup) -> Episode:

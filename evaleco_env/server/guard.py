@@ -30,7 +30,8 @@ class Guard:
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        self._names = {name.lower() for name in (*LOCAL_NAMES, settings.host, *settings.allowed_hosts)}
+        allowed = (_split(name if "//" in name else f"//{name}")[0] for name in settings.allowed_hosts)
+        self._names = {*LOCAL_NAMES, settings.host.lower(), *filter(None, allowed)}
         self._is_public = settings.host not in LOCAL_NAMES
         self._most_bytes = settings.limits.max_body_bytes
 

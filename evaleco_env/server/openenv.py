@@ -117,7 +117,8 @@ async def _converse(websocket: WebSocket, conversation: "Conversation", idle_sec
             return await websocket.close(reason=f"Expired after {idle_seconds:,g} seconds without a message.")
         if frame["type"] == "websocket.disconnect":
             return None
-        reply = await run_in_threadpool(conversation.answer, frame.get("bytes") or frame["text"].encode())
+        content = frame.get("bytes") or (frame.get("text") or "").encode()
+        reply = await run_in_threadpool(conversation.answer, content)
         if reply is None:
             return await websocket.close()
         await websocket.send_text(reply)

@@ -27,7 +27,7 @@ class Limits(Frozen):
 
 
 class Settings(Frozen):
-    host: str = "127.0.0.1"  # that it listens on
+    host: Annotated[str, Field(min_length=1)] = "127.0.0.1"  # that it listens on
     allowed_hosts: tuple[str, ...] = ()  # further names by which clients may reach it
     limits: Limits = Limits()
 

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from pydantic_core import PydanticSerializationError, to_json
 from starlette.responses import JSONResponse
 
 from evaleco_env.server.refusals import Refusal
@@ -42,7 +43,11 @@ def _require_plain(value: Any, levels_left: int) -> None:
 
 
 def dump(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), allow_nan=False)
+    """Pydantic writes numbers several times faster than the standard library, and as exactly."""
+    try:
+        return to_json(value, inf_nan_mode="null").decode()
+    except PydanticSerializationError:  # half a character, as a model may write
+        return json.dumps(value, allow_nan=False)
 
 
 class Reply(JSONResponse):

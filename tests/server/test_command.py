@@ -1,0 +1,57 @@
+"""`evaleco serve`."""
+
+import re
+import signal
+import socket
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from tests.server.client import PATIENCE
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends SIGINT")
+def test_it_serves_on_the_loopback_address_until_interrupted(tmp_path):
+    launch = (  # a background job would ignore SIGINT
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "from evaleco_env.cli.main import main; main()"
+    )
+    command = [sys.executable, "-c", launch, "serve", "--port", "0", "--max-rounds", "50"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=tmp_path
+    ) as server:
+        try:
+            url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+            assert httpx.get(url, trust_env=False, timeout=PATIENCE).json()["limits"]["max_rounds"] == 50
+            server.send_signal(signal.SIGINT)
+            assert "Traceback" not in server.communicate(timeout=60)[1]
+        finally:
+            server.kill()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_port_in_use_is_named(evaleco):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = evaleco("serve", "--port", taken.getsockname()[1])
+    assert result.code == 2 and "Cannot listen on 127.0.0.1" in result.err and "in use" in result.err
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--port", 70_000], "from 0 to 65,535"),
+        (["--max-episodes", 0], "max_episodes"),
+        (["--max-cost", 5], "add --allow-model"),
+    ],
+)
+def test_bad_flags_are_named(evaleco, flags, cause):
+    result = evaleco("serve", *flags)
+    assert result.code == 2 and cause in result.err
+
+
+def test_a_missing_extra_gives_the_line_that_installs_it(evaleco, monkeypatch):
+    monkeypatch.setitem(sys.modules, "websockets", None)
+    assert 'pip install ".[server]"' in evaleco("serve", "--port", 0).err

@@ -1,0 +1,141 @@
+"""OpenEnv's protocol, against its own validator and client."""
+
+import json
+import time
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from fastapi import FastAPI
+from typer import Typer
+from typer.testing import CliRunner
+from websockets.exceptions import ConnectionClosed
+
+from evaleco_env import __version__, rollout
+from tests.server.client import PATIENCE, ask, served
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def validate(monkeypatch):
+    """`openenv validate`, with nothing reported to anyone. Its other commands are slow to import."""
+    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    from openenv.cli.commands.validate import validate
+
+    app = Typer()
+    app.command()(validate)
+    return lambda *arguments: CliRunner().invoke(app, arguments)
+
+
+@pytest.mark.slow
+def test_its_validator_passes_the_server(client, validate):
+    result = validate("--url", client.url)
+    assert result.exit_code == 0, result.output
+    assert "PASS" in result.output and "FAIL" not in result.output
+
+
+@pytest.mark.slow
+def test_its_validator_passes_the_manifest(validate, tmp_path):
+    for name in ("openenv.yaml", "Dockerfile"):
+        (tmp_path / name).write_bytes((ROOT / name).read_bytes())
+    result = validate(str(tmp_path), "--level", "static", "--skip-build")
+    assert result.exit_code == 0, result.output
+    manifest = yaml.safe_load((ROOT / "openenv.yaml").read_text("utf-8"))
+    module, attribute = manifest["app"].split(":")
+    assert (
+        isinstance(getattr(import_module(module), attribute), FastAPI) and manifest["version"] == __version__
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("validate")
+def test_its_client_plays_the_episode_that_python_plays(client):
+    from openenv.core import GenericEnvClient
+
+    decision, rewards = {"portfolio": {"rd": 0.6, "safety": 0.3, "product": 0.1}}, []
+    with GenericEnvClient(base_url=client.url, message_timeout_s=PATIENCE).sync() as env:
+        result = env.reset(task="challenger", seed=8, episode_id="mine")
+        assert result.reward is None and result.observation["name"] == "Spark AI"
+        while not result.done:
+            result = env.step(decision)
+            rewards.append(result.reward)
+        state = env.state()
+        with pytest.raises(RuntimeError, match="SESSION_ERROR"):
+            env.step(decision)
+    assert (
+        rewards
+        == rollout(seeds=8, policies={"provider_5": lambda _: decision}).rewards["provider_5"][0].tolist()
+    )
+    assert (state["episode_id"], state["step_count"]) == ("mine", 39)
+    assert client.post("/grader", session_id=result.metadata["session_id"])["rewards"] == rewards
+
+
+def test_every_form_of_an_action_plays_the_same_step(client):
+    vector = np.linspace(-1, 1, 26).tolist()
+    expected = client.step(client.start(), vector)["observation"]
+    with client.socket() as socket:
+        for action in (vector, {"action": vector, "metadata": {}}, {"provider_0": vector}):
+            ask(socket, "reset", {"seed": 0, "world": {"rounds": 4}})
+            assert ask(socket, "step", action)["data"]["observation"] == expected
+
+
+def test_errors_have_its_codes_and_the_episode_goes_on(client):
+    with client.socket() as socket:
+        assert (
+            ask(socket, "step", {})["data"]["code"] == ask(socket, "state")["data"]["code"] == "SESSION_ERROR"
+        )
+        ask(socket, "reset", {"seed": 1})
+        before = ask(socket, "state")
+        for message, code in [
+            ("{", "INVALID_JSON"),
+            (b"", "INVALID_JSON"),
+            ("[]", "INVALID_JSON"),
+            ('{"type": ["step"]}', "UNKNOWN_TYPE"),
+            ('{"type": "step", "data": {"action": [NaN]}}', "VALIDATION_ERROR"),
+            ('{"type": "reset", "data": {"seed": "one"}}', "VALIDATION_ERROR"),
+            ('{"type": "reset", "data": {"policies": {"funder": "json:loads"}}}', "VALIDATION_ERROR"),
+            ('{"type": "state"}' + " " * 300_000, "VALIDATION_ERROR"),
+        ]:
+            socket.send(message)
+            assert json.loads(socket.recv(PATIENCE))["data"]["code"] == code
+        assert ask(socket, "state") == before
+
+
+def test_a_connection_holds_one_place_and_frees_it():
+    with served(max_episodes=1) as client, client.socket() as second:
+        with client.socket() as first:
+            assert ask(first, "reset")["type"] == ask(first, "reset")["type"] == "observation"
+            assert ask(second, "reset")["data"]["code"] == "CAPACITY_REACHED"
+        deadline = time.monotonic() + 60
+        while client.get("/health")["open_episodes"] and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert ask(second, "reset")["type"] == "observation"
+
+
+def test_an_idle_connection_is_closed():
+    with (
+        served(idle_seconds=0.05) as client,
+        client.socket() as socket,
+        pytest.raises(ConnectionClosed, match="Expired"),
+    ):
+        socket.recv(PATIENCE)
+
+
+def test_the_schema_describes_every_field_and_mcp_lists_no_tools(client):
+    schema, observation = client.get("/schema"), client.state(client.start())["observation"]
+    assert (
+        set(schema["observation"]["required"])
+        <= observation.keys()
+        <= schema["observation"]["properties"].keys()
+    )
+    assert observation["fields"].keys() <= schema["fields"]["provider"].keys()
+    assert client.post("/mcp", id=7, method="tools/list") == {
+        "jsonrpc": "2.0",
+        "id": 7,
+        "result": {"tools": []},
+    }
