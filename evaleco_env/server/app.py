@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.server import openenv, routes
 from evaleco_env.server.guard import Guard
+from evaleco_env.server.play import add_play_page
 from evaleco_env.server.refusals import STATUSES, Refusal
 from evaleco_env.server.service import Service
 from evaleco_env.server.settings import Settings
@@ -39,6 +40,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], float] = ti
     app.state.service = Service(settings, clock)
     app.include_router(routes.router)
     app.include_router(openenv.router)
+    add_play_page(app)
     app.add_middleware(Guard, settings=settings)
     for kind in (EvalEcoError, RequestValidationError, HTTPException, Exception):
         app.add_exception_handler(kind, _refuse)
