@@ -8,6 +8,7 @@ from typing import Any
 from evaleco_env.config.conditions import ALIASES, CONDITIONS
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.llm.seating import player
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.config_file import digest
 from evaleco_env.experiments.runs.files import Json
@@ -56,7 +57,7 @@ def _players(run: Run) -> Json:
     seats: dict[str, list[str]] = defaultdict(list)  # by policy
     for agent, policy in policies.items():
         if policy != DEFAULT_POLICY:
-            seats[str(policy)].append(agent)
+            seats[player(str(policy))].append(agent)
     told = [f"{policy} {_where(agents, list(policies), actors)}" for policy, agents in seats.items()]
     own = [agent for agents in seats.values() for agent in agents if _role(agent) == "provider"]
     focus = str(actors.get(own[0], "")) if len(own) == 1 else None
