@@ -62,6 +62,8 @@ def make_model(training: Training, seed: int) -> BaseAlgorithm:
             batch_size=tuning.batch_size or SAC_BATCH_SIZE,
             learning_starts=SAC_RANDOM_STEPS,
             gradient_steps=tuning.updates_per_step,
+            n_steps=tuning.return_steps,
+            ent_coef=f"auto_{tuning.first_entropy}",
             **shared,
         )
     if training.role not in DISCRETE_ROLES:

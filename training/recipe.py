@@ -50,6 +50,8 @@ class Hyperparameters(Frozen):
     # SAC
     buffer_size: PositiveInt = 100_000
     updates_per_step: PositiveInt = 1
+    return_steps: Annotated[int, Field(ge=1, le=1000)] = 10
+    first_entropy: PositiveFloat = 0.001
     # Held-out evaluation while training
     evaluations: Annotated[int, Field(ge=1, le=10_000)] = 10
     evaluation_seeds: Annotated[int, Field(ge=2, le=100_000)] = 100
