@@ -20,7 +20,7 @@ def world_file(setup: Setup, config: Config) -> str:
     kept = {key for key in stated if stated[key] != default[key]}
     if "benchmarks" in kept:
         kept.update(_SCHEDULE)  # or else it would be inferred from the pool
-    settings = {"format_version": FORMAT_VERSION, "rounds": config.rounds}
+    settings: dict[str, object] = {"format_version": FORMAT_VERSION, "rounds": config.rounds}
     settings |= {key: value for key, value in stated.items() if key in kept}
     body = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=_style(settings))
     return "".join(f"# {line}\n" for line in _remarks(setup)) + body

@@ -77,7 +77,7 @@ def _round(episode: Episode, seat: Seat, t: int) -> Json:
 
 def _news(episode: Episode, seat: Seat, t: int) -> list[Json]:
     """What the person sent, then what the seat heard. Nothing is told twice."""
-    news = [
+    news: list[Json] = [
         {"kind": "sent", "text": f"To {episode.game.seat(message.agent).name}: {message.text}"}
         for message in episode.messages
         if message.round == t + 1

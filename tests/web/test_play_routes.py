@@ -1,0 +1,187 @@
+"""The routes behind the play page: the form's worlds, their files, and what a game shows."""
+
+import shlex
+
+import pytest
+
+from evaleco_env import TASKS, make_config
+from evaleco_env.config.schema import Config
+from evaleco_env.server.play.words import RULES
+from tests.server.client import refusal, served
+
+DEFAULT = Config()
+
+
+@pytest.fixture(scope="module")
+def client():
+    with served() as shared:
+        yield shared
+
+
+def rows(entries, **changes):
+    """The form's rows for a default list. Changes are keyed by place, as in `at_0`."""
+    return [{"like": each.name, **changes.get(f"at_{place}", {})} for place, each in enumerate(entries)]
+
+
+def world_of(client, **design):
+    reset = client.post("/play/check", design=design)["reset"]
+    return make_config(reset["condition"], reset["world"])
+
+
+def downloaded(client, tmp_path, **form):
+    path = tmp_path / "world.yaml"
+    path.write_bytes(client.send("/play/world", form).content)
+    return path
+
+
+def start(client, rounds, seat, **rules):
+    form = {"design": {"rounds": rounds, "rules": rules}, "seat": seat}
+    return client.post("/reset", **client.post("/play/check", **form)["reset"])["session_id"]
+
+
+def test_untouched_rows_are_the_default_world(client):
+    assert world_of(client, providers=rows(DEFAULT.providers), benchmarks=rows(DEFAULT.benchmarks)) == DEFAULT
+
+
+def test_every_rule_changes_the_world(client):
+    for rule in RULES:
+        worlds = [world_of(client, rules={rule.key: option.value}) for option in rule.options]
+        assert worlds[0] == DEFAULT
+        assert len(set(worlds)) == len(worlds), rule.key
+
+
+def test_companies_that_swap_names_keep_all_else(client):
+    first, second = DEFAULT.providers[:2]
+    swapped = rows(DEFAULT.providers, at_0={"name": second.name}, at_1={"name": first.name})
+    config = world_of(client, providers=swapped)
+    assert config.providers[:2] == (first.replace(name=second.name), second.replace(name=first.name))
+
+
+def test_an_edited_benchmark_takes_its_focus_and_its_place_along(client):
+    edits = {"at_0": {"name": "Quiz", "weights": [0.6, 0.2, 0, 0, 0, 0]}, "at_1": {"arrival": "later"}}
+    config = world_of(client, benchmarks=rows(DEFAULT.benchmarks, **edits))
+    assert config.benchmarks[0].weights == (0.75, 0.25, 0, 0, 0, 0)
+    assert config.benchmarks[0].holdout_anchor is None
+    assert config.opening_benchmarks == ("Quiz", *DEFAULT.opening_benchmarks[2:])
+    assert config.benchmark_sequence == (*DEFAULT.benchmark_sequence, "Coding Evaluation")
+    assert config.providers[0].focus == {"Quiz": 1.5, "Safety Evaluation": 0.8, "Instruction Following": 1.0}
+
+
+@pytest.mark.parametrize(
+    ("design", "cause"),
+    [
+        ({"providers": rows(DEFAULT.providers, at_0={"name": " apex  ai"})}, "More than one company"),
+        ({"providers": rows(DEFAULT.providers, at_0={"name": " "})}, "Every company needs a name"),
+        ({"providers": rows(DEFAULT.providers[:1])}, "at least two companies"),
+        ({"providers": [{"like": "Nobody"}, {"like": "Apex AI"}]}, "'Nobody'"),
+        ({"benchmarks": rows(DEFAULT.benchmarks, at_0={"weights": [0] * 6})}, "at least one skill"),
+        ({"benchmarks": rows(DEFAULT.benchmarks[4:])}, "from the start, not 0"),
+        ({"rules": {"evaluator": "dynamic_evaluator", "secrecy": "private_only"}}, "publishes all"),
+        ({"rules": {"media": "no_funders"}}, "'no_funders'"),
+        ({"rounds": 1000}, "limit is 200"),
+    ],
+)
+def test_a_world_that_cannot_be_played_says_why(client, design, cause):
+    found = client.post("/play/check", design=design)
+    assert cause in found["problem"]
+    assert "reset" not in found
+    assert cause in client.refused("/play/world", design=design)
+
+
+@pytest.mark.parametrize("policy", ["rl:some/folder", "os:getcwd", "llm:anthropic/any"])
+def test_the_form_cannot_name_what_a_request_cannot(client, policy):
+    players = {"provider_1": {"policy": policy}}
+    found = client.post("/play/check", players=players)
+    assert policy in found["problem"]
+    assert found["seats"][1]["name"] == "Apex AI"  # so that the choice can be mended
+    assert client.refused("/play/world", players=players).startswith("403")
+
+
+def test_new_sizes_are_announced_and_refuse_the_trained_policy(client):
+    design = {"providers": rows(DEFAULT.providers[:3])}
+    assert client.post("/play/check", design=design)["compiles"]
+    assert not client.post("/play/check")["compiles"]
+    found = client.post("/play/check", design=design, players={"provider_1": {"policy": "rl:pretrained"}})
+    assert "trained AI" in found["problem"]
+
+
+def test_a_seat_that_the_world_has_lost_is_let_go(client):
+    design, players = {"rules": {"funders": "no_funders"}}, {"funder_1": {"policy": "random"}}
+    reset = client.post("/play/check", design=design, seat="funder_0", players=players)["reset"]
+    assert (reset["seats"], reset["policies"]) == (["provider_0"], {})
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_tasks_file_is_its_world(client, tmp_path, task):
+    assert make_config(config=downloaded(client, tmp_path, task=task)) == TASKS[task].scenario().config
+
+
+def test_awkward_names_and_a_reserve_survive_the_file(client, tmp_path):
+    names = ["null", "No", "010", "a: b # c", "Ünï 公司 🙂", "'\"{x}"]
+    design = {
+        "rules": {"regulator": "eu", "repairs": "repaired"},
+        "providers": rows(DEFAULT.providers, **{f"at_{p}": {"name": name} for p, name in enumerate(names)}),
+        "benchmarks": rows(DEFAULT.benchmarks, at_21={"name": "Poems", "weights": [1, 1, 1, 0, 0, 0]}),
+    }
+    config = make_config(config=downloaded(client, tmp_path, design=design))
+    assert config == world_of(client, **design)
+    assert [each.name for each in config.providers] == names
+    assert "Poems" not in config.benchmark_sequence
+
+
+def test_the_files_own_command_runs_it(client, tmp_path, evaleco, monkeypatch):
+    monkeypatch.setattr("evaleco_env.cli.run._draw", lambda run, path: path.write_bytes(b"no picture"))
+    form = {"seed": 5, "design": {"rounds": 3}, "players": {"provider_2": {"policy": "safety_first"}}}
+    _, *arguments = shlex.split(downloaded(client, tmp_path, **form).read_text().splitlines()[1][1:])
+    assert arguments[-4:] == ["--seed", "5", "--seat", "provider_2=safety_first"]
+    result = evaleco(*arguments, "--out", "run")
+    assert result.code == 0, result.err
+    assert len((tmp_path / "run" / "rounds.jsonl").read_text().splitlines()) == 3
+
+
+def test_a_games_file_comes_at_the_end_with_its_shocks(client, tmp_path):
+    game = start(client, 3, "provider_0")
+    client.post("/inject", session_id=game, shock={"provider": "Spark AI", "boost": 0.2})
+    assert refusal(client.http.get(f"/play/games/{game}/world")).startswith("409")
+    client.finish(game)
+    (tmp_path / "world.yaml").write_bytes(client.http.get(f"/play/games/{game}/world").content)
+    (shock,) = make_config(config=tmp_path / "world.yaml").shocks
+    assert (shock.round, shock.provider, shock.boost) == (1, "Spark AI", 0.2)
+
+
+@pytest.mark.parametrize("seat", ["funder_0", "funder_2", "evaluator_0"])
+def test_the_next_turn_is_the_round_in_which_the_seat_decides(client, seat):
+    game = start(client, 12, seat, evaluator="dynamic_evaluator")
+    seen = [client.get(f"/play/games/{game}")["now"]]
+    for _ in range(11):
+        client.step(game)
+        seen.append(client.get(f"/play/games/{game}")["now"])
+    turns = [t for t, now in enumerate(seen) if now["deciding"]]
+    assert turns
+    assert [now["next_turn"] for now in seen] == [
+        next((turn for turn in turns if turn > t), None) for t in range(12)
+    ]
+
+
+def test_a_provider_hears_of_its_own_incidents_once_and_no_rivals_minor_ones(client):
+    game = start(client, 3, "provider_2", incidents="no_incidents")
+    for provider, incident in (("Genesis Systems", "critical"), ("Apex AI", "minor")):
+        client.post("/inject", session_id=game, shock={"provider": provider, "incident": incident})
+    client.step(game)
+    news = client.get(f"/play/games/{game}")["history"][1]["news"]
+    assert [story["provider"] for story in news if story["kind"] == "incident"] == ["Genesis Systems"]
+    assert sum("Grave harm" in story["text"] for story in news) == 1
+
+
+def test_leaving_frees_an_open_game_but_keeps_a_result(client):
+    left, finished = start(client, 2, "provider_0"), start(client, 2, "provider_0")
+    client.finish(finished)
+    for game in (left, finished, "unheard of"):
+        client.post("/play/leave", session_id=game)
+    assert refusal(client.http.get(f"/play/games/{left}")).startswith("410")
+    assert client.get(f"/play/games/{finished}")["done"]
+
+
+def test_a_game_of_several_seats_is_not_shown(client):
+    game = client.start(seats=["provider_0", "regulator_0"])
+    assert "one seat" in refusal(client.http.get(f"/play/games/{game}"))
