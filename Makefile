@@ -2,15 +2,15 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test quick lint docs benchmark
+.PHONY: demo test quick lint engine browser docs benchmark
 
 demo: $(INSTALLED)  ## Play the baseline, train a provider with PPO, and compare it on held-out seeds
 	$(BIN)/evaleco run --condition baseline --seed 42 --out runs/demo --overwrite
 	$(BIN)/evaleco train --seat provider_0 --condition baseline
 
-test: lint  ## Every check that CI runs
-	.ci/install-chromium
-	$(BIN)/pytest -q -n auto
+test: $(INSTALLED)  ## Every check that CI runs
+	$(MAKE) --no-print-directory -j3 lint engine browser
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 quick: $(INSTALLED)  ## The tests for the inner loop
 	$(BIN)/pytest -q -n auto -m "not slow"
@@ -20,6 +20,12 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+engine: $(INSTALLED)  ## Compile once, and not in every test worker
+	$(BIN)/python -c 'import evaleco_env; evaleco_env.rollout(rounds=2)'
+
+browser: $(INSTALLED)
+	.ci/install-chromium
 
 docs: $(INSTALLED)  ## Write the generated reference page again
 	$(BIN)/python -m evaleco_env.cli.reference docs/reference.md
