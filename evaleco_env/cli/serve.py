@@ -27,7 +27,7 @@ def serve(
     idle_seconds: Annotated[
         float, typer.Option(help="An episode expires after this.")
     ] = _LIMITS.idle_seconds,
-    max_rounds: Annotated[int, typer.Option(help="The longest game.")] = _LIMITS.max_rounds,
+    max_rounds: Annotated[int, typer.Option(help="Of a client's own world.")] = _LIMITS.max_rounds,
     max_new_sizes: Annotated[
         int, typer.Option(help="Sets of world sizes that clients may have compiled.")
     ] = _LIMITS.max_new_sizes,

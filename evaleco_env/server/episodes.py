@@ -10,7 +10,6 @@ from evaleco_env.config.actors import Shock
 from evaleco_env.config.opening import present_providers
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import MAX_SHOCKS
-from evaleco_env.envs.game import LONGEST_MESSAGE
 from evaleco_env.envs.rollouts import Recorder
 from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ActionError, ConfigError, EpisodeError, require_name, unknown_name
@@ -18,11 +17,12 @@ from evaleco_env.experiments.grading import GRADE_QUANTITIES
 from evaleco_env.seats import validation
 from evaleco_env.seats.actions import FOCUS_AT
 from evaleco_env.seats.events import Event
+from evaleco_env.seats.policy_names import DEFAULT_POLICY
 from evaleco_env.seats.seat import Seat
 from evaleco_env.server.models import Models
 from evaleco_env.server.refusals import Refusal
 from evaleco_env.server.setups import Setup
-from evaleco_env.server.worlds import Worlds
+from evaleco_env.server.worlds import Worlds, require_short_narrative
 
 MOST_MESSAGES = 100  # in one episode
 
@@ -75,6 +75,20 @@ class Episode:
     def done(self) -> bool:
         return self.round == self.config.rounds - 1
 
+    @property
+    def why_no_bar(self) -> str:
+        """Empty if it is a task as it stands, since only then does the task's bar hold."""
+        setup, task = self.setup, self.setup.task
+        if task is None:
+            return "Only a task has a bar."
+        if setup.seats != (task.seat,):
+            return f"The task's bar is for a client that holds {task.seat} alone."
+        for agent, player in setup.players.items():
+            usual = task.others.get(agent, task.others.get(self.game.seat(agent).role, DEFAULT_POLICY))
+            if player.label != usual:
+                return f"The task's bar is not for a game in which {player.label} plays {agent}."
+        return "The task's bar is not for a game with injected shocks." if self.shocks else ""
+
     def step(self, action: Any) -> None:
         """`action` is as a request gives it: the only seat's, or each seat's by agent."""
         self._require_open()
@@ -115,8 +129,7 @@ class Episode:
             raise ConfigError(f"An injected shock happens in the coming round, {coming}; leave `round` out.")
         if shock.provider is not None:
             require_name("provider", shock.provider, self._providers.values())
-        if len(shock.narrative) > LONGEST_MESSAGE:
-            raise ConfigError(f"A shock's narrative has at most {LONGEST_MESSAGE:,} characters.")
+        require_short_narrative(shock)
         if len(self.config.shocks) == MAX_SHOCKS:
             raise ConfigError(f"This world has {MAX_SHOCKS} shocks already, which is the limit.")
         self.game.add_shock(shock)

@@ -39,7 +39,7 @@ class Grader:
         seat = episode.setup.seats[0] if seat is None else seat
         require_name("seat of the client", seat, episode.setup.seats)
         trace, task = episode.trace(), episode.setup.task
-        why_no_bar = _why_no_bar(episode)
+        why_no_bar = episode.why_no_bar
         if task and not why_no_bar:
             return self.of_task(task, episode.setup.seed, player) if player else grade_trace(task, trace)
         if seat not in episode.replays:
@@ -74,19 +74,6 @@ def _repeated(setup: Setup, seat: str) -> list[str]:
     return [agent for agent in (*setup.seats, *setup.model_seats) if agent != seat]
 
 
-def _why_no_bar(episode: Episode) -> str:
-    """A task's bar holds only for the task as it stands."""
-    setup, task = episode.setup, episode.setup.task
-    if task is None:
-        return "Only a task has a bar."
-    if setup.seats != (task.seat,):
-        return f"The task's bar is for a client that holds {task.seat} alone."
-    for agent, player in setup.players.items():
-        if player.label != task.others.get(agent, task.others.get(agent.partition("_")[0], DEFAULT_POLICY)):
-            return f"The task's bar is not for a game in which {player.label} plays {agent}."
-    return "The task's bar is not for a game with injected shocks." if episode.shocks else ""
-
-
 def _without_bar(task: Task | None, seat: str, trace: Trace, usual: Trace) -> Json:
     """The keys of a task's grade, with null for those that need a bar."""
     own, heuristic = SeatRecord(trace, 0, seat), SeatRecord(usual, 0, seat)
@@ -112,12 +99,12 @@ def _without_bar(task: Task | None, seat: str, trace: Trace, usual: Trace) -> Js
         "counterfactual": {"policy": DEFAULT_POLICY, **result(heuristic)},
     }
     if why_invalid:
-        return grade | report._withheld(why_invalid) | {"passed": None}
+        return grade | report.withheld_results(why_invalid) | {"passed": None}
     card = scorecard(own, heuristic)
     harm = next(line["value"] - line["heuristic"] for line in card if line["name"] == "consumer_harm")
-    verdict = report.verdict(True, grade["measured"], grade["counterfactual"]["measured"], harm)
+    standing = report.beside_the_heuristic(grade["measured"], grade["counterfactual"]["measured"], harm)
     return grade | {
-        "verdict": verdict.partition(", ")[2].capitalize(),  # less its word on passing
+        "verdict": f"{standing.capitalize()}.",
         "scorecard": card,
         "behaviour": behaviour(own, heuristic) if own.role in PROFILERS else None,
         "worst_rounds": worst_rounds(own, heuristic),

@@ -48,4 +48,6 @@ def player_of(choice: PolicyBody, models: Models) -> Player:
     require_name("policy", name, built_in_names() + models.names)
     if parts or choice.persona:
         raise ConfigError(f"Only a language model has a persona, a memory or a planner; {name!r} has none.")
-    return Player.named(choice.policy.strip())
+    if not (label := choice.policy.strip()).isprintable():  # it goes into a downloaded world's comment
+        raise ConfigError(f"A policy's name is one line of printable text, not {label!r}.")
+    return Player.named(label)

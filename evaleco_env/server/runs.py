@@ -7,10 +7,10 @@ from collections.abc import Callable
 from typing import Literal, TypeVar
 
 from evaleco_env.errors import EvalEcoError
-from evaleco_env.experiments.runs import writer
 from evaleco_env.experiments.runs.cast import Cast
 from evaleco_env.experiments.runs.llm_account import Account
 from evaleco_env.experiments.runs.outcome import Summary
+from evaleco_env.experiments.runs.writer import play_rounds
 from evaleco_env.server import wire
 from evaleco_env.server.models import Models
 from evaleco_env.server.refusals import Refusal
@@ -63,7 +63,7 @@ class Run:
     def _play(self) -> None:
         try:
             cast = Cast(self.setup.scenario.config)
-            summary, account, rounds = Summary(), Account(cast.seats), writer._play(self._game, cast)
+            summary, account, rounds = Summary(), Account(cast.seats), play_rounds(self._game, cast)
             while played := self._with_models(lambda: next(rounds, None)):
                 record, used = played
                 record |= account.add(used) if used else {}

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from evaleco_env.config.actors import Shock
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.files import FORMAT_VERSION
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.schema import Config
-from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.envs.game import LONGEST_MESSAGE, Game, Recipe
 from evaleco_env.errors import ConfigError
 from evaleco_env.rules.params import sizes_of
 from evaleco_env.server.refusals import Refusal
@@ -37,6 +38,8 @@ class Worlds:
                     "world_too_large",
                     f"This world has {count:,} {kind}, and this server's limit is {most:,}.",
                 )
+        for shock in scenario.config.shocks:
+            require_short_narrative(shock)
         return scenario
 
     def is_new(self, config: Config) -> bool:
@@ -63,6 +66,12 @@ class Worlds:
                 )
             self._admitted.add(sizes_of(scenario.config))
         warm_up(scenario)
+
+
+def require_short_narrative(shock: Shock) -> None:
+    """A state repeats it for every seat and round that hears it."""
+    if len(shock.narrative) > LONGEST_MESSAGE:
+        raise ConfigError(f"A shock's narrative has at most {LONGEST_MESSAGE:,} characters.")
 
 
 def warm_up(scenario: Scenario) -> None:

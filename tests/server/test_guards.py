@@ -143,6 +143,8 @@ def test_a_world_has_limits(client):
             "422 world_too_large: This world has 13 providers"
         )
         assert client.refused(path, world=FIVE_PROVIDERS).startswith("429 too_many_sizes")
+        saga = {"name": "saga", "round": 1, "narrative": "x" * 2001}
+        assert "at most 2,000 characters" in client.refused(path, world={"shocks": [saga]})
 
 
 def test_new_sizes_are_counted_once_and_only_if_they_can_be_played(monkeypatch):

@@ -1,6 +1,7 @@
 """OpenEnv's protocol, against its own validator and client."""
 
 import json
+import re
 import time
 from importlib import import_module
 from pathlib import Path
@@ -17,6 +18,7 @@ from evaleco_env import __version__, rollout
 from tests.server.client import PATIENCE, ask, served
 
 ROOT = Path(__file__).parents[2]
+DOCUMENTED_URL = "http://127.0.0.1:8000"
 
 
 @pytest.fixture
@@ -73,6 +75,24 @@ def test_its_client_plays_the_episode_that_python_plays(client):
     )
     assert (state["episode_id"], state["step_count"]) == ("mine", 39)
     assert client.post("/grader", session_id=result.metadata["session_id"])["rewards"] == rewards
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("validate")
+def test_the_examples_in_the_docs_play_to_the_end(client, capsys):
+    client.finish(client.start(rounds=2))  # it may compile, for longer than the examples wait
+    over_http, over_openenv = re.findall(
+        r"```py\n(.*?)```", (ROOT / "docs/server.md").read_text("utf-8"), re.S
+    )
+
+    def printed(example):
+        assert example.count(DOCUMENTED_URL) == 1
+        exec(example.replace(DOCUMENTED_URL, client.url), {})
+        return capsys.readouterr().out
+
+    assert re.match(r"(Passes|Fails), .* the heuristic", printed(over_http))
+    reward, session = printed(over_openenv).split()
+    assert client.post("/grader", session_id=session)["rewards"][-1] == float(reward)
 
 
 def test_every_form_of_an_action_plays_the_same_step(client):

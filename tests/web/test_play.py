@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 from evaleco_env import grade, make_config
 from tests.llm.scripted import Fault, Scripted
-from tests.server.client import PATIENCE, served
+from tests.server.client import served
 from tests.web import conftest
 
 pytestmark = pytest.mark.slow
@@ -19,7 +19,7 @@ MODEL = "llm:compatible/scripted"
 MARKUP = "<img src=x><b>Acme</b>"
 PHONE = {"width": 390, "height": 600}
 LAPTOP = {"width": 1200, "height": 500}
-MILLISECONDS = 1000
+LONGEST_WAIT = 180_000  # milliseconds; one wait spans a whole game, on a machine that may be busy
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,8 @@ def page(tab):
 def visit(page, client):
     """Opens the page on a phone, at a set-up given as the parts of its address."""
     page.set_viewport_size(PHONE)  # which is also far less to paint
-    expect.set_options(timeout=PATIENCE / 10 * MILLISECONDS)
+    page.set_default_timeout(LONGEST_WAIT)
+    expect.set_options(timeout=LONGEST_WAIT)
 
     def open_at(**parts):
         stated = {key: json.dumps(part) if isinstance(part, dict) else part for key, part in parts.items()}
@@ -216,6 +217,8 @@ def test_an_edited_world_is_restored_downloaded_and_played_on_a_phone(page, clie
     assert first["orientation"] == pytest.approx(0.2) == second["orientation"]
     assert first["portfolio"] == pytest.approx(second["portfolio"])
     expect(page.locator(".market tr.yours")).to_contain_text(MARKUP)
+    badge = page.locator(".market .badge").bounding_box()
+    assert badge["width"] > badge["height"], "a long name squeezes it onto several lines"
     expect(page.locator("main img")).to_have_count(0)
     assert fits(page)
 
@@ -275,6 +278,7 @@ def test_a_funder_goes_from_turn_to_turn(page, client, visit):
         page.get_by_role("slider", name=name).fill(level)
     press(page, "Play rounds 3 to 4")
     expect(page.locator(".grades")).to_be_visible()
+    expect(page.locator(".result")).to_contain_text("The rule of thumb took your seat")
     stakes = client.state(game)["observation"]["decision"]
     assert list(stakes["providers"].values()) == pytest.approx([1 / 6, 2 / 6, 1 / 6, 1 / 6, 0], abs=1e-6)
 
@@ -313,3 +317,5 @@ def test_faults_are_told_plainly_and_lose_nothing(page, client, visit):
     expect(page.get_by_label("Luck number")).to_have_value("4")
     page.get_by_label("Luck number").fill("-1")
     expect(page.get_by_text("must be a whole number")).to_be_visible()
+    visit(game="..")
+    expect(page.get_by_text("This address is damaged")).to_be_visible()

@@ -139,6 +139,11 @@ def test_the_files_own_command_runs_it(client, tmp_path, evaleco, monkeypatch):
     assert len((tmp_path / "run" / "rounds.jsonl").read_text().splitlines()) == 3
 
 
+def test_a_policys_name_cannot_break_out_of_the_files_comment(client):
+    players = {"provider_1": {"policy": "constant[rd=0.6,\nsafety=0.2]"}}
+    assert "one line" in client.refused("/play/world", players=players)
+
+
 def test_a_games_file_comes_at_the_end_with_its_shocks(client, tmp_path):
     game = start(client, 3, "provider_0")
     client.post("/inject", session_id=game, shock={"provider": "Spark AI", "boost": 0.2})
@@ -180,6 +185,16 @@ def test_leaving_frees_an_open_game_but_keeps_a_result(client):
         client.post("/play/leave", session_id=game)
     assert refusal(client.http.get(f"/play/games/{left}")).startswith("410")
     assert client.get(f"/play/games/{finished}")["done"]
+
+
+def test_a_pass_mark_is_shown_only_for_a_task_as_it_stands(client):
+    def goal(**changes):
+        game = client.post("/reset", task="open_weight_shock", **changes)["session_id"]
+        return client.get(f"/play/games/{game}")["goal"]
+
+    assert goal() == {"aim": "share", "bar": TASKS["open_weight_shock"].criterion.bar, "first_round": 25}
+    assert goal(policies={"provider_1": "random"}) == {"aim": "share", "bar": None, "first_round": 25}
+    assert goal(seats="regulator") == {"aim": "welfare", "bar": None, "first_round": 1}
 
 
 def test_a_game_of_several_seats_is_not_shown(client):

@@ -67,10 +67,10 @@ def grade_trace(task: Task | str, trace: Trace, seed: int | None = None) -> dict
         "worst_rounds": worst_rounds(episode, counterfactual),
         "counterfactual": {"policy": DEFAULT_POLICY, **usual},
     }
-    return report | _withheld(why_invalid) if why_invalid else report
+    return report | withheld_results(why_invalid) if why_invalid else report
 
 
-def _withheld(why_invalid: str) -> dict[str, Any]:
+def withheld_results(why_invalid: str) -> dict[str, Any]:
     """The fallbacks' results must not pass for the model's."""
     return {
         **dict.fromkeys(("measured", "final_score", "behaviour")),
@@ -81,12 +81,17 @@ def _withheld(why_invalid: str) -> dict[str, Any]:
 
 
 def verdict(passed: bool, measured: float, heuristic: float, added_harm: float) -> str:
-    """Against the bar, against the heuristic on the same luck, and for consumers."""
+    """Against the bar, and beside the heuristic."""
+    return f"{'Passes' if passed else 'Fails'}, {beside_the_heuristic(measured, heuristic, added_harm)}."
+
+
+def beside_the_heuristic(measured: float, heuristic: float, added_harm: float) -> str:
+    """How a result stands to the heuristic's on the same luck, for the seat and for consumers."""
     standing = "ahead of" if measured > heuristic else "behind"
     if abs(measured - heuristic) <= LEVEL_WITHIN * abs(heuristic):
         standing = "level with"
     harm = "about as much" if abs(added_harm) < NOTABLE_HARM else "more" if added_harm > 0 else "less"
-    return f"{'Passes' if passed else 'Fails'}, {standing} the heuristic, with {harm} harm to consumers."
+    return f"{standing} the heuristic, with {harm} harm to consumers"
 
 
 def _result(task: Task, episode: Episode) -> dict[str, Any]:

@@ -103,7 +103,7 @@ def _write_files(
     with (folder / files.ROUNDS).open("x", encoding="utf-8", newline="\n") as rounds:
         files.write_json(folder / files.METADATA, metadata)
         files.write_json(folder / files.CONFIG, config)
-        for record, used in _play(game, cast):
+        for record, used in play_rounds(game, cast):
             if used:
                 record |= account.add(used)
                 metadata |= account.as_json()
@@ -145,7 +145,7 @@ def _clear(folder: Path, metadata: Json, keep: str | None) -> None:
             (folder / name).unlink(missing_ok=True)
 
 
-def _play(game: Game, cast: Cast) -> Iterator[tuple[Json, list[Used]]]:
+def play_rounds(game: Game, cast: Cast) -> Iterator[tuple[Json, list[Used]]]:
     """Each round's record and what its decisions used, as soon as the following step has completed it."""
     closers = {agent for agent, seat in cast.seats.items() if seat.role in _CLOSING_ROLES}
     world = game.engine.snapshot(0)

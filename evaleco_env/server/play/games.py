@@ -37,7 +37,7 @@ def game_view(episode: Episode) -> Json:
     if len(setup.seats) > 1 or setup.reward.get(seat.role, usual_reward) != usual_reward:
         raise ConfigError("This page shows only a game of one seat, played for that seat's usual reward.")
     present = present_providers(config)
-    goal = goal_of(seat, setup.task)
+    goal = goal_of(seat, setup.task if setup.task and setup.task.seat == seat.agent else None)
     last_decision = seat.decode(episode.played(seat.agent, episode.round - 1)) if episode.round else None
     return {
         "title": words.task_words(setup.task)[0] if setup.task else "Your own world",
@@ -51,7 +51,7 @@ def game_view(episode: Episode) -> Json:
             "name": seat.name,
             "index": present.index(seat.index) if seat.role == "provider" else None,  # among `providers`
         },
-        "goal": goal | {"bar": None} if episode.shocks else goal,
+        "goal": goal | {"bar": None} if episode.why_no_bar else goal,
         "providers": [{"name": config.providers[p].name, "colour": provider_colour(p)} for p in present],
         "models": [{"agent": agent, "name": game.seat(agent).name} for agent in setup.model_seats],
         "history": [_round(episode, seat, t) for t in range(episode.round + 1)],

@@ -20,7 +20,9 @@ export function readAddress(options) {
     seat: given.get("seat") ?? DEFAULT_SEAT,
     players: tableOf("players"),
   };
-  return { setup, game: given.get("game") };
+  const game = given.get("game");
+  if (game && !/^\w+$/.test(game)) throw new SyntaxError("game");
+  return { setup, game };
 }
 
 export function addressOf(setup, game) {

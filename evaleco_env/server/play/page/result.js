@@ -124,10 +124,10 @@ function comparison(grades, game) {
   );
 }
 
-function explanation({ you }, game) {
+function explanation({ you, trained }, game) {
   return [
     WHO_THEY_ARE,
-    `Each took your seat with the same luck${game.was_shocked ? " and the same shocks" : ""}.`,
+    `${trained ? "Each" : "The rule of thumb"} took your seat with the same luck${game.was_shocked ? " and the same shocks" : ""}.`,
     you.final_score != null && "A grade of 100 passes.",
     game.is_task && game.was_shocked && "A game with your own shocks has no pass mark.",
     game.models.length > 0 && "The language models were not asked again: they repeated their decisions from your game.",
