@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -15,15 +14,13 @@ from matplotlib.ticker import MaxNLocator
 
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.reader import Run
-from evaleco_env.palette import PROVIDER_COLOURS, provider_colour
+from evaleco_env.palette import HUES, provider_colour
 
 INK, MUTED, FAINT = "#1A1A1A", "#5F5F5F", "#E4E4E4"
 ABOVE, BELOW = "#C0392B", "#2166AC"  # a score above satisfaction, and one below it
 LEGEND_COLUMNS = 12
 LABEL_POINTS = 12.0
 INCHES_PER_CHARACTER_POINT = 0.0085
-# Towards white, or black, each time that a large roster repeats the palette.
-TINTS = (0.0, 0.45, -0.4, 0.7, -0.6, 0.25, -0.2, 0.85)
 
 STYLE: dict[str, Any] = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
@@ -47,12 +44,6 @@ def short(name: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
 
 
-def _colour(place: int) -> str:
-    tint = TINTS[place // len(PROVIDER_COLOURS) % len(TINTS)]
-    rgb = np.array(to_rgb(provider_colour(place)))
-    return to_hex(tuple(rgb + abs(tint) * ((tint > 0) - rgb)))
-
-
 class Roster(NamedTuple):
     names: list[str]
     colours: list[str]
@@ -60,12 +51,12 @@ class Roster(NamedTuple):
     @classmethod
     def of(cls, run: Run) -> "Roster":
         names, places = metrics.providers(run), metrics.roster_places(run)
-        return cls(names, [_colour(places[name]) for name in names])
+        return cls(names, [provider_colour(places[name]) for name in names])
 
     def draw_legend(self, figure: Figure, left: float, top: float) -> int:
         """Returns how many rows it takes."""
         rows = ceil(len(self.names) / LEGEND_COLUMNS)
-        few = len(self.names) <= len(PROVIDER_COLOURS)
+        few = len(self.names) <= len(HUES)
         figure.legend(
             [Patch(color=colour) for colour in self.colours],
             [short(name, 22 if few else 16) for name in self.names],

@@ -9,6 +9,7 @@ from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.runs.writer import write_run
 from evaleco_env.explorer.frames import frames_of
 from evaleco_env.explorer.frames_users import DOTS
+from evaleco_env.figures.dashboard_style import Roster
 from evaleco_env.palette import provider_colour
 from tests.web import viewer_runs
 from tests.web.viewer_runs import SHOCK_ROUND
@@ -91,6 +92,13 @@ def test_a_benchmark_that_leaves_the_suite_is_an_event(run):
     shrunk = last | {"benchmark_params": dict.fromkeys(kept)}
     events = as_sent(replace(run, rounds=[*run.rounds[:-1], shrunk]))["rounds"][-1]["events"]
     assert [each["text"] for each in events if each["type"] == "retired"] == [f"Evaluator retires {name}"]
+
+
+def test_a_large_roster_has_the_dashboards_colours_and_repeats_none(tmp_path):
+    viewer_runs.write_foreign(tmp_path / "run")
+    run = read_run(tmp_path / "run")
+    colours = [actor["colour"] for actor in frames_of(run)["actors"] if actor["role"] == "provider"]
+    assert colours == Roster.of(run).colours and len(set(colours)) == 12
 
 
 def test_absent_actors_are_left_out_and_providers_keep_their_colours(tmp_path):
