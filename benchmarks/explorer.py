@@ -27,21 +27,25 @@ RUNS, FEW_RUNS = 1000, 10
 ROUNDS = 2
 LOADS = 7
 LIMIT = 1.0  # seconds
+SETTLING = 1500  # milliseconds on a blank tab, while Chromium finishes opening the window
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ("--disable-gpu", "--disable-background-networking", "--disable-component-update")
 LINEUPS = ({}, {"provider_0": "random"})
 
 # Usable: the cards have been painted, a search has been typed, and its result has been painted too.
 TIME_UNTIL_USABLE = """
-window.usable = (async () => {
+(async () => {
   const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
   while (!document.querySelector(".card")) await frame();
   await frame();
   const search = document.getElementById("q");
+  const found = document.getElementById("found");
+  const unsearched = found.textContent;
   search.value = "random";
   search.dispatchEvent(new Event("input"));
+  while (found.textContent === unsearched) await frame();
   await frame();
-  return performance.now() / 1000;
+  console.info(performance.now() / 1000);
 })();
 """
 
@@ -65,9 +69,11 @@ def seconds_until_usable(browser: Browser, url: str) -> float:
     with browser.new_context(viewport={"width": 1366, "height": 900}) as context:
         page = context.new_page()
         page.add_init_script(TIME_UNTIL_USABLE)
-        page.goto(url)
-        page.locator(".card").first.wait_for()
-        return page.evaluate("window.usable")
+        page.wait_for_timeout(SETTLING)
+        # The page tells its own time: a locator would run Playwright's scripts on the thread being timed.
+        with page.expect_console_message(lambda message: message.type == "info") as told:
+            page.goto(url, wait_until="commit")
+        return float(told.value.text)
 
 
 def time_pages(host: Path) -> list[float]:

@@ -114,7 +114,7 @@ def _setup_entry(name: str, runs: list[Listing]) -> Json:
 
 
 def _mean(rows: list[list[float | None]]) -> list:
-    return measures.listed(known_mean(np.array(rows, float), axis=0), MEAN_DECIMALS)
+    return measures.as_json(known_mean(np.array(rows, float), axis=0), MEAN_DECIMALS)
 
 
 def _run_entry(run: Listing) -> Json:

@@ -7,8 +7,7 @@ import numpy as np
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import Run
-
-DECIMALS = 4  # as in the run's files
+from evaleco_env.explorer.measures import as_json
 
 Row = tuple[str, str, str, np.ndarray]  # title, meaning, unit (percent, index, signed or money), values
 
@@ -94,13 +93,6 @@ def of_benchmarks(run: Run) -> list[Json]:
         {"name": name, "type": str(types.get(name, "public")), "scores": rows}
         for name, rows in scores.items()
     ]
-
-
-def as_json(values: np.ndarray, decimals: int = DECIMALS) -> Any:
-    """Nested lists, with null for what is not a finite number."""
-    listed = values.round(decimals).astype(object)
-    listed[~np.isfinite(values)] = None
-    return listed.tolist()
 
 
 def _capability(run: Run) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import Record, Run
-from evaleco_env.explorer.frames_measures import as_json
+from evaleco_env.explorer.measures import as_json
 
 DOTS = 200
 SHARE_DECIMALS = 3

@@ -8,7 +8,7 @@ from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import Run
 
-DECIMALS = 4
+DECIMALS = 4  # as in the run's files
 
 
 class Measure(NamedTuple):
@@ -63,11 +63,11 @@ def series_of(run: Run) -> Json:
         "incidents": struck,
     }
     return {
-        "market": {key: listed(values) for key, values in market.items()},
-        "providers": {key: listed(values.T) for key, values in providers.items()},
+        "market": {key: as_json(values) for key, values in market.items()},
+        "providers": {key: as_json(values.T) for key, values in providers.items()},
     }
 
 
-def listed(values: np.ndarray, decimals: int = DECIMALS) -> list:
+def as_json(values: np.ndarray, decimals: int = DECIMALS) -> list:
     """Rounded for JSON, with None for what is not a number."""
     return np.where(np.isfinite(values), values.round(decimals).astype(object), np.array(None)).tolist()

@@ -2,11 +2,12 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 QUIET = ("--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update")
 DESKTOP = {"width": 1366, "height": 900}
+PATIENCE = 30_000  # milliseconds that an expectation waits, for a slow machine
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +17,7 @@ def browser():
     Playwright keeps an event loop running in the main thread, so it must not outlive a module.
     """
     path = os.environ.get("EVALECO_CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 

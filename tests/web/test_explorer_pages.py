@@ -9,7 +9,6 @@ from evaleco_env import rollout
 from tests.web.sites import HUGE_SEED, MARKUP, ROUNDS, SEEDS, SUB_PATH, published, run_page, write_study
 
 pytestmark = pytest.mark.slow
-expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +92,31 @@ def test_filters_and_ticks_work_by_keyboard_and_are_restored(page, url, compare)
     page.keyboard.press("c")
     expect(page).to_have_url(f"{compare('random/1', 'closed/2')}&provider=Apex+AI")
     expect(page.locator(".arm")).to_have_count(2)
+
+
+def test_a_seed_is_not_mistaken_for_a_number_in_a_description(page, url):
+    page.goto(f"{url}?q=3")
+    expect(page.locator(".card").first).to_contain_text("3 partial")
+    expect(page.locator("a.chip")).to_have_text(["3"] * 3)
+    page.locator("#q").fill("8 public")
+    expect(page.locator(".card h2")).to_have_text(["baseline"])
+
+
+def test_the_card_page_names_every_module_that_it_loads(page, url):
+    """One that it does not name costs another round trip."""
+    scripts = set()
+    page.on("request", lambda request: scripts.add(request.url) if request.url.endswith(".js") else None)
+    page.goto(url)
+    page.locator(".card").first.wait_for()
+    named = page.locator("script, [rel=modulepreload]").evaluate_all("all => all.map((e) => e.src ?? e.href)")
+    assert scripts == set(named)
+
+
+def test_an_address_that_the_browser_ignored_is_written_again(page, url):
+    page.goto(url)
+    page.evaluate("() => { history.replaceState = () => delete history.replaceState; }")  # ignores one
+    page.locator("#q").fill("random")
+    expect(page).to_have_url(f"{url}?q=random")
 
 
 def test_policies_are_compared_with_the_figures_that_python_gives(page, url):

@@ -98,7 +98,7 @@ def test_a_round_shows_what_the_run_stored(page, visit, records):
     expect(page.locator("[data-actor=regulator_0]")).to_contain_text("Emergency")
     stories = page.locator("#stories .text").all_inner_texts()
     assert stories[0].startswith("Grave harm") and len(set(stories)) == len(stories)
-    assert set(record["media_data"]["headlines"]) < set(stories)
+    assert {text.replace("_", " ") for text in record["media_data"]["headlines"]} < set(stories)
     expect(page.locator("#benchmarks tbody tr")).to_have_count(len(record["per_benchmark_scores"]))
     welfare = page.locator(".fact", has_text="User satisfaction").locator("b").inner_text()
     assert float(welfare) == pytest.approx(record["consumer_data"]["avg_satisfaction"], abs=0.00051)
@@ -109,6 +109,31 @@ def test_a_round_shows_what_the_run_stored(page, visit, records):
     for drawn, paint in ((".chart-area", "fill"), (".chart-line", "stroke")):
         colours = page.locator(drawn).evaluate_all(f"all => all.map((path) => path.getAttribute('{paint}'))")
         assert colours == [provider_colour(p) for p in range(6)]
+
+
+def test_a_funder_has_one_name_everywhere(page, visit, records):
+    round, headline = next(
+        (t, text)
+        for t, record in enumerate(records)
+        for text in record["media_data"]["headlines"]
+        if "_" in text
+    )
+    visit(query=f"&round={round}")
+    expect(page.locator("#stories")).to_contain_text(headline.replace("_", " "))
+    for place in ("#funders", "#actor-choice"):
+        expect(page.locator(place)).to_contain_text("Horizon Capital")
+
+
+def test_the_keys_can_scroll_a_table_and_go_from_seed_to_seed(page, visit, site):
+    page.set_viewport_size({"width": 320, "height": 800})
+    visit()
+    page.locator(".scrolls:has(#benchmarks)").press("ArrowRight")
+    page.wait_for_function("() => document.activeElement.scrollLeft > 0")
+    expect_round(page, 0)
+
+    page.get_by_label("Seed").press("End")
+    expect(page).to_have_url(site + run_page("other"))
+    expect(page.get_by_label("Seed")).to_be_focused()
 
 
 def test_playback_keeps_its_pace_pauses_and_stops_at_the_end(page, visit):

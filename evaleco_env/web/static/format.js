@@ -22,19 +22,15 @@ export const signed = orMissing((value, digits = 2) => {
 /** percent(0.1234) is "12%". */
 export const percent = orMissing((value, digits = 0) => `${decimal(100 * value, digits)}%`);
 
-const DOLLARS = new Intl.NumberFormat("en-US", {
-  style: "currency",
-  currency: "USD",
-  notation: "compact",
-  maximumSignificantDigits: 3,
-});
+const DOLLARS = { style: "currency", currency: "USD", notation: "compact", maximumSignificantDigits: 3 };
+let dollars; // made when first needed: a page's first use of Intl loads its locale data, which is slow
 
 /** money(1234e6) is "$1.23B". */
-export const money = orMissing((value) => DOLLARS.format(value));
+export const money = orMissing((value) => (dollars ??= new Intl.NumberFormat("en-US", DOLLARS)).format(value));
 
 /** count(2, "run") is "2 runs". */
 export const count = (number, one, many = `${one}s`) =>
-  `${number.toLocaleString("en-US")} ${number === 1 ? one : many}`;
+  `${String(number).replace(/\B(?=(\d{3})+$)/g, ",")} ${number === 1 ? one : many}`;
 
 /** words("private_only") is "Private only". */
 export const words = (key) =>

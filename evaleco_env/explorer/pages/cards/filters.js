@@ -22,21 +22,29 @@ const ORDERS = [
 
 export const NO_FILTERS = { q: "", ...Object.fromEntries(Object.keys(FILTERS).map((key) => [key, ""])) };
 
-/** Every word has to be in the set-up's description, or else be a seed or part of a path of the run. */
-function matchingRuns(setup, condition, query) {
+/** The words of a search. One that is a seed of the site means that seed alone. */
+function searchOf(index, query) {
+  const all = query.toLowerCase().split(/\s+/).filter(Boolean);
+  const isSeed = (word) => index.setups.some((setup) => setup.runs.some((run) => run.seed === word));
+  return { seeds: all.filter(isSeed), texts: all.filter((word) => !isSeed(word)) };
+}
+
+/** Any other word has to be in the set-up's description, or else in the run's path or fault. */
+function matchingRuns(setup, condition, { seeds, texts }) {
   const about = [setup.variant, condition.description, setup.players, setup.bucket, ...setup.changes].join(" ").toLowerCase();
-  const unmet = query.toLowerCase().split(/\s+/).filter((word) => !about.includes(word));
-  const meets = (run, word) => (/^\d+$/.test(word) ? run.seed === word : `${run.path} ${run.fault ?? ""}`.toLowerCase().includes(word));
-  return setup.runs.filter((run) => unmet.every((word) => meets(run, word)));
+  const unmet = texts.filter((word) => !about.includes(word));
+  const meets = (run, word) => `${run.path} ${run.fault ?? ""}`.toLowerCase().includes(word);
+  return setup.runs.filter((run) => seeds.every((seed) => run.seed === seed) && unmet.every((word) => meets(run, word)));
 }
 
 /** The cards that pass the filters: [{condition, rows: [{setup, runs}]}]. */
 export function matchingCards(index, state) {
   const cards = new Map(index.conditions.map((condition) => [condition.name, { condition, rows: [] }]));
+  const search = searchOf(index, state.q);
   for (const setup of index.setups) {
     const { condition, rows } = cards.get(setup.condition);
     const passes = ([key, filter]) => !state[key] || filter.of(setup, condition).includes(state[key]);
-    const runs = Object.entries(FILTERS).every(passes) ? matchingRuns(setup, condition, state.q) : [];
+    const runs = Object.entries(FILTERS).every(passes) ? matchingRuns(setup, condition, search) : [];
     if (runs.length) rows.push({ setup, runs });
   }
   const found = [...cards.values()].filter((card) => card.rows.length);

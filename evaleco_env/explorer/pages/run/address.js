@@ -1,8 +1,8 @@
 // The view as the page's address: run.html?run=ID&round=12&speed=2&actor=provider_0&chart=safety
 
-export const SPEEDS = [0.5, 1, 2, 4];
+import { queryOf, writeAddress } from "../site/address.js";
 
-const PAUSE = 350; // milliseconds between changes of address; Safari refuses more than 100 in 30 s
+export const SPEEDS = [0.5, 1, 2, 4];
 
 const usualView = (story) => ({ round: 0, speed: 1, actor: null, chart: story.measures.gap ? "gap" : "score" });
 
@@ -23,27 +23,10 @@ export function viewInAddress(story) {
   };
 }
 
+const stateOf = (run, { round, speed, actor, chart }) => ({ run, round, speed, actor: actor ?? "", chart });
+
 /** The query that shows a view of a run. */
-export function queryOf(run, story, view) {
-  const query = new URLSearchParams({ run });
-  for (const [key, usual] of Object.entries(usualView(story))) if (view[key] !== usual) query.set(key, view[key]);
-  return `?${query}`;
-}
+export const viewQuery = (run, story, view) => queryOf(stateOf(run, view), usualView(story));
 
 /** Returns a function that keeps the address in step with the view. */
-export function address(run, story) {
-  let wanted = null;
-  let waiting = false;
-
-  function write() {
-    waiting = wanted !== location.search;
-    if (!waiting) return;
-    history.replaceState(null, "", wanted);
-    setTimeout(write, PAUSE);
-  }
-
-  return (view) => {
-    wanted = queryOf(run, story, view);
-    if (!waiting) write();
-  };
-}
+export const address = (run, story) => (view) => writeAddress(stateOf(run, view), usualView(story));

@@ -102,7 +102,7 @@ function statusOf(story, actor, round) {
 
 export function seatFigure(story, actor, change) {
   const status = html("span", { class: "status" });
-  const name = html("span", { class: "name", title: actor.name }, actor.name.replaceAll("_", " "));
+  const name = html("span", { class: "name", title: actor.name }, actor.name);
   const children = [name, html("span", { class: "doing" }, status, policyBadge(actor))];
   return figure(actor, "seat", change, children, (round) => fill(status, statusOf(story, actor, round)));
 }

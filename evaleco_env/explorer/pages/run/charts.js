@@ -8,20 +8,18 @@ import { writerOf } from "./story.js";
 const HEIGHT = 190;
 const MARKET_COLOUR = "#33319c";
 const TICK_WRITERS = { percent, money, signed };
-const DASHES = [false, "6 3", "2 4"]; // for providers that share a colour in a large roster
+const HUES = 8; // as in palette.py; later providers have tints of them
+const DASHES = [false, "6 3", "2 4"]; // for each time round the hues
 
 function providerSeries(story, measure, chosen) {
   const isOneChosen = story.providers.some(({ id }) => id === chosen);
-  return story.providers.map(({ id, name, colour }, p) => {
-    const repeats = story.providers.slice(0, p).filter((other) => other.colour === colour).length;
-    return {
-      name,
-      colour,
-      values: measure.values[p],
-      dashed: DASHES[repeats % DASHES.length],
-      dimmed: isOneChosen && id !== chosen,
-    };
-  });
+  return story.providers.map(({ id, name, colour }, p) => ({
+    name,
+    colour,
+    values: measure.values[p],
+    dashed: DASHES[Math.floor(p / HUES) % DASHES.length],
+    dimmed: isOneChosen && id !== chosen,
+  }));
 }
 
 function optionsOf(story, key, chosen) {

@@ -43,10 +43,18 @@ const KEYS = {
   Escape: "deselect",
 };
 
+/** Whether the focused element has its own use for the key. */
+function isTaken({ key, target }) {
+  if (target.matches(".scrolls")) {
+    if (key === "ArrowLeft" || key === "ArrowRight") return target.scrollWidth > target.clientWidth;
+    if (key === "Home" || key === "End") return target.scrollHeight > target.clientHeight;
+  }
+  return Boolean(target.closest(key === " " ? "select, button, summary" : "select"));
+}
+
 function listenForKeys(moves) {
   document.addEventListener("keydown", (event) => {
-    const isTheControls = event.target.closest(event.key === " " ? "select, button, summary" : "select");
-    if (isTheControls || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (isTaken(event) || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
     const move = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
     if (!move) return;
     event.preventDefault();

@@ -3,7 +3,9 @@
 import { compareAddress } from "../site/address.js";
 import { canCompare, fullName } from "../site/setups.js";
 import { byId, fill, html } from "../static/dom.js";
-import { queryOf } from "./address.js";
+import { viewQuery } from "./address.js";
+
+const KEEP_FOCUS = "#seed"; // a key changes a closed menu at once, and the next key must still find it
 
 function warn(id, ...sentences) {
   fill(byId(id), html("b", {}, sentences[0]), " ", sentences.slice(1).join(" ")).hidden = false;
@@ -27,8 +29,12 @@ export function heading(story, index, setup, run) {
   const option = ({ id, seed, fault }) =>
     html("option", { value: id, selected: id === run.id }, `Seed ${seed}`, fault && ` (${fault})`);
   const seed = fill(byId("seed"), setup.runs.map(option));
+  let isByKey = false;
+  seed.addEventListener("keydown", () => (isByKey = true));
+  seed.addEventListener("pointerdown", () => (isByKey = false));
+  if (location.hash === KEEP_FOCUS) seed.focus();
   seed.addEventListener("change", () => {
-    location.assign(queryOf(seed.value, story, view));
+    location.assign(viewQuery(seed.value, story, view) + (isByKey ? KEEP_FOCUS : ""));
     seed.value = run.id; // for when the reader comes back
   });
   return (next) => (view = next);

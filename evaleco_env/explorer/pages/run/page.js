@@ -1,7 +1,7 @@
 // One run, round by round. A view is { round, playing, speed, actor, chart }.
 // Each part is given the story and a way to change the view, and returns the function that shows a view.
 
-import { openPage } from "../site/data.js";
+import { loadFrames, openPage } from "../site/data.js";
 import { byId } from "../static/dom.js";
 import { actorPanel } from "./actor.js";
 import { address, viewInAddress } from "./address.js";
@@ -10,7 +10,7 @@ import { controls } from "./controls.js";
 import { heading } from "./heading.js";
 import { chronicle, frontPage } from "./news.js";
 import { stage } from "./stage.js";
-import { FRAMES_VERSION, Story } from "./story.js";
+import { Story } from "./story.js";
 import { tables } from "./tables.js";
 
 const PARTS = [controls, stage, frontPage, actorPanel, charts, facts, tables, chronicle];
@@ -25,19 +25,10 @@ function findRun(index) {
   throw new Error(id ? `This site has no run called “${id}”.` : "The address names no run.");
 }
 
-async function loadStory(run) {
-  const path = `data/${run.id}.json`;
-  const response = await fetch(path, { cache: "no-cache" });
-  if (!response.ok) throw new Error(`${path} could not be loaded (status ${response.status}).`);
-  const frames = await response.json().catch(() => null);
-  if (frames?.frames_version !== FRAMES_VERSION) throw new Error(`${path} is damaged, or from another version.`);
-  return new Story(frames);
-}
-
 openPage(async (index) => {
   byId("content").hidden = true;
   const { setup, run } = findRun(index);
-  const story = await loadStory(run);
+  const story = new Story(await loadFrames(run));
   byId("content").hidden = false;
 
   let view = { ...viewInAddress(story), playing: false };

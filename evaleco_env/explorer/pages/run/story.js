@@ -2,7 +2,6 @@
 
 import { decimal, money, percent, signed } from "../static/format.js";
 
-export const FRAMES_VERSION = 1;
 export const AREAS = { rd: "R&D", safety: "Safety", product: "Product" };
 
 const QUIET_ROUND = { headlines: [], mood: "", events: [], sanctioned: [], grants: {}, notes: {}, dots: [] };
@@ -18,10 +17,22 @@ export const sum = (values) => values.reduce((total, value) => total + value, 0)
 /** Writes a value of a measure or a fact. */
 export const writerOf = ({ unit }) => WRITERS[unit] ?? decimal;
 
+/** Funders' stored names have underscores. Gives a function that writes them with spaces, wherever they stand. */
+function spacer(actors) {
+  const names = actors.filter(({ role }) => role === "funder").map(({ name }) => name);
+  return (text) => names.reduce((done, name) => done.replaceAll(name, () => name.replaceAll("_", " ")), text);
+}
+
 export class Story {
   constructor(frames) {
     Object.assign(this, frames);
     this.rounds = frames.rounds.map((round) => ({ ...QUIET_ROUND, ...round }));
+    const spaced = spacer(this.actors);
+    for (const funder of this.withRole("funder")) funder.name = spaced(funder.name);
+    for (const round of this.rounds) {
+      round.headlines = round.headlines.map(spaced);
+      round.events = round.events.map((event) => ({ ...event, text: spaced(event.text) }));
+    }
     this.lastRound = this.rounds.length - 1;
     this.providers = this.withRole("provider");
     this.events = this.rounds.flatMap(({ events }, round) => events.map((event) => ({ ...event, round })));

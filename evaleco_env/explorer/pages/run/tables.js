@@ -48,7 +48,7 @@ export function tables(story) {
     if (round === shown) return;
     shown = round;
     const groups = story.user_groups.map(({ name, shares }) => ({
-      name: words(name),
+      name: words(name).replace(/\bhr\b/, "HR"),
       values: shares[round],
       depths: shares[round],
     }));

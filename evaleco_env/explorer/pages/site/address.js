@@ -20,13 +20,15 @@ export function queryOf(state, defaults = {}) {
 
 let retry;
 
+/** Browsers limit how often it may change: Safari throws, and Chromium ignores the change. */
 export function writeAddress(state, defaults) {
+  const query = queryOf(state, defaults);
   clearTimeout(retry);
+  if (location.search === query && !location.hash) return;
   try {
-    history.replaceState(null, "", location.pathname + queryOf(state, defaults));
-  } catch {
-    retry = setTimeout(writeAddress, RETRY_MILLISECONDS, state, defaults); // Safari limits how often it may change
-  }
+    history.replaceState(null, "", location.pathname + query);
+  } catch {}
+  if (location.search !== query) retry = setTimeout(writeAddress, RETRY_MILLISECONDS, state, defaults);
 }
 
 export const runAddress = (run, round = "") => `run.html${queryOf({ run: run.id, round })}`;

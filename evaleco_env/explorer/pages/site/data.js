@@ -2,15 +2,18 @@
 
 import { byId, fill } from "../static/dom.js";
 
-const SITE_VERSION = 1;
+const VERSIONS = { site_version: 1, frames_version: 1 };
 
-async function load(path) {
+async function load(path, format = "site_version") {
   const response = await fetch(path, { cache: "no-cache" });
   if (!response.ok) throw new Error(`${path} could not be loaded (status ${response.status}).`);
   const content = await response.json().catch(() => null);
-  if (content?.site_version !== SITE_VERSION) throw new Error(`${path} is damaged, or from another version.`);
+  if (content?.[format] !== VERSIONS[format]) throw new Error(`${path} is damaged, or from another version.`);
   return content;
 }
+
+/** All that the run page shows of a run. */
+export const loadFrames = (run) => load(`data/${run.id}.json`, "frames_version");
 
 const series = new Map();
 

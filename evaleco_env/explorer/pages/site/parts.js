@@ -20,6 +20,12 @@ function initials(name) {
   return capitals.slice(0, 2).join("").toUpperCase();
 }
 
+/** The longest form of a name that fits its part of a bar beside the figure. */
+function nameWithin(share, name) {
+  const fits = (form) => share >= SHARE_PER_CHARACTER * `${form} 00%`.length;
+  return [name, name.split(" ")[0]].find(fits) ?? initials(name);
+}
+
 function inkOn(colour) {
   const [red, green, blue] = colour.match(/\w\w/g).map((pair) => parseInt(pair, 16));
   return 0.3 * red + 0.59 * green + 0.11 * blue < DARK_LIGHTNESS ? "#fff" : "#000";
@@ -33,7 +39,7 @@ export function shareBar(providers, shares) {
     html(
       "span",
       { title: told[p], style: { flex: `${shares[p]} 0 0`, background: colour, color: inkOn(colour) } },
-      shares[p] >= LEAST_LABELLED_SHARE && (shares[p] >= SHARE_PER_CHARACTER * told[p].length ? name : initials(name)),
+      shares[p] >= LEAST_LABELLED_SHARE && nameWithin(shares[p], name),
       shares[p] >= LEAST_NUMBERED_SHARE && ` ${percent(shares[p])}`,
     );
   return html("div", { class: "shares", role: "img", "aria-label": `Market shares: ${told.join(", ")}` }, providers.map(part));
