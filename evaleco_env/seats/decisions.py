@@ -91,7 +91,7 @@ def _encode_allocation(seat: "Seat", decision: Mapping[str, Any]) -> np.ndarray:
     named = [(name, given.get(name, 0.0)) for name in seat.provider_names]
     named += [(key, decision.get(key, 0.0)) for key in ("evaluator", "unspent")]
     weights = np.array([_number(name, weight, math.inf) for name, weight in named])
-    return (2 * weights / max(weights.max(), 1.0) - 1).astype(np.float32)
+    return (weights / max(weights.max(), 1.0) * 2 - 1).astype(np.float32)
 
 
 def _decode_allocation(seat: "Seat", entries: list[float]) -> dict[str, Any]:

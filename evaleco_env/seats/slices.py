@@ -1,5 +1,6 @@
 """A flat float32 vector with named, bounded slices. Compiled code sees the same memory as a record."""
 
+import math
 from collections.abc import Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -29,7 +30,7 @@ class Slice(NamedTuple):
 
     @property
     def stop(self) -> int:
-        return self.start + int(np.prod(self.shape))
+        return self.start + math.prod(self.shape)
 
 
 def part(
