@@ -2,7 +2,7 @@
 
     python benchmarks/results.py [FOLDER]
 
-It takes about 25 minutes on 2 cores. Run it again to resume. It trains as `evaleco train` does, but in a pool
+Allow an hour or two on 2 cores. Run it again to resume. It trains as `evaleco train` does, but in a pool
 of single-threaded processes, which gets more out of each core.
 """
 
