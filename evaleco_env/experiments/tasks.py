@@ -178,7 +178,7 @@ _TASKS = (
     ),
     Task(
         "regulator_repaired",
-        "As the regulator, raise market satisfaction in the world where the levers bite.",
+        "As the regulator, raise market satisfaction under the repaired rules.",
         "hard",
         Criterion("market satisfaction", 0.651),
         seat="regulator_0",

@@ -126,6 +126,27 @@ def test_a_paired_reward_is_the_lead_over_the_twin_in_every_episode(seat):
     np.testing.assert_allclose(rewards(0.5, paired_with="constant"), lead, atol=1e-6)
 
 
+@pytest.mark.slow
+def test_a_regulator_that_copies_its_twin_earns_nothing_in_a_mix_and_exports():
+    mix = ("baseline", "repaired")
+    training = Training(
+        seat="regulator_0", conditions=mix, hyperparameters={"worlds": 2, "paired_with": "constant"}
+    )
+    model = make_model(training, 0)
+    env = model.env.venv
+    env.seed(3), env.reset()
+    copied = [env.step(np.zeros(2, int))[1] for _ in range(39 + 5)]
+    audited = [env.step(np.full(2, 4))[1] for _ in range(10)]
+    assert not np.any(copied) and np.any(audited, axis=0).all()
+    assert export_policy(model).description.role == "regulator"
+
+
+def test_sac_takes_its_return_steps_and_first_entropy():
+    tuning = {"algorithm": "sac", "return_steps": 3, "first_entropy": 1e-5, "buffer_size": 64}
+    model = make_model(Training(hyperparameters=tuning), 0)
+    assert model.replay_buffer.n_steps == 3 and model.log_ent_coef.exp().item() == pytest.approx(1e-5)
+
+
 def test_self_play_is_scored_against_frozen_opponents():
     assert mean_rewards(Training(seat="provider"), "heuristic", range(20)) == pytest.approx(
         np.full(20, 1 / 6)
