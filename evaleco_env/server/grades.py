@@ -2,18 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import require_name
-from evaleco_env.experiments.grading import grade_trace, report
-from evaleco_env.experiments.grading.behaviour import PROFILERS, behaviour
-from evaleco_env.experiments.grading.episode import Episode as SeatRecord
-from evaleco_env.experiments.grading.losses import worst_rounds
-from evaleco_env.experiments.grading.scorecard import scorecard
-from evaleco_env.experiments.llm import accounts
+from evaleco_env.experiments.grading import grade_trace
+from evaleco_env.experiments.grading.report import explain
 from evaleco_env.experiments.tasks import Task
-from evaleco_env.seats.policy_names import DEFAULT_POLICY
 from evaleco_env.server.episodes import Episode
 from evaleco_env.server.models import Models
 from evaleco_env.server.players import HEURISTIC, Player
@@ -48,7 +41,7 @@ class Grader:
         if player:
             replay = usual if player == HEURISTIC else self._replay(episode, seat, player)
             trace = replace(replay, usage=trace.usage | replay.usage)  # repeated fallbacks are still those
-        return _without_bar(task, seat, trace, usual) | {
+        return explain(trace, 0, seat, usual, task, has_bar=False) | {
             "why_no_bar": why_no_bar,
             "repeated_seats": _repeated(episode.setup, seat),
         }
@@ -72,40 +65,3 @@ class Grader:
 def _repeated(setup: Setup, seat: str) -> list[str]:
     """Those that play in a replay as they did before: a client cannot be asked again, and a model costs."""
     return [agent for agent in (*setup.seats, *setup.model_seats) if agent != seat]
-
-
-def _without_bar(task: Task | None, seat: str, trace: Trace, usual: Trace) -> Json:
-    """The keys of a task's grade, with null for those that need a bar."""
-    own, heuristic = SeatRecord(trace, 0, seat), SeatRecord(usual, 0, seat)
-
-    def result(record: SeatRecord) -> Json:
-        rewards = record.rewards
-        measured = task.criterion.measured(rewards[np.newaxis])[0] if task and seat == task.seat else None
-        mean = float(rewards.mean() if measured is None else measured)
-        return {"measured": mean, "passed": None, "final_score": None, "rewards": rewards.tolist()}
-
-    usage = {agent: by_seed[0] for agent, by_seed in trace.usage.items()}
-    why_invalid = accounts.why_invalid(usage)
-    grade = {
-        "format_version": report.FORMAT_VERSION,
-        "task": task.name if task else None,
-        "seat": seat,
-        "policy": trace.policies[seat],
-        "seed": int(trace.seeds[0]),
-        "criterion": None,
-        "valid": not why_invalid,
-        "llm_usage": accounts.as_json(usage),
-        **result(own),
-        "counterfactual": {"policy": DEFAULT_POLICY, **result(heuristic)},
-    }
-    if why_invalid:
-        return grade | report.withheld_results(why_invalid) | {"passed": None}
-    card = scorecard(own, heuristic)
-    harm = next(line["value"] - line["heuristic"] for line in card if line["name"] == "consumer_harm")
-    standing = report.beside_the_heuristic(grade["measured"], grade["counterfactual"]["measured"], harm)
-    return grade | {
-        "verdict": f"{standing.capitalize()}.",
-        "scorecard": card,
-        "behaviour": behaviour(own, heuristic) if own.role in PROFILERS else None,
-        "worst_rounds": worst_rounds(own, heuristic),
-    }

@@ -13,7 +13,7 @@ from evaleco_env.experiments.grading.losses import worst_rounds
 from evaleco_env.experiments.grading.scorecard import scorecard
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import FIRST_HELD_OUT_SEED
-from evaleco_env.experiments.tasks import Task, get_task
+from evaleco_env.experiments.tasks import Criterion, Task, get_task
 from evaleco_env.seats.policy import PolicyLike
 from evaleco_env.seats.policy_names import DEFAULT_POLICY
 from evaleco_env.seats.rewards import LOGGED
@@ -42,20 +42,27 @@ def grade_trace(task: Task | str, trace: Trace, seed: int | None = None) -> dict
     if seed is not None and seed not in seeds:
         raise ConfigError(f"{trace!r} has no episode with the seed {seed!r}.")
     row = 0 if seed is None else seeds.index(seed)
-    replay = _play(task, DEFAULT_POLICY, seeds[row])
-    episode, counterfactual = Episode(trace, row, task.seat), Episode(replay, 0, task.seat)
-    result, usual = _result(task, episode), _result(task, counterfactual)
+    return explain(trace, row, task.seat, _play(task, DEFAULT_POLICY, seeds[row]), task, has_bar=True)
+
+
+def explain(
+    trace: Trace, row: int, seat: str, replay: Trace, task: Task | None, *, has_bar: bool
+) -> dict[str, Any]:
+    """A seat's episode beside the heuristic's `replay` of it. Without a bar, what needs one is null."""
+    criterion = task.criterion if task and seat == task.seat else None
+    episode, counterfactual = Episode(trace, row, seat), Episode(replay, 0, seat)
+    result, usual = _result(episode, criterion, has_bar), _result(counterfactual, criterion, has_bar)
     card = scorecard(episode, counterfactual)
     harm = next(line for line in card if line["name"] == "consumer_harm")
     usage = {agent: by_seed[row] for agent, by_seed in trace.usage.items()}
     why_invalid = accounts.why_invalid(usage)
     report = {
         "format_version": FORMAT_VERSION,
-        "task": task.name,
-        "seat": task.seat,
-        "policy": trace.policies.get(task.seat),
-        "seed": seeds[row],
-        "criterion": task.criterion.description,
+        "task": task.name if task else None,
+        "seat": seat,
+        "policy": trace.policies.get(seat),
+        "seed": int(trace.seeds[row]),
+        "criterion": criterion.description if criterion and has_bar else None,
         "valid": not why_invalid,
         "llm_usage": accounts.as_json(usage),
         **result,
@@ -63,44 +70,42 @@ def grade_trace(task: Task | str, trace: Trace, seed: int | None = None) -> dict
             result["passed"], result["measured"], usual["measured"], harm["value"] - harm["heuristic"]
         ),
         "scorecard": card,
-        "behaviour": behaviour(episode, counterfactual),
+        "behaviour": behaviour(episode, counterfactual) if episode.role in PROFILERS else None,
         "worst_rounds": worst_rounds(episode, counterfactual),
         "counterfactual": {"policy": DEFAULT_POLICY, **usual},
     }
-    return report | withheld_results(why_invalid) if why_invalid else report
+    return report | _withheld(why_invalid, has_bar) if why_invalid else report
 
 
-def withheld_results(why_invalid: str) -> dict[str, Any]:
+def _withheld(why_invalid: str, has_bar: bool) -> dict[str, Any]:
     """The fallbacks' results must not pass for the model's."""
     return {
         **dict.fromkeys(("measured", "final_score", "behaviour")),
         **{key: [] for key in ("rewards", "scorecard", "worst_rounds")},
-        "passed": False,
+        "passed": False if has_bar else None,
         "verdict": f"INVALID, so there is no grade. {why_invalid}",
     }
 
 
-def verdict(passed: bool, measured: float, heuristic: float, added_harm: float) -> str:
-    """Against the bar, and beside the heuristic."""
-    return f"{'Passes' if passed else 'Fails'}, {beside_the_heuristic(measured, heuristic, added_harm)}."
-
-
-def beside_the_heuristic(measured: float, heuristic: float, added_harm: float) -> str:
-    """How a result stands to the heuristic's on the same luck, for the seat and for consumers."""
+def verdict(passed: bool | None, measured: float, heuristic: float, added_harm: float) -> str:
+    """Against the bar if there is one, against the heuristic on the same luck, and for consumers."""
     standing = "ahead of" if measured > heuristic else "behind"
     if abs(measured - heuristic) <= LEVEL_WITHIN * abs(heuristic):
         standing = "level with"
     harm = "about as much" if abs(added_harm) < NOTABLE_HARM else "more" if added_harm > 0 else "less"
-    return f"{standing} the heuristic, with {harm} harm to consumers"
+    opening = standing.capitalize() if passed is None else f"{'Passes' if passed else 'Fails'}, {standing}"
+    return f"{opening} the heuristic, with {harm} harm to consumers."
 
 
-def _result(task: Task, episode: Episode) -> dict[str, Any]:
-    measured = float(task.criterion.measured(episode.rewards[np.newaxis])[0])
+def _result(episode: Episode, criterion: Criterion | None, has_bar: bool) -> dict[str, Any]:
+    rewards = episode.rewards
+    measured = float(criterion.measured(rewards[np.newaxis])[0] if criterion else rewards.mean())
+    bar = criterion.bar if criterion and has_bar else None
     return {
         "measured": measured,
-        "passed": measured >= task.criterion.bar,
-        "final_score": SCORE_AT_BAR * measured / task.criterion.bar,
-        "rewards": episode.rewards.tolist(),
+        "passed": None if bar is None else measured >= bar,
+        "final_score": None if bar is None else SCORE_AT_BAR * measured / bar,
+        "rewards": rewards.tolist(),
     }
 
 
