@@ -1,6 +1,5 @@
 """The site's index: every run under its set-up, with what the card page shows of each."""
 
-import hashlib
 import json
 import re
 from collections import defaultdict
@@ -11,6 +10,7 @@ import numpy as np
 
 from evaleco_env.config.conditions import CONDITIONS, DEFAULT_CONDITION
 from evaleco_env.experiments.runs.files import Json
+from evaleco_env.experiments.runs.paths import short_digest
 from evaleco_env.experiments.runs.reader import Run
 from evaleco_env.experiments.runs.registry import Skipped
 from evaleco_env.experiments.statistics import known_mean
@@ -37,8 +37,7 @@ class Listing(NamedTuple):
 def identifier(words: str, identity: str) -> str:
     """Safe in a URL and in any file system, and the same in every build."""
     slug = re.sub(r"[^a-z0-9_]+", "-", words.lower())[-LONGEST_SLUG:].strip("-_")
-    digest = hashlib.sha256(identity.encode(errors="backslashreplace")).hexdigest()[:10]
-    return f"{slug}-{digest}".lstrip("-")
+    return f"{slug}-{short_digest(identity)}".lstrip("-")
 
 
 def run_id(path: str) -> str:

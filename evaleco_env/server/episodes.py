@@ -1,7 +1,6 @@
 """One episode that a client plays: its game, what has been played, and what was injected."""
 
-import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +52,7 @@ class Episode:
         self.actions: list[dict[str, np.ndarray]] = []  # of each step, by role: [seats, ...]
         self._had_focus: list[np.ndarray] = []  # before each step: [P, B] bool
         self.replays: dict[str, Trace] = {}  # by seat: with the heuristic in it
-        self._models, self._scope = models, f"episode {secrets.token_hex(6)}"
+        self._with_models = models.runner("episode", bool(setup.model_seats))
         self._providers = {p: self.config.providers[p].name for p in present_providers(self.config)}
         worlds.admit(game)
         self._with_models(lambda: game.reset([setup.seed]))
@@ -161,12 +160,6 @@ class Episode:
     def _require_open(self) -> None:
         if self.done:
             raise EpisodeError(f"The episode ended with round {self.round}. Grade it, or reset for another.")
-
-    def _with_models(self, work: Callable[[], None]) -> None:
-        if self.setup.model_seats:
-            self._models.run(self._scope, work)
-        else:
-            work()
 
     def _by_agent(self, action: Any) -> list[tuple[str, Any]]:
         seats, everyone = self.setup.seats, self.game.engine.seats

@@ -1,8 +1,10 @@
 """The language models that the operator has allowed, and the one budget that all clients share."""
 
+import secrets
 import threading
 from collections.abc import Callable
 from contextvars import Context
+from functools import partial
 from typing import Any, TypeVar
 
 from evaleco_env import plugins
@@ -78,7 +80,11 @@ class Models:
             policy.persona = persona  # in a name, it would be a file
         return name + stated, policy
 
-    def run(self, label: str, work: Callable[[], Result]) -> Result:
+    def runner(self, kind: str, seats_a_model: bool) -> Callable[[Callable[[], Any]], Any]:
+        """What does the work of one episode or run, with its calls under a label of its own."""
+        return partial(self._run, f"{kind} {secrets.token_hex(6)}") if seats_a_model else lambda work: work()
+
+    def _run(self, label: str, work: Callable[[], Result]) -> Result:
         """Do something in which models may be called. The record keeps its calls under `label`."""
         with self._lock:
             self._busy += 1

@@ -1,10 +1,8 @@
 """A whole run of built-in policies, played in the background and kept in memory."""
 
 import logging
-import secrets
 import threading
-from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import Literal
 
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.experiments.runs.cast import Cast
@@ -18,7 +16,6 @@ from evaleco_env.server.replies import Json
 from evaleco_env.server.setups import Setup
 from evaleco_env.server.worlds import Worlds
 
-Result = TypeVar("Result")
 _LOG = logging.getLogger(__name__)
 
 
@@ -31,7 +28,7 @@ class Run:
         self.lines: list[str] = []  # each round, as in rounds.jsonl; text takes far less memory
         self._summary: Json | None = None
         self._error: Refusal | None = None
-        self._models, self._scope = models, f"run {secrets.token_hex(6)}"
+        self._with_models = models.runner("run", bool(setup.model_seats))
         self._stopping = threading.Event()
         self._game = game = setup.game()
         worlds.admit(game)
@@ -77,6 +74,3 @@ class Run:
             if not isinstance(error, EvalEcoError):
                 _LOG.exception("A run failed.")
             self._error, self.status = Refusal.of(error), "failed"
-
-    def _with_models(self, work: Callable[[], Result]) -> Result:
-        return self._models.run(self._scope, work) if self.setup.model_seats else work()

@@ -27,7 +27,7 @@ def safe_name(text: str) -> str:
     name = _UNSAFE.sub("_", text)[:_LONGEST_NAME]
     if name and name == text and not _DEVICES.fullmatch(name):
         return name
-    return f"{name.replace('.', '_') or '_'}-{_digest(text)}"
+    return f"{name.replace('.', '_') or '_'}-{short_digest(text)}"
 
 
 def run_name(scenario: Scenario, policies: Mapping[str, str]) -> str:
@@ -39,7 +39,7 @@ def run_name(scenario: Scenario, policies: Mapping[str, str]) -> str:
     }
     if not changed and not seated:
         return scenario.condition
-    return f"{scenario.condition}-{_digest(json.dumps([changed, seated], sort_keys=True))}"
+    return f"{scenario.condition}-{short_digest(json.dumps([changed, seated], sort_keys=True))}"
 
 
 def mode_of(policies: Mapping[str, str]) -> str:
@@ -51,5 +51,5 @@ def mode_of(policies: Mapping[str, str]) -> str:
     return "custom" if names else "heuristic"
 
 
-def _digest(text: str) -> str:
+def short_digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:10]
