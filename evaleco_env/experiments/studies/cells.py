@@ -15,11 +15,14 @@ from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.experiments.metrics import METRIC_QUANTITIES
 from evaleco_env.experiments.statistics import held_out_seeds
+from evaleco_env.seats.lineup import Policies
 from evaleco_env.seats.quantities import QUANTITIES
 from evaleco_env.seats.seat import seats_of, select_agents
 
 DEFAULT_SEEDS = 200
 MAX_SEEDS = 5_000
+DEFAULT_SEARCH_BUDGET = 2_000
+MAX_SEARCH_BUDGET = 1_000_000
 MAX_ROUNDS_A_CELL = 200_000  # seeds × rounds, which is what the kept trajectories grow with
 ROUNDS_AT_ONCE = 10_000  # seeds × rounds of one trace: about 30 MB
 
@@ -28,12 +31,28 @@ _RECORDED = sorted({*METRIC_QUANTITIES, *(name for name, each in QUANTITIES.item
 Measure = Callable[[Trace], Mapping[str, np.ndarray]]
 """Reduces a trace to the named arrays that are worth keeping, each with a leading seed axis."""
 
+Players = Callable[["Setup", Scenario], Policies]
+"""Makes a cell's policies, as by a search, when it is played. Equal ones must make the same policies."""
+
+_ALSO_RECORDED: dict[Measure, tuple[str, ...]] = {}
+
+
+def reads(*quantities: str) -> Callable[[Measure], Measure]:
+    """Marks a measure that needs quantities which a trace lacks by default: `@reads("sponsor")`."""
+
+    def mark(measure: Measure) -> Measure:
+        _ALSO_RECORDED[measure] = quantities
+        return measure
+
+    return mark
+
 
 class Cell(NamedTuple):
     """A condition to play, with any settings that the study itself fixes."""
 
     condition: str
     settings: tuple[tuple[str, Any], ...] = ()
+    players: Players | None = None  # by default the user's
 
 
 Wanted = Iterable[tuple[Cell, Sequence[Measure]]]
@@ -47,9 +66,12 @@ class Setup:
     settings: Mapping[str, Any] = field(default_factory=dict)
     policies: Mapping[str, str] = field(default_factory=dict)
     world: ConfigLike = None
+    search_budget: int = DEFAULT_SEARCH_BUDGET  # episodes for each search
+    sensitivity: bool = True  # whether claims are judged again with our choices varied
 
     def __post_init__(self) -> None:
         require_count("The number of seeds", self.seed_count, 1, MAX_SEEDS)
+        require_count("The search budget", self.search_budget, 1, MAX_SEARCH_BUDGET)
         if self.seed_count * (rounds := self.config.rounds) > MAX_ROUNDS_A_CELL:
             raise ConfigError(
                 f"Seeds × rounds may be at most {MAX_ROUNDS_A_CELL:,}: "
@@ -102,6 +124,7 @@ class Outcome:
     """What was kept of one cell: `outcome[name]` is an array with a leading seed axis."""
 
     scenario: Scenario
+    players: Players | None = None
     measures: list[Measure] = field(default_factory=list)
     values: dict[str, np.ndarray] = field(default_factory=dict)
 
@@ -114,7 +137,7 @@ class Results:
 
     def __init__(self, setup: Setup, studies: Mapping[str, Study]) -> None:
         self.setup = setup
-        self._by_config: dict[Config, Outcome] = {}
+        self._distinct: dict[tuple[Config, Players | None], Outcome] = {}
         self._by_cell: dict[Cell, Outcome] = {}
         for name, study in studies.items():
             try:
@@ -125,12 +148,13 @@ class Results:
                     f"The study {name!r} cannot run with these settings: {error} "
                     "Drop the setting, or name the other studies."
                 ) from error
-        seats = {agent: seat for config in self._by_config for agent, seat in seats_of(config).items()}
+        seats = {agent: seat for config, _ in self._distinct for agent, seat in seats_of(config).items()}
         select_agents(setup.policies, seats or seats_of(setup.config))  # refuses an agent that no cell has
 
     def _add(self, cell: Cell, measures: Sequence[Measure]) -> None:
         scenario = self.setup.scenario(cell)
-        outcome = self._by_cell[cell] = self._by_config.setdefault(scenario.config, Outcome(scenario))
+        outcome = self._distinct.setdefault((scenario.config, cell.players), Outcome(scenario, cell.players))
+        self._by_cell[cell] = outcome
         outcome.measures += [measure for measure in measures if measure not in outcome.measures]
 
     def __getitem__(self, cell: Cell | str) -> Outcome:
@@ -138,7 +162,7 @@ class Results:
 
     @property
     def cell_count(self) -> int:
-        return len(self._by_config)
+        return len(self._distinct)
 
     @property
     def episode_count(self) -> int:
@@ -147,11 +171,13 @@ class Results:
     def play(self, report: Callable[[int, str], None] = lambda done, condition: None) -> "Results":
         """Play every cell, calling `report` with the episodes done so far."""
         seeds, done = self.setup.seeds, 0
-        for config, outcome in self._by_config.items():
+        for (config, players), outcome in self._distinct.items():
+            policies = players(self.setup, outcome.scenario) if players else self.setup.policies_in(config)
+            extra = {name for measure in outcome.measures for name in _ALSO_RECORDED.get(measure, ())}
             at_once, parts = ROUNDS_AT_ONCE // config.rounds, []
             for start in range(0, len(seeds), at_once):
                 chunk = seeds[start : start + at_once]
-                trace = play(outcome.scenario, chunk, self.setup.policies_in(config), record=_RECORDED)
+                trace = play(outcome.scenario, chunk, policies, record=sorted({*_RECORDED, *extra}))
                 # Copies, since a view would keep the whole trace alive.
                 parts.append(
                     {

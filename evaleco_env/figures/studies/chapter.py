@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from evaleco_env.experiments.statistics import Effect, Estimate, Trajectory
+from evaleco_env.experiments.studies.verdicts import Judgement
 from evaleco_env.figures.report import Picture, Table
 from evaleco_env.figures.studies.wording import SMALLEST_P, number
 from evaleco_env.text_files import inert
@@ -63,6 +64,7 @@ class Chapter:
     title: str
     finding: str  # its headline, computed like every other statement of a result
     blocks: Sequence[str | Sheet | Plot]
+    judgements: Sequence[Judgement] = ()
 
 
 def _csv_cell(value: str | float) -> str:
