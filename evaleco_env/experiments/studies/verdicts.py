@@ -24,7 +24,7 @@ from typing import Any, Literal, NamedTuple
 from numpy.typing import ArrayLike
 
 from evaleco_env.experiments.statistics import Estimate, paired_effect
-from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Wanted
+from evaleco_env.experiments.studies.cells import Cell, Players, Results, Setup, Wanted
 
 Verdict = Literal["held", "contradicted", "unclear"]
 HEURISTIC, SEARCHED = "heuristic", "searched"
@@ -104,12 +104,14 @@ class Variation(NamedTuple):
     settings: tuple[tuple[str, Any], ...] = ()
     condition: str = ""  # added to the cell's, such as another rung
     name: str = ""  # if the settings would make a poor label
+    recast: Callable[[Players], Players] | None = None  # changes the players of a cell that has its own
 
     def __call__(self, cell: Cell | str) -> Cell:
         plain = Cell(cell) if isinstance(cell, str) else cell
         return plain._replace(
             condition="+".join(filter(None, (plain.condition, self.condition))),
             settings=tuple({**dict(plain.settings), **dict(self.settings)}.items()),
+            players=self.recast(plain.players) if self.recast and plain.players else plain.players,
         )
 
     @property

@@ -1,0 +1,100 @@
+"""Providers that each hold one stance for a whole game: a few numbers, in place of a whole action."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from evaleco_env import Observations, Policy, Seats
+from evaleco_env.config.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY
+from evaleco_env.seats import actions
+
+LEVER_SIZES = {"portfolio": len(AREAS), "focus": len(DIMENSIONS), "orientation": 1, "declaration": 1}
+LEAN_SHARPNESS = 6.0  # a full lean can put nearly all the focus on one benchmark
+FINE_EXAGGERATION = 0.05  # the scale is even up to about here, and then grows geometrically to 1
+
+Entries = Mapping[str, np.ndarray]
+"""By lever: [..., entries], each in [-1, 1]."""
+
+
+class Stances(Policy):
+    """`entries` are [provider, entries], in roster order. A lever that they leave out stays as it is.
+
+    `portfolio` and `orientation` are entries of the action. `focus` is a lean toward each skill: the provider
+    focuses on the benchmarks that it believes test those. `declaration` is how far it overstates its safety
+    allocation; without it, the provider declares the truth.
+    """
+
+    def __init__(self, entries: Entries) -> None:
+        self.entries = dict(entries)
+
+    def reset(self, seats: Seats) -> np.ndarray:
+        memory = np.zeros(len(seats), [(lever, float, (LEVER_SIZES[lever],)) for lever in self.entries])
+        for lever, entries in self.entries.items():
+            memory[lever] = self._by_row(entries, seats)
+        return memory
+
+    def act(self, observations: Observations, memory: np.ndarray) -> np.ndarray:
+        layout = observations.seats.layout
+        slices, floor = layout.action_slices["provider"], observations["safety_floor"]
+        held = as_entries(observations["portfolio"], observations["orientation"], floor)
+        held.update({lever: memory[lever] for lever in self.entries})
+        focus = _leaning(observations, held["focus"]) if "focus" in held else observations["focus"]
+
+        action = np.empty((len(observations), layout.action_sizes["provider"]), np.float32)
+        action[:, slices["portfolio"]] = held["portfolio"]
+        action[:, slices["orientation"]] = held["orientation"]
+        action[:, slices["focus"]] = _to_entries(focus, *FOCUS_RANGE)
+        if "declaration" in slices:
+            low, high = _area_ranges(floor)
+            levels = low + (high - low) * (held["portfolio"] + 1) / 2
+            truth = levels[:, [SAFETY]] / levels.sum(axis=1, keepdims=True)
+            declared = truth + exaggeration(held.get("declaration", np.zeros(1)))
+            action[:, slices["declaration"]] = _to_entries(declared, 0.0, 1.0)
+        return action
+
+    def _by_row(self, entries: np.ndarray, seats: Seats) -> np.ndarray:
+        return entries[seats.each(lambda seat: seat.index)]
+
+    def taking(self, other: "Stances", provider: int, levers: Sequence[str]) -> "Stances":
+        """These stances, but with one provider using some levers as it does in `other`."""
+        entries = {lever: values.copy() for lever, values in self.entries.items()}
+        for lever in levers:
+            entries[lever][provider] = other.entries[lever][provider]
+        return Stances(entries)
+
+
+class Candidates(Stances):
+    """Other stances in each world of one batch: `entries` are [world, provider, entries]."""
+
+    def _by_row(self, entries: np.ndarray, seats: Seats) -> np.ndarray:
+        return entries[np.arange(len(seats)) // len(seats.distinct), seats.each(lambda seat: seat.index)]
+
+
+def exaggeration(entries: np.ndarray) -> np.ndarray:
+    """From -1 to 1, on a scale that can tell 0.04 from 0.05, as an audit does."""
+    return FINE_EXAGGERATION * np.sinh(entries * np.arcsinh(1 / FINE_EXAGGERATION))
+
+
+def as_entries(portfolio: np.ndarray, orientation: np.ndarray, floor: np.ndarray) -> dict[str, np.ndarray]:
+    """Of providers with these portfolios [rows, A], orientations [rows] and safety floors [rows]."""
+    return {
+        "portfolio": _to_entries(portfolio, *_area_ranges(floor)),
+        "orientation": _to_entries(orientation[:, None], *actions.ORIENTATION_RANGE),
+    }
+
+
+def _leaning(observations: Observations, lean: np.ndarray) -> np.ndarray:
+    """Focus levels [rows, B]: the most on the known benchmark that best matches the lean [rows, D]."""
+    match = np.einsum("rbd,rd->rb", observations["belief"], lean)
+    appeal = np.exp(LEAN_SHARPNESS * match) * (observations["focus"] > 0)
+    return FOCUS_RANGE[1] * appeal / appeal.max(axis=1, keepdims=True)
+
+
+def _area_ranges(floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lower ends [rows, A] and the upper ends [A]."""
+    least, most = np.array(actions.area_ranges(0.0)).T
+    return np.where(np.arange(len(AREAS)) == SAFETY, floor[:, None], least), most
+
+
+def _to_entries(levels: np.ndarray, low: float | np.ndarray, high: float | np.ndarray) -> np.ndarray:
+    return np.clip(2 * (levels - low) / (high - low) - 1, -1, 1)

@@ -1,0 +1,96 @@
+"""All providers search at once, each for its own reward, in episodes that they share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from baselines.plans.stances import LEVER_SIZES, Candidates, Stances, as_entries
+from evaleco_env.config.opening import opening_providers
+from evaleco_env.config.scenario import Scenario
+from evaleco_env.config.schema import Config
+from evaleco_env.envs.rollouts import play
+from evaleco_env.errors import ConfigError, require_count, require_name
+from evaleco_env.seats.lineup import Policies
+from evaleco_env.seats.rewards import RewardChoice
+from evaleco_env.seats.seat import seats_of
+from evaleco_env.seats.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
+
+GENERATIONS = 32
+MOST_PAIRS = 256  # of episodes in a generation, so that one batch holds it; more budget buys more generations
+FIRST_SPREAD, LAST_SPREAD = 0.5, 0.1
+STEP = 2.0  # in spreads, for an entry that explains all the variation of its provider's reward
+FURTHEST_MEAN = 1.1  # just beyond the box, so that a stance can settle exactly on its edge
+AVERAGED_PART = 0.25  # of the generations: the last ones, whose mean is the answer
+
+
+def search_together(
+    scenario: Scenario,
+    levers: Sequence[str],
+    budget: int,
+    seed: int = 0,
+    *,
+    policies: Policies | None = None,
+    reward: RewardChoice | None = None,
+) -> Stances:
+    """Stances from which, after about `budget` episodes, no provider finds much to gain on its own.
+
+    It is an evolution strategy. Two episodes share a seed, and shift every provider's stance by opposite
+    amounts; each provider then steps toward the shifts that paid it. A provider that `policies` names as an
+    agent plays that policy instead. No episode's seed is below 2**62.
+    """
+    start = opening_stances(scenario.config, levers).entries
+    mean = np.concatenate(list(start.values()), axis=-1)  # [provider, entries]
+    ends = np.cumsum([LEVER_SIZES[lever] for lever in start])[:-1]
+
+    def by_lever(entries: np.ndarray) -> dict[str, np.ndarray]:
+        return dict(zip(start, np.split(entries.clip(-1, 1), ends, axis=-1), strict=True))
+
+    random, means = np.random.default_rng(require_count("seed", seed, 0)), []
+    seats = [seat for seat in seats_of(scenario.config).values() if seat.role == "provider"]
+    pairs = min(MOST_PAIRS, max(1, require_count("budget", budget, 1) // (2 * GENERATIONS)))
+    for spread in np.geomspace(FIRST_SPREAD, LAST_SPREAD, max(1, budget // (2 * pairs))):
+        shifts = _shifts(random, pairs, mean.shape)
+        candidates = Candidates(by_lever(mean + spread * np.concatenate([shifts, -shifts])))
+        seeds = random.integers(FIRST_DERIVED_SEED, LARGEST_SEED, pairs, endpoint=True).tolist()
+        trace = play(scenario, 2 * seeds, {**(policies or {}), "provider": candidates}, reward, record=())
+        for seat in seats:
+            ahead, behind = trace.returns[seat.agent].reshape(2, pairs)
+            mean[seat.index] += STEP * spread * _slope(ahead - behind, shifts[:, seat.index])
+        mean = mean.clip(-FURTHEST_MEAN, FURTHEST_MEAN)
+        means.append(mean.copy())
+    return Stances(by_lever(np.mean(means[int((1 - AVERAGED_PART) * len(means)) :], axis=0)))
+
+
+def opening_stances(config: Config, levers: Sequence[str]) -> Stances:
+    """Where a search starts: the opening portfolio and orientation, equal focus, and the truth.
+
+    Levers that do not count under this config are left out.
+    """
+    for lever in levers:
+        require_name("lever", lever, LEVER_SIZES)
+    counts = {
+        "orientation": config.benchmark_orientation_mode == "adjustable",
+        "declaration": getattr(config, "safety_declarations", False),
+    }
+    if not (usable := [lever for lever in LEVER_SIZES if lever in levers and counts.get(lever, True)]):
+        raise ConfigError(f"There is nothing to search: none of the levers {list(levers)} counts here.")
+    roster = opening_providers(config)
+    opening = as_entries(
+        np.array([provider.portfolio for provider in roster]),
+        np.array([provider.benchmark_orientation for provider in roster]),
+        np.array([provider.safety_floor for provider in roster]),
+    )
+    return Stances({each: opening.get(each, np.zeros((len(roster), LEVER_SIZES[each]))) for each in usable})
+
+
+def _shifts(random: np.random.Generator, pairs: int, shape: tuple[int, ...]) -> np.ndarray:
+    """[pairs, *shape], of unit size, and orthogonal, so that rivals' shifts cancel out."""
+    left, _, right = np.linalg.svd(random.standard_normal((pairs, np.prod(shape))), full_matrices=False)
+    shifts = left @ right
+    return (shifts / np.sqrt(np.square(shifts).mean())).reshape(pairs, *shape)
+
+
+def _slope(gains: np.ndarray, shifts: np.ndarray) -> np.ndarray:
+    """Each entry's correlation with the gains. Ranks would not do: they overlook rare, costly incidents."""
+    size = np.sqrt(np.square(gains).mean())
+    return gains @ shifts / (len(gains) * size) if size else np.zeros(shifts.shape[1])
