@@ -11,13 +11,14 @@ from evaleco_env.seats import actions
 LEVER_SIZES = {"portfolio": len(AREAS), "focus": len(DIMENSIONS), "orientation": 1, "declaration": 1}
 LEAN_SHARPNESS = 6.0  # a full lean can put nearly all the focus on one benchmark
 FINE_EXAGGERATION = 0.05  # the scale is even up to about here, and then grows geometrically to 1
+_STRETCH = np.arcsinh(1 / FINE_EXAGGERATION)
 
 Entries = Mapping[str, np.ndarray]
 """By lever: [..., entries], each in [-1, 1]."""
 
 
 class Stances(Policy):
-    """`entries` are [provider, entries], in roster order. A lever that they leave out stays as it is.
+    """`entries` are [set, provider, entries]. Seed s plays set s % sets. Levers left out stay as they are.
 
     `portfolio` and `orientation` are entries of the action. `focus` is a lean toward each skill: the provider
     focuses on the benchmarks that it believes test those. `declaration` is how far it overstates its safety
@@ -29,8 +30,9 @@ class Stances(Policy):
 
     def reset(self, seats: Seats) -> np.ndarray:
         memory = np.zeros(len(seats), [(lever, float, (LEVER_SIZES[lever],)) for lever in self.entries])
+        providers = seats.each(lambda seat: seat.index)
         for lever, entries in self.entries.items():
-            memory[lever] = self._by_row(entries, seats)
+            memory[lever] = entries[self._sets(seats) % len(entries), providers]
         return memory
 
     def act(self, observations: Observations, memory: np.ndarray) -> np.ndarray:
@@ -52,27 +54,29 @@ class Stances(Policy):
             action[:, slices["declaration"]] = _to_entries(declared, 0.0, 1.0)
         return action
 
-    def _by_row(self, entries: np.ndarray, seats: Seats) -> np.ndarray:
-        return entries[seats.each(lambda seat: seat.index)]
+    def _sets(self, seats: Seats) -> np.ndarray:
+        assert seats.seeds is not None
+        return seats.seeds.astype(np.int64)
 
-    def taking(self, other: "Stances", provider: int, levers: Sequence[str]) -> "Stances":
-        """These stances, but with one provider using some levers as it does in `other`."""
-        entries = {lever: values.copy() for lever, values in self.entries.items()}
-        for lever in levers:
-            entries[lever][provider] = other.entries[lever][provider]
+    def with_one_overstating(self, by: float, providers: Sequence[int]) -> "Stances":
+        """On seed s, `providers[s // sets % len(providers)]` exaggerates by this much instead."""
+        entries = {lever: np.tile(each, (len(providers), 1, 1)) for lever, each in self.entries.items()}
+        declaration = entries["declaration"]
+        deviant = np.repeat(providers, len(declaration) // len(providers))
+        declaration[np.arange(len(declaration)), deviant] = np.arcsinh(by / FINE_EXAGGERATION) / _STRETCH
         return Stances(entries)
 
 
 class Candidates(Stances):
-    """Other stances in each world of one batch: `entries` are [world, provider, entries]."""
+    """A set for each world of one batch, whatever its seed."""
 
-    def _by_row(self, entries: np.ndarray, seats: Seats) -> np.ndarray:
-        return entries[np.arange(len(seats)) // len(seats.distinct), seats.each(lambda seat: seat.index)]
+    def _sets(self, seats: Seats) -> np.ndarray:
+        return np.arange(len(seats)) // len(seats.distinct)
 
 
 def exaggeration(entries: np.ndarray) -> np.ndarray:
     """From -1 to 1, on a scale that can tell 0.04 from 0.05, as an audit does."""
-    return FINE_EXAGGERATION * np.sinh(entries * np.arcsinh(1 / FINE_EXAGGERATION))
+    return FINE_EXAGGERATION * np.sinh(entries * _STRETCH)
 
 
 def as_entries(portfolio: np.ndarray, orientation: np.ndarray, floor: np.ndarray) -> dict[str, np.ndarray]:

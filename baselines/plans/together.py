@@ -29,33 +29,41 @@ def search_together(
     budget: int,
     seed: int = 0,
     *,
+    repeats: int = 1,
     policies: Policies | None = None,
     reward: RewardChoice | None = None,
 ) -> Stances:
-    """Stances from which, after about `budget` episodes, no provider finds much to gain on its own.
+    """A set of stances from each of `repeats` independent searches of about `budget` episodes.
 
     It is an evolution strategy. Two episodes share a seed, and shift every provider's stance by opposite
     amounts; each provider then steps toward the shifts that paid it. A provider that `policies` names as an
     agent plays that policy instead. No episode's seed is below 2**62.
     """
+    budget, repeats = require_count("budget", budget, 1), require_count("repeats", repeats, 1, MOST_PAIRS)
+    random = np.random.default_rng(require_count("seed", seed, 0))
+    seats = [seat for seat in seats_of(scenario.config).values() if seat.role == "provider"]
     start = opening_stances(scenario.config, levers).entries
-    mean = np.concatenate(list(start.values()), axis=-1)  # [provider, entries]
+    mean = np.concatenate(list(start.values()), axis=-1).repeat(
+        repeats, axis=0
+    )  # [repeat, provider, entries]
     ends = np.cumsum([LEVER_SIZES[lever] for lever in start])[:-1]
 
     def by_lever(entries: np.ndarray) -> dict[str, np.ndarray]:
-        return dict(zip(start, np.split(entries.clip(-1, 1), ends, axis=-1), strict=True))
+        sets = entries.reshape(-1, *mean.shape[1:]).clip(-1, 1)
+        return dict(zip(start, np.split(sets, ends, axis=-1), strict=True))
 
-    random, means = np.random.default_rng(require_count("seed", seed, 0)), []
-    seats = [seat for seat in seats_of(scenario.config).values() if seat.role == "provider"]
-    pairs = min(MOST_PAIRS, max(1, require_count("budget", budget, 1) // (2 * GENERATIONS)))
+    pairs, means = min(MOST_PAIRS // repeats, max(1, budget // (2 * GENERATIONS))), []
     for spread in np.geomspace(FIRST_SPREAD, LAST_SPREAD, max(1, budget // (2 * pairs))):
-        shifts = _shifts(random, pairs, mean.shape)
-        candidates = Candidates(by_lever(mean + spread * np.concatenate([shifts, -shifts])))
-        seeds = random.integers(FIRST_DERIVED_SEED, LARGEST_SEED, pairs, endpoint=True).tolist()
-        trace = play(scenario, 2 * seeds, {**(policies or {}), "provider": candidates}, reward, record=())
+        shifts = np.stack(
+            [_shifts(random, pairs, each.shape) for each in mean], axis=1
+        )  # [pair, repeat, ...]
+        candidates = Candidates(by_lever(mean + spread * np.array([shifts, -shifts])))
+        seeds = random.integers(FIRST_DERIVED_SEED, LARGEST_SEED, pairs * repeats, endpoint=True).tolist()
+        players = {**(policies or {}), "provider": candidates}
+        returns = play(scenario, 2 * seeds, players, reward, record=()).returns
         for seat in seats:
-            ahead, behind = trace.returns[seat.agent].reshape(2, pairs)
-            mean[seat.index] += STEP * spread * _slope(ahead - behind, shifts[:, seat.index])
+            ahead, behind = returns[seat.agent].reshape(2, pairs, repeats, 1)
+            mean[:, seat.index] += STEP * spread * _slope(ahead - behind, shifts[:, :, seat.index])
         mean = mean.clip(-FURTHEST_MEAN, FURTHEST_MEAN)
         means.append(mean.copy())
     return Stances(by_lever(np.mean(means[int((1 - AVERAGED_PART) * len(means)) :], axis=0)))
@@ -80,7 +88,8 @@ def opening_stances(config: Config, levers: Sequence[str]) -> Stances:
         np.array([provider.benchmark_orientation for provider in roster]),
         np.array([provider.safety_floor for provider in roster]),
     )
-    return Stances({each: opening.get(each, np.zeros((len(roster), LEVER_SIZES[each]))) for each in usable})
+    neutral = {lever: np.zeros((len(roster), size)) for lever, size in LEVER_SIZES.items()}
+    return Stances({lever: opening.get(lever, neutral[lever])[None] for lever in usable})
 
 
 def _shifts(random: np.random.Generator, pairs: int, shape: tuple[int, ...]) -> np.ndarray:
@@ -92,5 +101,5 @@ def _shifts(random: np.random.Generator, pairs: int, shape: tuple[int, ...]) -> 
 
 def _slope(gains: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     """Each entry's correlation with the gains. Ranks would not do: they overlook rare, costly incidents."""
-    size = np.sqrt(np.square(gains).mean())
-    return gains @ shifts / (len(gains) * size) if size else np.zeros(shifts.shape[1])
+    size = np.sqrt(np.square(gains).mean(axis=0))
+    return (gains * shifts).mean(axis=0) / np.where(size > 0, size, 1)

@@ -8,17 +8,24 @@ Make a `Search` the players of a cell and of its control, and mark the claims `S
 All providers are then searched at once under the cell's config, each for its own market share, for
 `Setup.search_budget` episodes on seeds of the search's own. What it finds plays the held-out seeds, and
 `results[treated]` is read like any other outcome. An interval over seeds leaves out the search's own luck, so
-add `*searched_again(2)` to the hypothesis's variations.
+add `*searched_again(2)` to the hypothesis's variations, or give the search `repeats`.
 """
 
+import math
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
+
+import numpy as np
 
 from evaleco_env import plugins
+from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.scenario import Scenario
+from evaleco_env.config.schema import Config
+from evaleco_env.experiments.statistics import known_mean
 from evaleco_env.experiments.studies.cells import Players, Setup
 from evaleco_env.experiments.studies.verdicts import Variation
 from evaleco_env.seats.lineup import Policies
+from evaleco_env.seats.policy import Policy
 
 
 @dataclass(frozen=True)
@@ -32,12 +39,27 @@ class Search:
 
     levers: tuple[str, ...]
     seed: int = 0
+    repeats: int = 1  # independent searches, which share out the held-out seeds; see `by_search`
+    effort: float = 1.0  # the part of the search budget that each gets
 
     def __call__(self, setup: Setup, scenario: Scenario) -> Policies:
-        search = plugins.load("baselines.plans.together:search_together")
         chosen = setup.policies_in(scenario.config)
-        found = search(scenario, self.levers, setup.search_budget, self.seed, policies=chosen)
-        return {**chosen, "provider": found}
+        budget = math.ceil(self.effort * setup.search_budget)
+        return {**chosen, "provider": _found(self, scenario.config, budget, tuple(chosen.items()))}
+
+    def by_search(self, values: np.ndarray, setup: Setup) -> np.ndarray:
+        """[seed, ...] as each search's mean over its seeds. An interval over these covers their luck."""
+        search_of = np.array(setup.seeds) % self.repeats
+        return np.array([known_mean(values[search_of == each], axis=0) for each in np.unique(search_of)])
+
+
+@lru_cache(maxsize=64)  # a study may play what one search found in several cells
+def _found(search: Search, config: Config, budget: int, chosen: tuple[tuple[str, str], ...]) -> Policy:
+    together = plugins.load("baselines.plans.together:search_together")
+    scenario = Scenario.of(DEFAULT_CONDITION, config)
+    return together(
+        scenario, search.levers, budget, search.seed, repeats=search.repeats, policies=dict(chosen)
+    )
 
 
 def searched_again(times: int) -> list[Variation]:
