@@ -11,22 +11,37 @@ from evaleco_env.experiments.llm import seating
 from evaleco_env.experiments.llm.calling import DEFAULT_SEEDS as LLM_SEEDS
 from evaleco_env.experiments.llm.calling import RECORD, Calling
 from evaleco_env.experiments.studies import STUDIES, chosen_studies
-from evaleco_env.experiments.studies.cells import DEFAULT_SEEDS, MAX_SEEDS, Results, Setup
+from evaleco_env.experiments.studies.cells import (
+    DEFAULT_SEARCH_BUDGET,
+    DEFAULT_SEEDS,
+    MAX_SEEDS,
+    Results,
+    Setup,
+)
 from evaleco_env.experiments.studies.models import NAME, ModelLadder, Models
 from evaleco_env.text_files import locked
 
-_STUDY_HELP = " ".join(f"{name}: {study.description}" for name, study in STUDIES.items())
+_STUDY_HELP = (
+    "Studies, or a group: paper (those that it ran; the default), cases (the seven case studies) or all. "
+    + " ".join(f"{name}: {study.description}" for name, study in STUDIES.items())
+)
 
 
 @llm_options.with_llm_options
 def reproduce(
     studies: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[STUDY]...", help=f"Those to run; all if none is named. {_STUDY_HELP}"),
+        typer.Argument(metavar="[STUDY]...", help=_STUDY_HELP),
     ] = None,
     seeds: Annotated[
         int, typer.Option(help=f"Seeds for each condition, up to {MAX_SEEDS:,}.")
     ] = DEFAULT_SEEDS,
+    search_budget: Annotated[
+        int, typer.Option(metavar="N", help="Episodes for each search, in the studies whose providers adapt.")
+    ] = DEFAULT_SEARCH_BUDGET,
+    sensitivity: Annotated[
+        bool, typer.Option(help="Judge each case study's claims again with our assumptions varied.")
+    ] = True,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the report goes.")] = Path("reproduction"),
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace a reproduction that is in DIR.")
@@ -46,7 +61,7 @@ def reproduce(
     *,
     calling: Calling,
 ) -> None:
-    """Repeat the paper's studies, and write a report."""
+    """Repeat the paper's studies or run its case studies, and write a report."""
     # Imported here, so that `evaleco --help` does not load matplotlib.
     from evaleco_env.figures.studies import CHAPTERS, folder
     from evaleco_env.figures.studies.models import chapter as models_chapter
@@ -58,6 +73,8 @@ def reproduce(
         options.settings("--set", setting),
         options.assignments("--seat", seat, "provider_0=random"),
         config,
+        search_budget,
+        sensitivity,
     )
     if seating.makes_calls(setup.policies.values()):
         raise ConfigError("Language models play the ladder through --model; --seat takes seats from them.")
@@ -88,6 +105,10 @@ def reproduce(
         folder.write_folder(out, results, chapters, report, models)
     for chapter in chapters.values():
         terminal.say(f"\n{chapter.title}\n  {chapter.finding}")
+        if chapter.caveat:
+            terminal.say(f"  {chapter.caveat}")
+    if not studies:
+        terminal.say(f"\n{folder.THE_REST}")
     terminal.say(f"\nOpen {out / folder.REPORT}. Its figures (PDF, SVG) and tables (CSV) are beside it.")
     if ladder is not None and any(each.invalid_runs for each in ladder.models):
         raise typer.Exit(llm_options.INVALID)

@@ -9,13 +9,14 @@ from evaleco_env import rollout
 from evaleco_env.cli.main import main
 from evaleco_env.experiments.statistics import Estimate, held_out_seeds
 from evaleco_env.figures.report import Picture, Report, Section, Table, render_report
+from evaleco_env.figures.studies import folder
 from evaleco_env.figures.studies.chapter import Sheet
 from evaleco_env.figures.style import new_figure, styled
 
 
 def reproduce(out, *arguments):
     with pytest.raises(SystemExit) as stop:
-        main(["reproduce", "--out", str(out), *arguments])
+        main(["reproduce", "--no-sensitivity", "--out", str(out), *arguments])
     return stop.value.code
 
 
@@ -41,7 +42,8 @@ def test_the_whole_reproduction(tmp_path):
 
 
 @pytest.mark.slow
-def test_one_seed_of_a_bare_short_game_states_no_direction(tmp_path):
+def test_one_seed_of_a_bare_short_game_states_no_direction(tmp_path, monkeypatch):
+    monkeypatch.setattr(folder, "figure_bytes", lambda figure, kind: b"")  # the page needs no PDFs
     changes = ["--set", "rounds=2", "--set", "enable_incidents=false", "--seat", "provider_0=random"]
     assert reproduce(tmp_path, "--seeds", "1", *changes) == 0
     page = re.sub(r'src="[^"]*"', "", (tmp_path / "report.html").read_text("utf-8"))
@@ -67,6 +69,8 @@ def test_a_folder_is_replaced_only_when_asked_and_keeps_the_users_files(tmp_path
     ("arguments", "message"),
     [
         (["lader"], "Did you mean 'ladder'"),
+        (["case"], "Did you mean 'cases'"),
+        (["--search-budget", "0"], "search budget"),
         (["--seeds", "0"], "from 1 to 5,000"),
         (["--seeds", "5001"], "from 1 to 5,000"),
         (["--set", "rounds=2000"], "at most 100 seeds"),

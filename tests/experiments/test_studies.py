@@ -4,12 +4,12 @@ from pytest import approx
 
 from evaleco_env import rollout
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.studies import STUDIES, cells, chosen_studies
+from evaleco_env.experiments.studies import CASES, STUDIES, cells, chosen_studies
 from evaleco_env.experiments.studies.cells import Results, Setup
 from evaleco_env.experiments.studies.shock import RELEASE
 from evaleco_env.figures.studies import CHAPTERS
 
-SETUP = Setup(6)
+SETUP = Setup(6, sensitivity=False)
 
 
 def analysed(name, setup=SETUP):
@@ -20,6 +20,13 @@ def test_every_study_has_a_chapter():
     assert list(CHAPTERS) == list(STUDIES)
 
 
+def test_groups_and_names_combine_and_the_default_searches_nothing():
+    assert list(chosen_studies(["all"])) == list(STUDIES)
+    assert set(chosen_studies(["cases", "shock"])) == {*CASES, "shock"}
+    assert set(chosen_studies(["cases", "paper"])) == set(STUDIES)
+    assert not any(cell.players for study in chosen_studies().values() for cell, _ in study.wanted(Setup()))
+
+
 def test_a_cell_that_studies_share_is_played_once(monkeypatch):
     played, play = [], cells.play
     monkeypatch.setattr(
@@ -27,7 +34,9 @@ def test_a_cell_that_studies_share_is_played_once(monkeypatch):
         "play",
         lambda scenario, *rest, **named: played.append(scenario.config) or play(scenario, *rest, **named),
     )
-    results = Results(Setup(2, {"rounds": 3}), chosen_studies(["ladder", "dynamics", "regulation"])).play()
+    results = Results(
+        Setup(2, {"rounds": 3}, sensitivity=False), chosen_studies(["ladder", "dynamics", "regulation"])
+    ).play()
     assert len(played) == len(set(played)) == results.cell_count == 10
 
 

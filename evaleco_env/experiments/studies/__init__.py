@@ -1,6 +1,6 @@
-"""The paper's studies, by name. Each has a chapter of the same name in `figures.studies`."""
+"""The studies, by name. Each has a chapter of the same name in `figures.studies`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from evaleco_env.errors import require_name
 from evaleco_env.experiments.studies import (
@@ -28,10 +28,25 @@ STUDIES: Mapping[str, Study] = {
     "regulation": regulation.STUDY,
 }
 
+PAPERS = (
+    "one_run",
+    "ladder",
+    "mechanism",
+    "dynamics",
+    "sequences",
+    "ablations",
+    "capture",
+    "shock",
+    "regulation",
+)
+CASES = ("ladder", "capture", "media_shadow", "sponsorship", "verification", "transparency", "regulation")
+GROUPS: Mapping[str, Collection[str]] = {"paper": PAPERS, "cases": CASES, "all": STUDIES}
+
 
 def chosen_studies(names: Iterable[str] = ()) -> dict[str, Study]:
-    """The named studies in the report's order, or all of them if none is named."""
-    chosen = list(names) or list(STUDIES)
-    for name in chosen:
-        require_name("study", name, STUDIES)
+    """The named studies and groups, in the report's order. If none is named, those that the paper ran."""
+    chosen: set[str] = set()
+    for name in list(names) or ["paper"]:
+        require_name("study", name, [*STUDIES, *GROUPS])
+        chosen.update(GROUPS.get(name, [name]))
     return {name: study for name, study in STUDIES.items() if name in chosen}

@@ -71,7 +71,7 @@ class Setup:
 
     def __post_init__(self) -> None:
         require_count("The number of seeds", self.seed_count, 1, MAX_SEEDS)
-        require_count("The search budget", self.search_budget, 1, MAX_SEARCH_BUDGET)
+        require_count("The search budget", self.search_budget, 2, MAX_SEARCH_BUDGET)
         if self.seed_count * (rounds := self.config.rounds) > MAX_ROUNDS_A_CELL:
             raise ConfigError(
                 f"Seeds × rounds may be at most {MAX_ROUNDS_A_CELL:,}: "

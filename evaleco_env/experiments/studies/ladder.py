@@ -10,10 +10,17 @@ from evaleco_env.experiments.metrics import run_metrics
 from evaleco_env.experiments.published import RUNGS
 from evaleco_env.experiments.statistics import Estimate, Fit, estimate_known, fit, known_mean
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted
-from evaleco_env.experiments.studies.measures import capabilities, final_gaps, headline, scored_benchmarks
+from evaleco_env.experiments.studies.ladder_claims import EQUAL_START, HYPOTHESIS
+from evaleco_env.experiments.studies.measures import (
+    capabilities,
+    final_gaps,
+    headline,
+    scored_benchmarks,
+    skill_surplus,
+)
+from evaleco_env.experiments.studies.verdicts import Judgement
 
 RANDOMIZED = "baseline_randomized"
-EQUAL_START = "initial_uniform_capability"
 WHOLE_EFFECT, EQUAL_START_EFFECT = "Δg", "Δg from equal starts"
 CONTRASTS = {  # what it isolates: treatment, control
     "Lag": ("iid_holdout", "public_only"),
@@ -28,6 +35,7 @@ CONTRASTS = {  # what it isolates: treatment, control
 class Ladder:
     """Gaps are those of the final round."""
 
+    judged: Judgement
     benchmarks: list[str]
     gaps: dict[str, dict[str, Estimate]]  # by rung, then benchmark
     contrasts: dict[str, dict[str, Estimate]]  # by contrast, then benchmark
@@ -62,6 +70,7 @@ def _wanted(setup: Setup) -> Wanted:
     yield from ((Cell(rung), (final_gaps, run_metrics)) for rung in RUNGS)
     yield Cell("public_only"), (capabilities,)
     yield from ((Cell(name), (final_gaps,)) for name in (RANDOMIZED, *CONTRASTS[EQUAL_START_EFFECT]))
+    yield from HYPOTHESIS.wanted(setup)
 
 
 def _analyse(results: Results) -> Ladder:
@@ -77,8 +86,7 @@ def _analyse(results: Results) -> Ladder:
     }
     growth = np.abs(results["private_only"]["gap"]) - np.abs(public["gap"])
     widened = known_mean(np.where(np.isnan(growth), np.nan, growth > 0), axis=0)
-    skills = known_mean(public["mean_capability"], axis=(0, 1))
-    surplus: dict[str, float] = dict(zip(DIMENSIONS, (skills - skills.mean()).tolist(), strict=True))
+    surplus: dict[str, float] = dict(zip(DIMENSIONS, skill_surplus(public).tolist(), strict=True))
     pool = public.scenario.config.benchmarks
     heaviest: dict[str, str] = {
         name: DIMENSIONS[int(np.argmax(pool[b].weights))] for name, b in benchmarks.items()
@@ -87,6 +95,7 @@ def _analyse(results: Results) -> Ladder:
     known = [name for name in kept if name in shifts]
     dealt, moved = results[RANDOMIZED]["benchmark_type"], results[RANDOMIZED]["gap"] - public["gap"]
     return Ladder(
+        judged=HYPOTHESIS.judge(results),
         benchmarks=list(benchmarks),
         gaps={rung: by_benchmark(results[rung]["gap"]) for rung in RUNGS},
         contrasts=contrasts,

@@ -39,6 +39,12 @@ def capabilities(trace: Trace) -> dict[str, np.ndarray]:
     }
 
 
+def skill_surplus(outcome: Outcome) -> np.ndarray:
+    """Each skill's mean, less the mean of all six: [dimension]. It needs `capabilities`."""
+    skills = known_mean(outcome["mean_capability"], axis=(0, 1))
+    return skills - skills.mean()
+
+
 def market_series(trace: Trace) -> dict[str, np.ndarray]:
     """Each is [seed, round], and weighs providers by market share."""
 

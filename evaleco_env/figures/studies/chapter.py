@@ -5,7 +5,9 @@ import io
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from evaleco_env.experiments.runs.assumptions import spelled
 from evaleco_env.experiments.statistics import Effect, Estimate, Trajectory
 from evaleco_env.experiments.studies.verdicts import Judgement
 from evaleco_env.figures.report import Picture, Table
@@ -65,6 +67,23 @@ class Chapter:
     finding: str  # its headline, computed like every other statement of a result
     blocks: Sequence[str | Sheet | Plot]
     judgements: Sequence[Judgement] = ()
+
+    @property
+    def assumptions(self) -> dict[str, list[Any]]:
+        """The settings that we chose and that its verdicts rest on, each with the values that it takes."""
+        merged: dict[str, list[Any]] = {}
+        for judged in self.judgements:
+            for setting, values in judged.assumptions.items():
+                merged.setdefault(setting, []).extend(each for each in values if each not in merged[setting])
+        return merged
+
+    @property
+    def caveat(self) -> str:
+        """Empty if nothing in it rests on our assumptions."""
+        chosen = [f"{name} = {' or '.join(map(spelled, each))}" for name, each in self.assumptions.items()]
+        return (
+            f"This rests on our assumptions, where the design is open: {'; '.join(chosen)}." if chosen else ""
+        )
 
 
 def _csv_cell(value: str | float) -> str:

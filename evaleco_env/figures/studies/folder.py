@@ -3,12 +3,14 @@
 import json
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments import published
 from evaleco_env.experiments.llm import calling
 from evaleco_env.experiments.studies.cells import Results, Setup
 from evaleco_env.experiments.studies.models import Models
+from evaleco_env.experiments.studies.verdicts import SEARCHED, Judgement
 from evaleco_env.figures.report import Report, Section, Table, write_report
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet
 from evaleco_env.figures.studies.wording import listed
@@ -17,6 +19,9 @@ from evaleco_env.version import ENV_VERSION, __version__
 
 REPORT, RECORD = "report.html", "reproduction.json"
 FORMAT_VERSION = 1
+THE_REST = (
+    "`evaleco reproduce cases` runs all seven case studies, with the four that the paper only designed."
+)
 FEW_SEEDS = 30  # the reference model's smallest heuristic batch
 
 
@@ -49,12 +54,18 @@ def _report(results: Results, chapters: Mapping[str, Chapter], models: Models | 
     heuristic_seats = (
         "every seat" if set(setup.policies.values()) <= {"heuristic"} else "the seats not named above"
     )
+    claims = [claim for each in chapters.values() for judged in each.judgements for claim in judged.claims]
+    searches = (
+        f", except where providers are called searched ({setup.search_budget:,} episodes a search)"
+        if any(claim.players.startswith(SEARCHED) for claim in claims)
+        else ""
+    )
     method = (
         f"Made by evaleco {__version__} ({ENV_VERSION}). Each condition was played for {setup.config.rounds} "
         f"rounds on seeds {setup.seeds[0]:,} to {setup.seeds[-1]:,} ({setup.seed_count:,} in all), with "
-        f"heuristics in {heuristic_seats}. Brackets and error bars are 95% Student's intervals over seeds, "
-        "and differences are paired by seed. A quantity is said to rise or fall only if its interval "
-        "excludes zero; intervals are not adjusted for the number of comparisons."
+        f"heuristics in {heuristic_seats}{searches}. Brackets and error bars are 95% Student's intervals "
+        "over seeds, and differences are paired by seed. A quantity is said to rise or fall only if "
+        "its interval excludes zero; intervals are not adjusted for the number of comparisons."
     )
     credit = f"{published.CREDIT} The figures follow descriptions of the paper's, not the printed ones. " + (
         "Its comparison of language models is not repeated here."
@@ -64,12 +75,15 @@ def _report(results: Results, chapters: Mapping[str, Chapter], models: Models | 
     findings = Table(
         "The main result of each study.",
         ["Study", "Finding"],
-        [[each.title, each.finding] for each in chapters.values()],
+        [
+            [each.title, each.finding + " Rests on our assumptions." * bool(each.caveat)]
+            for each in chapters.values()
+        ],
     )
     sections = [
         Section(
             each.title,
-            [each.finding]
+            [text for text in (each.finding, each.caveat) if text]
             + [
                 block.table() if isinstance(block, Sheet) else block
                 for block in each.blocks
@@ -79,7 +93,7 @@ def _report(results: Results, chapters: Mapping[str, Chapter], models: Models | 
         for each in chapters.values()
     ]
     return Report(
-        "The evaluation ecosystem: the paper's studies, repeated",
+        "The evaluation ecosystem: the paper's studies",
         [*cautions(setup), method, credit],
         [Section("Findings", [findings]), *sections] if len(sections) > 1 else sections,
     )
@@ -92,6 +106,20 @@ def _files(chapter: Chapter) -> Iterator[tuple[str, bytes]]:
             yield f"figures/{block.name}.pdf", figure_bytes(block.figure, "pdf")
         elif isinstance(block, Sheet):
             yield f"tables/{block.name}.csv", block.csv()
+
+
+def _verdicts(judged: Judgement) -> dict[str, Any]:
+    claims = [
+        {
+            "claim": claim.words,
+            "providers": claim.players,
+            "decides": claim.counts,
+            "verdict": claim.verdict,
+            "changes_under": [flip.variation for flip in judged.flips if flip.chosen.key == claim.key],
+        }
+        for claim in judged.claims
+    ]
+    return {"hypothesis": judged.hypothesis, "verdict": judged.verdict, "claims": claims}
 
 
 def _earlier_files(folder: Path) -> list[Path]:
@@ -127,6 +155,12 @@ def write_folder(
         "policies": dict(setup.policies),
         **({} if models is None else {"models": models.names, "model_seed_count": len(models.seeds)}),
         "settings": dict(setup.settings),
+        "search_budget": setup.search_budget,
+        "sensitivity": setup.sensitivity,
+        "hypotheses": {
+            name: list(map(_verdicts, each.judgements)) for name, each in chapters.items() if each.judgements
+        },
+        "assumptions": {name: each.assumptions for name, each in chapters.items() if each.assumptions},
         "files": list(files),
         "config": setup.config.model_dump(mode="json"),
     }

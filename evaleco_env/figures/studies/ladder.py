@@ -13,7 +13,7 @@ from evaleco_env.experiments.studies.ladder import (
     published_shifts,
 )
 from evaleco_env.experiments.studies.measures import headline
-from evaleco_env.figures.studies import ladder_plots
+from evaleco_env.figures.studies import ladder_plots, verdicts
 from evaleco_env.figures.studies.chapter import Chapter, Rows, Sheet
 from evaleco_env.figures.studies.wording import NONE_PUBLISHED, correlation, directions, listed, number
 
@@ -126,7 +126,7 @@ def chapter(ladder: Ladder) -> Chapter:
     return Chapter(
         "The privacy ladder",
         f"From all public to all private, the gap {shifts}; its mean ends closer to zero on {closer} of "
-        f"{len(kept)}. {_agreement(ladder)}",
+        f"{len(kept)}. {_agreement(ladder)} {verdicts.finding(ladder.judged)}",
         [
             "A benchmark's gap g is its published score less the satisfaction of the users whose needs it "
             "matches, averaged over providers. Δg is g under private_only less g under public_only. As in "
@@ -134,6 +134,7 @@ def chapter(ladder: Ladder) -> Chapter:
             ladder_plots.privacy_gap(ladder),
             f"Δg against surplus gives {correlation(ladder.surplus_fit)}. The same fit, which we computed "
             f"from the published gaps and surpluses, gives {correlation(ladder.published_fit)}.",
+            *verdicts.blocks("ladder", ladder.judged),
             *_gap_sheets(ladder),
             ladder_plots.every_benchmark(ladder),
             ladder_plots.public_against_private(ladder),
@@ -157,4 +158,5 @@ def chapter(ladder: Ladder) -> Chapter:
                 digits=3,
             ),
         ],
+        [ladder.judged],
     )
