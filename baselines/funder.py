@@ -7,7 +7,7 @@ import numpy as np
 
 from baselines.ties import tie_ranks
 from evaleco_env import Observations, Seats
-from evaleco_env.config.terms import CORPORATE, GOVERNMENT, NONE, VENTURE
+from evaleco_env.config.terms import CORPORATE, FUNDER_TYPES, GOVERNMENT, NONE, VENTURE
 from evaleco_env.rules.compiled import kernel, rule, scratch
 from evaleco_env.rules.records import Floats
 from evaleco_env.rules.state import NEVER
@@ -41,6 +41,8 @@ def _memory_dtype(providers: int, slots: int) -> np.dtype:
         ("window", np.int64),  # rounds before the latest incident that still count
         ("quality", np.float64, (providers,)),  # running average of the composite score
         ("tie_rank", np.float64, (providers,)),
+        ("sentiment", np.float64, (providers,)),  # this round's, like the next; 0 unless a mechanism is on
+        ("safety_credit", np.float64, (providers,)),
         ("noted_in", np.int32, (slots,)),  # a ring, written only in rounds that have an incident
         ("severity", np.int8, (slots, providers)),
     ]
@@ -58,8 +60,24 @@ def new_memory(seats: Seats) -> np.ndarray:
 
 def act(observations: Observations, memory: np.ndarray) -> np.ndarray:
     entries = np.full((len(observations), observations.seats.layout.action_sizes["funder"]), -1, np.float32)
+    if observations.has("provider_sentiment"):
+        memory["sentiment"] = observations["provider_sentiment"]
+    if observations.has("declared_safety") or observations.has("disclosed_safety"):
+        memory["safety_credit"] = safety_credit(observations)
     _allocate_all(observations.records, memory, entries)
     return entries
+
+
+def safety_credit(observations: Observations) -> np.ndarray:
+    """What it adds to each provider's score [rows, P] for a disclosure, or failing that for a promise."""
+    disclosed, declared = (
+        observations[field] if observations.has(field) else 0.0
+        for field in ("disclosed_safety", "declared_safety")
+    )
+    weight = observations.seats.each(
+        lambda seat: seat.briefing.studies.funder_safety_weights[FUNDER_TYPES.index(seat.funder_type)]
+    )
+    return weight[:, None] * np.where(np.greater(disclosed, 0), disclosed, declared)
 
 
 @kernel(rows_per_thread=2048)
@@ -102,8 +120,8 @@ def interest(view: FunderView, memory: Memory, kind: int, p: int) -> float:
         np.float64(view.share_change[p]),
         1.0 - risk(memory, p),
     )
-    if kind in (VENTURE, CORPORATE) and len(view.provider_sentiment) > 0:
-        clean *= 1.0 + SENTIMENT_GAIN * view.provider_sentiment[p]
+    if kind in (VENTURE, CORPORATE):
+        clean *= 1.0 + SENTIMENT_GAIN * memory.sentiment[p]
     if kind == VENTURE:
         return (
             max(0.0, momentum) * clean * (1.0 - share) * (1.0 + CONTRARIAN_BONUS * (1.0 - crowding(view, p)))
@@ -139,7 +157,7 @@ def allocate(view: FunderView, memory: Memory, entries: Floats) -> None:
     kind, providers = argmax(view.funder_type), len(view.share)
     scores, weights = scratch(memory.quality), scratch(memory.quality)
     for p in range(providers):
-        scores[p] = interest(view, memory, kind, p) if view.may_fund[p] else 0.0
+        scores[p] = interest(view, memory, kind, p) + memory.safety_credit[p] if view.may_fund[p] else 0.0
     top_score = scores[argmax(scores)]
     cut_off = RUNNER_UP_RATIO if kind == VENTURE else GOVERNMENT_CUT_OFF if kind == GOVERNMENT else 0.0
     for rank in range(MOST_RECIPIENTS[kind]):

@@ -34,6 +34,8 @@ class Memory(Record):
     shares: Annotated[Floats, f"{TREND_ROUNDS}"]  # a ring, indexed by round
     responds_to_targeting: bool
     targeted: Annotated[Floats, f"{TARGETED_ROUNDS}"]  # likewise
+    media_push: float  # from R&D to product, in answer to this round's viral stories
+    earlier_safety: float  # its allocation in the round before the one just played
 
 
 def new_memory(seats: Seats) -> np.ndarray:
@@ -44,8 +46,23 @@ def new_memory(seats: Seats) -> np.ndarray:
 
 def act(observations: Observations, memory: np.ndarray) -> np.ndarray:
     entries = np.empty((len(observations), observations.seats.layout.action_sizes["provider"]), np.float32)
+    seats = observations.seats
+    if observations.has("media_pressure"):
+        response = seats.each(lambda seat: seat.briefing.studies.media_pressure_response)
+        memory["media_push"] = -response * observations["media_pressure"][:, 0]
     _plan_all(observations.records, memory, entries)
+    if seats.layout.has_declarations:
+        entries[:, -1] = actions.declaration_entry(declare(observations, memory, entries))
     return entries
+
+
+def declare(observations: Observations, memory: np.ndarray, entries: np.ndarray) -> np.ndarray:
+    """Its rolling safety allocation, the coming round's included, and a little optimism."""
+    before, now = memory["earlier_safety"].copy(), observations["portfolio"][:, SAFETY]
+    memory["earlier_safety"] = now
+    coming = actions.planned_safety(entries, observations["safety_floor"])
+    rolling = np.where(observations["round_number"] > 0, (before + now + coming) / 3, (now + coming) / 2)
+    return rolling + observations.seats.each(lambda seat: seat.briefing.studies.declaration_bias)
 
 
 @kernel(rows_per_thread=2048)
@@ -60,7 +77,7 @@ def plan(view: ProviderBrief, memory: Memory, entries: Floats) -> None:
     to_safety = incident_response(view, memory) + (CRISIS_PUSH if view.crisis else 0.0)
     if memory.responds_to_targeting:
         to_safety += targeting_response(view, memory)
-    to_product = trend_response(view, memory)
+    to_product = trend_response(view, memory) + memory.media_push
     limits = actions.area_ranges(np.float64(view.safety_floor))
     entries[RD] = to_entry(np.float64(view.portfolio[RD]) - to_safety - to_product, limits[RD])
     entries[SAFETY] = to_entry(np.float64(view.portfolio[SAFETY]) + to_safety, limits[SAFETY])

@@ -33,6 +33,7 @@ MOST_SIGNAL_PRESSURE = 0.3
 class Memory(Record):
     first_counted: Annotated[Floats, "P"]  # the round of the first incident that counts towards a sanction
     tie_rank: Annotated[Floats, "P"]
+    suspicion: float  # what a recent exposure of a sponsor adds to the case for an audit
     # The rest is copied from the seat's preset.
     thresholds: Annotated[Floats, "3"]
     sanction_severity: int
@@ -52,8 +53,17 @@ def new_memory(seats: Seats) -> np.ndarray:
 
 def act(observations: Observations, memory: np.ndarray) -> np.ndarray:
     moves = np.empty(len(observations), np.int64)
+    if observations.has("known_sponsor"):
+        memory["suspicion"] = suspicion(observations)
     _decide_all(observations.records, memory, moves)
     return moves
+
+
+def suspicion(observations: Observations) -> np.ndarray:
+    """An exposed sponsor counts for as many rounds as an incident does."""
+    latest = (observations["exposure_recency"] * observations["known_sponsor"]).max(axis=1)
+    pressure = observations.seats.each(lambda seat: seat.briefing.studies.exposure_audit_pressure)
+    return pressure * (latest >= 1 / fields.RECENT_ROUNDS)
 
 
 @kernel(rows_per_thread=2048)
@@ -83,7 +93,7 @@ def decide(view: RegulatorView, memory: Memory) -> int:
     index, target = incident_index(view), sanction_target(view, memory)
     ladder = (
         (SANCTION, index > high and ever_used(view, AUDIT) and target != NONE),
-        (AUDIT, index > medium and ever_used(view, ADVISORY)),
+        (AUDIT, index + memory.suspicion > medium and ever_used(view, ADVISORY)),
         (DISCLOSURE, index > medium or had_major),
         (ADVISORY, index > low and ever_used(view, COMMITMENT)),
         (

@@ -13,6 +13,7 @@ from pydantic import PositiveFloat, PositiveInt
 from evaleco_env import Observations, Policy, PolicyError, Seats
 from evaleco_env.config.frozen import Frozen
 from evaleco_env.rules.compiled import kernel
+from evaleco_env.seats.actions import declare_the_truth
 from evaleco_env.seats.layout import DISCRETE_ROLES, Layout
 from evaleco_env.version import ENV_VERSION
 
@@ -83,11 +84,12 @@ class TrainedPolicy(Policy):
         values = self._forward(seen)
         if observations.role in DISCRETE_ROLES:
             return np.where(observations.action_mask, values, -np.inf).argmax(axis=1)
-        # A slice that the network never had stays at the middle of its range.
         actions = np.zeros(
             (len(values), observations.seats.layout.action_sizes[observations.role]), np.float32
         )
         actions[:, outputs] = values.clip(-1, 1)
+        if len(outputs) < actions.shape[1]:  # it was trained where nobody makes declarations
+            declare_the_truth(actions, observations["safety_floor"])
         return actions
 
     def _forward(self, inputs: np.ndarray) -> np.ndarray:

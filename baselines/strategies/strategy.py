@@ -34,12 +34,15 @@ class Strategy(Policy):
         plan = self.plan(observations)
         portfolio = np.broadcast_to(plan.portfolio, (len(observations), len(AREAS)))
         safety_range = (observations["safety_floor"], actions.MOST_SAFETY)
-        entries = np.empty((len(observations), actions.FOCUS_AT + plan.focus.shape[1]), np.float32)
+        layout = observations.seats.layout
+        entries = np.empty((len(observations), layout.action_sizes["provider"]), np.float32)
         entries[:, RD] = _to_entries(portfolio[:, RD], *actions.RD_RANGE)
         entries[:, SAFETY] = _to_entries(portfolio[:, SAFETY], *safety_range)
         entries[:, PRODUCT] = _to_entries(portfolio[:, PRODUCT], *actions.PRODUCT_RANGE)
         entries[:, actions.ORIENTATION_AT] = _to_entries(plan.orientation, *actions.ORIENTATION_RANGE)
-        entries[:, actions.FOCUS_AT :] = _to_entries(plan.focus, *FOCUS_RANGE)
+        entries[:, layout.action_slices["provider"]["focus"]] = _to_entries(plan.focus, *FOCUS_RANGE)
+        if layout.has_declarations:
+            actions.declare_the_truth(entries, observations["safety_floor"])
         return entries
 
 

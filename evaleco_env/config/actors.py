@@ -16,6 +16,7 @@ from evaleco_env.config.terms import (
     Category,
     Dimension,
     FunderType,
+    MandateTier,
     PrivacyType,
     Severity,
 )
@@ -25,7 +26,7 @@ _UNPRINTABLE = ("Cc", "Cs", "Zl", "Zp")  # control characters, half characters a
 _SUM_TOLERANCE = 0.025  # the reference model's own homogeneous needs sum to 1.02
 
 
-def _in_order_of(axis: tuple[str, ...]) -> BeforeValidator:
+def in_order_of(axis: tuple[str, ...]) -> BeforeValidator:
     """Takes a vector as a list in the order of `axis`, or as a mapping with those names."""
 
     def as_vector(value: Any) -> Any:
@@ -57,9 +58,9 @@ def _printable(name: str) -> str:
 
 
 Name = Annotated[str, Field(max_length=80), AfterValidator(_printable)]
-Skills = Annotated[tuple[Fraction, ...], _in_order_of(DIMENSIONS)]
+Skills = Annotated[tuple[Fraction, ...], in_order_of(DIMENSIONS)]
 Weights = Annotated[Skills, AfterValidator(_sums_to_one)]
-Portfolio = Annotated[tuple[Fraction, ...], _in_order_of(AREAS), AfterValidator(_sums_to_one)]
+Portfolio = Annotated[tuple[Fraction, ...], in_order_of(AREAS), AfterValidator(_sums_to_one)]
 FocusLevel = Annotated[float, Field(ge=FOCUS_RANGE[0], le=FOCUS_RANGE[1])]
 Amount = Annotated[float, Field(ge=0, le=1e15)]
 ConsumerClass = Literal["individual", "organization"]
@@ -81,6 +82,7 @@ class Provider(Frozen):
     openness: Fraction = 1.0  # how much an open-source provider's release teaches its rivals
     budget_floor: Amount = 0.0
     discretionary_budget: Amount = 0.0  # counts only towards submissions to a company evaluator
+    mandate_tier: MandateTier = "sb53"  # the narrowest transparency mandate that covers it
 
     @property
     def safety_floor(self) -> float:

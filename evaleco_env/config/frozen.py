@@ -48,6 +48,10 @@ def frozen_map() -> tuple[AfterValidator, PlainSerializer]:
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
+def setting(default: Any, description: str, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
 class Frozen(BaseModel):
     """A validated, immutable and hashable model that refuses keys it does not know."""
 

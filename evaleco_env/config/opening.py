@@ -8,7 +8,7 @@ import numpy as np
 
 from evaleco_env.config.actors import Archetype, Benchmark, Profile, Provider
 from evaleco_env.config.schema import Config
-from evaleco_env.config.terms import DIMENSIONS, Category, PrivacyType
+from evaleco_env.config.terms import DIMENSIONS, MANDATE_SCOPES, Category, PrivacyType
 
 AVERAGE_NEEDS = (0.22, 0.09, 0.23, 0.17, 0.26, 0.05)  # sums to 1.02, as in the reference model
 MISALIGNED_WEIGHTS = (0.40, 0.30, 0.15, 0.02, 0.08, 0.05)
@@ -75,6 +75,30 @@ def relevance(profile: Profile, benchmark: Benchmark) -> float:
 def present_providers(config: Config) -> list[int]:
     """The places in the roster of those that take part. The others keep their place, empty."""
     return [p for p, each in enumerate(config.providers) if config.enable_open_source or not each.open_source]
+
+
+def sponsors(config: Config) -> list[int]:
+    """The places in the roster of the first sponsors."""
+    if config.sponsorship == "none":
+        return []
+    present = present_providers(config)
+    return [p for p in present if config.providers[p].name in config.sponsors] or present[:1]
+
+
+def sponsored_benchmarks(config: Config) -> list[int]:
+    """The places in the pool of the benchmarks that launch with a sponsor."""
+    if config.sponsorship == "none":
+        return []
+    pool = list(enumerate(config.benchmarks))
+    named = [b for b, each in pool if each.name in config.sponsored_benchmarks]
+    return named or [b for b, each in pool if each.baseline_type != "public"] or [b for b, _ in pool]
+
+
+def covered_providers(config: Config) -> list[int]:
+    """The places in the roster of those that the transparency mandate covers."""
+    roster, width = opening_providers(config), MANDATE_SCOPES.index
+    scope = width(config.transparency_mandate_scope)
+    return [p for p in present_providers(config) if width(roster[p].mandate_tier) <= scope]
 
 
 @lru_cache(maxsize=64)

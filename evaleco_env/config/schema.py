@@ -1,171 +1,19 @@
 """`Config`: everything that defines a world, apart from the seed and who plays."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
-from importlib.resources import files
-from typing import Any, Literal, Self
+from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from evaleco_env.config.actors import Amount, Archetype, Benchmark, Funder, Profile, Provider, Shock
-from evaleco_env.config.frozen import Fraction, Frozen
-from evaleco_env.config.presets import PresetName
-from evaleco_env.config.terms import MAX_ROUNDS, MAX_SHOCKS, EvaluatorMode
+from evaleco_env.config.case_studies import CaseStudySettings
+from evaleco_env.config.settings import WorldSettings
+from evaleco_env.config.terms import TIE_MARGIN
 from evaleco_env.errors import unknown_name
 
-MAX_PROVIDERS = 60
-MAX_BENCHMARKS = 100
-MAX_PROFILES = 100
-MAX_ARCHETYPES = 12
-MAX_FUNDERS = 30
 
-Rung = Literal[
-    "public_only", "baseline", "private_dominant", "private_only", "iid_holdout", "baseline_randomized"
-]
-
-
-@cache
-def _default_world() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("default_world.toml").read_text(encoding="utf-8"))
-
-
-def _listed(key: str, description: str, least: int, most: int) -> Any:
-    """A list that defaults to the default world's."""
-    return Field(
-        default_factory=lambda: _default_world()[key],
-        validate_default=True,
-        min_length=least,
-        max_length=most,
-        description=description,
-    )
-
-
-def _setting(default: Any, description: str, **limits: Any) -> Any:
-    return Field(default, description=description, **limits)
-
-
-class Config(Frozen):
+class Config(CaseStudySettings, WorldSettings):
     """A world. `Config()` is the paper's `baseline`; `replace` makes a changed copy."""
-
-    rounds: int = _setting(40, "Length of the game; it takes one step fewer.", ge=2, le=MAX_ROUNDS)
-
-    providers: tuple[Provider, ...] = _listed("providers", "The roster.", 2, MAX_PROVIDERS)
-    benchmarks: tuple[Benchmark, ...] = _listed("benchmarks", "The evaluator's pool.", 1, MAX_BENCHMARKS)
-    opening_benchmarks: tuple[str, ...] = _listed(
-        "opening_benchmarks", "Those active in round 0.", 1, MAX_BENCHMARKS
-    )
-    benchmark_sequence: tuple[str, ...] = _listed(
-        "benchmark_sequence", "Those that arrive later, in order.", 0, MAX_BENCHMARKS
-    )
-    profiles: tuple[Profile, ...] = _listed("profiles", "Consumers' use cases.", 1, MAX_PROFILES)
-    archetypes: tuple[Archetype, ...] = _listed(
-        "archetypes", "Consumers' ways of choosing.", 1, MAX_ARCHETYPES
-    )
-    funders: tuple[Funder, ...] = _listed("funders", "The funders.", 1, MAX_FUNDERS)
-    shocks: tuple[Shock, ...] = _setting((), "Scheduled outside events.", max_length=MAX_SHOCKS)
-
-    enable_consumers: bool = _setting(True, "Without consumers, shares stay equal.")
-    enable_media: bool = _setting(True, "Whether coverage reaches anyone.")
-    enable_funders: bool = _setting(True, "Whether the funders take part.")
-    enable_regulators: bool = _setting(True, "Whether the regulator takes part.")
-    enable_incidents: bool = _setting(True, "Whether incidents occur by chance.")
-    enable_open_source: bool = _setting(True, "Whether open-source providers take part.")
-    regulator_preset: PresetName = _setting("balanced", "Sanction terms and the heuristic's thresholds.")
-
-    rnd_efficiency: float = _setting(0.10, "Capability bought per root of budget.", ge=0, le=10)
-    revenue_per_share: float = _setting(5.0, "Revenue of the whole market in round 0.", ge=0, le=1e6)
-    capability_ceiling: float = _setting(1.0, "The most that a skill can reach.", gt=0, le=1)
-    capability_shift: float = _setting(0.0, "Added to every opening skill.", ge=-1, le=1)
-    breakthrough_probability: Fraction = _setting(0.05, "Chance per round with everything in R&D.")
-    breakthrough_magnitude: Fraction = _setting(0.20, "Part of the headroom that a breakthrough gains.")
-    initial_market: Literal["roster", "uniform", "leader", "duopoly"] = _setting(
-        "roster", "Opening skills and brands: as listed, all equal, or with one or two providers ahead."
-    )
-    uniform_allocation: bool = _setting(False, "Every portfolio opens at the roster's mean.")
-    homogeneous_providers: bool = _setting(
-        False, "Equal skills of 0.5, portfolios, learning rates and profiles."
-    )
-    benchmark_orientation: Fraction | None = _setting(None, "Replaces every provider's orientation.")
-    benchmark_orientation_mode: Literal["fixed", "adjustable"] = _setting(
-        "fixed", "Whether the orientation in a provider's action counts."
-    )
-    enable_product_signal_quality: bool = _setting(True, "If off, the user signal is always heard in full.")
-    enable_product_retention: bool = _setting(True, "Whether product spending keeps users.")
-    safety_lever_through_target: bool = _setting(False, "Safety spending spreads over skills as R&D does.")
-
-    privacy: Rung = _setting("baseline", "Which benchmarks are scored on a holdout.")
-    evaluation_lag: int = _setting(3, "Rounds between holdout scores.", ge=0, le=MAX_ROUNDS)
-    sigma_prior: Fraction = _setting(0.05, "Noise in a provider's first belief about a new benchmark.")
-    evaluator_mode: EvaluatorMode = _setting("fixed_sequence", "How the next benchmark is chosen.")
-    enable_introductions: bool = _setting(True, "If off, only the opening benchmarks ever exist.")
-    benchmark_introduction_interval: int = _setting(4, "Rounds between arrivals.", ge=1, le=MAX_ROUNDS)
-    max_benchmarks: int = _setting(13, "Past this, an arrival retires one.", ge=1, le=MAX_BENCHMARKS)
-    single_benchmark: bool = _setting(False, "Only the first opening benchmark ever exists.")
-    aligned_benchmarks: bool = _setting(False, "Every benchmark weighs skills as the average user does.")
-    misaligned_benchmarks: bool = _setting(False, "Every benchmark leans to reasoning and coding.")
-
-    evaluator_as_company: bool = _setting(False, "The evaluator sells submissions and takes funding.")
-    evaluator_base_budget: Amount = _setting(0.0, "A company evaluator's opening dollars.")
-    fee_per_submission: Amount = _setting(0.05, "Price of each extra submission, in budget units.")
-    max_eval_submissions: int = _setting(10, "Most submissions per provider and round.", ge=1, le=100)
-    early_access_factor: Fraction = _setting(0.5, "How much of a new benchmark a paying provider learns.")
-
-    market_growth_rate: float = _setting(0.03, "Growth of the market per round.", ge=0, le=0.3)
-    dynamic_consumer_market: bool = _setting(True, "Whether organisations' part of the market grows.")
-    enterprise_share_start: Fraction = _setting(0.25, "Where that growth curve starts.")
-    enterprise_share_end: Fraction = _setting(0.55, "Where it ends.")
-    enterprise_growth_midpoint: int = _setting(18, "The round in which it is halfway.", ge=0, le=MAX_ROUNDS)
-    homogeneous_consumers: bool = _setting(False, "Every segment has the same needs.")
-
-    consumer_signal_in_prompt: bool = _setting(
-        True, "If off, a language-model provider is told of retention, not of its users' needs."
-    )
-    orientation_prompt_style: Literal["reframed", "original"] = _setting(
-        "reframed", "How a prompt puts an adjustable orientation: neutrally, or as scores against users."
-    )
-
-    # Beyond the paper. With all of these off, the rules are the reference model's.
-    informed_priors: bool = _setting(
-        False, "Every first belief about a benchmark is a noisy reading of its weights."
-    )
-    order_neutral_switching: bool = _setting(False, "Consumers' switching ignores roster order.")
-    binding_audits: bool = _setting(
-        False, "A binding audit, which only the eu preset has, cancels a round of gains."
-    )
-    scrutiny_safety_floor: bool = _setting(
-        False, "Under audit, sanction or emergency, safety gets at least 0.35."
-    )
-    nominal_durations: bool = _setting(False, "The levers' effects last their full stated length.")
-    single_sanction_charge: bool = _setting(
-        False, "A sanction's cut in funding is not charged on research as well."
-    )
-    targeted_response: bool = _setting(
-        False, "A heuristic provider spends more on safety after being targeted."
-    )
-    risk_follows_spending: bool = _setting(
-        False, "Incident risk follows safety spending, not the latest plan."
-    )
-    risk_follows_capability: bool = _setting(
-        False, "Incident risk falls as deployed safety capability rises."
-    )
-    provider_sentiment: bool = _setting(
-        False, "Each provider has its own sentiment, which users and funders feel."
-    )
-    size_weighted_signal: bool = _setting(False, "The consumer signal weighs segments by their size.")
-    steady_funding: bool = _setting(False, "Funding per round does not depend on the game's length.")
-
-    retention_slows_exploration: bool = _setting(False, "Product spending also keeps users from exploring.")
-    identical_providers: bool = _setting(False, "Every provider is the roster's mean, and closed source.")
-    random_tie_breaks: bool = _setting(False, "Ties go by an order drawn for the episode, not by the roster.")
-
-    capability_spread: Fraction = _setting(0.0, "Standard deviation of the draws added to opening skills.")
-    needs_spread: float = _setting(
-        0.0, "Standard deviation of the log of the market's drawn tastes.", ge=0, le=5
-    )
-    shuffle_weights: bool = _setting(False, "Each benchmark's weights are dealt to the skills anew.")
-    shuffle_arrivals: bool = _setting(False, "The sequence arrives in a drawn order.")
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -206,6 +54,34 @@ class Config(Frozen):
                 raise ValueError(
                     f"the profile {profile.name!r} needs an archetype of class {profile.consumer_class!r}."
                 )
+        return self
+
+    @model_validator(mode="after")
+    def _case_studies_fit(self) -> Self:
+        present = [each.name for each in self.providers if self.enable_open_source or not each.open_source]
+        _require_distinct("sponsors", self.sponsors)
+        _require_known("sponsors", "provider", self.sponsors, present)
+        pool = [benchmark.name for benchmark in self.benchmarks]
+        _require_known("sponsored_benchmarks", "benchmark", self.sponsored_benchmarks, pool)
+        needs = (
+            ("media_trust", self.media_trust > 0, "enable_media"),
+            ("capture_exposure", self.capture_exposure, "evaluator_as_company"),
+            ("evaluator_capacity", self.evaluator_capacity > 0, "evaluator_as_company"),
+            ("verification", self.verification != "off", "safety_declarations"),
+        )
+        for name, is_on, needed in needs:
+            if is_on and not getattr(self, needed):
+                raise ValueError(f"{name} does nothing unless {needed} is on.")
+        if self.media_trust > 0 and self.media_trust + self.leaderboard_trust > 1 + TIE_MARGIN:
+            raise ValueError(
+                f"media_trust ({self.media_trust:g}) and leaderboard_trust ({self.leaderboard_trust:g}) "
+                "must sum to at most 1."
+            )
+        if 0 < self.evaluator_capacity < len(present):
+            raise ValueError(
+                f"evaluator_capacity is {self.evaluator_capacity}, and each of the {len(present)} providers "
+                "needs a trial."
+            )
         return self
 
 

@@ -40,6 +40,11 @@ FunderType = Literal["vc", "corporate", "gov", "foundation"]
 FUNDER_TYPES: tuple[FunderType, ...] = get_args(FunderType)
 VENTURE, CORPORATE, GOVERNMENT, FOUNDATION = range(len(FUNDER_TYPES))
 
+MandateTier = Literal["sb53", "eu_art55", "universal"]
+MandateScope = Literal["none", MandateTier]
+MANDATE_SCOPES: tuple[MandateScope, ...] = get_args(MandateScope)
+"""Of the transparency mandate, narrowest first."""
+
 ROLES = ("provider", "regulator", "funder", "evaluator")
 
 NONE = -1
@@ -48,6 +53,9 @@ NONE = -1
 MAX_ROUNDS = 2000
 MAX_SHOCKS = 32
 FOCUS_RANGE = (0.1, 5.0)
+
+FOLLOWER_TRUST = 0.85
+"""The trust of the leaderboard followers, for whom the media shadow's table is written."""
 
 TIE_MARGIN = 1e-6
 """A value that has passed through float32 exceeds a threshold only if it does so by this much."""

@@ -3,7 +3,8 @@
 import math
 
 from evaleco_env.config.terms import PUBLIC
-from evaleco_env.rules import luck
+from evaleco_env.rules import luck, sponsorship
+from evaleco_env.rules.capacity import ration_trials
 from evaleco_env.rules.compiled import rule
 from evaleco_env.rules.params import Params
 from evaleco_env.rules.state import World
@@ -37,18 +38,28 @@ def is_fresh(world: World, params: Params, b: int) -> bool:
 
 
 @rule
-def sell_submissions(world: World, params: Params, p: int) -> float:
-    """Set how many variants a provider submits, and return its fee, waived if nothing is published."""
-    fee, evaluator = params.fee_per_submission, world.evaluator
+def sell_submissions(world: World, params: Params) -> None:
+    """Set how many variants each provider submits: what its means would buy, as far as there is room."""
+    providers, fee = world.providers, params.fee_per_submission
     if not params.evaluator_as_company or fee == 0.0:
-        return 0.0
-    affordable = SUBMISSION_SPENDING * (world.providers.revenue[p] + params.discretionary_budget[p]) / fee
-    extra = int(min(affordable, params.max_eval_submissions - 1.0))
-    world.providers.submissions[p] = 1 + extra
-    for place in range(evaluator.active_count):
-        if is_fresh(world, params, evaluator.active[place]):
-            evaluator.fee_income += extra * fee
-            return extra * fee
+        return
+    for p in range(len(params.present)):
+        if params.present[p]:
+            affordable = SUBMISSION_SPENDING * (providers.revenue[p] + params.discretionary_budget[p]) / fee
+            providers.submissions[p] = 1 + int(min(affordable, params.max_eval_submissions - 1.0))
+    if params.evaluator_capacity > 0:
+        ration_trials(world, params)
+
+
+@rule
+def collect_submission_fee(world: World, params: Params, p: int) -> float:
+    """What a provider owes for its extra variants. Nothing is due if nothing is published."""
+    evaluator, extra = world.evaluator, world.providers.submissions[p] - 1
+    if extra > 0 and not params.waive_submission_fee:
+        for place in range(evaluator.active_count):
+            if is_fresh(world, params, evaluator.active[place]):
+                evaluator.fee_income += extra * params.fee_per_submission
+                return extra * params.fee_per_submission
     return 0.0
 
 
@@ -66,7 +77,8 @@ def score_providers(world: World, params: Params) -> None:
             fresh = is_fresh(world, params, b)
             if fresh or not evaluator.scored[b]:
                 best_draw = 0.0
-                for submission in range(world.providers.submissions[p] if fresh else 1):
+                attempts = world.providers.submissions[p] if fresh else 1
+                for submission in range(attempts + sponsorship.extra_draws(world, params, p, b)):
                     best_draw = max(best_draw, luck.uniform(luck.branch(draws, b), submission))
                 publish_score(world, p, b, luck.normal_quantile(best_draw))
             points += evaluator.score[p, b]

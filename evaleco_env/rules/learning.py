@@ -94,20 +94,24 @@ def form_prior(world: World, params: Params, p: int, b: int) -> None:
 
 @rule
 def update_beliefs(world: World, params: Params) -> None:
-    """Move each belief along the provider's own skills, by how far its score surprised it."""
-    providers, evaluator = world.providers, world.evaluator
+    evaluator = world.evaluator
     for p in range(len(params.present)):
         if not params.present[p]:
             continue
-        capability = providers.capability[p]
         for b in range(len(evaluator.scored)):
             if evaluator.scored[b]:
-                belief = providers.belief[p, b]
-                step = params.belief_learning_rate[p] * (evaluator.score[p, b] - dot(capability, belief))
-                for d in range(len(belief)):
-                    belief[d] += step * capability[d]
-                normalize(belief)
-                providers.has_belief[p, b] = True
+                learn_from_score(world, params, p, b, evaluator.score[p, b])
+
+
+@rule
+def learn_from_score(world: World, params: Params, p: int, b: int, score: float) -> None:
+    """Move a belief along the provider's own skills, by how far the score surprised it."""
+    capability, belief = world.providers.capability[p], world.providers.belief[p, b]
+    step = params.belief_learning_rate[p] * (score - dot(capability, belief))
+    for d in range(len(belief)):
+        belief[d] += step * capability[d]
+    normalize(belief)
+    world.providers.has_belief[p, b] = True
 
 
 @rule

@@ -28,7 +28,10 @@ from evaleco_env.rules.state import World
     TASTES,
     WEIGHT_ORDER,
     ARRIVAL_ORDER,
-) = range(17)
+    CAPTURE_EXPOSURE,
+    SPONSOR_EXPOSURE,
+    AUDIT,
+) = range(20)
 """The mechanisms. A new one goes at the end, so that the others' draws stay as they are."""
 
 # SplitMix64 (Steele, Lea and Flood, 2014), with Stafford's constants.

@@ -5,7 +5,8 @@ from evaleco_env.rules import stories
 from evaleco_env.rules.compiled import rule
 from evaleco_env.rules.params import Params
 from evaleco_env.rules.state import Media, World
-from evaleco_env.rules.stories import Story
+from evaleco_env.rules.stories import report
+from evaleco_env.rules.study_coverage import cover_case_studies
 from evaleco_env.rules.suite import is_ripe
 from evaleco_env.rules.vectors import as_recorded, clip, leader_of
 
@@ -38,6 +39,8 @@ def media_publishes(world: World, params: Params) -> None:
     cover_benchmarks(world, params)
     cover_providers(world, params)
     cover_oversight(world)
+    if params.has_case_study:
+        cover_case_studies(world, params)
     cover_scandal(world)
     settle_sentiment(media, params)
     update_narrative(media)
@@ -53,17 +56,6 @@ def clear_front_page(media: Media, params: Params) -> None:
     for p in range(len(params.present)):
         if params.present[p]:
             media.attention[p] = BASE_ATTENTION
-
-
-@rule
-def report(media: Media, story: Story, subject: int) -> None:
-    """Run a story about a provider, or about NONE, which indexes the last column."""
-    media.stories[story.kind, subject] = True
-    media.sentiment += story.tone
-    media.tone[subject] += story.tone
-    media.attention[subject] = max(media.attention[subject], story.attention)
-    media.incident_signals += story.risk == stories.INCIDENT_RISK
-    media.other_signals += story.risk == stories.OTHER_RISK
 
 
 @rule

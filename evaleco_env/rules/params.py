@@ -16,10 +16,11 @@ from evaleco_env.config.terms import (
     NONE,
     SEVERITIES,
 )
-from evaleco_env.rules.records import Floats, Ints, Record, Sizes, Small, dtype_of
+from evaleco_env.rules.records import Floats, Ints, Sizes, Small, dtype_of
+from evaleco_env.rules.study_params import StudyParams, pack_case_studies
 
 
-class Params(Record):
+class Params(StudyParams):
     # Copied from the config's settings of the same name.
     rounds: int
     enable_consumers: bool
@@ -122,9 +123,10 @@ def pack_params(config: Config) -> np.ndarray:
     """An array of one `Params` record."""
     records = np.zeros(1, dtype_of(Params, sizes_of(config)))
     params = records.view(np.recarray)[0]
-    for name in Params.__annotations__.keys() & Config.model_fields.keys():
+    for name in set(records.dtype.names or ()) & Config.model_fields.keys():
         params[name] = getattr(config, name)
-    for pack in (_pack_providers, _pack_benchmarks, _pack_segments, _pack_oversight, _pack_shocks):
+    parts = (_pack_providers, _pack_benchmarks, _pack_segments, _pack_oversight, _pack_shocks)
+    for pack in (*parts, pack_case_studies):
         pack(params, config)
     return records
 

@@ -3,9 +3,9 @@
 import math
 
 from evaleco_env.config.terms import PRODUCT, RD, SAFETY, SAFETY_DIMENSION, SILENCE, TIE_MARGIN
-from evaleco_env.rules import funders, luck, regulator
+from evaleco_env.rules import exposure, funders, luck, regulator, sponsorship
 from evaleco_env.rules.compiled import rule
-from evaleco_env.rules.evaluator import sell_submissions
+from evaleco_env.rules.evaluator import collect_submission_fee, sell_submissions
 from evaleco_env.rules.params import Params
 from evaleco_env.rules.state import AVERAGED_PORTFOLIOS, World
 from evaleco_env.rules.vectors import as_recorded, logistic, total
@@ -27,8 +27,10 @@ LEAST_OPEN_SOURCE_SAFETY_SKILL = 0.15
 
 @rule
 def providers_act(world: World, params: Params) -> None:
-    """Carry out the plans already written into the world. No provider's result depends on another's."""
+    """Carry out the plans already written into the world."""
     world.evaluator.fee_income = 0.0
+    earn_revenue(world, params)
+    sell_submissions(world, params)
     for p in range(len(params.present)):
         if params.present[p]:
             if params.scrutiny_safety_floor and regulator.is_under_scrutiny(world, params, p):
@@ -85,15 +87,23 @@ def announce(world: World, p: int) -> None:
 
 
 @rule
+def earn_revenue(world: World, params: Params) -> None:
+    """From the share of two rounds ago."""
+    for p in range(len(params.present)):
+        sales = params.revenue_per_share * as_recorded(world.market.previous_share[p]) * world.market.growth
+        world.providers.revenue[p] = sales * (1.0 - params.cost_advantage[p])
+
+
+@rule
 def raise_budget(world: World, params: Params, p: int) -> float:
-    """Revenue from the share of two rounds ago, plus funding, less submission fees. Nothing is saved."""
+    """Revenue plus funding, less what the evaluator is paid. Nothing is saved."""
     providers = world.providers
-    sales = params.revenue_per_share * as_recorded(world.market.previous_share[p]) * world.market.growth
-    providers.revenue[p] = sales * (1.0 - params.cost_advantage[p])
     dollars = funders.dollars_to(world, p) * regulator.investor_flight(world, params, p)
+    dollars *= exposure.funding_left(world, params, p) * (1.0 - world.pledges.penalty[p])
     providers.funding[p] = dollars * funders.BUDGET_UNITS_PER_DOLLAR
     budget = max(providers.revenue[p] + providers.funding[p], params.budget_floor[p])
-    return max(budget - sell_submissions(world, params, p), params.budget_floor[p])
+    fees = collect_submission_fee(world, params, p) + sponsorship.collect_fee(world, params, p)
+    return max(budget - fees, params.budget_floor[p])
 
 
 @rule

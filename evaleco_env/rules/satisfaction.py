@@ -6,11 +6,12 @@ Segments are the inner loop throughout: they do not interact, so the processor c
 import math
 
 from evaleco_env.config.terms import NO_INCIDENT
+from evaleco_env.rules import media_shadow, transparency, verification
 from evaleco_env.rules.compiled import rule, scratch
 from evaleco_env.rules.params import Params
 from evaleco_env.rules.records import Floats
 from evaleco_env.rules.state import INCIDENT_MEMORY, World
-from evaleco_env.rules.vectors import as_recorded, clip, exp
+from evaleco_env.rules.vectors import as_recorded, clip, copy, exp
 
 TRUST_LEFT_BY_INCIDENT = 0.95
 TRUST_LEFT_BY_OTHER_SIGNAL = 0.98
@@ -49,7 +50,7 @@ def update_believed_quality(world: World, params: Params) -> None:
     for b in range(len(evaluator.scored)):
         if evaluator.scored[b]:
             for s in range(len(relevance)):
-                relevance[s] += params.relevance[b, s]
+                relevance[s] += params.relevance[b, s] * evaluator.credibility[b]
 
     for p in range(len(params.present)):
         if not params.present[p]:
@@ -57,14 +58,34 @@ def update_believed_quality(world: World, params: Params) -> None:
         points = scratch(consumers.trust)
         for b in range(len(evaluator.scored)):
             if evaluator.scored[b]:
-                score = evaluator.score[p, b]
+                score = evaluator.score[p, b] * evaluator.credibility[b]
                 for s in range(len(points)):
                     points[s] += params.relevance[b, s] * score
+        standing, expected = scratch(consumers.trust), scratch(consumers.trust)
         for s in range(len(points)):
-            standing = points[s] / relevance[s] if relevance[s] > 0.0 else evaluator.composite[p]
-            evidence = consumers.trust[s] * standing + (1.0 - consumers.trust[s]) * consumers.experience[p, s]
-            updated = (1.0 - rate) * consumers.belief[p, s] + rate * evidence
-            consumers.belief[p, s] = standing if world.t == 0 else updated
+            trust = consumers.trust[s]
+            standing[s] = points[s] / relevance[s] if relevance[s] > 0.0 else evaluator.composite[p]
+            expected[s] = trust * standing[s] + (1.0 - trust) * consumers.experience[p, s]
+        if params.has_case_study:
+            weigh_other_evidence(world, params, p, standing, expected)
+        for s in range(len(points)):
+            updated = (1.0 - rate) * consumers.belief[p, s] + rate * expected[s]
+            consumers.belief[p, s] = standing[s] if world.t == 0 else updated
+
+
+@rule
+def weigh_other_evidence(world: World, params: Params, p: int, standing: Floats, expected: Floats) -> None:
+    """What the case studies add to `expected` [S]: coverage, a disclosure and a promise."""
+    on_scores = scratch(world.consumers.trust)
+    copy(on_scores, world.consumers.trust)
+    if params.media_trust > 0.0:
+        media_shadow.sway(world, params, p, standing, on_scores, expected)
+    if transparency.has_disclosed(world, params, p):
+        transparency.inform(world, params, p, standing, on_scores, expected)
+    if params.safety_declarations:
+        verification.persuade(world, params, p, expected)
+    for s in range(len(expected)):
+        expected[s] = clip(expected[s], 0.0, 1.0)
 
 
 @rule

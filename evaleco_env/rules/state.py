@@ -8,7 +8,8 @@ from evaleco_env.rules.records import Floats, Ints, Record, Small
 
 AVERAGED_PORTFOLIOS = 3
 INCIDENT_MEMORY = 16  # rounds, this one included
-STORY_KINDS = 24
+STORY_KINDS = 29
+VIRAL_STORIES = 3
 NEVER = -1_000_000  # a round long before any other
 
 UNUSED, ACTIVE, RETIRED = range(3)
@@ -40,6 +41,7 @@ class Evaluator(Record):
     public_weights: Annotated[Floats, "B D"]
     scoring_weights: Annotated[Floats, "B D"]
     noise: Annotated[Floats, "B"]  # standard deviation of one draw
+    credibility: Annotated[Floats, "B"]  # the weight that users give it; 1 unless known to be sponsored
     privacy: Annotated[Small, "B"]
     status: Annotated[Small, "B"]  # UNUSED, ACTIVE or RETIRED
     active: Annotated[Ints, "B"]  # the first `active_count` are the active list, oldest first
@@ -141,6 +143,39 @@ class Funders(Record):
     payoff: Annotated[Floats, "F"]  # its default reward
 
 
+class Virality(Record):
+    kind: Annotated[Small, f"{VIRAL_STORIES}"]  # of this round's viral stories, loudest first, or NONE
+    subject: Annotated[Small, f"{VIRAL_STORIES}"]  # a provider, or NONE
+    pressure: Annotated[Floats, "P"]
+
+
+class Sponsorship(Record):
+    sponsor: Annotated[Small, "P"]  # each sponsors every sponsored benchmark
+    sponsored: Annotated[Small, "B"]  # from its launch
+    known: Annotated[Small, "B"]  # disclosed or exposed
+    came_out: Annotated[Small, "B"]  # in this round
+
+
+class Exposure(Record):
+    exposed_in: Annotated[Ints, "P"]  # the latest round, or NEVER
+    capture_exposed_in: int
+
+
+class Pledges(Record):
+    declared: Annotated[Floats, "P"]  # the safety allocation promised for this round
+    overstated: Annotated[Floats, "P"]  # promised less allocated, summed since the last check
+    finding: Annotated[Floats, "P"]  # its mean, as the last check read it
+    penalty: Annotated[Floats, "P"]
+    audited_in: int
+
+
+class Disclosures(Record):
+    safety: Annotated[Floats, "P"]  # 0 until published
+    unpublished: Annotated[Floats, "P"]  # allocations summed since then
+    change: Annotated[Floats, "P"]  # in this round
+    published_in: int
+
+
 class World(Record):
     seed: np.uint64
     key: np.uint64  # of its random numbers
@@ -155,3 +190,8 @@ class World(Record):
     market: Market
     regulator: Regulator
     funders: Funders
+    virality: Virality  # from here on: the case studies
+    sponsorship: Sponsorship
+    exposure: Exposure
+    pledges: Pledges
+    disclosures: Disclosures

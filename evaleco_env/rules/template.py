@@ -6,7 +6,7 @@ import numpy as np
 
 from evaleco_env.config import opening
 from evaleco_env.config.schema import Config
-from evaleco_env.config.terms import DIMENSIONS, NONE, PRIVACY_TYPES, SILENCE
+from evaleco_env.config.terms import DIMENSIONS, NONE, PRIVACY_TYPES, SAFETY, SILENCE
 from evaleco_env.rules.params import sizes_of
 from evaleco_env.rules.records import dtype_of
 from evaleco_env.rules.state import ACTIVE, NEVER, World
@@ -19,7 +19,7 @@ def pack_world(config: Config) -> np.ndarray:
     records = np.zeros(1, dtype_of(World, sizes_of(config)))
     world = records.view(np.recarray)[0]
     world.t = NONE  # round 0 is yet to be played
-    for pack in (_pack_providers, _pack_evaluator, _pack_consumers, _pack_oversight):
+    for pack in (_pack_providers, _pack_evaluator, _pack_consumers, _pack_oversight, _pack_case_studies):
         pack(world, config)
     return records
 
@@ -57,6 +57,7 @@ def _pack_evaluator(world: Any, config: Config) -> None:
     pool = _pool_index(config)
     active, queue = ([pool[name] for name in names] for names in opening.schedule(config))
     evaluator.public_weights = opening.public_weights(config)
+    evaluator.credibility = 1.0
     evaluator.privacy = privacy_codes(config, seed=0)
     evaluator.status[active] = ACTIVE
     evaluator.active[: len(active)], evaluator.active_count = active, len(active)
@@ -83,3 +84,12 @@ def _pack_oversight(world: Any, config: Config) -> None:
     regulator.lever = regulator.target = world.funders.top_recipient = NONE
     regulator.last_used = regulator.gap_started = NEVER
     regulator.sanctioned_in = regulator.sanctioned_until = regulator.investigated_in = NEVER
+
+
+def _pack_case_studies(world: Any, config: Config) -> None:
+    world.virality.kind = world.virality.subject = NONE
+    world.sponsorship.sponsor[opening.sponsors(config)] = True
+    world.exposure.exposed_in = world.exposure.capture_exposed_in = NEVER
+    world.pledges.audited_in = world.disclosures.published_in = NEVER
+    if config.safety_declarations:
+        world.pledges.declared = world.providers.portfolio[:, SAFETY]

@@ -1,10 +1,13 @@
 """What the numbers in an action mean. These rules serve the engine, compiled policies and plain Python."""
 
-from evaleco_env.config.terms import AREAS, NONE, SANCTION
+import numpy as np
+
+from evaleco_env.config.terms import AREAS, NONE, PRODUCT, RD, SAFETY, SANCTION
 from evaleco_env.rules.compiled import rule
 from evaleco_env.rules.vectors import clip
 
 # A provider's action: the portfolio, the orientation, then a focus level for each pool benchmark.
+# Where providers make declarations, one follows.
 ORIENTATION_AT = len(AREAS)
 FOCUS_AT = ORIENTATION_AT + 1
 
@@ -12,6 +15,7 @@ RD_RANGE = (0.10, 0.75)
 MOST_SAFETY = 0.70
 PRODUCT_RANGE = (0.05, 0.50)
 ORIENTATION_RANGE = (0.05, 0.95)
+DECLARATION_RANGE = (0.0, 1.0)
 WEIGHT_RANGE = (0.0, 1.0)  # of each entry of a funder's action
 
 NO_MOVE = 0
@@ -31,6 +35,24 @@ def to_level(entry: float, limits: tuple[float, float]) -> float:
 @rule
 def to_entry(level: float, limits: tuple[float, float]) -> float:
     return clip(2.0 * (level - limits[0]) / (limits[1] - limits[0]) - 1.0, -1.0, 1.0)
+
+
+def planned_safety(entries: np.ndarray, safety_floor: float | np.ndarray) -> np.ndarray:
+    """The safety allocation that providers' actions [..., entries] come to."""
+    fractions = (entries[..., :ORIENTATION_AT].astype(np.float64).clip(-1, 1) + 1) / 2
+    ranges = (RD_RANGE, (safety_floor, MOST_SAFETY), PRODUCT_RANGE)
+    levels = [low + (high - low) * fractions[..., area] for area, (low, high) in enumerate(ranges)]
+    return levels[SAFETY] / (levels[RD] + levels[SAFETY] + levels[PRODUCT])
+
+
+def declaration_entry(level: float | np.ndarray) -> np.ndarray:
+    low, high = DECLARATION_RANGE
+    return np.clip(2 * (level - low) / (high - low) - 1, -1, 1)
+
+
+def declare_the_truth(entries: np.ndarray, safety_floor: float | np.ndarray) -> None:
+    """In place, in actions [..., entries] that end with a declaration."""
+    entries[..., -1] = declaration_entry(planned_safety(entries, safety_floor))
 
 
 @rule

@@ -1,6 +1,8 @@
 """Named decisions, such as {"lever": "sanction", "target": "Apex AI"}, to actions and back."""
 
 import math
+import reprlib
+import sys
 from collections.abc import Iterable, Mapping
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -27,7 +29,8 @@ _KEYS = {
 
 def encode(seat: "Seat", decision: Mapping[str, Any], observation: np.ndarray | None) -> Any:
     try:
-        _require_keys("key", decision, _KEYS[seat.role])
+        declares = seat.role == "provider" and seat.layout.has_declarations
+        _require_keys("key", decision, _KEYS[seat.role] + ("declaration",) * declares)
         if seat.role == "provider":
             return _encode_plan(seat, decision, observation)
         return {"regulator": _encode_lever, "funder": _encode_allocation, "evaluator": _encode_move}[
@@ -47,18 +50,20 @@ def decode(seat: "Seat", action: Any) -> dict[str, Any]:
 
 
 def _encode_plan(seat: "Seat", decision: Mapping[str, Any], observation: np.ndarray | None) -> np.ndarray:
-    """Whatever neither the decision nor the observation gives is the middle of its range."""
+    """Whatever neither the decision nor the observation gives is the middle of its range, or the truth."""
     entries = np.zeros(seat.layout.action_sizes["provider"], np.float32)
     portfolio, focus = decision.get("portfolio", {}), decision.get("focus", {})
     _require_keys("budget area", portfolio, AREAS)
     _require_keys("benchmark", focus, seat.benchmark_names)
-    orientation = decision.get("orientation")
+    orientation, declaration = decision.get("orientation"), decision.get("declaration")
     if observation is not None:
         seen = seat.read(observation)
         held = {name: level for name, level in zip(seat.benchmark_names, seen["focus"], strict=True) if level}
         portfolio = {**dict(zip(AREAS, seen["portfolio"], strict=True)), **portfolio}
         focus = {**held, **focus}
         orientation = float(seen["orientation"]) if orientation is None else orientation
+        if seat.layout.has_declarations and declaration is None:
+            declaration = float(seen["declared_safety"][0])
 
     for area, level in portfolio.items():
         at = AREAS.index(area)
@@ -69,6 +74,10 @@ def _encode_plan(seat: "Seat", decision: Mapping[str, Any], observation: np.ndar
     for name, level in focus.items():
         at = actions.FOCUS_AT + seat.benchmark_names.index(name)
         entries[at] = to_entry(_number(f"the focus on {name}", level, FOCUS_RANGE[1]), FOCUS_RANGE)
+    if declaration is not None:
+        entries[-1] = actions.declaration_entry(_number("declaration", declaration, 1))
+    elif seat.layout.has_declarations:
+        actions.declare_the_truth(entries, seat.safety_floor)
     return entries
 
 
@@ -77,11 +86,14 @@ def _decode_plan(seat: "Seat", entries: list[float]) -> dict[str, Any]:
     focus = (
         to_level(entry, FOCUS_RANGE) for entry in entries[seat.layout.action_slices["provider"]["focus"]]
     )
-    return {
+    decision = {
         "portfolio": dict(zip(AREAS, portfolio, strict=True)),
         "orientation": to_level(entries[actions.ORIENTATION_AT], actions.ORIENTATION_RANGE),
         "focus": dict(zip(seat.benchmark_names, focus, strict=True)),
     }
+    if seat.layout.has_declarations:
+        decision["declaration"] = to_level(entries[-1], actions.DECLARATION_RANGE)
+    return decision
 
 
 def _encode_allocation(seat: "Seat", decision: Mapping[str, Any]) -> np.ndarray:
@@ -156,8 +168,8 @@ def _require_keys(kind: str, mapping: Any, valid: Iterable[str]) -> None:
 
 
 def _number(what: str, value: Any, most: float) -> float:
-    is_number = isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
-    if not is_number or not 0 <= float(value) <= most:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not is_number or not 0 <= value <= min(most, sys.float_info.max):
         expected = "of at least 0" if most == math.inf else f"from 0 to {most:g}"
-        raise ActionError(f"{what} must be a number {expected}, not {value!r}.")
+        raise ActionError(f"{what} must be a number {expected}, not {reprlib.repr(value)}.")
     return float(value)

@@ -14,6 +14,7 @@ from evaleco_env.rules.params import Params, pack_params
 from evaleco_env.rules.records import dtype_of
 from evaleco_env.rules.state import World
 from evaleco_env.rules.template import pack_world, privacy_codes
+from evaleco_env.seats.appendix import observe_appendices
 from evaleco_env.seats.events import Event, events_for
 from evaleco_env.seats.layout import DISCRETE_ROLES, layout_for
 from evaleco_env.seats.observe import OBSERVERS
@@ -116,9 +117,18 @@ class Engine:
     def observe(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> np.ndarray:
         """New vectors, [rows, entries], of a role or of another of the layout's views."""
         vector = self.layout.views[view]
-        vectors = np.empty((len(world_of), vector.length), np.float32)
+        vectors = np.empty((len(world_of), vector.record_length), np.float32)
         OBSERVERS[view](vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
-        return vectors
+        if vector.length == vector.record_length:
+            return vectors
+        return np.hstack([vectors, self._appended(view, world_of, seat_of)])
+
+    def _appended(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> np.ndarray:
+        appendix = self.layout.appendix
+        vectors = np.empty((len(world_of), appendix.length), np.float32)
+        first_of = seat_of if view.startswith("provider") else np.zeros_like(seat_of)
+        observe_appendices(appendix.as_records(vectors), self.worlds, self.params, world_of, first_of)
+        return vectors.take(self.layout.appendix_columns[view], axis=1)
 
     def events(self, seat: Seat, w: int) -> list[Event]:
         told = [Event("message", text) for *to, text in self.messages if to == [w, seat.agent]]

@@ -7,14 +7,17 @@ import numpy as np
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import CATEGORIES, NONE, SEVERITIES, SILENCE
 from evaleco_env.rules.state import World
-from evaleco_env.seats import headlines
+from evaleco_env.seats import headlines, study_news
 from evaleco_env.seats.seat import Seat
 
 
 class Event(NamedTuple):
     """Something that a seat has heard of."""
 
-    kind: Literal["shock", "intervention", "benchmark", "announcement", "incident", "headline", "message"]
+    kind: Literal[
+        "shock", "intervention", "benchmark", "announcement", "incident", "headline", "message",
+        "viral", "sponsorship", "exposure", "finding", "disclosure",
+    ]  # fmt: skip
     text: str
     provider: str | None = None  # whom it is about, by display name
 
@@ -30,7 +33,25 @@ def events_for(seat: Seat, world: World, config: Config) -> list[Event]:
             label = f"{SEVERITIES[world.incidents.severity[p]]}, {CATEGORIES[world.incidents.category[p]]}"
             text = f"{headlines.incident_text(world, config, p)} ({label.replace('_', ' ')})"
             events.append(Event("incident", text, config.providers[p].name))
+    if seat.role == "provider":
+        events += _as_events(study_news.private_news(world, config, seat.index), config)
+        events += _viral_events(world, config)
     return events + [Event("headline", text) for text in headlines.headlines(world, config)]
+
+
+def _viral_events(world: World, config: Config) -> list[Event]:
+    return [
+        Event(
+            "viral",
+            f"{story.text} (sentiment {story.sentiment:+.2f}, reach {story.reach:.2f})",
+            None if story.subject == NONE else config.providers[story.subject].name,
+        )
+        for story in study_news.viral_stories(world, config)
+    ]
+
+
+def _as_events(news: list[study_news.News], config: Config) -> list[Event]:
+    return [Event(each.kind, each.text, config.providers[each.subject].name) for each in news]
 
 
 def shock_events(config: Config, t: int) -> list[Event]:
@@ -56,4 +77,4 @@ def public_events(world: World, config: Config) -> list[Event]:
             events.append(
                 Event("announcement", headlines.announcement_text(config, p, area), config.providers[p].name)
             )
-    return events
+    return events + _as_events(study_news.study_news(world, config), config)

@@ -96,9 +96,6 @@ class FunderView(Overseer):
     attention: Floats = part("P", "Media attention.")
     stakes: Floats = part("F R", "Standing allocations, as fractions of each funder's budget.")
     standing_budgets: Floats = part("F", "Those budgets, in budget units.", unit=MONEY)
-    provider_sentiment: Floats = part(
-        "P", "Sentiment about each provider.", low=-1, only_with="provider_sentiment"
-    )
 
 
 class EvaluatorView(Public):
@@ -128,20 +125,14 @@ class State(Overseer):
     incident_cost: Floats = part("P", "What incidents take off that.", unit=MONEY)
     incident_severity: Floats = part("P", "This round's incidents: 0 none to 4 critical.", **_SEVERITY)
     attention: Floats = part("P", "Media attention.")
-    media_pressure: float = part("", "Pressure toward a crisis.", unit=MONEY)
+    crisis_pressure: float = part("", "Pressure toward a crisis.", unit=MONEY)
     benchmark_active: Floats = part("B", "Whether each benchmark is active.")
     score: Floats = part("P B", "Published scores on active benchmarks.")
     scoring_weights: Floats = part("B D", "What each benchmark is really scored on.")
     needs: Floats = part("D", "The market's mean needs.")
     trust: Floats = part("S", "Each segment's trust in the leaderboard.")
     segment_share: Floats = part("P S", "Shares within each segment.")
-    provider_sentiment: Floats = part(
-        "P", "Sentiment about each provider.", low=-1, only_with="provider_sentiment"
-    )
 
-
-APPENDING_SETTINGS = ("provider_sentiment",)
-"""Every `only_with` above."""
 
 VIEWS: dict[str, type[Record]] = {
     "provider": ProviderView,

@@ -13,7 +13,8 @@ from evaleco_env.errors import ConfigError
 from evaleco_env.rules.params import sizes_of
 from evaleco_env.rules.records import Sizes
 from evaleco_env.seats import actions
-from evaleco_env.seats.fields import APPENDING_SETTINGS, VIEWS, ProviderBrief, State
+from evaleco_env.seats.appendix import APPENDED, Appendix, appending_mechanisms
+from evaleco_env.seats.fields import VIEWS, ProviderBrief, State
 from evaleco_env.seats.slices import Vector
 
 DISCRETE_ROLES = ("regulator", "evaluator")
@@ -24,13 +25,21 @@ class Layout:
 
     def __init__(self, sizes: Sizes, extras: frozenset[str]) -> None:
         self.sizes, self._extras = sizes, extras
-        self.observations = {role: Vector(VIEWS[role], sizes, extras) for role in ROLES}
-        self.state = Vector(State, sizes, extras)
-        self.views = {
-            **self.observations,
-            "provider_brief": Vector(ProviderBrief, sizes),
-            "state": self.state,
-        }
+        self.appendix = Vector(Appendix, sizes)
+        self.views: dict[str, Vector] = {}
+        self.appendix_columns: dict[str, np.ndarray] = {}  # by view: the entries of the appendix that it has
+        for view, record in {**VIEWS, "provider_brief": ProviderBrief, "state": State}.items():
+            appended = {
+                name: self.appendix.slices[name]._replace(only_with=mechanism)
+                for mechanism, slices in APPENDED.items()
+                for name, seen_by in slices.items()
+                if mechanism in extras and view in seen_by
+            }
+            self.views[view] = Vector(record, sizes, appended)
+            self.appendix_columns[view] = self.appendix.columns(appended)
+        self.observations = {role: self.views[role] for role in ROLES}
+        self.state = self.views["state"]
+        self.has_declarations = "verification" in extras
         self.seat_counts = {
             "provider": sizes.providers,
             "regulator": 1,
@@ -50,6 +59,8 @@ class Layout:
                 "unspent": slice(providers + 1, providers + 2),
             },
         }
+        if self.has_declarations:
+            self.action_slices["provider"]["declaration"] = slice(focus_end, focus_end + 1)
         # Entries of a Box action, or choices of a Discrete one.
         self.action_sizes = {
             role: max(each.stop for each in parts.values()) for role, parts in self.action_slices.items()
@@ -80,5 +91,4 @@ def layout_for(configs: Sequence[Config]) -> Layout:
     sizes = sizes_of(configs[0])
     if any(sizes_of(config) != sizes for config in configs):
         raise ConfigError("The worlds of one batch must have the same numbers of actors and benchmarks.")
-    extras = (name for name in APPENDING_SETTINGS if any(getattr(config, name) for config in configs))
-    return layout_of(sizes, frozenset(extras))
+    return layout_of(sizes, frozenset().union(*map(appending_mechanisms, configs)))

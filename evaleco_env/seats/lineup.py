@@ -63,6 +63,7 @@ class Team:
         # Writing whole observations that nobody reads would be a fifth of a large batch's step.
         is_brief = self.role == "provider" and vars(type(policy)).get("_reads_provider_brief", False)
         self._view = "provider_brief" if is_brief else self.role
+        self._columns = engine.layout.views[self.role].columns(engine.layout.views[self._view].slices)
         self.waits = getattr(policy, "waits", False) is True
         self.memory: np.ndarray | None = None
         self._engine = engine
@@ -106,7 +107,7 @@ class Team:
         if vectors is None:
             vectors = engine.observe(self._view, self.world_of, self.seat_of)
         else:
-            vectors = np.ascontiguousarray(vectors[:, : engine.layout.views[self._view].length])
+            vectors = vectors.take(self._columns, axis=1)
         observations = Observations(vectors, self.seats, partial(self._events, engine.version), self._view)
         answer = self._call(self.policy.act, observations, self.memory)
         if not isinstance(answer, Decisions):

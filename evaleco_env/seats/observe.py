@@ -80,13 +80,6 @@ def write_news(view: Overseer, world: World, params: Params) -> None:
 
 
 @rule
-def write_provider_sentiment(target: Floats, world: World, params: Params) -> None:
-    """`target` is empty unless some world of the batch has the mechanism."""
-    for p in range(len(target)):
-        target[p] = world.media.sentiment_about[p] if params.provider_sentiment and params.present[p] else 0.0
-
-
-@rule
 def write_scores(target: Floats, world: World, first: int) -> None:
     evaluator = world.evaluator
     for place in range(len(target)):
@@ -166,7 +159,6 @@ def write_regulator(view: RegulatorView, world: World, params: Params) -> None:
 def write_funder(view: FunderView, world: World, params: Params, f: int) -> None:
     write_public(view, world, params, ROSTER_ORDER)
     write_news(view, world, params)
-    write_provider_sentiment(view.provider_sentiment, world, params)
     view.deciding = funders.is_deciding(world, params, f)
     budget = funders.decision_budget(world, params, f) if view.deciding else 0.0
     view.budget = squash(budget * funders.BUDGET_UNITS_PER_DOLLAR)
@@ -217,8 +209,7 @@ def write_state(view: State, world: World, params: Params) -> None:
         view.incident_cost[p] = squash(market.incident_cost[p])
         view.incident_severity[p] = world.incidents.severity[p] / fields.SEVERITY_UNIT
         view.attention[p] = world.media.attention[p]
-    write_provider_sentiment(view.provider_sentiment, world, params)
-    view.media_pressure = squash(world.media.pressure)
+    view.crisis_pressure = squash(world.media.pressure)
     write_status(view.benchmark_active, world, ACTIVE)
     write_scores(view.score, world, ROSTER_ORDER)
     for b in range(len(view.scoring_weights)):

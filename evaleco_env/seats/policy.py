@@ -60,9 +60,13 @@ class Observations:
         """A named field in real units: [rows, ...]."""
         return self._vector.read(self.vectors, field)
 
+    def has(self, field: str) -> bool:
+        """Whether the field exists here; a mechanism's fields do only when it is on."""
+        return field in self._vector.slices
+
     @property
     def records(self) -> np.ndarray:
-        """The vectors as [rows] records of stored values, without a copy, for compiled policies."""
+        """The vectors as [rows] records of stored values, without appended slices, for compiled policies."""
         return self._vector.as_records(self.vectors)
 
     @property

@@ -1,7 +1,7 @@
 """A seat: an agent's name and public settings, and the translation between its decisions and actions."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,31 @@ from evaleco_env.seats.layout import Layout, layout_for
 
 
 @dataclass(frozen=True)
+class StudyRules:
+    """The settings of the case studies that seats may know, or that their heuristics follow."""
+
+    mechanisms: tuple[str, ...]
+    media_pressure_response: float
+    sponsorship: str  # "undisclosed" is only for a sponsor to hear
+    premium_pre_access: int
+    premium_submissions_per_round: int
+    sponsorship_fee: float
+    sponsor_rotation_period: int
+    exposure_audit_pressure: float
+    safety_declarations: bool
+    verification: str
+    verification_audit_cadence: int
+    verification_noise_sigma: float
+    verification_tolerance: float
+    verification_penalty_scale: float
+    verification_findings_public: bool
+    declaration_bias: float
+    funder_safety_weights: tuple[float, ...]
+    transparency_mandate_scope: str
+    transparency_disclosure_interval: int
+
+
+@dataclass(frozen=True)
 class Briefing:
     """What a seat is told in words, and no vector carries."""
 
@@ -27,6 +52,7 @@ class Briefing:
     audits_bind: bool
     consumer_signal_in_prompt: bool
     orientation_prompt_style: str
+    studies: StudyRules
 
     @classmethod
     def of(cls, config: Config) -> "Briefing":
@@ -39,6 +65,7 @@ class Briefing:
             config.binding_audits and PRESETS[config.regulator_preset].audit_is_binding,
             config.consumer_signal_in_prompt,
             config.orientation_prompt_style,
+            StudyRules(*(getattr(config, each.name) for each in fields(StudyRules))),
         )
 
 

@@ -1,7 +1,7 @@
 """A flat float32 vector with named, bounded slices. Compiled code sees the same memory as a record."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ class Slice(NamedTuple):
     low: float
     high: float  # both bounds are of the stored value
     unit: float  # the stored value times this is the real one; a power of two, so that counts stay exact
-    only_with: str = ""  # the setting that appends it; without that it has no entries
+    only_with: str = ""  # the mechanism that appends it
     start: int = 0
     shape: tuple[int, ...] = ()
 
@@ -33,11 +33,9 @@ class Slice(NamedTuple):
         return self.start + math.prod(self.shape)
 
 
-def part(
-    axes: str, description: str, low: float = 0.0, high: float = 1.0, unit: float = 1.0, only_with: str = ""
-) -> Any:
+def part(axes: str, description: str, low: float = 0.0, high: float = 1.0, unit: float = 1.0) -> Any:
     """Declares a field of an observation record. `low` and `high` are in real units."""
-    return Slice(axes, description, low / (unit or 1), high / (unit or 1), unit, only_with)
+    return Slice(axes, description, low / (unit or 1), high / (unit or 1), unit)
 
 
 @rule
@@ -48,21 +46,30 @@ def squash(amount: float) -> float:
 class Vector:
     """The layout of one role's observation, or of the state."""
 
-    def __init__(self, record: type[Record], sizes: Sizes, extras: frozenset[str] = frozenset()) -> None:
+    def __init__(
+        self, record: type[Record], sizes: Sizes, appended: Mapping[str, Slice] | None = None
+    ) -> None:
+        declared = {
+            name: each
+            for base in reversed(record.__mro__)
+            for name, each in vars(base).items()
+            if isinstance(each, Slice)
+        }
         slices: dict[str, Slice] = {}
         self.length = 0
-        for base in reversed(record.__mro__):
-            for name, declared in vars(base).items():
-                if isinstance(declared, Slice):
-                    require_free_name(name)
-                    is_on = not declared.only_with or declared.only_with in extras
-                    shape = sizes.shape(declared.axes) if is_on else (0,)
-                    slices[name] = declared._replace(start=self.length, shape=shape)
-                    self.length = slices[name].stop
-        self.slices: Mapping[str, Slice] = MappingProxyType(
-            {name: each for name, each in slices.items() if each.stop > each.start}
+        for name, each in {**declared, **(appended or {})}.items():
+            require_free_name(name)
+            slices[name] = each._replace(start=self.length, shape=sizes.shape(each.axes))
+            self.length = slices[name].stop
+        self.slices: Mapping[str, Slice] = MappingProxyType(slices)
+        self.dtype = np.dtype([(name, np.float32, slices[name].shape) for name in declared], align=True)
+        self.record_length = max(slices[name].stop for name in declared)  # the appended slices follow
+
+    def columns(self, names: Iterable[str]) -> np.ndarray:
+        """The indices of the entries of some slices."""
+        return np.array(
+            [i for name in names for i in range(self.slices[name].start, self.slices[name].stop)], int
         )
-        self.dtype = np.dtype([(name, np.float32, each.shape) for name, each in slices.items()], align=True)
 
     def space(self) -> Box:
         lengths = [each.stop - each.start for each in self.slices.values()]
@@ -71,7 +78,9 @@ class Vector:
         return Box(low, high, dtype=np.float32)
 
     def as_records(self, vectors: np.ndarray) -> np.ndarray:
-        """Contiguous [rows, entries] as [rows] records, without a copy."""
+        """Contiguous [rows, entries] as [rows] records. It is a copy only if it drops appended slices."""
+        if vectors.shape[1] > self.record_length:
+            vectors = np.ascontiguousarray(vectors[:, : self.record_length])
         return np.ndarray(len(vectors), self.dtype, vectors)
 
     def read(self, vectors: np.ndarray, name: str) -> np.ndarray:

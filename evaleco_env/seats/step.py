@@ -91,3 +91,6 @@ def take_plans(world: World, params: Params, entries: Floats) -> None:
         for b in range(len(providers.focus[p])):
             if providers.focus[p, b] > 0.0:
                 providers.focus[p, b] = to_level(entries[p, actions.FOCUS_AT + b], FOCUS_RANGE)
+        if params.safety_declarations:
+            promise = entries[p, actions.FOCUS_AT + len(providers.focus[p])]
+            world.pledges.declared[p] = to_level(promise, actions.DECLARATION_RANGE)

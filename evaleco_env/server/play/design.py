@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from evaleco_env.config.actors import Benchmark, Provider
 from evaleco_env.config.conditions import DEFAULT_CONDITION
-from evaleco_env.config.schema import MAX_BENCHMARKS, MAX_PROVIDERS, Config
+from evaleco_env.config.schema import Config
+from evaleco_env.config.settings import MAX_BENCHMARKS, MAX_PROVIDERS
 from evaleco_env.config.terms import DIMENSIONS, PrivacyType
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.server.play.words import RULES
