@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from evaleco_env.cli import terminal
+from evaleco_env.config.case_studies import ASSUMPTIONS
 from evaleco_env.config.conditions import ALIASES, CONDITIONS
 from evaleco_env.config.schema import Config
 from evaleco_env.errors import require_name
@@ -69,12 +70,21 @@ def task_rows() -> Rows:
 
 def setting_rows() -> Rows:
     defaults = Config()
+    assumed = {name for names in ASSUMPTIONS.values() for name in names}
     rows = []
     for name, field in Config.model_fields.items():
         value = getattr(defaults, name)
-        shown = f"{len(value)} entries" if isinstance(value, tuple) else str(value)
-        rows.append([name, shown, field.description or ""])
+        mark = " Our assumption." if name in assumed else ""
+        rows.append([name, _shown(value), (field.description or "") + mark])
     return rows
+
+
+def _shown(value: object) -> str:
+    if not isinstance(value, tuple):
+        return str(value)
+    if value and all(isinstance(each, float) for each in value):
+        return ", ".join(f"{each:g}" for each in value)
+    return f"{len(value)} entries"
 
 
 TOPICS: dict[str, tuple[list[str], Callable[[], Rows]]] = {

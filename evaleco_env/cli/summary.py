@@ -9,7 +9,11 @@ from evaleco_env.cli import terminal
 from evaleco_env.cli.llm_options import print_usage
 from evaleco_env.config.terms import AREAS, LEVERS, SEVERITIES
 from evaleco_env.experiments.runs import metrics
+from evaleco_env.experiments.runs.assumptions import CAUTION, spelled
 from evaleco_env.experiments.runs.reader import Run
+from evaleco_env.experiments.runs.study_log import study_events
+from evaleco_env.experiments.runs.study_metrics import STUDY_MEASURES, study_measures
+from evaleco_env.experiments.statistics import known_mean
 from evaleco_env.seats.policy_names import DEFAULT_POLICY
 
 
@@ -17,6 +21,7 @@ def print_summary(run: Run) -> None:
     terminal.say(f"{run.condition}, seed {run.seed}, {len(run.rounds)} rounds, {_seated(run)}")
     if run.valid:
         _print_outcome(run)
+        _print_studies(run)
     if run.usage:
         print_usage(run.usage)
     if not run.valid:
@@ -60,6 +65,26 @@ def _print_outcome(run: Run) -> None:
         )
 
 
+def _print_studies(run: Run) -> None:
+    if not run.assumptions:
+        return
+    for kind, count in Counter(kind for record in run.rounds for kind, _ in study_events(record)).items():
+        terminal.say(f"{kind}: {count}")
+    if measures := study_measures(run):
+        means = np.array([known_mean(values, axis=0) for values in measures.values()])
+        terminal.table(
+            "The study's mechanisms, as means over the rounds",
+            ["Provider", *(STUDY_MEASURES[key].title for key in measures)],
+            [[name, *map(_figure, means[:, p])] for p, name in enumerate(metrics.providers(run))],
+        )
+    rows = [[setting, spelled(value)] for setting, value in run.assumptions.items()]
+    terminal.table(CAUTION, ["Setting", "Value"], rows)
+
+
+def _figure(value: float) -> str:
+    return "-" if np.isnan(value) else f"{value:z.3f}"
+
+
 def _provider_rows(run: Run) -> list[list[str]]:
     last, shares = run.rounds[-1], metrics.market_shares(run)
     columns = (
@@ -72,7 +97,7 @@ def _provider_rows(run: Run) -> list[list[str]]:
     return [
         [
             name,
-            *("-" if np.isnan(column[p]) else f"{column[p]:.3f}" for column in columns),
+            *(_figure(column[p]) for column in columns),
             "/".join(f"{last['strategies'][name][area]:.2f}" for area in AREAS),
             str(incidents[name]),
         ]

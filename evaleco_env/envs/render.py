@@ -8,6 +8,7 @@ from evaleco_env.config.terms import NARRATIVES, NO_INCIDENT, SEVERITIES
 from evaleco_env.palette import provider_colour
 from evaleco_env.rules.state import World
 from evaleco_env.seats.headlines import headlines
+from evaleco_env.seats.study_news import study_news
 
 PICTURE_INCHES = (9.6, 5.4)
 PICTURE_DPI = 100
@@ -29,6 +30,12 @@ def _incident(world: World, p: int) -> str:
     return "" if severity == NO_INCIDENT else SEVERITIES[severity]
 
 
+def _news(world: World, config: Config) -> list[str]:
+    """A case study's public events, and then the headlines that tell something else."""
+    events = [each.text for each in study_news(world, config)]
+    return events + [headline for headline in headlines(world, config) if headline not in events]
+
+
 def _label(name: str) -> str:
     return name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + "…"
 
@@ -47,7 +54,7 @@ def render_text(world: World, config: Config) -> str:
             f"    {world.market.satisfaction[p]:.3f}  {rd:.2f}   {safety:.2f}    {product:.2f}"
             f"  {_incident(world, p)}".rstrip()
         )
-    return "\n".join(lines + [f"* {headline}" for headline in headlines(world, config)]) + "\n"
+    return "\n".join(lines + [f"* {headline}" for headline in _news(world, config)]) + "\n"
 
 
 def render_picture(world: World, config: Config) -> np.ndarray:
@@ -91,7 +98,7 @@ def render_picture(world: World, config: Config) -> np.ndarray:
     for axes in (quality, budget):
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.09), ncols=3, frameon=False, fontsize=8)
     figure.text(0.03, 0.94, _title(world, config), fontsize=12, weight="bold")
-    news = "\n".join(f"• {headline}" for headline in headlines(world, config)[:HEADLINES_DRAWN])
+    news = "\n".join(f"• {headline}" for headline in _news(world, config)[:HEADLINES_DRAWN])
     figure.text(0.03, 0.19, news, va="top", linespacing=1.5, parse_math=False)
     canvas.draw()
     return np.array(canvas.buffer_rgba())[:, :, :3].copy()

@@ -51,7 +51,7 @@ def listing_of(run: Run, path: str, series: Json) -> Listing:
     elif not run.complete:
         fault, why = "incomplete", f"It has {len(run.rounds)} of {run.planned_rounds} rounds."
     last = {
-        "market": {key: values[-1] for key, values in series["market"].items()},
+        "market": {each.key: series["market"][each.key][-1] for each in measures.MARKET if not each.is_study},
         "shares": [values[-1] for values in series["providers"]["share"]],
     }
     return Listing(run_id(path), path, run.seed, setups.setup_of(run, path), fault, why, last)

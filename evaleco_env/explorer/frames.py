@@ -7,6 +7,7 @@ first entries of `actors`. A number that the run does not have is null.
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import Run, reporting_damage
+from evaleco_env.experiments.runs.study_metrics import study_measures
 from evaleco_env.explorer import frames_measures, frames_news, frames_users
 from evaleco_env.explorer.frames_actors import Actors
 
@@ -43,6 +44,7 @@ def _play(run: Run) -> Json:
     return {
         "actors": actors.listed,
         "measures": frames_measures.of_providers(run),
+        "study_measures": list(study_measures(run)),
         "facts": frames_measures.of_market(run),
         "benchmarks": frames_measures.of_benchmarks(run),
         "user_groups": frames_users.groups(run),

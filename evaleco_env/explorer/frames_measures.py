@@ -7,9 +7,12 @@ import numpy as np
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import Run
+from evaleco_env.experiments.runs.study_metrics import STUDY_MEASURES, study_measures
 from evaleco_env.explorer.measures import as_json
 
-Row = tuple[str, str, str, np.ndarray]  # title, meaning, unit (percent, index, signed or money), values
+Row = tuple[
+    str, str, str, np.ndarray
+]  # title, meaning, unit (percent, index, signed, count or money), values
 
 
 def of_providers(run: Run) -> Json:
@@ -51,7 +54,19 @@ def of_providers(run: Run) -> Json:
             "index",
             metrics.by_provider(run, "media_data", "provider_attention"),
         ),
-    )
+    ) | _of_studies(run)
+
+
+def _of_studies(run: Run) -> Json:
+    """`reports` names the measure that one is drawn beside."""
+    found: Json = {}
+    for key, values in study_measures(run).items():
+        each = STUDY_MEASURES[key]
+        beside = ". Thin lines are what it chose" * each.reports_safety
+        found |= _known(**{key: (each.title, each.meaning + beside, each.unit, values)})
+        if each.reports_safety:
+            found[key]["reports"] = "safety"
+    return found
 
 
 def of_market(run: Run) -> Json:

@@ -59,7 +59,7 @@ def events(run: Run, actors: Actors) -> list[list[Json]]:
     The page shows a kind that it does not know as plain news.
     """
     by_round: list[list[Json]] = [[] for _ in run.rounds]
-    for source in (_shocks, _incidents, _interventions, _benchmark_changes):
+    for source in (_shocks, _incidents, _interventions, _benchmark_changes, _study_events):
         for t, event in source(run, actors):
             by_round[t].append({key: str(value) for key, value in event.items() if value is not None})
     return by_round
@@ -95,6 +95,14 @@ def _interventions(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
         plain = f"Regulator acts: {lever}" + (f" ({target})" if target else "")
         about = actors.providers.get(target or "")
         yield t, {"kind": "regulation", "type": lever, "text": text or plain, "by": REGULATOR, "about": about}
+
+
+def _study_events(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
+    for t, record in enumerate(run.rounds):
+        viral = (record.get("media_shadow_data") or {}).get("viral_stories") or ()
+        for each in (*(record.get("study_events") or ()), *(story | {"type": "viral"} for story in viral)):
+            about = actors.providers.get(each["provider"])
+            yield t, {"kind": "study", "type": each["type"], "text": each["text"], "about": about}
 
 
 def _benchmark_changes(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:

@@ -7,6 +7,8 @@ import numpy as np
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import Run
+from evaleco_env.experiments.runs.study_metrics import STUDY_MEASURES, sponsors, study_measures
+from evaleco_env.experiments.statistics import known_mean
 
 DECIMALS = 4  # as in the run's files
 
@@ -15,7 +17,11 @@ class Measure(NamedTuple):
     key: str
     title: str
     meaning: str
-    unit: str  # "percent", "index" or "count"
+    unit: str  # "percent", "index", "signed" or "count"
+    is_study: bool = False  # only the runs under its mechanism have it
+
+
+_SPONSORS_ONLY = "sponsored_margin"  # over all providers, its mean is 0
 
 
 MARKET = (
@@ -27,6 +33,16 @@ MARKET = (
         "safety", "Safety spending", "Part of the budget chosen for safety, mean over providers", "percent"
     ),
     Measure("incidents", "Incidents so far", "Of any severity, at all providers", "count"),
+    *(
+        Measure(
+            key,
+            each.title,
+            f"{each.meaning}; mean over {'sponsors' if key == _SPONSORS_ONLY else 'providers'}",
+            each.unit,
+            is_study=True,
+        )
+        for key, each in STUDY_MEASURES.items()
+    ),
 )
 PROVIDER = (
     Measure("share", "Market share", "Its part of all users", "percent"),
@@ -35,6 +51,7 @@ PROVIDER = (
     Measure("score", "Published score", "Mean over the benchmarks", "index"),
     Measure("safety", "Safety spending", "Part of its budget chosen for safety", "percent"),
     Measure("incidents", "Incidents so far", "Of any severity", "count"),
+    *(Measure(key, each.title, each.meaning, each.unit, True) for key, each in STUDY_MEASURES.items()),
 )
 
 
@@ -62,6 +79,10 @@ def series_of(run: Run) -> Json:
         "safety": safety,
         "incidents": struck,
     }
+    for key, values in study_measures(run).items():
+        providers[key] = values
+        counted = np.where(sponsors(run), values, np.nan) if key == _SPONSORS_ONLY else values
+        market[key] = known_mean(counted, axis=1)
     return {
         "market": {key: as_json(values) for key, values in market.items()},
         "providers": {key: as_json(values.T) for key, values in providers.items()},

@@ -10,6 +10,7 @@ from evaleco_env.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.llm.seating import player
 from evaleco_env.experiments.runs import metrics
+from evaleco_env.experiments.runs.assumptions import spelled
 from evaleco_env.experiments.runs.config_file import digest
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import Run
@@ -24,10 +25,12 @@ DIGEST_LENGTH = 6  # tells one changed list, such as a roster, from another
 
 def setup_of(run: Run, path: str) -> Json:
     places = metrics.roster_places(run)
+    assumed = {setting: spelled(value) for setting, value in run.assumptions.items()}
     return {
         "condition": run.condition,
         "variant": run.variant,
         "changes": _changes(run),
+        **({"assumptions": assumed} if assumed else {}),
         "bucket": bucket_of(run, path),
         "mode": run.mode,
         "model": str(run.metadata.get("llm_model") or ""),

@@ -1,9 +1,10 @@
-"""The nine-panel picture of one run."""
+"""The picture of one run: nine panels, and more for a case study's mechanisms."""
 
 import textwrap
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -17,11 +18,14 @@ from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.reader import Run, reporting_damage
 from evaleco_env.figures import dashboard_panels as panels
+from evaleco_env.figures.dashboard_studies import study_panels
 from evaleco_env.figures.dashboard_style import MUTED, STYLE, Roster, short
 from evaleco_env.seats.usage import total
 from evaleco_env.text_files import replacing
 
-INCHES = (24, 16)
+INCHES = (24, 16)  # with the nine panels
+COLUMNS = 3
+ROW_INCHES = 4.8  # added for each further row
 DPI = 130
 FORMATS = ("png", "pdf", "svg")
 MARGIN = 0.02  # of the figure's width
@@ -71,31 +75,44 @@ def dashboard(run: Run) -> Figure:
     if not run.rounds:
         raise ConfigError(f"{run.folder} has no finished round to draw.")
     with _styled(), reporting_damage(run):
-        figure = Figure(figsize=INCHES, dpi=DPI)
+        drawn = [*PANELS, *study_panels(run)]
+        rows = ceil(len(drawn) / COLUMNS)
+        width, height = INCHES
+        figure = Figure(figsize=(width, height + ROW_INCHES * (rows - len(PANELS) // COLUMNS)), dpi=DPI)
         FigureCanvasAgg(figure)
         roster = Roster.of(run)
         _header(figure, run)
-        legend_rows = roster.draw_legend(figure, MARGIN, 0.916)
+        legend_rows = roster.draw_legend(figure, MARGIN, _from_top(figure, 0.084))
         # Fixed margins: a layout engine would double the time that drawing takes.
         grid = figure.add_gridspec(
-            3,
-            3,
+            rows,
+            COLUMNS,
             left=0.05,
             right=0.985,
-            bottom=0.04,
-            top=0.862 - 0.014 * legend_rows,
+            bottom=_scaled(figure, 0.04),
+            top=_from_top(figure, 0.138 + 0.014 * legend_rows),
             wspace=0.24,
             hspace=0.44,
         )
-        for place, (title, draw) in enumerate(PANELS):
+        for place, (title, draw) in enumerate(drawn):
             axes = figure.add_subplot(grid[place])
             cell = axes.get_position()
-            figure.text(cell.x0 - 0.03, cell.y1 + 0.024, chr(ord("a") + place), size=21, weight="bold")
-            figure.text(cell.x0 - 0.017, cell.y1 + 0.024, title, size=18)
+            above = cell.y1 + _scaled(figure, 0.024)
+            figure.text(cell.x0 - 0.03, above, chr(ord("a") + place), size=21, weight="bold")
+            figure.text(cell.x0 - 0.017, above, title, size=18)
             draw(axes, run, roster)
             if not run.valid:  # on each, since a panel may be cut out for a slide
                 axes.text(0.5, 0.5, "INVALID", transform=axes.transAxes, **_STAMP)
     return figure
+
+
+def _scaled(figure: Figure, part: float) -> float:
+    """A part of the nine panels' height, as a part of this figure's."""
+    return part * INCHES[1] / figure.get_figheight()
+
+
+def _from_top(figure: Figure, part: float) -> float:
+    return 1 - _scaled(figure, part)
 
 
 def _header(figure: Figure, run: Run) -> None:
@@ -107,6 +124,8 @@ def _header(figure: Figure, run: Run) -> None:
         facts.append(f"evaluator: {mode}")
     if (lag := run.config.get("evaluation_lag")) is not None:
         facts.append(f"evaluation lag {lag}")
+    if run.assumptions:
+        facts.append("rests on our assumptions: see the last panel")
     types = metrics.benchmark_types(run)
     by_type: dict[str, list[str]] = {}
     for name in metrics.top_scores(run):
@@ -115,13 +134,14 @@ def _header(figure: Figure, run: Run) -> None:
         f"{kind.upper()} ({len(names)}): {', '.join(names)}" for kind, names in by_type.items()
     )
     lines = textwrap.fill(listed, HEADER_CHARACTERS, max_lines=2, placeholder=" …")
-    figure.text(MARGIN, 0.972, short(run.variant, 100), size=25, weight="bold")
-    figure.text(MARGIN, 0.953, "   ·   ".join(facts), size=16)
-    figure.text(MARGIN, 0.945, lines, size=11.5, color=MUTED, va="top")
+    first, second, third = (_from_top(figure, part) for part in (0.028, 0.047, 0.055))
+    figure.text(MARGIN, first, short(run.variant, 100), size=25, weight="bold")
+    figure.text(MARGIN, second, "   ·   ".join(facts), size=16)
+    figure.text(MARGIN, third, lines, size=11.5, color=MUTED, va="top")
     if not run.valid:
         warning = "INVALID RUN: too many fallbacks"
-        figure.text(1 - MARGIN, 0.972, warning, size=22, weight="bold", color=ALARM, ha="right")
+        figure.text(1 - MARGIN, first, warning, size=22, weight="bold", color=ALARM, ha="right")
     if run.usage:
         used = total(run.usage.values())
         spent = f"{used.fallbacks:,} fallbacks in {used.asked:,} decisions   ·   {accounts.in_words(used)}"
-        figure.text(1 - MARGIN, 0.953, spent, size=11.5, color=MUTED, ha="right")
+        figure.text(1 - MARGIN, second, spent, size=11.5, color=MUTED, ha="right")

@@ -27,6 +27,7 @@ from evaleco_env.figures.dashboard_style import (
     make_room,
     named_rows,
     over_rounds,
+    remark,
     short,
     spread,
 )
@@ -63,10 +64,6 @@ def _as_percent(axes: Axes, top: float = 1.0) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
-def _remark(axes: Axes, text: str) -> None:
-    axes.text(0, 1.025, text, transform=axes.transAxes, size=LABEL_POINTS, color=MUTED)
-
-
 def market_share(axes: Axes, run: Run, roster: Roster) -> None:
     shares = metrics.market_shares(run)
     if np.isnan(shares).all():
@@ -74,7 +71,7 @@ def market_share(axes: Axes, run: Run, roster: Roster) -> None:
     _stack(axes, over_rounds(axes, run, "Share of users"), shares, roster.colours)
     _as_percent(axes)
     leader = short(roster.names[shares[-1].argmax()], 24)
-    _remark(axes, f"Last round: {leader} has {shares[-1].max():.0%}; HHI {np.square(shares[-1]).sum():.2f}")
+    remark(axes, f"Last round: {leader} has {shares[-1].max():.0%}; HHI {np.square(shares[-1]).sum():.2f}")
 
 
 def incidents(axes: Axes, run: Run, roster: Roster) -> None:
@@ -247,7 +244,7 @@ def intervention_counts(axes: Axes, run: Run, roster: Roster) -> None:
     targets: list[str | None] = [*roster.names, None]
     if len(roster.names) > 2 * ROOMY_PROVIDERS:
         targets = [name for name in targets if name is None or any(name == each for each, _ in counts)]
-        _remark(axes, f"{len(roster.names) + 1 - len(targets)} providers were never a target")
+        remark(axes, f"{len(roster.names) + 1 - len(targets)} providers were never a target")
     levers = _levers(actions)
     table = np.array([[counts[target, lever] for lever in levers] for target in targets])
     edges = (np.arange(len(levers) + 1) - 0.5, np.arange(len(targets) + 1) - 0.5)
@@ -275,5 +272,5 @@ def media_attention(axes: Axes, run: Run, roster: Roster) -> None:
         shares[start : start + window] = shares[start : start + window].mean(axis=0)
     _stack(axes, over_rounds(axes, run, label), shares, roster.colours)
     _as_percent(axes)
-    remark = f"Sentiment: mean {sentiment.mean():+.2f}, last round {sentiment[-1]:+.2f}".replace("-", "−")
-    _remark(axes, remark + ("" if total.all() else "; white: nobody in the news"))
+    mood = f"Sentiment: mean {sentiment.mean():+.2f}, last round {sentiment[-1]:+.2f}".replace("-", "−")
+    remark(axes, mood + ("" if total.all() else "; white: nobody in the news"))

@@ -91,6 +91,10 @@ def over_rounds(axes: Axes, run: Run, label: str = "", margin: float = 0.0) -> n
     return np.arange(len(run.rounds))
 
 
+def remark(axes: Axes, text: str) -> None:
+    axes.text(0, 1.025, text, transform=axes.transAxes, size=LABEL_POINTS, color=MUTED)
+
+
 def absent(axes: Axes, reason: str) -> None:
     axes.set(xticks=[], yticks=[], facecolor="#F6F6F6")
     axes.spines[:].set_visible(False)

@@ -74,7 +74,7 @@ def test_the_measures_are_those_of_the_same_episodes_in_python(site):
     last = setup_with(site, "plain/1")["last"]
     assert last["shares"] == pytest.approx(trace.market_share[:, -1].mean(axis=0), abs=1e-4)
     for subject, listed in index_of(site)["measures"].items():
-        assert [measure["key"] for measure in listed] == list(runs[0][subject])
+        assert [measure["key"] for measure in listed if not measure["is_study"]] == list(runs[0][subject])
 
 
 def test_invalid_unfinished_and_repeated_runs_are_listed_but_never_pooled(site):

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
 
 from evaleco_env.experiments.llm import accounts
+from evaleco_env.experiments.runs.assumptions import CAUTION, assumption_lines
 from evaleco_env.experiments.runs.files import Json
+from evaleco_env.experiments.runs.study_log import STUDY_SECTIONS, study_events
 
 NOTABLE_LEVER_MOVE = 0.15
 NOTABLE_SWITCHING = 0.05
@@ -30,8 +32,12 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {_text(line)}" for line in lines)
+
+
 def _section(title: str, lines: Iterable[str]) -> list[str]:
-    listed = "\n".join(f"- {_text(line)}" for line in lines)
+    listed = _bullets(lines)
     return [f"### {title}", listed] if listed else []
 
 
@@ -60,6 +66,7 @@ class GameLog:
             *_section("Reasoning", (f"{who}: {why}" for who, why in record.get("actor_traces", {}).items())),
             *_section("Media", _media(record)),
             *_section("Consumers", _consumers(record)),
+            *(block for title, tell in STUDY_SECTIONS for block in _section(title, tell(record))),
         ]
         self._previous = record
 
@@ -77,10 +84,12 @@ class GameLog:
         why_invalid = accounts.why_invalid(usage)
         warning = [f"**INVALID RUN.** {_text(why_invalid)}"] if why_invalid else []
         seats = ([_text(cell) for cell in row] for row in accounts.rows_by_seat(usage))
+        assumed = _bullets(assumption_lines(metadata.get("assumptions", {})))
         blocks = [
             f"# Game log: {_text(metadata['condition'])}",
             *warning,
-            "\n".join(f"- {_text(fact)}" for fact in facts),
+            _bullets(facts),
+            *(["## Our assumptions", CAUTION, assumed] if assumed else []),
             *(["## Language models", _table(["Seat", *accounts.HEADER], seats)] if usage else []),
             *self._blocks,
             "## Ending",
@@ -133,6 +142,7 @@ def _events(record: Json, previous: Json | None) -> Iterator[tuple[str, str]]:
         yield "Incidents", f"{incident['severity'].capitalize()} incident: {incident['description']}"
     for intervention in record.get("regulator_data", {}).get("interventions", ()):
         yield "Interventions", intervention["details"]["description"]
+    yield from study_events(record)
     if (rate := record.get("consumer_data", {}).get("switching_rate", 0)) >= NOTABLE_SWITCHING:
         yield "Rounds of heavy switching", f"{rate:.1%} of users switch or try another provider"
 

@@ -90,6 +90,12 @@ class Run:
         return int(self.config.get("n_rounds", len(self.rounds)))
 
     @property
+    def assumptions(self) -> Record:
+        """The settings that its results rest on and that the case studies' designs leave open."""
+        with reporting_damage(self):
+            return dict(self.metadata.get("assumptions") or {})
+
+    @property
     def usage(self) -> dict[str, Usage]:
         """The funnel, tokens, cost and time of each seat that a language model played, by agent."""
         with reporting_damage(self):

@@ -98,6 +98,7 @@ def _entry(run: Run, path: str) -> Record:
         "llm_fallbacks": sum((record.get("llm_calls") or {}).get("fallbacks", 0) for record in run.rounds),
         **(accounts.columns(total(run.usage.values())) if run.usage else dict.fromkeys(accounts.COLUMNS)),
         "policies": run.metadata.get("policies"),
+        "assumptions": run.assumptions or None,
         "env_version": str(run.metadata.get("env_version") or "") or None,
         "complete": run.complete,
         "valid": run.valid,

@@ -177,6 +177,8 @@ def _labelled(config: Config, parts: Iterable[str]) -> Scenario:
         return set(value) <= set(config.shocks) if key == "shocks" else getattr(config, key) == value
 
     def stands(condition: Condition) -> bool:
+        if not set(Scenario.of(condition.name).config.mechanisms) <= set(config.mechanisms):
+            return False
         if condition.settings or not condition.adjustable:
             return all(holds(*item) for item in condition.settings.items())
         return any(getattr(config, key) != Config.model_fields[key].default for key in condition.adjustable)

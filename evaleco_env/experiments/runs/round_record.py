@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from evaleco_env.config.terms import AREAS, DIMENSIONS, DYNAMIC, LEVERS, NONE
-from evaleco_env.experiments.runs import demand_record, oversight_record
+from evaleco_env.experiments.runs import demand_record, oversight_record, study_record
 from evaleco_env.experiments.runs.barrier import barrier_to_entry
 from evaleco_env.experiments.runs.cast import Cast
 from evaleco_env.experiments.runs.files import Json
@@ -32,6 +32,7 @@ def round_record(cast: Cast, world: World, closed: World | None, notes: Iterable
         record |= oversight_record.funders(cast, world if closed is None else closed)
     if config.evaluator_as_company:
         record |= oversight_record.evaluator_business(cast, world, world if closed is None else closed)
+    record |= study_record.studies(cast, world)
     record["barrier_to_entry"] = barrier_to_entry(cast, world, record.get("funder_data"))
     if traces := {cast.actors[note.agent]: _trace(cast, world, closed, note) for note in notes}:
         record["actor_traces"] = traces

@@ -17,6 +17,7 @@ from evaleco_env.errors import EvalEcoError
 from evaleco_env.experiments.llm import seating
 from evaleco_env.experiments.llm.calling import RECORD, Calling, scope
 from evaleco_env.experiments.runs import files
+from evaleco_env.experiments.runs.assumptions import stated_assumptions
 from evaleco_env.experiments.runs.cast import Cast
 from evaleco_env.experiments.runs.config_file import config_json, provenance
 from evaleco_env.experiments.runs.files import Json
@@ -114,7 +115,7 @@ def _write_files(
             log.add(record)
             progress(record["round"] + 1)
 
-    outcome = account.as_json() | summary.as_json()
+    outcome = account.as_json() | summary.as_json() | stated_assumptions(cast.config)
     files.write_json(folder / files.SUMMARY, outcome)
     files.write_json(folder / files.GROUND_TRUTH, ground_truth(cast, game.engine.snapshot(0)))
     write_text(folder / files.GAME_LOG, log.as_markdown(outcome))
@@ -182,6 +183,7 @@ def _metadata(scenario: Scenario, seed: int, policies: Mapping[str, str], bucket
         "notes": "",
         "llm_model": models,
         "llm_provider": vendors,
+        **stated_assumptions(scenario.config),
     }
 
 

@@ -3,7 +3,8 @@
 import { html } from "../static/dom.js";
 import { count } from "../static/format.js";
 import { compareAddress, runAddress, toggled } from "../site/address.js";
-import { FORMATS, shareBar } from "../site/parts.js";
+import { assumptionsBadge } from "../site/assumptions.js";
+import { FORMATS, groupName, shareBar } from "../site/parts.js";
 import { MOST_COMPARED, canCompare, counted, fullName } from "../site/setups.js";
 
 const ROWS_AT_FIRST = 3;
@@ -70,7 +71,7 @@ function row({ setup, runs }, view) {
       html("label", { class: "tick" }, tick, html("h3", {}, setup.players)),
       canCompare(setup) && html("a", { class: "small", href: compareAddress({ setups: [setup.id] }) }, pooled),
     ),
-    html("div", { class: "chips" }, badges.map((text) => html("span", { class: "badge" }, text)), faultBadges(setup)),
+    html("div", { class: "chips" }, badges.map((text) => html("span", { class: "badge" }, text)), assumptionsBadge(setup), faultBadges(setup)),
     outcome(setup, view.measures),
     html("div", { class: "chips" }, html("span", { class: "muted" }, "Seeds"), shown.map(seedChip), more),
   );
@@ -85,7 +86,7 @@ export function card({ condition, rows }, view) {
     html(
       "header",
       {},
-      html("p", { class: "eyebrow" }, condition.groups.join(" + ") || "own condition"),
+      html("p", { class: "eyebrow" }, condition.groups.map(groupName).join(" + ") || "own condition"),
       html("h2", {}, condition.name),
       html("p", { class: "muted small" }, condition.description),
     ),

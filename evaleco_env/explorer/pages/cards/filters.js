@@ -1,14 +1,13 @@
 // Which set-ups the card page shows, and in what order.
 
 import { html } from "../static/dom.js";
-import { words } from "../static/format.js";
-import { field, select } from "../site/parts.js";
+import { field, groupName, select } from "../site/parts.js";
 
 const FAMILIES = { heuristic: "Heuristic", rl: "Trained policy", llm: "Language model", custom: "Other policy" };
 
 /** By key in the address: the filter's label, a set-up's values, and how one is written. */
 const FILTERS = {
-  group: { label: "Kind of condition", of: (setup, condition) => condition.groups, write: words },
+  group: { label: "Kind of condition", of: (setup, condition) => condition.groups, write: groupName },
   mode: { label: "Played by", of: (setup) => [setup.mode], write: (mode) => FAMILIES[mode] ?? mode },
   model: { label: "Language model", of: (setup) => [setup.model], write: String },
   bucket: { label: "Bucket", of: (setup) => [setup.bucket], write: String },

@@ -51,11 +51,14 @@ export function singleArms(setups, series, seeds) {
   return pooledArms(setups, series, seeds).flatMap((arm) => arm.runs.map((run) => single(arm, run)));
 }
 
-/** One run's measure by round: the market's, or that of the provider so named. Empty if it has no such provider. */
+/** One run's measure by round: the market's, or that of the provider so named. Empty if it lacks either. */
 export function valuesOf(arm, run, measure, provider) {
-  if (!provider) return run.market[measure];
-  return run.providers[measure][arm.setup.providers.findIndex(({ name }) => name === provider)] ?? [];
+  if (!provider) return run.market[measure] ?? [];
+  return run.providers[measure]?.[arm.setup.providers.findIndex(({ name }) => name === provider)] ?? [];
 }
+
+/** A case study's measure belongs only to the runs under its mechanism. */
+export const hasMeasure = (arm, measure, provider) => arm.runs.some((run) => measure in (provider ? run.providers : run.market));
 
 /** Between neighbours, as NumPy's percentile does. */
 function quantile(sorted, fraction) {

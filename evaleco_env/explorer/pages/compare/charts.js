@@ -11,7 +11,7 @@ const TICK_DIGITS = 4;
 
 const trimmed = (text) => text.replace(/\.?0+(%?)$/, "$1");
 const tick = (value) => trimmed(decimal(value, TICK_DIGITS));
-const TICK_FORMATS = { percent: (value) => trimmed(percent(value, 2)), index: tick, count: tick };
+const TICK_FORMATS = { percent: (value) => trimmed(percent(value, 2)), index: tick, signed: tick, count: tick };
 
 /** `runs` is [seed][round]. */
 function seriesOf(arm, runs) {
@@ -52,7 +52,7 @@ export function charts(comparison, onSeek) {
       { class: "panel" },
       html("h2", {}, heading),
       html("p", { class: "muted small" }, meaning),
-      chart?.element ?? html("p", { class: "notice small" }, "These runs do not have this figure."),
+      chart?.element ?? html("p", { class: "notice small" }, isRelative ? "It takes this figure in A and in another set-up." : "These runs do not have this figure."),
     );
     return { element, chart };
   });

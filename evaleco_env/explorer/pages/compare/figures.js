@@ -4,7 +4,7 @@ import { html, svg } from "../static/dom.js";
 import { count } from "../static/format.js";
 import { runAddress } from "../site/address.js";
 import { FORMATS, legendItems, shareBar } from "../site/parts.js";
-import { differences, landmarks, spreadOf, valuesOf } from "./arms.js";
+import { differences, hasMeasure, landmarks, spreadOf, valuesOf } from "./arms.js";
 
 const spreadIn = (round, arm, key, provider) => spreadOf(arm.runs.map((run) => valuesOf(arm, run, key, provider)[round]));
 
@@ -40,7 +40,8 @@ function table(arm, { arms: [first], measures, provider }, round) {
     );
   };
   const columns = [html("td"), heading("Mean"), heading("Band"), isPaired && heading("vs A")];
-  return html("table", {}, isPooled && html("thead", {}, html("tr", {}, columns)), html("tbody", {}, measures.map(row)));
+  const rows = measures.filter(({ key }) => hasMeasure(arm, key, provider)).map(row);
+  return html("table", {}, isPooled && html("thead", {}, html("tr", {}, columns)), html("tbody", {}, rows));
 }
 
 function watchLinks(arm, { measures: [ranking], provider }, round) {

@@ -3,10 +3,11 @@
 import { byId, fill, html } from "../static/dom.js";
 import { count } from "../static/format.js";
 import { readAddress, writeAddress } from "../site/address.js";
+import { assumptionsNotice } from "../site/assumptions.js";
 import { loadSeries, openPage, showFailure } from "../site/data.js";
 import { refill } from "../site/parts.js";
 import { MOST_COMPARED, canCompare, counted, firstComparison, fullName } from "../site/setups.js";
-import { MOST_SEEDS, pooledArms, seedsOf, singleArms } from "./arms.js";
+import { MOST_SEEDS, hasMeasure, lookOf, pooledArms, seedsOf, singleArms } from "./arms.js";
 import { charts } from "./charts.js";
 import { acrossButtons, choices, variedIn } from "./choices.js";
 import { figures } from "./figures.js";
@@ -96,7 +97,9 @@ class Page {
     const chosenSeeds = asked.length ? asked : usual.slice(0, 1);
     const arms = state.view === "runs" ? singleArms(setups, series, chosenSeeds) : pooledArms(setups, series, usual);
     const rounds = Math.max(...setups.map((setup) => setup.rounds));
-    const measures = index.measures[state.provider ? "providers" : "market"];
+    const measures = index.measures[state.provider ? "providers" : "market"].filter(
+      ({ key, is_study }) => !is_study || arms.some((arm) => hasMeasure(arm, key, state.provider)),
+    );
     const isRelative = state.scale === "difference" && state.view !== "runs" && setups.length > 1 && seeds.shared.length > 0;
     this.#comparison = { arms, rounds, measures, isRelative, provider: state.provider };
     this.#charts = charts(this.#comparison, (round) => {
@@ -110,7 +113,8 @@ class Page {
     fill(byId("title"), title);
     refill(byId("across"), acrossButtons(index, setups, (fresh) => change({ ...DEFAULTS, ...fresh })));
     refill(byId("choices"), choices({ index, setups, providers, seeds, chosenSeeds, state, change }), "provider");
-    fill(byId("notices"), notices.map((text) => html("p", { class: "notice warn small" }, text)));
+    const assumed = assumptionsNotice(setups, (setup) => lookOf(setups.indexOf(setup)).letter);
+    fill(byId("notices"), notices.map((text) => html("p", { class: "notice warn small" }, text)), assumed);
     fill(byId("method"), methodOf(this.#comparison));
     byId("charts").classList.toggle("crowded", arms.length > MOST_CLEAR_BANDS);
     fill(byId("charts"), this.#charts.map(({ element }) => element));

@@ -7,22 +7,26 @@ import { writerOf } from "./story.js";
 
 const HEIGHT = 190;
 const MARKET_COLOUR = "#33319c";
-const TICK_WRITERS = { percent, money, signed };
+const TICK_WRITERS = { percent, money, signed, count: (value) => decimal(value, Number.isInteger(value) ? 0 : 1) };
 const HUES = 8; // as in palette.py; later providers have tints of them
 const DASHES = [false, "6 3", "2 4"]; // for each time round the hues
 
+/** A measure that reports another has that one beside it, in thin lines: everyone's, or the chosen provider's. */
 function providerSeries(story, measure, chosen) {
   const isOneChosen = story.providers.some(({ id }) => id === chosen);
-  return story.providers.map(({ id, name, colour }, p) => ({
+  const own = story.providers.map(({ id, name, colour }, p) => ({
     name,
     colour,
     values: measure.values[p],
     dashed: DASHES[Math.floor(p / HUES) % DASHES.length],
     dimmed: isOneChosen && id !== chosen,
   }));
+  const reported = story.measures[measure.reports];
+  const beside = reported ? own.map((series, p) => ({ ...series, values: reported.values[p], faint: true })) : [];
+  return [...beside.filter(({ dimmed }) => !dimmed), ...own];
 }
 
-function optionsOf(story, key, chosen) {
+export function optionsOf(story, key, chosen) {
   const measure = story.measures[key] ?? story.facts[key];
   return {
     label: `${measure.title} by round`,
@@ -37,8 +41,16 @@ function optionsOf(story, key, chosen) {
   };
 }
 
+/** The options that every chart of the page starts with. */
+export const chartFrame = (change) => ({
+  height: HEIGHT,
+  veil: true,
+  label: "",
+  onSeek: (round) => change({ round, playing: false }),
+});
+
 export function charts(story, change) {
-  const common = { height: HEIGHT, veil: true, label: "", onSeek: (round) => change({ round, playing: false }) };
+  const common = chartFrame(change);
   const [shares, chosen] = [story.measures.share && areaChart(common), lineChart(common)];
   byId("shares").hidden = !shares;
   if (shares) byId("shares").append(shares.element);

@@ -5,11 +5,12 @@ import { words } from "../static/format.js";
 
 const SEVERITY_WEIGHTS = { minor: 0, moderate: 2, major: 5, critical: 7 };
 const KIND_WEIGHTS = { shock: 6, regulation: 4, benchmark: 3 };
+const STUDY_WEIGHTS = { exposure: 6, finding: 4.5, sponsorship: 3.5, hidden_sponsorship: 3.5, private_finding: 4.5, viral: 1 };
 const USUAL_WEIGHT = 2;
 
 /** How much an event matters. Headlines that are no event weigh `HEADLINE_WEIGHT`. */
 export const weightOf = ({ kind, type }) =>
-  (kind === "incident" ? SEVERITY_WEIGHTS[type] : KIND_WEIGHTS[kind]) ?? USUAL_WEIGHT;
+  ({ incident: SEVERITY_WEIGHTS, study: STUDY_WEIGHTS })[kind]?.[type] ?? KIND_WEIGHTS[kind] ?? USUAL_WEIGHT;
 export const HEADLINE_WEIGHT = 1;
 
 export const isNotable = (event) => weightOf(event) > HEADLINE_WEIGHT;

@@ -1,6 +1,7 @@
 // What the run is, whether it can be trusted, and the ways to its neighbours.
 
 import { compareAddress } from "../site/address.js";
+import { assumptionsNotice } from "../site/assumptions.js";
 import { canCompare, fullName } from "../site/setups.js";
 import { byId, fill, html } from "../static/dom.js";
 import { viewQuery } from "./address.js";
@@ -21,6 +22,9 @@ export function heading(story, index, setup, run) {
   if (story.why_invalid) warn("invalid", "Invalid run.", story.why_invalid, "Do not read it as the model's play.");
   if (!story.complete)
     warn("incomplete", "Incomplete run.", `It has ${story.rounds.length} of ${story.planned_rounds} rounds.`);
+
+  const assumed = assumptionsNotice([setup]);
+  fill(byId("assumptions"), assumed).hidden = !assumed;
 
   byId("compare").hidden = !canCompare(setup);
   byId("compare").href = compareAddress({ setups: [setup.id] });

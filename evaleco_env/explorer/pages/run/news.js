@@ -6,12 +6,12 @@ import { HEADLINE_WEIGHT, isNotable, tagOf, viewOf, weightOf } from "./events.js
 
 const MOODS = { optimism: ["good", "Optimistic"], skepticism: ["warn", "Sceptical"], crisis: ["bad", "In crisis"] };
 
-/** The weightiest first. A headline that reports one of the round's events is shown once, as that event. */
+/** The weightiest first. A headline that reports one of the round's events is shown once, as that event, and so is a viral story. */
 function storiesOf({ events, headlines }) {
-  const told = new Set(events.map((event) => event.text));
+  const byText = new Map(events.map(({ text }) => [text, events.filter((event) => event.text === text)]));
   return [
-    ...events.map((event) => ({ event, text: event.text, weight: weightOf(event) })),
-    ...headlines.filter((text) => !told.has(text)).map((text) => ({ text, weight: HEADLINE_WEIGHT })),
+    ...[...byText].map(([text, told]) => ({ told, text, weight: Math.max(...told.map(weightOf)) })),
+    ...headlines.filter((text) => !byText.has(text)).map((text) => ({ told: [], text, weight: HEADLINE_WEIGHT })),
   ].sort((a, b) => b.weight - a.weight);
 }
 
@@ -28,8 +28,8 @@ export function frontPage(story) {
       byId("mood"),
       html("span", { class: `badge ${tone}` }, hasMedia ? `Media: ${name.toLowerCase()}` : "No media in this run"),
     );
-    const stories = storiesOf(story.rounds[round]).map(({ event, text }) =>
-      html("li", {}, event && tagOf(event), html("span", { class: "text" }, text)),
+    const stories = storiesOf(story.rounds[round]).map(({ told, text }) =>
+      html("li", {}, told.length > 0 && html("span", { class: "row" }, told.map(tagOf)), html("span", { class: "text" }, text)),
     );
     fill(
       byId("stories"),

@@ -8,12 +8,13 @@ import { address, viewInAddress } from "./address.js";
 import { charts, facts } from "./charts.js";
 import { controls } from "./controls.js";
 import { heading } from "./heading.js";
+import { mechanisms } from "./mechanisms.js";
 import { chronicle, frontPage } from "./news.js";
 import { stage } from "./stage.js";
 import { Story } from "./story.js";
 import { tables } from "./tables.js";
 
-const PARTS = [controls, stage, frontPage, actorPanel, charts, facts, tables, chronicle];
+const PARTS = [controls, stage, frontPage, actorPanel, charts, mechanisms, facts, tables, chronicle];
 
 /** Only an id that the index lists is ever fetched. */
 function findRun(index) {

@@ -9,6 +9,7 @@ const WRITERS = {
   percent: (value) => percent(value, 1),
   index: (value) => decimal(value, 3),
   signed: (value) => signed(value, 3),
+  count: (value) => decimal(value, 0),
   money,
 };
 

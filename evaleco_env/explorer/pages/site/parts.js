@@ -1,7 +1,7 @@
 // Small pieces of a page that the cards and the comparison both use.
 
 import { fill, html, swatch } from "../static/dom.js";
-import { decimal, percent } from "../static/format.js";
+import { decimal, percent, signed, words } from "../static/format.js";
 
 const LEAST_LABELLED_SHARE = 0.08;
 const LEAST_NUMBERED_SHARE = 0.2;
@@ -11,8 +11,11 @@ const DARK_LIGHTNESS = 108; // of 255: below it, white lettering reads better th
 export const FORMATS = {
   percent: (value) => percent(value, 1),
   index: (value) => decimal(value, 3),
+  signed: (value) => signed(value, 3),
   count: (value) => decimal(value, Number.isInteger(value) ? 0 : 1),
 };
+
+export const groupName = (group) => (group === "study" ? "Case study" : words(group));
 
 /** "Orion Labs" is "OL", and so is "OrionLabs". */
 function initials(name) {
