@@ -9,10 +9,12 @@ from evaleco_env.experiments.studies import (
     dynamics,
     ladder,
     mechanism,
+    media_shadow,
     one_run,
     regulation,
     sequences,
     shock,
+    transparency,
 )
 from evaleco_env.experiments.studies.cells import Study
 
@@ -25,6 +27,8 @@ STUDIES: Mapping[str, Study] = {
     "ablations": ablations.STUDY,
     "capture": capture.STUDY,
     "shock": shock.STUDY,
+    "media_shadow": media_shadow.STUDY,
+    "transparency": transparency.STUDY,
     "regulation": regulation.STUDY,
 }
 

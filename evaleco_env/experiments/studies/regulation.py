@@ -1,5 +1,6 @@
 """The precautionary regulator against the light-touch one, with the balanced one between them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,16 @@ from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.metrics import run_metrics
 from evaleco_env.experiments.statistics import Effect, Estimate, Trajectory, estimate_known, trajectory
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted
+from evaleco_env.experiments.studies.contrasts import Beyond
 from evaleco_env.experiments.studies.measures import effects, market_series
+from evaleco_env.experiments.studies.verdicts import (
+    Above,
+    Claim,
+    Hypothesis,
+    Judgement,
+    Variation,
+    difference,
+)
 
 PRESETS = {
     "us": Cell("us"),
@@ -32,9 +42,30 @@ METRICS = (
 )
 SERIES = ("interventions_so_far", "safety_allocation")
 
+NOTABLE = Beyond(0.01)  # for a quantity that runs from 0 to 1
+_OUTCOMES = {
+    "The number of incidents differs": ("incidents", Beyond(1)),
+    "Skill growth differs": ("capability_growth", NOTABLE),
+    "The leader's share differs": ("leader_share", NOTABLE),
+    "HHI differs": ("hhi", NOTABLE),
+    "Satisfaction differs": ("mean_satisfaction", NOTABLE),
+}
+_ASIDES: dict[str, tuple[str, Above | Beyond]] = {  # these follow from the heuristics' fixed rules
+    "The eu regulator intervenes more": ("interventions", Above()),
+    "Safety allocation differs": ("mean_safety", NOTABLE),
+}
+_REPAIRS = (  # those that bear on what a lever does
+    "binding_audits",
+    "scrutiny_safety_floor",
+    "nominal_durations",
+    "single_sanction_charge",
+    "targeted_response",
+)
+
 
 @dataclass(frozen=True)
 class Regulation:
+    judgement: Judgement
     levels: dict[str, dict[str, Estimate]]  # by metric, then preset
     effects: dict[str, Effect]  # eu against us, by metric
     series: dict[str, dict[str, Trajectory]]  # by quantity, then preset
@@ -58,13 +89,33 @@ def _oversight(trace: Trace) -> dict[str, np.ndarray]:
     }
 
 
+def _cells(setup: Setup, vary: Variation) -> Wanted:
+    return [(vary(PRESETS[preset]), (run_metrics, _oversight)) for preset in ("us", "eu")]
+
+
+def _claims(results: Results, vary: Variation) -> Iterator[Claim]:
+    strict, light = results[vary(PRESETS["eu"])], results[vary(PRESETS["us"])]
+    for words, (metric, expected) in (_OUTCOMES | _ASIDES).items():
+        yield Claim(words, difference(strict[metric], light[metric]), expected, counts=words in _OUTCOMES)
+
+
+HYPOTHESIS = Hypothesis(
+    "Precautionary and light-touch regulation lead to different markets.",
+    _cells,
+    _claims,
+    [Variation(condition=name) for name in (*_REPAIRS, "repaired")],
+)
+
+
 def _wanted(setup: Setup) -> Wanted:
-    return [(cell, (run_metrics, market_series, _oversight)) for cell in PRESETS.values()]
+    yield from ((cell, (run_metrics, market_series, _oversight)) for cell in PRESETS.values())
+    yield from HYPOTHESIS.wanted(setup)
 
 
 def _analyse(results: Results) -> Regulation:
     cells = {preset: results[cell] for preset, cell in PRESETS.items()}
     return Regulation(
+        judgement=HYPOTHESIS.judge(results),
         levels={
             name: {preset: estimate_known(cell[name]) for preset, cell in cells.items()} for name in METRICS
         },

@@ -9,10 +9,12 @@ from evaleco_env.figures.studies import (
     dynamics,
     ladder,
     mechanism,
+    media_shadow,
     one_run,
     regulation,
     sequences,
     shock,
+    transparency,
 )
 from evaleco_env.figures.studies.chapter import Chapter
 
@@ -25,5 +27,7 @@ CHAPTERS: Mapping[str, Callable[[Any], Chapter]] = {
     "ablations": ablations.chapter,
     "capture": capture.chapter,
     "shock": shock.chapter,
+    "media_shadow": media_shadow.chapter,
+    "transparency": transparency.chapter,
     "regulation": regulation.chapter,
 }

@@ -4,6 +4,7 @@ import numpy as np
 
 from evaleco_env.config.terms import LEVERS, SEVERITIES
 from evaleco_env.experiments.studies.regulation import INCIDENTS, PRESETS, Regulation
+from evaleco_env.figures.studies import verdicts
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet, trajectory_sheet
 from evaleco_env.figures.studies.marks import dots, legend_below, name_rows, paths
 from evaleco_env.figures.studies.wording import NONE_PUBLISHED, change, heading, listed
@@ -66,10 +67,15 @@ def chapter(found: Regulation) -> Chapter:
     changes = listed(change(subject, found.effects[name], 3) for name, subject in _SUBJECTS.items())
     return Chapter(
         "EU against US",
-        f"From the US preset to the EU one, {changes}.",
+        f"From the US preset to the EU one, {changes}. "
+        + verdicts.finding(found.judgement, "The hypothesis that the markets differ"),
         [
             "Only the regulator's thresholds and sanction terms differ. The presets are stylised, and say "
             f"nothing about real laws. {NONE_PUBLISHED}",
+            "The design asks a question and names no direction, so the claims and their margins are ours. "
+            "Estimates are eu less us. No provider is searched, so nothing here says how providers would "
+            "adapt to either regulator.",
+            *verdicts.blocks("regulation", found.judgement),
             _oversight(found),
             _outcomes(found),
             Sheet(
@@ -97,4 +103,5 @@ def chapter(found: Regulation) -> Chapter:
             ),
             trajectory_sheet("regulation_by_round", found.series),
         ],
+        [found.judgement],
     )
