@@ -10,7 +10,7 @@ from typing import Any
 from evaleco_env.config.conditions import ALIASES, CONDITIONS, DEFAULT_CONDITION
 from evaleco_env.config.edits import edit, setting_of
 from evaleco_env.config.files import read_world_file
-from evaleco_env.config.schema import Config
+from evaleco_env.config.schema import Config, require_complete
 from evaleco_env.config.sequences import SEQUENCES
 from evaleco_env.errors import ConfigError, unknown_name
 
@@ -31,6 +31,7 @@ class Scenario:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "config", _apply(self.base, self.parts, self.settings))
+        require_complete(self.config)
 
     @classmethod
     def of(

@@ -9,7 +9,7 @@ from pydantic import model_validator
 from evaleco_env.config.case_studies import CaseStudySettings
 from evaleco_env.config.settings import WorldSettings
 from evaleco_env.config.terms import TIE_MARGIN
-from evaleco_env.errors import unknown_name
+from evaleco_env.errors import ConfigError, unknown_name
 
 
 class Config(CaseStudySettings, WorldSettings):
@@ -63,26 +63,30 @@ class Config(CaseStudySettings, WorldSettings):
         _require_known("sponsors", "provider", self.sponsors, present)
         pool = [benchmark.name for benchmark in self.benchmarks]
         _require_known("sponsored_benchmarks", "benchmark", self.sponsored_benchmarks, pool)
-        needs = (
-            ("media_trust", self.media_trust > 0, "enable_media"),
-            ("capture_exposure", self.capture_exposure, "evaluator_as_company"),
-            ("evaluator_capacity", self.evaluator_capacity > 0, "evaluator_as_company"),
-            ("verification", self.verification != "off", "safety_declarations"),
-        )
-        for name, is_on, needed in needs:
-            if is_on and not getattr(self, needed):
-                raise ValueError(f"{name} does nothing unless {needed} is on.")
-        if self.media_trust > 0 and self.media_trust + self.leaderboard_trust > 1 + TIE_MARGIN:
-            raise ValueError(
-                f"media_trust ({self.media_trust:g}) and leaderboard_trust ({self.leaderboard_trust:g}) "
-                "must sum to at most 1."
-            )
         if 0 < self.evaluator_capacity < len(present):
             raise ValueError(
                 f"evaluator_capacity is {self.evaluator_capacity}, and each of the {len(present)} providers "
                 "needs a trial."
             )
         return self
+
+
+def require_complete(config: Config) -> None:
+    """The checks that wait until a world file, keywords and conditions have all been applied."""
+    needs = (
+        ("media_trust", config.media_trust > 0, "enable_media"),
+        ("capture_exposure", config.capture_exposure, "evaluator_as_company"),
+        ("evaluator_capacity", config.evaluator_capacity > 0, "evaluator_as_company"),
+        ("verification", config.verification != "off", "safety_declarations"),
+    )
+    for name, is_on, needed in needs:
+        if is_on and not getattr(config, needed):
+            raise ConfigError(f"{name} does nothing unless {needed} is on.")
+    if config.media_trust > 0 and config.media_trust + config.leaderboard_trust > 1 + TIE_MARGIN:
+        raise ConfigError(
+            f"media_trust ({config.media_trust:g}) and leaderboard_trust ({config.leaderboard_trust:g}) "
+            "must sum to at most 1."
+        )
 
 
 def _require_distinct(where: str, names: Iterable[str]) -> None:

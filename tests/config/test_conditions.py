@@ -73,6 +73,27 @@ def departs_from_the_paper(quantity):
     return effect
 
 
+def recorded(trace, quantity):
+    return getattr(rollout(trace.condition, trace.seeds, record=quantity), quantity)
+
+
+def sponsors_of(trace):
+    return np.flatnonzero(recorded(trace, "sponsor").any(axis=(0, 1))).tolist()
+
+
+def is_known_at_launch(trace):
+    return recorded(trace, "sponsorship_known")[:, 0].any()
+
+
+def disclosers(trace):
+    return np.count_nonzero(recorded(trace, "disclosed_safety")[0, -1])
+
+
+def penalty_rate(trace, **settings):
+    penalties = rollout(trace.condition, trace.seeds, record="verification_penalty", **settings)
+    return (penalties.verification_penalty > 0).mean()
+
+
 EFFECTS = {
     "public_only": lambda t: types(t) == [13, 0, 0, 0] and (t.scoring_weights == t.public_weights).all(),
     "baseline": lambda t: types(t) == [8, 3, 2, 0],
@@ -137,6 +158,21 @@ EFFECTS = {
         t.capability[:, 25, 4, :3] >= 0.95 * t.capability[:, 24, :, :3].max(axis=1)
     ).all(),
     "ev2_eu_ai_act": lambda t: rounds_with_shock_news(t) == [20, 21, 22, 26, 27, 28, 32, 33, 34],
+    "capture_exposure": lambda t: (recorded(t, "exposed_in") > 0).any() and not t.fee_income.any(),
+    "capture_capacity": lambda t: t.submissions.sum(axis=-1).max() == 30 and not t.fee_income.any(),
+    "media_dominant": lambda t: recorded(t, "media_pressure").any(),
+    "divergent_weights": lambda t: recorded(t, "media_pressure").any(),
+    "no_sponsorship": lambda t: sponsors_of(t) == [],
+    "sponsorship_disclosed": lambda t: sponsors_of(t) == [0] and is_known_at_launch(t),
+    "sponsorship_undisclosed": lambda t: sponsors_of(t) == [0] and not is_known_at_launch(t),
+    "sponsorship_rotation": lambda t: sponsors_of(t) == [0, 1, 2, 3, 4, 5],
+    "verification_off": lambda t: recorded(t, "declared_safety").all() and not penalty_rate(t),
+    "verification_on": lambda t: penalty_rate(t) > 0 == penalty_rate(t, declaration_bias=-0.2),
+    "verification_high_noise": lambda t: recorded(t, "audit_finding")[:, 3:].std() > 0.08,
+    "verification_two_sided": lambda t: penalty_rate(t, declaration_bias=-0.2) > 0.9,
+    "transparency_mandate": lambda t: disclosers(t) == 4,
+    "transparency_eu_scope": lambda t: disclosers(t) == 5,
+    "transparency_universal": lambda t: disclosers(t) == 6,
     "informed_priors": lambda t: np.ptp(rollout(t.condition, record="belief").belief[0, 0, 4, 1]) > 0.3,
     "order_neutral_switching": departs_from_the_paper("market_share"),
     "binding_audits": audits_halt_progress,
@@ -163,7 +199,8 @@ EFFECTS = {
 
 @pytest.mark.parametrize("condition", CONDITIONS)
 def test_a_condition_has_its_stated_effect_and_the_control_does_not(condition):
-    control = {"baseline": "public_only", "s0": "s2_coding"}.get(condition, "baseline")
+    controls = {"baseline": "public_only", "s0": "s2_coding", "no_sponsorship": "sponsorship_disclosed"}
+    control = controls.get(condition, "baseline")
     assert EFFECTS[condition](rollout(condition, range(4)))
     assert not EFFECTS[condition](rollout(control, range(4)))
 

@@ -5,6 +5,7 @@ import pytest
 from gymnasium.spaces import Box
 
 from evaleco_env import CONDITIONS, ecosystem_v0
+from evaleco_env.seats.appendix import observe_appendices
 from evaleco_env.seats.observe import OBSERVERS
 from tests.envs.helpers import EVERY_ROLE, ROLES, STEPS, episode, every_condition, same, started
 
@@ -43,19 +44,20 @@ def test_observations_and_states_stay_in_bounds_to_the_last_step(condition):
 def test_every_writer_sets_every_entry(condition):
     for steps in (0, 21):
         engine = started(condition, steps=steps)._game.engine
-        for role, write in OBSERVERS.items():
-            vector = engine.layout.views[role]
+        for role, write in {**OBSERVERS, "appendix": observe_appendices}.items():
+            vector = engine.layout.views.get(role, engine.layout.appendix)
             seats = np.arange(engine.layout.seat_counts.get(role, 1))
-            entries = np.full((len(seats), vector.length), np.nan, np.float32)
-            write(entries.view(vector.dtype)[:, 0], engine.worlds, engine.params, seats * 0, seats)
-            assert [name for name, values in vector.unpack(entries).items() if np.isnan(values).any()] == []
+            entries = np.full((len(seats), vector.record_length), np.nan, np.float32)
+            records = vector.as_records(entries)
+            write(records, engine.worlds, engine.params, seats * 0, seats)
+            assert [name for name in records.dtype.names if np.isnan(records[name]).any()] == []
 
 
 @every_condition
 def test_spaces_exist_before_reset_and_match_across_conditions(condition):
     env, everyone = ecosystem_v0.parallel_env(condition), ecosystem_v0.parallel_env(EVERY_ROLE)
     assert env.agents == ecosystem_v0.env(condition).agents == []
-    may_append = CONDITIONS[condition].group in ("repair", "beyond")
+    may_append = CONDITIONS[condition].group in ("repair", "beyond", "study")
 
     def matches(space, usual):
         start = slice(usual.shape[0] if may_append else None)
@@ -64,7 +66,10 @@ def test_spaces_exist_before_reset_and_match_across_conditions(condition):
     assert matches(env.state_space, everyone.state_space)
     for agent in env.possible_agents:
         assert matches(env.observation_space(agent), everyone.observation_space(agent))
-        assert env.action_space(agent) == everyone.action_space(agent)
+        if agent.startswith("provider") and env.config.safety_declarations:
+            assert matches(env.action_space(agent), everyone.action_space(agent))
+        else:
+            assert env.action_space(agent) == everyone.action_space(agent)
 
 
 @every_condition

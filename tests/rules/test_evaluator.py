@@ -141,6 +141,7 @@ def test_the_leaderboard_breaks_ties_in_roster_order_and_puts_the_absent_last():
 def test_a_company_sells_submissions(revenue, discretionary, settings, submissions, fee):
     world, params = small_world(**{"evaluator_as_company": True, **settings})
     world.providers.revenue[0], params.discretionary_budget[0] = revenue, discretionary
-    assert evaluator.sell_submissions(world, params, 0) == approx(fee)
+    evaluator.sell_submissions(world, params)
+    assert evaluator.collect_submission_fee(world, params, 0) == approx(fee)
     assert world.providers.submissions[0] == submissions
     assert (world.evaluator.fee_income, world.evaluator.budget) == approx((fee, 0))

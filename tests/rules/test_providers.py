@@ -62,6 +62,12 @@ def test_the_announcement_boost_decays_after_each_draw():
     assert world.providers.safety_boost[0] == approx(0.14)
 
 
+def budget_of(world, params, p):
+    providers.earn_revenue(world, params)
+    providers.sell_submissions(world, params)
+    return providers.raise_budget(world, params, p)
+
+
 @pytest.mark.parametrize(
     ("p", "dollars", "budget"),
     [(0, 0, 2.1218), (0, 3e8, 2.4218), (OPEN, 0, 1.0), (OPEN, 1e9, 1.21218)],
@@ -71,7 +77,7 @@ def test_the_budget_follows_the_share_of_two_rounds_ago(p, dollars, budget):
     world, params = small_world(t=2, market_growth_rate=0.03)  # 5 × 0.4 × 1.03² = 2.1218
     world.market.previous_share[p], world.market.share[p] = 0.4, 0.1
     world.funders.budget[2], world.funders.stake[2, p] = 2 * dollars, 0.5
-    assert providers.raise_budget(world, params, p) == approx(budget)
+    assert budget_of(world, params, p) == approx(budget)
 
 
 def test_a_sanction_costs_a_tenth_of_funding_and_no_revenue():
@@ -79,14 +85,14 @@ def test_a_sanction_costs_a_tenth_of_funding_and_no_revenue():
     world.market.previous_share[0], world.funders.budget[0], world.funders.stake[0, 0] = 0.4, 1e9, 1
     pull_lever(world, params, SANCTION, 0)
     world.t += 1
-    assert providers.raise_budget(world, params, 0) == approx(2.9)
+    assert budget_of(world, params, 0) == approx(2.9)
 
 
 @pytest.mark.parametrize(("p", "budget"), [(0, 1.7), (OPEN, 1.0)])
 def test_submission_fees_come_out_of_the_budget_down_to_its_floor(p, budget):
     world, params = small_world(evaluator_as_company=True, max_eval_submissions=7)
     world.market.previous_share[p], params.discretionary_budget[p] = 0.4, 2
-    assert providers.raise_budget(world, params, p) == approx(budget)
+    assert budget_of(world, params, p) == approx(budget)
 
 
 def test_the_product_budget_follows_average_spending():

@@ -7,6 +7,8 @@ from evaleco_env.rules.compiled import with_attributes
 from evaleco_env.rules.consumers import grow_market
 from evaleco_env.rules.evaluator import set_up_benchmarks
 from evaleco_env.rules.params import pack_params
+from evaleco_env.rules.satisfaction import BELIEF_RATE, update_believed_quality
+from evaleco_env.rules.state import ACTIVE
 from evaleco_env.rules.template import pack_world
 
 POOL = [benchmark.name for benchmark in Config().benchmarks]
@@ -56,3 +58,12 @@ def add_incident(world, p, severity, age=0, category=0):
     world.incidents.total[p, severity] += 1
     if age == 0:
         world.incidents.severity[p] = severity
+
+
+def expected_quality(world, params, trust, score, experience):
+    """What the small world's segment moves its belief about each provider toward: [P]."""
+    consumers, active = world.consumers, world.evaluator.status == ACTIVE
+    world.evaluator.scored[:], world.evaluator.score[:] = active, score
+    consumers.trust[:], consumers.experience[:], consumers.belief[:] = trust, experience, 0
+    update_believed_quality(world, params)
+    return consumers.belief[:, 0] / BELIEF_RATE
