@@ -26,7 +26,7 @@ def test_the_whole_reproduction(tmp_path):
     page = (tmp_path / "report.html").read_text("utf-8")
     assert "too few for reliable intervals" in page and "variation" not in page
     assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
-    assert page.count("<img") == len(list(tmp_path.glob("figures/*.pdf"))) == 17
+    assert page.count("<img") == len(list(tmp_path.glob("figures/*.pdf"))) == 18
     for table in re.findall(r"tables/\w+\.csv", page):
         assert len(pd.read_csv(tmp_path / table))
     row = (
@@ -49,7 +49,7 @@ def test_one_seed_of_a_bare_short_game_states_no_direction(tmp_path, monkeypatch
     page = re.sub(r'src="[^"]*"', "", (tmp_path / "report.html").read_text("utf-8"))
     assert "too few for an interval" in page and "ends before the release" in page
     assert "This is a variation" in page and "provider_0=random" in page
-    assert not re.search(r"\b(rises|falls|nan)\b", page)
+    assert not re.search(r"\b(rises|falls) (\(|on \d)|\bnan\b|>(held|contradicted)<", page)
 
 
 @pytest.mark.slow

@@ -18,6 +18,11 @@ def effects(treated: Outcome, control: Outcome, names: Iterable[str]) -> dict[st
     return {name: paired_effect(treated[name], control[name]) for name in names}
 
 
+def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """NaN where the whole is nothing."""
+    return part / np.where(whole > 0, whole, np.nan)
+
+
 def final_gaps(trace: Trace) -> dict[str, np.ndarray]:
     return {
         "gap": known_mean(trace.provider_gaps(), axis=1),  # [seed, benchmark]

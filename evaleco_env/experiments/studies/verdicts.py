@@ -23,6 +23,7 @@ from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
+from evaleco_env.experiments.runs.assumptions import stated_assumptions
 from evaleco_env.experiments.statistics import Estimate, paired_effect
 from evaleco_env.experiments.studies.cells import Cell, Players, Results, Setup, Wanted
 
@@ -193,4 +194,10 @@ class Hypothesis:
         ]
 
     def _assumptions(self, setup: Setup) -> dict[str, list[Any]]:
-        return {}
+        assumed: dict[str, list[Any]] = {}
+        for cell, _ in self.cells(setup, AS_CHOSEN):
+            stated = stated_assumptions(setup.scenario(cell).config)
+            for setting, value in stated.get("assumptions", {}).items():
+                if value not in assumed.setdefault(setting, []):
+                    assumed[setting].append(value)
+        return assumed

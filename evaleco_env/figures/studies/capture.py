@@ -1,6 +1,7 @@
 """The chapter on evaluator capture."""
 
 from evaleco_env.experiments.studies.capture import METRICS, Capture
+from evaleco_env.figures.studies import capture_extensions, verdicts
 from evaleco_env.figures.studies.chapter import EFFECT_HEADER, Chapter, Plot, Sheet, effect_values
 from evaleco_env.figures.studies.marks import dots, name_rows
 from evaleco_env.figures.studies.wording import NONE_PUBLISHED, change, heading, label, listed, number
@@ -41,14 +42,21 @@ def _summary(found: Capture, control: str) -> str:
 
 def chapter(found: Capture) -> Chapter:
     fees = listed(f"{number(income.mean, 2)} ({control})" for control, income in found.fee_income.items())
+    judgements = {
+        "The hypothesis that it degrades the signal": found.judged,
+        "That on its exposure": found.extensions.exposure,
+        "That on a cap on trials": found.extensions.capacity,
+    }
+    findings = (verdicts.finding(judged, subject) for subject, judged in judgements.items())
     return Chapter(
         "Evaluator capture",
-        _summary(found, _MAIN),
+        " ".join([_summary(found, _MAIN), *findings]),
         [
             "Each captured world is compared with the same rung and lag without capture. Score noise is "
             "where the best of several submissions shows. The paper's case is public_only at lag 0. "
             f"{NONE_PUBLISHED}",
             _plot(found),
+            *verdicts.blocks("capture", found.judged),
             f"{_summary(found, 'private_only')} {_summary(found, 'private_only, lag 0')}",
             f"Fee income a round, in budget units, is {fees}.",
             Sheet(
@@ -70,5 +78,7 @@ def chapter(found: Capture) -> Chapter:
                     for control, income in found.fee_income.items()
                 ],
             ),
+            *capture_extensions.blocks(found.extensions),
         ],
+        list(judgements.values()),
     )

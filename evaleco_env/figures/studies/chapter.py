@@ -81,9 +81,7 @@ class Chapter:
     def caveat(self) -> str:
         """Empty if nothing in it rests on our assumptions."""
         chosen = [f"{name} = {' or '.join(map(spelled, each))}" for name, each in self.assumptions.items()]
-        return (
-            f"This rests on our assumptions, where the design is open: {'; '.join(chosen)}." if chosen else ""
-        )
+        return f"Our assumptions, where the design is open: {'; '.join(chosen)}." if chosen else ""
 
 
 def _csv_cell(value: str | float) -> str:

@@ -76,7 +76,7 @@ def _report(results: Results, chapters: Mapping[str, Chapter], models: Models | 
         "The main result of each study.",
         ["Study", "Finding"],
         [
-            [each.title, each.finding + " Rests on our assumptions." * bool(each.caveat)]
+            [each.title, each.finding + " It rests in part on our assumptions." * bool(each.caveat)]
             for each in chapters.values()
         ],
     )

@@ -61,6 +61,20 @@ def paths(
     round_axis(axes)
 
 
+def band(axes: Axes, rounds: Sequence[int], series: Sequence[Estimate], colour: str, name: str = "") -> None:
+    """A difference by round, with its interval, over a line at zero."""
+    mean, low, high = np.transpose(series)
+    axes.axhline(0, color=MUTED, linewidth=0.6, zorder=1)
+    axes.plot(rounds, mean, color=colour, label=name)
+    axes.fill_between(rounds, low, high, color=colour, alpha=0.16, linewidth=0)
+
+
+def exposure_axis(axes: Axes) -> None:
+    round_axis(axes)
+    axes.set_xlabel("Rounds since exposure")
+    axes.axvline(0, color=MUTED, linewidth=0.6, linestyle=":")
+
+
 def round_axis(axes: Axes) -> None:
     axes.set_xlabel("Round")
     axes.margins(x=0)

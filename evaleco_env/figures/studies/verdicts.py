@@ -30,7 +30,8 @@ def finding(judged: Judgement, subject: str = "The hypothesis") -> str:
     changes = {0: "no verdict changes", 1: "1 verdict changes"}.get(
         len(flipped), f"{len(flipped)} verdicts change"
     )
-    return f"{text} Over {len(judged.varied)} variations, {changes}."
+    count = len(judged.varied)
+    return f"{text} Over {count} variation{'s' * (count > 1)}, {changes}."
 
 
 def _row(claim: Claim) -> list[Value]:
