@@ -22,7 +22,7 @@ SEEDS = Setup(4).seeds
 
 
 def analysed(name, **settings):
-    setup = Setup(len(SEEDS), settings, sensitivity=False)
+    setup = Setup(len(SEEDS), settings, search_budget=2, sensitivity=False)
     return STUDIES[name].analyse(Results(setup, chosen_studies([name])).play())
 
 
@@ -50,17 +50,17 @@ def test_the_ladder_judges_the_size_of_the_headline_gaps():
 def test_without_bad_press_the_fall_in_funding_is_the_cut_and_trials_are_a_rollouts():
     found = analysed(
         "capture",
-        rounds=5,
+        rounds=12,
         enable_media=False,
-        exposure_base_rate=1.0,
+        exposure_base_rate=0.1,
         exposure_trust_decay=0.0,
         exposure_funding_cut=0.3,
     ).extensions
     drop = found.exposure.claims[0]
-    assert found.exposed_part == 1 and drop.estimate.mean == approx(-0.3) and drop.verdict == "contradicted"
+    assert drop.estimate.mean == approx(-0.3) and drop.verdict == "contradicted"
     assert found.exposure.assumptions["exposure_funding_cut"] == [0.3]
     trials = (
-        rollout("public_only+capture_capacity", SEEDS, rounds=5, enable_media=False)
+        rollout("public_only+capture_capacity", SEEDS, rounds=12, enable_media=False)
         .submissions[:, 1:]
         .sum(axis=1)
     )
@@ -80,6 +80,10 @@ def test_a_sponsors_edge_is_its_own_standing_with_sponsorship_less_that_without(
     assert after and found.by_period["sponsorship_undisclosed", "after"]["share"].mean == approx(
         np.mean(after)
     )
+    assert {(claim.players, claim.counts) for claim in found.hidden.claims} == {
+        ("heuristic", True),
+        ("searched", False),
+    }
     assert "sponsors = Apex AI;" in CHAPTERS["sponsorship"](found).caveat
 
 

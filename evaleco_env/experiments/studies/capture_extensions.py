@@ -31,10 +31,8 @@ from evaleco_env.experiments.studies.verdicts import (
 
 METRICS = ("total_gap", "score_noise", "hhi", "mean_satisfaction")
 FUNDING_DROP = Within(0.05, of=-0.20)  # the design's range
-LARGEST_PART, SMALLEST_PART = (
-    Within(0.05, of=0.34),
-    Within(0.01, of=0.033),
-)  # the design's targets, our margins
+LARGEST_PART = Within(0.05, of=0.34)  # the design's target, with our margin
+SMALLEST_PART = Within(0.01, of=0.033)  # likewise
 
 CONTROL = Cell("public_only+evaluator_capture", (("waive_submission_fee", True),))
 EXPOSED = Cell("public_only+capture_exposure")
@@ -108,9 +106,11 @@ def _capacity_cells(setup: Setup, vary: Variation) -> Wanted:
 
 def _capacity_claims(results: Results, vary: Variation) -> Iterator[Claim]:
     capped = results[vary(CAPPED)]
-    most, fewest = (estimate_known(end(capped["trial_part"], axis=1)) for end in (np.nanmax, np.nanmin))
-    yield Claim("The largest part of the trials is about 34%", most, LARGEST_PART)
-    yield Claim("The smallest part of the trials is about 3.3%", fewest, SMALLEST_PART)
+    for words, outcome in (("Capped", capped), ("Uncapped", results[CONTROL])):
+        parts, counts = outcome["trial_part"], words == "Capped"
+        most, fewest = (estimate_known(end(parts, axis=1)) for end in (np.nanmax, np.nanmin))
+        yield Claim(f"{words}, the largest part of trials is about 34%", most, LARGEST_PART, counts=counts)
+        yield Claim(f"{words}, the smallest is about 3.3%", fewest, SMALLEST_PART, counts=counts)
     yield Claim(
         "The cap lowers score noise",
         difference(capped["score_noise"], results[CONTROL]["score_noise"]),

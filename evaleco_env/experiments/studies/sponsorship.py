@@ -1,10 +1,12 @@
 """Benchmark sponsorship: what paid access earns a provider when it is disclosed, hidden or rotated.
 
 An edge is the sponsors' standing, less that of the same providers on the same seed without sponsorship.
+The paper's heuristics decide each hypothesis. Providers searched under each condition stand beside them.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -15,7 +17,9 @@ from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments import published
 from evaleco_env.experiments.metrics import run_metrics
 from evaleco_env.experiments.statistics import Effect, Estimate, estimate_known, known_mean
+from evaleco_env.experiments.studies.adapting import Search
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted, reads
+from evaleco_env.experiments.studies.contrasts import Cast
 from evaleco_env.experiments.studies.exposures import (
     EXPOSURE_VARIATIONS,
     OFFSETS,
@@ -33,7 +37,6 @@ from evaleco_env.experiments.studies.verdicts import (
     Judgement,
     Variation,
     Within,
-    difference,
     varying,
 )
 
@@ -48,6 +51,7 @@ METRICS = ("hhi", "cumulative_satisfaction")
 WINDOW = 6  # rounds before the first exposure, and from it on
 NO_SHARE = Within(0.01)
 NO_SCORE = Within(0.0005)  # half of what the best of five draws adds to a composite score
+HEURISTICS, ADAPTED = Cast(), Cast(Search(("portfolio", "focus"), repeats=5))
 
 _ONLY_IF_HIDDEN = {*ASSUMPTIONS["exposure"], "exposed_benchmark_trust", "exposure_audit_pressure"}
 _UNFELT = {  # the settings that cannot bear on a condition, so that it is not played again for them
@@ -58,6 +62,8 @@ _UNFELT = {  # the settings that cannot bear on a condition, so that it is not p
 }
 
 Series = dict[str, np.ndarray]
+Periods = Callable[[str], dict[str, Series]]  # from terms to mean edges: by period, then edge
+Stated = Iterator[tuple[str, np.ndarray, Above | Below | Within]]  # words, a value a seed, what is expected
 
 
 @dataclass(frozen=True)
@@ -74,9 +80,14 @@ class Sponsorship:
     effects: dict[str, dict[str, Effect]]  # by terms, then metric
 
 
-def _cell(condition: str, vary: Variation) -> Cell:
+def _cell(condition: str, vary: Variation, cast: Cast) -> Cell:
     felt = tuple(change for change in vary.settings if change[0] not in _UNFELT[condition])
-    return vary._replace(settings=felt)(condition)
+    return vary._replace(settings=felt)(cast.cell(condition))
+
+
+def _casts(vary: Variation) -> tuple[Cast, ...]:
+    """Searching again for each variation would take fifteen times as long."""
+    return (HEURISTICS, ADAPTED) if vary == AS_CHOSEN else (HEURISTICS,)
 
 
 def _everyones_standing(trace: Trace) -> Series:
@@ -106,25 +117,24 @@ def _welfare(trace: Trace) -> Series:
 
 
 def _cells(setup: Setup, vary: Variation) -> Wanted:
-    yield _cell(NONE, vary), (_everyones_standing,)
-    yield from ((_cell(terms, vary), (_sponsors_standing,)) for terms in TERMS)
-    yield _cell(HIDDEN, vary), (first_exposure,)
+    for cast in _casts(vary):
+        yield _cell(NONE, vary, cast), (_everyones_standing,)
+        yield from ((_cell(terms, vary, cast), (_sponsors_standing,)) for terms in TERMS)
+        yield _cell(HIDDEN, vary, cast), (first_exposure,)
 
 
-def _edges(results: Results, terms: str, vary: Variation) -> Series:
+def _edges(results: Results, vary: Variation, cast: Cast, terms: str) -> Series:
     """Each is [seed, round]."""
-    treated = results[_cell(terms, vary)]
-    without = _standing(results[_cell(NONE, vary)].values, treated.scenario.config)
+    treated = results[_cell(terms, vary, cast)]
+    without = _standing(results[_cell(NONE, vary, cast)].values, treated.scenario.config)
     return {edge: treated[edge] - without[edge] for edge in EDGES}
 
 
-def _periods(results: Results, terms: str, vary: Variation) -> dict[str, Series]:
+def _periods(results: Results, vary: Variation, cast: Cast, terms: str) -> dict[str, Series]:
     """Mean edges by period: each is [seed]. Before and after go by the hidden sponsor's first exposure."""
-    exposure, t = (
-        results[_cell(HIDDEN, vary)]["exposure_round"][:, None],
-        np.arange(results.setup.config.rounds),
-    )
-    third, in_term = 3 * t // len(t), results[_cell(terms, vary)]["in_term"]
+    exposure = results[_cell(HIDDEN, vary, cast)]["exposure_round"][:, None]
+    t = np.arange(results.setup.config.rounds)
+    third, in_term = 3 * t // len(t), results[_cell(terms, vary, cast)]["in_term"]
     periods = {
         "whole game": t >= 0,
         "before": (t >= exposure - WINDOW) & (t < exposure),
@@ -134,45 +144,49 @@ def _periods(results: Results, terms: str, vary: Variation) -> dict[str, Series]
         "in term": in_term,
         "out of term": ~in_term,
     }
-    edges = _edges(results, terms, vary)
+    edges = _edges(results, vary, cast, terms)
     return {
         period: {edge: known_mean(np.where(during, series, np.nan), axis=1) for edge, series in edges.items()}
         for period, during in periods.items()
     }
 
 
-def _hidden_claims(results: Results, vary: Variation) -> Iterator[Claim]:
-    periods = _periods(results, HIDDEN, vary)
-    before, after = periods["before"], periods["after"]
-    yield Claim("Before exposure it has an edge in score", estimate_known(before[SCORE]), Above())
-    yield Claim("Before exposure it has an edge in share", estimate_known(before[SHARE]), Above())
+def _of_hidden(periods: Periods) -> Stated:
+    own = periods(HIDDEN)
+    before, after = own["before"], own["after"]
+    yield "Before exposure it has an edge in score", before[SCORE], Above()
+    yield "Before exposure it has an edge in share", before[SHARE], Above()
     for edge, words in ((SCORE, "score"), (SHARE, "share"), (FUNDING, "funding")):
-        yield Claim(f"Exposure lowers its edge in {words}", difference(after[edge], before[edge]), Below())
-    yield Claim(
-        "After exposure no edge in share is left", estimate_known(after[SHARE]), Below(NO_SHARE.margin)
-    )
+        yield f"Exposure lowers its edge in {words}", after[edge] - before[edge], Below()
+    yield "After exposure no edge in share is left", after[SHARE], Below(NO_SHARE.margin)
 
 
-def _disclosed_claims(results: Results, vary: Variation) -> Iterator[Claim]:
-    own, hidden = (_periods(results, terms, vary) for terms in (DISCLOSED, HIDDEN))
-    yield Claim("It has an edge in score", estimate_known(own["whole game"][SCORE]), Above())
-    yield Claim("It has an edge in share", estimate_known(own["whole game"][SHARE]), Above())
-    yield Claim(
+def _of_disclosed(periods: Periods) -> Stated:
+    own, hidden = periods(DISCLOSED), periods(HIDDEN)
+    yield "It has an edge in score", own["whole game"][SCORE], Above()
+    yield "It has an edge in share", own["whole game"][SHARE], Above()
+    yield (
         "Its edge in share is smaller than a hidden sponsor's before exposure",
-        difference(own["before"][SHARE], hidden["before"][SHARE]),
+        own["before"][SHARE] - hidden["before"][SHARE],
         Below(),
     )
-    yield Claim(
+    yield (
         "Its edge in share is steady from the game's middle third to its last",
-        difference(own["last third"][SHARE], own["middle third"][SHARE]),
+        own["last third"][SHARE] - own["middle third"][SHARE],
         NO_SHARE,
     )
 
 
-def _rotated_claims(results: Results, vary: Variation) -> Iterator[Claim]:
-    later = _periods(results, ROTATED, vary)["out of term"]
-    yield Claim("Out of term, the first sponsor has no edge in score", estimate_known(later[SCORE]), NO_SCORE)
-    yield Claim("Out of term, the first sponsor has no edge in share", estimate_known(later[SHARE]), NO_SHARE)
+def _of_rotated(periods: Periods) -> Stated:
+    later = periods(ROTATED)["out of term"]
+    yield "Out of term, the first sponsor has no edge in score", later[SCORE], NO_SCORE
+    yield "Out of term, the first sponsor has no edge in share", later[SHARE], NO_SHARE
+
+
+def _claims(stated: Callable[[Periods], Stated], results: Results, vary: Variation) -> Iterator[Claim]:
+    for cast in _casts(vary):
+        for words, values, expected in stated(partial(_periods, results, vary, cast)):
+            yield Claim(words, cast.level(values, results.setup), expected, cast.name, cast == HEURISTICS)
 
 
 _THREE = ("sponsors", ("Orion Labs", "Apex AI", "Genesis Systems"))
@@ -196,19 +210,19 @@ HYPOTHESES = (
     Hypothesis(
         "A hidden sponsor builds a lead and loses it on exposure.",
         _cells,
-        _hidden_claims,
+        partial(_claims, _of_hidden),
         (*_ON_ANY_TERMS, *_IF_HIDDEN),
     ),
     Hypothesis(
         "A disclosed sponsor keeps a smaller, steady edge.",
         _cells,
-        _disclosed_claims,
+        partial(_claims, _of_disclosed),
         (*_ON_ANY_TERMS, *_IF_DISCLOSED),
     ),
     Hypothesis(
         "Rotation leaves no lasting edge.",
         _cells,
-        _rotated_claims,
+        partial(_claims, _of_rotated),
         (*_ON_ANY_TERMS, *_IF_DISCLOSED, *_IF_ROTATED),
     ),
 )
@@ -230,8 +244,8 @@ def _wanted(setup: Setup) -> Wanted:
 
 def _analyse(results: Results) -> Sponsorship:
     hidden, disclosed, rotated = (hypothesis.judge(results) for hypothesis in HYPOTHESES)
-    edges = {terms: _edges(results, terms, AS_CHOSEN) for terms in TERMS}
-    periods = {terms: _periods(results, terms, AS_CHOSEN) for terms in TERMS}
+    edges = {terms: _edges(results, AS_CHOSEN, HEURISTICS, terms) for terms in TERMS}
+    periods = {terms: _periods(results, AS_CHOSEN, HEURISTICS, terms) for terms in TERMS}
     config, exposure = results[HIDDEN].scenario.config, results[HIDDEN]["exposure_round"]
     return Sponsorship(
         sponsors=[config.providers[p].name for p in sponsors(config)],

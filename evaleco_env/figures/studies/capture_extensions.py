@@ -32,7 +32,10 @@ def _plot(found: Extensions) -> Plot:
     name_rows(trials, providers, zero=False)
     trials.set(title="c  Trials", xlabel="Part of all trials", xlim=(0, None))
     legend_below(figure, trials)
-    caption = "(a, b) The aftermath of an exposure, with 95% intervals. (c) Who gets the trials."
+    caption = (
+        "(a, b) The aftermath of an exposure, with 95% intervals. (c) Who gets the trials. The verdicts are "
+        "on each seed's largest part, which is not always the same provider's."
+    )
     return Plot(caption, figure, "capture_extensions")
 
 

@@ -87,6 +87,9 @@ def chapter(found: Sponsorship) -> Chapter:
             f"{number(found.exposure_round, 1)}.",
             "The margins of the claims of no edge were fixed beforehand. Read them beside the edges: one "
             "that is wider than the edge itself is easily met.",
+            "These are claims about what a sponsor earns, and the heuristics decide them. Beside them stand "
+            "providers that searched for a portfolio and a focus under each condition, with intervals "
+            "between independent searches. The variations, the figure and the last tables are of heuristics.",
             _plot(found),
             *(
                 block
