@@ -9,14 +9,17 @@ import numpy as np
 from evaleco_env import Seat
 from evaleco_env.seats.events import Event
 
-_PUBLIC = ("actors", "present", "open_source", "share", "share_change", "composite", "sanctioned")
+_PUBLIC = (
+    *("actors", "present", "open_source", "share", "share_change", "composite", "sanctioned"),
+    *("known_sponsor", "known_sponsored", "declared_safety", "public_penalty", "covered", "disclosed_safety"),
+)
 _SUITE = ("benchmark_active", "benchmark_retired", "score")
 TOLD = {
     "provider": (
         *_PUBLIC,
         *_SUITE,
         *("benchmark_type", "portfolio", "focus", "belief", "consumer_signal", "funding", "backers"),
-        *("orientation", "orientation_adjustable"),
+        *("orientation", "orientation_adjustable", "own_sponsorship", "own_penalty"),
     ),
     "regulator": (*_PUBLIC, "recent_incidents", "legal"),
     "funder": (*_PUBLIC, "deciding", "budget", "may_fund", "stakes", "standing_budgets"),

@@ -13,6 +13,7 @@ from llm_policies.diary import Note, since_last_answer
 from llm_policies.forms import Form
 from llm_policies.prompts import Prompts
 from llm_policies.roles.role import Facts, Move, Role
+from llm_policies.roles.studies import study_facts
 from llm_policies.services import Asker, Message, Model, Request
 
 Value = TypeVar("Value")
@@ -106,5 +107,5 @@ class Turn:
         return self._prompts.render(part, self._facts | more)
 
     def _facts_of(self, role: Role) -> Facts:
-        facts = role.shared_facts() | role.facts()
+        facts = role.shared_facts() | study_facts(role) | role.facts()
         return facts | {"has_persona": bool(self._persona), "profile": self._persona or facts["profile"]}

@@ -37,6 +37,7 @@ def _environment() -> ImmutableSandboxedEnvironment:
         score=lambda value: "-" if value is None else f"{value:.3f}",
         change=lambda value: "-" if value is None else f"{value:+z.3f}",
         percent=lambda value, digits=1: f"{value:.{digits}%}",
+        points=lambda value: f"{100 * value:g} percentage point{'' if value == 0.01 else 's'}",
         every=lambda months: "every month" if months == 1 else f"every {months} months",
         funder_kind=lambda kind: _FUNDER_KINDS.get(kind, kind),
         money=_money,

@@ -1,4 +1,4 @@
-"""A provider: its portfolio, its focus on each benchmark and, where that is adjustable, its orientation."""
+"""A provider: its portfolio, its focus on benchmarks and, in some worlds, its orientation and promise."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -9,13 +9,14 @@ import numpy as np
 from evaleco_env.config.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY, TIE_MARGIN
 from evaleco_env.rules.evaluator import SAMPLE_FRACTION
 from evaleco_env.rules.funders import BUDGET_UNITS_PER_DOLLAR
-from evaleco_env.seats.actions import ORIENTATION_RANGE, area_ranges
+from evaleco_env.seats.actions import DECLARATION_RANGE, ORIENTATION_RANGE, area_ranges
 from llm_policies.forms import Choice, Form, Number, Text, keys_for
 from llm_policies.roles.role import Facts, Move, Role
 
 STEPS = {"much_less": -0.10, "less": -0.05, "same": 0.0, "more": 0.05, "much_more": 0.10}
 MOST_SAFETY_BY_STEPS = 0.55  # the reference model's limit for a language model
 PERCENT, TENTHS = 100, 10
+COMMITMENT = "declared_safety_commitment"
 
 PRIORITIES = ((2.5, "very high"), (1.8, "high"), (1.2, "moderate"), (0.6, "low"), (0.0, "very low"))
 ACCESS = ("partial", "private", "private")  # the last is `iid_holdout`, which looks private from outside
@@ -35,6 +36,7 @@ _LEVEL_MEANINGS = {
     "focus": "That benchmark's priority.",
     "orientation": "Your orientation, in percent.",
 }
+_COMMITMENT_MEANING = "The safety commitment that you publish for that month, in percent of the budget."
 
 
 class Dial(NamedTuple):
@@ -87,6 +89,8 @@ class Provider(Role):
                 form[key] = Choice(_STEP_MEANINGS[dial.group], tuple(STEPS))
             else:
                 form[key] = Number(_LEVEL_MEANINGS[dial.group], *(round(x * dial.scale) for x in dial.limits))
+        if self.seat.briefing.studies.safety_declarations:
+            form[COMMITMENT] = Number(_COMMITMENT_MEANING, *(round(x * PERCENT) for x in DECLARATION_RANGE))
         form["memo"] = Text("One or two sentences for yourself to read in later months.", 60)
         form["explanation"] = Text("Why you chose this, without repeating the figures above.", 250)
         return form
@@ -101,8 +105,11 @@ class Provider(Role):
             if abs(wanted - dial.level) > TIE_MARGIN:
                 as_given = as_given and abs(level - wanted) <= TIE_MARGIN
                 changes += [f"{key} {given}"] if dial.group != "focus" else []
-        decision = {**levels, "orientation": levels["orientation"].get("orientation")}
+        decision: dict[str, Any] = {**levels, "orientation": levels["orientation"].get("orientation")}
         summary = ", ".join(changes) or "budget unchanged"
+        if COMMITMENT in values:
+            decision["declaration"] = values[COMMITMENT] / PERCENT
+            summary += f", commitment {values[COMMITMENT]}%"
         return Move(decision, summary, values["explanation"], values["memo"], as_given)
 
     @cached_property

@@ -23,12 +23,18 @@ BANNED = re.compile(
     r"|mmlu|gpqa|humaneval|swe-bench|truthfulqa|ifeval",
     re.IGNORECASE,
 )
+VIRAL_FIGURES = re.compile(
+    r"\(sentiment [+-][\d.]+, reach [\d.]+\)"
+)  # of one story, and not the media's mood
 EVERY_PART = f"{LLM}[memory=retrieval,planner=reflect,tools=history,answer=levels]"
 SEATS = ("provider_1", "regulator_0", "funder_0", "evaluator_0")
 HIDDEN = {
     "providers": ("capability", "gain", "direction", "fidelity"),
     "evaluator": ("public_weights", "scoring_weights", "noise", "top_score", "saturated_in"),
-    "media": ("sentiment", "sentiment_about", "attention", "pressure", "narrative", "other_signals"),
+    "media": ("sentiment", "sentiment_about", "attention", "pressure", "narrative", "other_signals", "tone"),
+    "virality": ("pressure",),
+    "pledges": ("overstated",),
+    "disclosures": ("unpublished",),
     "consumers": ("needs", "satisfaction", "experience", "belief", "trust"),
     "market": ("satisfaction", "welfare", "incident_cost"),
 }
@@ -37,7 +43,7 @@ PRIVATE = ("portfolio", "spending", "focus", "belief", "signal", "orientation", 
 
 def require_clean(heard):
     for each in heard:
-        text = each.prompt + json.dumps(each.schema)
+        text = VIRAL_FIGURES.sub("", each.prompt) + json.dumps(each.schema)
         assert not BANNED.findall(text), each.asker
         assert not [name for name in CONDITIONS if "_" in name and name in text]
 
@@ -52,11 +58,25 @@ def scramble_secrets(worlds, luck):
         values = worlds["providers"][name]
         values[:, rivals] = luck.random(values[:, rivals].shape)
     worlds["providers"]["signal"][:, 1] **= 0.5  # only the order of its users' needs may show
+    sponsorship, pledges = worlds["sponsorship"], worlds["pledges"]
+    scramble_where(sponsorship["sponsor"], rivals & ~sponsorship["known"].any(), luck.integers(2, size=6))
+    unknown = sponsorship["known"] == 0
+    scramble_where(sponsorship["sponsored"], unknown, luck.integers(2, size=unknown.shape))
+    scramble_where(pledges["finding"], pledges["penalty"] == 0, luck.random(6))
 
 
-def twin_prompts(condition, scramble, rounds, policy=LLM):
+def scramble_where(values, is_secret, noise):
+    values[...] = np.where(is_secret, noise, values)
+
+
+def scramble_findings(worlds, luck):
+    for name in ("finding", "penalty"):
+        scramble_where(worlds["pledges"][name], np.arange(6) != 1, luck.random(6))
+
+
+def twin_prompts(condition, scramble, rounds, policy=LLM, **settings):
     """Each seat's prompts in one game, and those of a twin that always sees it scrambled."""
-    game = Game(Recipe(scenarios_of(condition, None, {"rounds": rounds}), ()))
+    game = Game(Recipe(scenarios_of(condition, None, {"rounds": rounds, **settings}), ()))
     game.reset(5)
     engine, luck = game.engine, np.random.default_rng(0)
     seated = {agent: policy for agent in SEATS if agent in engine.seats}
@@ -84,6 +104,24 @@ def test_no_prompt_depends_on_hidden_state_or_holds_a_banned_word(condition):
     require_clean(true)
 
 
+@pytest.mark.parametrize("exposure_base_rate", [0, 0.5])
+def test_nor_on_who_sponsors_in_secret(exposure_base_rate):
+    settings = {"exposure_base_rate": exposure_base_rate, "investigative_pressure": 0}
+    true, twin = twin_prompts("sponsorship_undisclosed+dynamic_evaluator", scramble_secrets, 9, **settings)
+    assert true == twin
+    assert any("secretly sponsored" in heard.user for heard in true) == bool(exposure_base_rate)
+    require_clean(true)
+
+
+@pytest.mark.parametrize("is_public", [False, True])
+def test_a_rivals_finding_changes_prompts_only_if_findings_are_public(is_public):
+    condition = "verification_on+dynamic_evaluator"
+    true, twin = twin_prompts(condition, scramble_findings, 9, verification_findings_public=is_public)
+    changed = {a.asker.agent for a, b in zip(true, twin, strict=True) if a != b}
+    assert changed == (set(SEATS) if is_public else set())
+    require_clean(true)
+
+
 @pytest.mark.slow
 def test_nor_does_any_prompt_of_the_other_parts():
     true, twin = twin_prompts("dynamic_evaluator+bm_orientation_adjustable", scramble_secrets, 13, EVERY_PART)
@@ -102,6 +140,7 @@ def test_the_twin_notices_a_change_in_what_is_public():
 
 def test_no_wording_that_a_short_game_may_miss_holds_a_banned_word():
     tables = (headlines._INCIDENT_LINES, headlines._MARKET_LINES, headlines._ANNOUNCEMENT_LINES)
+    tables += (headlines._STUDY_LINES,)
     world = make_config()
     texts = [
         *(path.read_text("utf-8") for path in Path(prompts.__file__).parent.glob("*.j2")),
