@@ -12,7 +12,9 @@ from starlette.concurrency import run_in_threadpool
 
 from evaleco_env.config.schema import Config
 from evaleco_env.errors import EvalEcoError, unknown_name
-from evaleco_env.seats.layout import layout_for
+from evaleco_env.rules.params import sizes_of
+from evaleco_env.seats.appendix import APPENDED
+from evaleco_env.seats.layout import layout_of
 from evaleco_env.server import replies, views, wire
 from evaleco_env.server.bodies import ResetBody
 from evaleco_env.server.guard import require_small
@@ -44,6 +46,10 @@ _ACTION_SCHEMA = {
         "portfolio": {"type": "object", "description": "A provider's rd, safety and product."},
         "orientation": {"type": "number", "description": "A provider's: 1 to benchmarks, 0 to users."},
         "focus": {"type": "object", "description": "A provider's level on each benchmark, by name."},
+        "declaration": {
+            "type": "number",
+            "description": "The safety allocation that a provider promises, under `safety_declarations`.",
+        },
         "lever": {"type": "string", "description": "The regulator's."},
         "target": {"type": ["string", "null"], "description": "The provider that a lever names."},
         "providers": {"type": "object", "description": "A funder's weight on each provider, by name."},
@@ -71,14 +77,15 @@ def schema() -> Response:
 
 @cache
 def _schemas() -> Json:
-    vectors = layout_for([Config(provider_sentiment=True)]).observations
+    vectors = layout_of(sizes_of(Config()), frozenset(APPENDED)).observations
     return {
         "action": _ACTION_SCHEMA,
         "observation": TypeAdapter(replies.Observation).json_schema(),
         "state": TypeAdapter(replies.State).json_schema(),
         "fields": {
             role: {
-                name: {"axes": each.axes, "about": each.description} for name, each in vector.slices.items()
+                name: {"axes": each.axes, "about": each.description, "only_with": each.only_with or None}
+                for name, each in vector.slices.items()
             }
             for role, vector in vectors.items()
         },

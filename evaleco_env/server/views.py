@@ -132,6 +132,8 @@ def _plan(seat: Seat, fields: Json) -> tuple[Json, Json]:
     levels: Json = {"portfolio": dict(zip(AREAS, fields["portfolio"], strict=True)), "focus": focus}
     if fields["orientation_adjustable"]:
         ranges["orientation"], levels["orientation"] = actions.ORIENTATION_RANGE, fields["orientation"]
+    if seat.layout.has_declarations:
+        ranges["declaration"], levels["declaration"] = actions.DECLARATION_RANGE, fields["declared_safety"][0]
     return ranges, levels
 
 

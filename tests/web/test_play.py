@@ -319,3 +319,23 @@ def test_faults_are_told_plainly_and_lose_nothing(page, client, visit):
     expect(page.get_by_text("must be a whole number")).to_be_visible()
     visit(game="..")
     expect(page.get_by_text("This address is damaged")).to_be_visible()
+
+
+def test_a_promise_is_made_checked_and_shown(page, client, visit):
+    visit(world={"rounds": 7, "rules": {"promises": "verification_on", "disclosure": "transparency_mandate"}})
+    game = start(page)
+    record = page.get_by_role("region", name="On the record")
+    expect(record).to_contain_text("You must disclose.")
+    page.get_by_role("slider", name="Safety promise").fill("0.95")
+    press(page, "Keep it for")
+    expect(page.locator(".turn .status")).to_contain_text("The verifier finds the safety promise of Orion")
+    reach(page, 3)
+    assert [each["declaration"] for each in decisions(client, game, "provider_0")] == pytest.approx(
+        [0.95] * 3
+    )
+    expect(record.get_by_role("row", name="Orion Labs")).to_contain_text("95.0%100.0%")
+    expect(record.get_by_role("row", name="OpenCore")).to_contain_text("Exempt")
+    expect(page.locator(".news")).to_contain_text("Orion Labs discloses a safety allocation")
+    assert fits(page)
+    play_out(page)
+    expect(shown_grade(page, "trained")).to_contain_text("%")

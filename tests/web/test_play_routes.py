@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from evaleco_env import TASKS, make_config
+from evaleco_env import CONDITIONS, TASKS, make_config
 from evaleco_env.config.schema import Config
 from evaleco_env.server.play.words import RULES
 from tests.server.client import refusal, served
@@ -200,3 +200,42 @@ def test_a_pass_mark_is_shown_only_for_a_task_as_it_stands(client):
 def test_a_game_of_several_seats_is_not_shown(client):
     game = client.start(seats=["provider_0", "regulator_0"])
     assert "one seat" in refusal(client.http.get(f"/play/games/{game}"))
+
+
+def test_the_form_offers_every_study():
+    offered = {option.value for rule in RULES for option in rule.options}
+    studies = {name for name, condition in CONDITIONS.items() if condition.group == "study"}
+    assert studies - offered == {"no_sponsorship"}  # which is the default
+
+
+def studies_after(client, steps, seat, condition, action=None, **world):
+    session = client.start(rounds=6, seats=seat, condition=condition, world=world)
+    for _ in range(steps):
+        client.step(session, action)
+    return client.get(f"/play/games/{session}")["now"]["studies"]
+
+
+def test_a_hidden_sponsorship_shows_only_to_its_sponsor_until_it_is_exposed(client):
+    def seen(seat, rate):
+        world = {"exposure_base_rate": rate, "investigative_pressure": 0}
+        return studies_after(client, 3, seat, "sponsorship_undisclosed", **world)
+
+    assert seen("provider_0", 0)["notes"] == [
+        "You secretly sponsor Safety Evaluation. Reporters may find out."
+    ]
+    for seat in ("provider_3", "regulator_0"):
+        assert seen(seat, 0) is None
+        assert seen(seat, 1)["notes"] == [
+            "Known to be sponsored by Orion Labs: Safety Evaluation.",
+            "Reporters exposed Orion Labs in round 1.",
+        ]
+
+
+def test_promises_and_disclosures_are_in_roster_order_and_private_penalties_stay_out(client):
+    condition, promise = "verification_on+transparency_mandate", {"declaration": 1}
+    promised, penalties, disclosed = studies_after(client, 3, "provider_4", condition, promise)["columns"]
+    assert promised["cells"][4] == penalties["cells"][4] == 1
+    assert disclosed["cells"][4:] == ["Exempt"] * 2 and min(disclosed["cells"][:4]) > 0
+    private = studies_after(client, 3, "provider_4", condition, promise, verification_findings_public=False)
+    assert [column["title"] for column in private["columns"]] == ["Promise", "Disclosed"]
+    assert "You are losing 100.0% of your funding until the next check." in private["notes"]

@@ -8,13 +8,14 @@ from evaleco_env.seats import actions
 from evaleco_env.seats.decisions import NOTHING
 from evaleco_env.seats.seat import Seat
 from evaleco_env.server.episodes import Episode
+from evaleco_env.server.play.studies import studies_of
 from evaleco_env.server.replies import Json
 
 
 def situation_of(episode: Episode, seat: Seat) -> Json:
     vector = episode.game.observe(seat.role)[0, 0]
     seen = {name: values.tolist() for name, values in seat.read(vector).items()}
-    return _SITUATIONS[seat.role](episode, seat, seen)
+    return _SITUATIONS[seat.role](episode, seat, seen) | {"studies": studies_of(seat, seen, episode.round)}
 
 
 def _provider(episode: Episode, seat: Seat, seen: Json) -> Json:
@@ -34,9 +35,14 @@ def _provider(episode: Episode, seat: Seat, seen: Json) -> Json:
     return {
         "portfolio": dict(zip(AREAS, seen["portfolio"], strict=True)),
         "orientation": seen["orientation"] if seen["orientation_adjustable"] else None,
+        "declaration": seen["declared_safety"][0] if seat.layout.has_declarations else None,
         "benchmarks": [benchmark(b) for b, level in enumerate(seen["focus"]) if level],
         "ranges": dict(zip(AREAS, actions.area_ranges(seat.safety_floor), strict=True))
-        | {"orientation": actions.ORIENTATION_RANGE, "focus": FOCUS_RANGE},
+        | {
+            "orientation": actions.ORIENTATION_RANGE,
+            "focus": FOCUS_RANGE,
+            "declaration": actions.DECLARATION_RANGE,
+        },
         "wants": seen["consumer_signal"],
         "sanctioned": bool(seen["sanctioned"][0]),
     }

@@ -4,6 +4,7 @@ import { panel, table } from "./controls.js";
 import { lineChart } from "./static/chart.js";
 import { fill, html, swatch } from "./static/dom.js";
 import { MISSING, percent, signed, words } from "./static/format.js";
+import { studiesPanel } from "./studies.js";
 import { AIMS, points } from "./words.js";
 
 const CHART_HEIGHT = 190;
@@ -99,11 +100,12 @@ export function marketPanels({ rounds, seat, goal }) {
   });
   const { name, write } = AIMS[goal.aim];
   const own = seat.role !== "provider" && lineChart({ ...common, label: `Your ${name} by round`, format: write });
-  const board = html("div");
+  const [board, studies] = [html("div"), studiesPanel()];
   const element = html(
     "div",
     { class: "stack market" },
     own && panel(words(name), {}, own.element),
+    studies.element,
     panel("Market share", {}, shares.element),
     panel("Test scores", {}, scores.element, board),
   );
@@ -121,6 +123,7 @@ export function marketPanels({ rounds, seat, goal }) {
     if (own)
       own.update({ series: [{ name: "You", colour: INK, values: game.history.map(({ reward }) => reward) }], cursor });
     fill(board, leaderboard(game));
+    studies.update(game);
   }
 
   return { element, update };

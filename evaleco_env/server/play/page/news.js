@@ -9,6 +9,10 @@ const KINDS = {
   incident: ["Incident", "bad"],
   intervention: ["Regulator", "warn"],
   benchmark: ["Tests", "good"],
+  exposure: ["Exposed", "bad"],
+  finding: ["Verifier", "bad"],
+  sponsorship: ["Sponsor", "warn"],
+  viral: ["Viral", ""],
 };
 
 function story({ kind, text }) {
@@ -24,7 +28,8 @@ function story({ kind, text }) {
 
 function section({ news }, round) {
   const of = (kind) => news.filter((each) => each.kind === kind).map(story);
-  const [stories, announcements] = [[...Object.keys(KINDS), "headline"].flatMap(of), of("announcement")];
+  const stories = [...Object.keys(KINDS), "headline", "disclosure"].flatMap(of);
+  const announcements = of("announcement");
   return html(
     "section",
     {},

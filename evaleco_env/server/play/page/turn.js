@@ -19,6 +19,7 @@ const SPELLS = [
   { value: "12", label: "12 rounds" },
   { value: "Infinity", label: "the rest" },
 ];
+const PENALTIES = ["intervention", "finding", "exposure"];
 const SERIOUS = /\((major|critical),[^()]*\)$/;
 
 /** Why a player who keeps a decision would want to look again, or nothing. */
@@ -26,7 +27,7 @@ function reasonToPause(game, seat, hadChoice) {
   const matters = ({ kind, text, provider }) =>
     kind === "shock" ||
     (kind === "incident" && SERIOUS.test(text)) ||
-    (kind === "intervention" && game.seat.role === "provider" && provider === game.seat.name);
+    (PENALTIES.includes(kind) && game.seat.role === "provider" && provider === game.seat.name);
   const story = game.history.at(-1).news.find(matters);
   if (story) return story.text;
   return !hadChoice && seat.hasChoice(game) && "It is your turn to decide.";

@@ -50,6 +50,16 @@ export function providerSeat(game) {
       onInput: (level) => (chosen.orientation = level),
     }).element;
 
+  const promise = ({ declaration, ranges }) =>
+    slider({
+      label: "Safety promise",
+      help: "The safety budget that you announce",
+      value: chosen.declaration ?? declaration,
+      range: ranges.declaration,
+      write: (level) => percent(level),
+      onInput: (level) => (chosen.declaration = level),
+    }).element;
+
   function priorities({ benchmarks, ranges }) {
     const priority = (benchmark) =>
       slider({
@@ -77,6 +87,7 @@ export function providerSeat(game) {
     draw: ({ now }) => [
       html("p", { class: "small muted" }, "Split your budget. More for one leaves less for the others."),
       budget(now),
+      now.declaration != null && promise(now),
       html("p", { class: "notice small" }, wantsOf(now.wants)),
       now.orientation != null && aim(now),
       priorities(now),
