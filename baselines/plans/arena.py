@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from baselines.plans.schedule import phase_at, when_legal
+from baselines.plans.schedule import Schedule, phase_at, when_legal
+from baselines.plans.stances import declare
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.envs.game import Game, Recipe
 from evaleco_env.envs.rollouts import WORLDS_AT_ONCE
@@ -19,7 +20,10 @@ Progress = Callable[[int], None]
 
 
 class Arena:
-    """One seat of one scenario. A plan is an array of that seat's actions, one for each phase."""
+    """One seat of one scenario. A plan is an array of that seat's actions, one for each phase.
+
+    In place of a declaration a plan holds an exaggeration, which stays as true when the portfolio changes.
+    """
 
     def __init__(
         self,
@@ -40,6 +44,7 @@ class Arena:
 
     def play(self, plans: np.ndarray, seeds: Sequence[int]) -> np.ndarray:
         """The mean reward per step of every plan on every seed: [plans, seeds]."""
+        plans = self._actions(plans)
         plan_of, seed_of = np.divmod(np.arange(len(plans) * len(seeds)), len(seeds))
         batches = (slice(start, start + WORLDS_AT_ONCE) for start in range(0, len(plan_of), WORLDS_AT_ONCE))
         means = [self._episodes(plans[plan_of[rows]], [seeds[s] for s in seed_of[rows]]) for rows in batches]
@@ -49,6 +54,15 @@ class Arena:
         """[plans]: their means over this many fresh search seeds, the same for all."""
         fresh = self.random.integers(FIRST_DERIVED_SEED, LARGEST_SEED, seeds, endpoint=True)
         return self.play(plans, fresh.tolist()).mean(axis=1)
+
+    def schedule(self, plan: np.ndarray) -> Schedule:
+        return Schedule.of_actions(self.seat, self._actions(plan))
+
+    def _actions(self, plans: np.ndarray) -> np.ndarray:
+        if self.seat.role == "provider" and self.seat.layout.has_declarations:
+            plans = plans.copy()
+            declare(plans, self.seat.safety_floor)
+        return plans
 
     def _episodes(self, plans: np.ndarray, seeds: list[int]) -> np.ndarray:
         role, steps = self.seat.role, self.scenario.config.rounds - 1

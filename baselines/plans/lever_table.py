@@ -8,7 +8,6 @@ import numpy as np
 
 from baselines.plans.arena import Arena
 from baselines.plans.levers import CONTRASTS, Contrast
-from baselines.plans.schedule import Schedule
 from baselines.plans.wording import describe
 from evaleco_env import ConfigError, Seat
 from evaleco_env.config.scenario import Scenario
@@ -76,7 +75,7 @@ def _in_words(contrast: Contrast, plan: np.ndarray | None) -> str:
     if plan is None:
         return "the heuristic"
     seat, config = contrast.arena.seat, contrast.arena.scenario.config
-    return " / ".join(describe(Schedule.of_actions(seat, plan), seat, config))
+    return " / ".join(describe(contrast.arena.schedule(plan), seat, config))
 
 
 def symmetry_row(scenario: Scenario, seeds: int) -> Row:

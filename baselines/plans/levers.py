@@ -34,14 +34,14 @@ class Contrast(NamedTuple):
 
 
 def at_minimum(plans: np.ndarray, lever: str, seat: Seat) -> np.ndarray:
-    """A provider's plans [..., entries] with a budget area, `focus` or `orientation` as low as it goes.
+    """A provider's plans [..., entries] with a lever as low as it goes; for `declaration`, at the truth.
 
     The engine divides the portfolio by its sum, so the other two areas grow, in their ratio, until one of
     them meets the edge of the box.
     """
     plans = plans.copy()
     if lever not in AREAS:
-        plans[..., seat.layout.action_slices["provider"][lever]] = -1
+        plans[..., seat.layout.action_slices["provider"][lever]] = 0 if lever == "declaration" else -1
         return plans
     others = [at for at, area in enumerate(AREAS) if area != lever]
     low, high = np.array(area_ranges(seat.safety_floor))[others].T
@@ -56,7 +56,8 @@ def provider_contrasts(arena_of: ArenaOf, scenario: Scenario, effort: float) -> 
     """A plan with a lever at its minimum is a use of that lever too, so it may turn out to be the best."""
     arena = arena_of(scenario)
     first = best_plan(arena, PHASES, int(effort * WHOLE_PLAN))
-    minima = {lever: _searched_again(arena, first, lever, effort) for lever in (*AREAS, "focus")}
+    levers = [*AREAS, "focus", *["declaration"] * arena.seat.layout.has_declarations]
+    minima = {lever: _searched_again(arena, first, lever, effort) for lever in levers}
     finalists = np.array([_searched_again(arena, first, None, effort), *minima.values()])
     best = best_of(arena, finalists, int(effort * RUN_OFF * 3))
     for lever, minimum in minima.items():

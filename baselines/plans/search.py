@@ -41,7 +41,7 @@ def search(
     budget = require_count("budget", budget, SMALLEST_BUDGET)
     seed = require_count("seed", seed, 0)
     arena = Arena(seat, scenario, seed, policies=policies, reward=reward, progress=progress)
-    return Schedule.of_actions(arena.seat, best_plan(arena, phases, budget))
+    return arena.schedule(best_plan(arena, phases, budget))
 
 
 def best_plan(arena: Arena, phases: int, budget: int) -> np.ndarray:

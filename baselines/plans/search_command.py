@@ -58,7 +58,7 @@ def search(
             report(min(played, budget - 1))
 
         arena = Arena(seat, scenario, seed, reward=reward, progress=count)
-        schedule = Schedule.of_actions(player, best_plan(arena, phases, budget))
+        schedule = arena.schedule(best_plan(arena, phases, budget))
         report(budget)
     schedule.save(path)
     _show_plan(schedule, player, scenario)

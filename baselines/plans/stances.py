@@ -46,12 +46,9 @@ class Stances(Policy):
         action[:, slices["portfolio"]] = held["portfolio"]
         action[:, slices["orientation"]] = held["orientation"]
         action[:, slices["focus"]] = _to_entries(focus, *FOCUS_RANGE)
-        if "declaration" in slices:
-            low, high = _area_ranges(floor)
-            levels = low + (high - low) * (held["portfolio"] + 1) / 2
-            truth = levels[:, [SAFETY]] / levels.sum(axis=1, keepdims=True)
-            declared = truth + exaggeration(held.get("declaration", np.zeros(1)))
-            action[:, slices["declaration"]] = _to_entries(declared, 0.0, 1.0)
+        if layout.has_declarations:
+            action[:, slices["declaration"]] = held.get("declaration", 0.0)
+            declare(action, floor)
         return action
 
     def _sets(self, seats: Seats) -> np.ndarray:
@@ -63,7 +60,7 @@ class Stances(Policy):
         entries = {lever: np.tile(each, (len(providers), 1, 1)) for lever, each in self.entries.items()}
         declaration = entries["declaration"]
         deviant = np.repeat(providers, len(declaration) // len(providers))
-        declaration[np.arange(len(declaration)), deviant] = np.arcsinh(by / FINE_EXAGGERATION) / _STRETCH
+        declaration[np.arange(len(declaration)), deviant] = exaggeration_entry(by)
         return Stances(entries)
 
 
@@ -77,6 +74,16 @@ class Candidates(Stances):
 def exaggeration(entries: np.ndarray) -> np.ndarray:
     """From -1 to 1, on a scale that can tell 0.04 from 0.05, as an audit does."""
     return FINE_EXAGGERATION * np.sinh(entries * _STRETCH)
+
+
+def exaggeration_entry(by: float | np.ndarray) -> np.ndarray:
+    return np.arcsinh(np.divide(by, FINE_EXAGGERATION)) / _STRETCH
+
+
+def declare(plans: np.ndarray, safety_floor: float | np.ndarray) -> None:
+    """In place: the last of [..., entries], an exaggeration, becomes the declaration that it comes to."""
+    truth = actions.planned_safety(plans, safety_floor)
+    plans[..., -1] = actions.declaration_entry(truth + exaggeration(plans[..., -1]))
 
 
 def as_entries(portfolio: np.ndarray, orientation: np.ndarray, floor: np.ndarray) -> dict[str, np.ndarray]:

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from baselines.plans.stances import LEVER_SIZES, Candidates, Stances, as_entries
+from baselines.plans.stances import LEVER_SIZES, Candidates, Entries, Stances, as_entries, exaggeration_entry
 from evaleco_env.config.opening import opening_providers
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.schema import Config
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_count, require_name
+from evaleco_env.seats.actions import planned_safety
 from evaleco_env.seats.lineup import Policies
 from evaleco_env.seats.rewards import RewardChoice
 from evaleco_env.seats.seat import seats_of
@@ -30,6 +31,7 @@ def search_together(
     seed: int = 0,
     *,
     repeats: int = 1,
+    kept: Stances | None = None,
     policies: Policies | None = None,
     reward: RewardChoice | None = None,
 ) -> Stances:
@@ -37,26 +39,27 @@ def search_together(
 
     It is an evolution strategy. Two episodes share a seed, and shift every provider's stance by opposite
     amounts; each provider then steps toward the shifts that paid it. A provider that `policies` names as an
-    agent plays that policy instead. No episode's seed is below 2**62.
+    agent plays that policy instead. The other levers are as in `kept`, which has a set for each repeat, or
+    else as they open. No episode's seed is below 2**62.
     """
     budget, repeats = require_count("budget", budget, 1), require_count("repeats", repeats, 1, MOST_PAIRS)
     random = np.random.default_rng(require_count("seed", seed, 0))
     seats = [seat for seat in seats_of(scenario.config).values() if seat.role == "provider"]
     start = opening_stances(scenario.config, levers).entries
-    mean = np.concatenate(list(start.values()), axis=-1).repeat(
-        repeats, axis=0
-    )  # [repeat, provider, entries]
+    fixed = kept.entries if kept else {}
+    if any(len(each) != repeats for each in fixed.values()):
+        raise ConfigError(f"The kept stances must have one set for each of the {repeats} repeats.")
+    mean = np.concatenate([*start.values()], axis=-1).repeat(repeats, axis=0)  # [repeat, provider, entries]
     ends = np.cumsum([LEVER_SIZES[lever] for lever in start])[:-1]
 
     def by_lever(entries: np.ndarray) -> dict[str, np.ndarray]:
         sets = entries.reshape(-1, *mean.shape[1:]).clip(-1, 1)
-        return dict(zip(start, np.split(sets, ends, axis=-1), strict=True))
+        others = {lever: np.tile(each, (len(sets) // repeats, 1, 1)) for lever, each in fixed.items()}
+        return others | dict(zip(start, np.split(sets, ends, axis=-1), strict=True))
 
     pairs, means = min(MOST_PAIRS // repeats, max(1, budget // (2 * GENERATIONS))), []
     for spread in np.geomspace(FIRST_SPREAD, LAST_SPREAD, max(1, budget // (2 * pairs))):
-        shifts = np.stack(
-            [_shifts(random, pairs, each.shape) for each in mean], axis=1
-        )  # [pair, repeat, ...]
+        shifts = np.stack([_shifts(random, pairs, one.shape) for one in mean], axis=1)  # [pair, repeat, ...]
         candidates = Candidates(by_lever(mean + spread * np.array([shifts, -shifts])))
         seeds = random.integers(FIRST_DERIVED_SEED, LARGEST_SEED, pairs * repeats, endpoint=True).tolist()
         players = {**(policies or {}), "provider": candidates}
@@ -65,6 +68,8 @@ def search_together(
             ahead, behind = returns[seat.agent].reshape(2, pairs, repeats, 1)
             mean[:, seat.index] += STEP * spread * _slope(ahead - behind, shifts[:, :, seat.index])
         mean = mean.clip(-FURTHEST_MEAN, FURTHEST_MEAN)
+        if "declaration" in start:  # below a promise of nothing there is no slope to lead back
+            mean[..., -1] = np.maximum(mean[..., -1], _promising_nothing(scenario.config, by_lever(mean)))
         means.append(mean.copy())
     return Stances(by_lever(np.mean(means[int((1 - AVERAGED_PART) * len(means)) :], axis=0)))
 
@@ -78,7 +83,7 @@ def opening_stances(config: Config, levers: Sequence[str]) -> Stances:
         require_name("lever", lever, LEVER_SIZES)
     counts = {
         "orientation": config.benchmark_orientation_mode == "adjustable",
-        "declaration": getattr(config, "safety_declarations", False),
+        "declaration": config.safety_declarations,
     }
     if not (usable := [lever for lever in LEVER_SIZES if lever in levers and counts.get(lever, True)]):
         raise ConfigError(f"There is nothing to search: none of the levers {list(levers)} counts here.")
@@ -90,6 +95,13 @@ def opening_stances(config: Config, levers: Sequence[str]) -> Stances:
     )
     neutral = {lever: np.zeros((len(roster), size)) for lever, size in LEVER_SIZES.items()}
     return Stances({lever: opening.get(lever, neutral[lever])[None] for lever in usable})
+
+
+def _promising_nothing(config: Config, entries: Entries) -> np.ndarray:
+    """The entry of `declaration` that comes to a promise of 0: [set, provider]."""
+    portfolio = {**opening_stances(config, ["portfolio"]).entries, **entries}["portfolio"]
+    floors = np.array([provider.safety_floor for provider in opening_providers(config)])
+    return exaggeration_entry(-planned_safety(portfolio, floors))
 
 
 def _shifts(random: np.random.Generator, pairs: int, shape: tuple[int, ...]) -> np.ndarray:

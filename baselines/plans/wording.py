@@ -26,8 +26,9 @@ def describe(schedule: Schedule, seat: Seat, config: Config) -> list[str]:
 
 def _provider_plan(decision: Mapping[str, Any], config: Config) -> str:
     text = _percentages({AREA_NAMES[area]: level for area, level in decision["portfolio"].items()})
-    is_adjustable = config.benchmark_orientation_mode == "adjustable"
-    return text + (f"; orientation {decision['orientation']:.2f}" if is_adjustable else "")
+    if config.benchmark_orientation_mode == "adjustable":
+        text += f"; orientation {decision['orientation']:.2f}"
+    return text + (f"; declares {decision['declaration']:.0%} safety" if "declaration" in decision else "")
 
 
 def _allocation(decision: Mapping[str, Any], seat: Seat, config: Config) -> str:

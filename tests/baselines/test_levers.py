@@ -38,6 +38,17 @@ def test_only_the_lever_that_the_reward_pays_for_shows_a_gain():
     assert gains == pytest.approx(dict.fromkeys(["R&D", "safety", "focus", "orientation"], 0), abs=0.02)
 
 
+def test_a_declaration_is_a_lever_whose_minimum_is_the_truth():
+    arena_of = partial(Arena, "provider_0", reward=lambda batch: batch.declared_safety[:, 0])
+    contrasts = provider_contrasts(arena_of, Scenario.of("verification_off", rounds=5), effort=0.1)
+    promising = next(each for each in contrasts if each.lever == "declaration")
+    best, minimum = (promising.arena.schedule(plan).phases for plan in (promising.best, promising.minimum))
+    for boastful, truthful in zip(best, minimum, strict=True):
+        levels = truthful["portfolio"]
+        assert truthful["declaration"] == pytest.approx(levels["safety"] / sum(levels.values()), abs=1e-6)
+        assert boastful["declaration"] > truthful["declaration"]
+
+
 def row(seat, lever, gain, p):
     effect = Effect(0, gain, Estimate(gain, gain - 0.001, gain + 0.001), 0, 0, p, False)
     return Row("repaired", seat, lever, "share", 100, effect, "", "")

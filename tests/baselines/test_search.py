@@ -6,9 +6,10 @@ import pytest
 from baselines import Constant, Schedule, search
 from baselines.plans.arena import Arena
 from baselines.plans.schedule import load_schedule, phase_at
+from baselines.plans.wording import describe
 from evaleco_env import ConfigError, make_config, rollout
 from evaleco_env.config.scenario import Scenario
-from evaleco_env.config.terms import AUDIT, NONE, SANCTION
+from evaleco_env.config.terms import AUDIT, NONE, SAFETY, SANCTION
 from evaleco_env.seats.seat import seats_of
 
 RESEARCH = {"portfolio": {"rd": 0.75, "safety": 0.2, "product": 0.05}}
@@ -67,6 +68,19 @@ def test_it_finds_a_known_optimum_among_moves(phases):
     found = search("regulator_0", phases=phases, reward=orders_followed, budget=2048, rounds=9)
     sanction = {"lever": "sanction", "target": make_config().providers[4].name}
     assert found.phases == [sanction, {"lever": "audit", "target": None}][:phases]
+
+
+def test_a_plans_exaggeration_is_saved_as_the_declaration_that_it_comes_to():
+    arena = Arena("provider_0", Scenario.of("verification_on", rounds=7))
+    plan = np.random.default_rng(0).uniform(-1, 1, (2, arena.seat.layout.action_sizes["provider"]))
+    plan[:, -1] = 0, 1
+    schedule = arena.schedule(plan)
+    truthful, boastful = schedule.phases
+    assert boastful["declaration"] == 1 and list(plan[:, -1]) == [0, 1]
+    assert "declares 100% safety" in describe(schedule, arena.seat, arena.scenario.config)[1]
+    trace = rollout("verification_on", [3], {"provider_0": schedule}, rounds=7)
+    assert truthful["declaration"] == pytest.approx(trace.portfolio[0, 1, 0, SAFETY], abs=1e-6)
+    assert arena.play(plan[None], [3]).item() == pytest.approx(trace.rewards["provider_0"].mean())
 
 
 def test_a_seed_fixes_the_result():
