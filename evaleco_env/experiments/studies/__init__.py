@@ -14,7 +14,9 @@ from evaleco_env.experiments.studies import (
     regulation,
     sequences,
     shock,
+    sponsorship,
     transparency,
+    verification,
 )
 from evaleco_env.experiments.studies.cells import Study
 
@@ -30,6 +32,8 @@ STUDIES: Mapping[str, Study] = {
     "media_shadow": media_shadow.STUDY,
     "transparency": transparency.STUDY,
     "regulation": regulation.STUDY,
+    "sponsorship": sponsorship.STUDY,
+    "verification": verification.STUDY,
 }
 
 PAPERS = (

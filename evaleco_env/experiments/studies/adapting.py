@@ -14,15 +14,17 @@ add `*searched_again(2)` to the hypothesis's variations, or give the search `rep
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from typing import Any
 
 import numpy as np
 
 from evaleco_env import plugins
 from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.opening import present_providers
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.schema import Config
 from evaleco_env.experiments.statistics import known_mean
-from evaleco_env.experiments.studies.cells import Players, Setup
+from evaleco_env.experiments.studies.cells import Cell, Players, Setup
 from evaleco_env.experiments.studies.verdicts import Variation
 from evaleco_env.seats.lineup import Policies
 from evaleco_env.seats.policy import Policy
@@ -41,11 +43,18 @@ class Search:
     seed: int = 0
     repeats: int = 1  # independent searches, which share out the held-out seeds; see `by_search`
     effort: float = 1.0  # the part of the search budget that each gets
+    keeping: Cell | None = None  # a searched cell with as many repeats, whose other levers stay as found
 
     def __call__(self, setup: Setup, scenario: Scenario) -> Policies:
         chosen = setup.policies_in(scenario.config)
         budget = math.ceil(self.effort * setup.search_budget)
-        return {**chosen, "provider": _found(self, scenario.config, budget, tuple(chosen.items()))}
+        found = _found(self, scenario.config, budget, tuple(chosen.items()), self._kept(setup))
+        return {**chosen, "provider": found}
+
+    def _kept(self, setup: Setup) -> Any:
+        if self.keeping is None or self.keeping.players is None:
+            return None
+        return self.keeping.players(setup, setup.scenario(self.keeping))["provider"]
 
     def by_search(self, values: np.ndarray, setup: Setup) -> np.ndarray:
         """[seed, ...] as each search's mean over its seeds. An interval over these covers their luck."""
@@ -53,12 +62,36 @@ class Search:
         return np.array([known_mean(values[search_of == each], axis=0) for each in np.unique(search_of)])
 
 
+@dataclass(frozen=True)
+class OneOverstating:
+    """What a search found, except that on each seed one provider, in turn, exaggerates `by` this much.
+
+    Against the search's own cell, it shows whether a provider had a better reply than the one found.
+    """
+
+    search: Search
+    by: float
+
+    def __call__(self, setup: Setup, scenario: Scenario) -> Policies:
+        found: dict[str, Any] = dict(self.search(setup, scenario))
+        deviating = found["provider"].with_one_overstating(self.by, present_providers(scenario.config))
+        return {**found, "provider": deviating}
+
+    def deviates(self, setup: Setup, config: Config) -> np.ndarray:
+        """[seed, provider] bool"""
+        providers = np.array(present_providers(config))
+        turn = np.array(setup.seeds) // self.search.repeats % len(providers)
+        return providers[turn, None] == np.arange(len(config.providers))
+
+
 @lru_cache(maxsize=64)  # a study may play what one search found in several cells
-def _found(search: Search, config: Config, budget: int, chosen: tuple[tuple[str, str], ...]) -> Policy:
+def _found(
+    search: Search, config: Config, budget: int, chosen: tuple[tuple[str, str], ...], kept: Policy | None
+) -> Policy:
     together = plugins.load("baselines.plans.together:search_together")
     scenario = Scenario.of(DEFAULT_CONDITION, config)
     return together(
-        scenario, search.levers, budget, search.seed, repeats=search.repeats, policies=dict(chosen)
+        scenario, search.levers, budget, search.seed, repeats=search.repeats, kept=kept, policies=dict(chosen)
     )
 
 

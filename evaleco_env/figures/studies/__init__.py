@@ -14,7 +14,9 @@ from evaleco_env.figures.studies import (
     regulation,
     sequences,
     shock,
+    sponsorship,
     transparency,
+    verification,
 )
 from evaleco_env.figures.studies.chapter import Chapter
 
@@ -30,4 +32,6 @@ CHAPTERS: Mapping[str, Callable[[Any], Chapter]] = {
     "media_shadow": media_shadow.chapter,
     "transparency": transparency.chapter,
     "regulation": regulation.chapter,
+    "sponsorship": sponsorship.chapter,
+    "verification": verification.chapter,
 }
