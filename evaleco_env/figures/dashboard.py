@@ -98,8 +98,8 @@ def dashboard(run: Run) -> Figure:
             axes = figure.add_subplot(grid[place])
             cell = axes.get_position()
             above = cell.y1 + _scaled(figure, 0.024)
-            figure.text(cell.x0 - 0.03, above, chr(ord("a") + place), size=21, weight="bold")
-            figure.text(cell.x0 - 0.017, above, title, size=18)
+            figure.text(cell.x0 - 0.032, above, chr(ord("a") + place), size=21, weight="bold")
+            figure.text(cell.x0 - 0.015, above, title, size=18)
             draw(axes, run, roster)
             if not run.valid:  # on each, since a panel may be cut out for a slide
                 axes.text(0.5, 0.5, "INVALID", transform=axes.transAxes, **_STAMP)

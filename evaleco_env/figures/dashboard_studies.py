@@ -48,6 +48,7 @@ def _lines(measure: StudyMeasure, values: np.ndarray, axes: Axes, run: Run, rost
     rounds = over_rounds(axes, run)
     axes.set_prop_cycle(color=roster.colours)
     axes.plot(rounds, values, lw=1.8)
+    _mark_exposures(axes, run)
     if measure.reports_safety:
         axes.plot(rounds, chosen_safety(run), lw=1.2, ls=":")
         legend_above(axes, [line_key(measure.title.lower(), MUTED), line_key("chosen", MUTED, ls=":")])
@@ -56,11 +57,20 @@ def _lines(measure: StudyMeasure, values: np.ndarray, axes: Axes, run: Run, rost
     if measure.unit == "signed":
         axes.axhline(0, color=MUTED, lw=0.8)
     elif measure.unit == "percent":
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         axes.set_ylim(0, max(axes.get_ylim()[1], 0.1))
     else:
         axes.yaxis.set_major_locator(MaxNLocator(integer=True))
         axes.set_ylim(bottom=0)
+
+
+def _mark_exposures(axes: Axes, run: Run) -> None:
+    for t, record in enumerate(run.rounds):
+        if any(event["type"] == "exposure" for event in record.get("study_events", ())):
+            axes.axvline(t, color=MUTED, lw=1.2, ls="--")
+            place = axes.get_xaxis_transform()
+            axes.text(t, 0.02, "exposed", transform=place, rotation=90, ha="right", color=MUTED, size=12)
 
 
 def _assumptions(axes: Axes, run: Run, roster: Roster) -> None:

@@ -139,6 +139,12 @@ def test_the_dashboard_gains_the_mechanisms_and_the_assumptions(tmp_path):
         assert words in drawn
 
 
+def test_the_dashboard_marks_the_round_of_an_exposure(tmp_path):
+    run = played(tmp_path, "capture_exposure", exposure_base_rate=1)
+    marks = [text.get_position()[0] for text in dashboard(run).findobj(Text) if text.get_text() == "exposed"]
+    assert marks and marks == sorted({t for t, _ in events(run, "exposure")})
+
+
 @pytest.mark.slow
 def test_a_changed_assumption_is_reported_and_indexed(evaleco, tmp_path):
     played(tmp_path / "first", "verification_on")

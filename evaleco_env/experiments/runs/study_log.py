@@ -8,8 +8,8 @@ _EVENT_KINDS = {
     "sponsorship": "Announced sponsorships",
     "hidden_sponsorship": "Hidden sponsorships",
     "exposure": "Exposures",
-    "finding": "Verifier's findings",
-    "private_finding": "Verifier's private findings",
+    "finding": "Penalties",
+    "private_finding": "Private penalties",
     "disclosure": "Disclosures",
 }
 
