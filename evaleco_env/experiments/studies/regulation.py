@@ -44,15 +44,15 @@ SERIES = ("interventions_so_far", "safety_allocation")
 
 NOTABLE = Beyond(0.01)  # for a quantity that runs from 0 to 1
 _OUTCOMES = {
-    "The number of incidents differs": ("incidents", Beyond(1)),
-    "Skill growth differs": ("capability_growth", NOTABLE),
-    "The leader's share differs": ("leader_share", NOTABLE),
-    "HHI differs": ("hhi", NOTABLE),
-    "Satisfaction differs": ("mean_satisfaction", NOTABLE),
+    "The number of incidents differs notably": ("incidents", Beyond(1)),
+    "Skill growth differs notably": ("capability_growth", NOTABLE),
+    "The leader's share differs notably": ("leader_share", NOTABLE),
+    "HHI differs notably": ("hhi", NOTABLE),
+    "Satisfaction differs notably": ("mean_satisfaction", NOTABLE),
 }
 _ASIDES: dict[str, tuple[str, Above | Beyond]] = {  # these follow from the heuristics' fixed rules
     "The eu regulator intervenes more": ("interventions", Above()),
-    "Safety allocation differs": ("mean_safety", NOTABLE),
+    "Safety allocation differs notably": ("mean_safety", NOTABLE),
 }
 _REPAIRS = (  # those that bear on what a lever does
     "binding_audits",
@@ -100,7 +100,8 @@ def _claims(results: Results, vary: Variation) -> Iterator[Claim]:
 
 
 HYPOTHESIS = Hypothesis(
-    "Precautionary and light-touch regulation lead to different markets.",
+    "Precautionary and light-touch regulation lead to markets that differ notably in incidents, skill "
+    "growth, concentration and satisfaction.",
     _cells,
     _claims,
     [Variation(condition=name) for name in (*_REPAIRS, "repaired")],

@@ -177,11 +177,11 @@ def _of_the_newly_covered(results: Results, cast: Cast, reading: str, vary: Vari
     shortfall = cast.change(_mean_safety(wider, others), spending, setup)
     either = [
         Claim(f"Covering {who} raises its safety allocation", raised, Above(NO_RISE), cast.name, False),
-        Claim("It discloses less than the others do", shortfall, Above(NO_RISE), cast.name, False),
+        Claim("The others covered spend more on safety", shortfall, Above(NO_RISE), cast.name, False),
     ]
     yield from either
     stronger = min(either, key=lambda claim: ("held", "unclear", "contradicted").index(claim.verdict))
-    yield stronger._replace(words="One of those two is so", counts=bool(cast.search))
+    yield stronger._replace(words=f"One of those two is so for {who}", counts=bool(cast.search))
     shares = (_total(played["share_of_provider"], added) for played in (wider, narrower))
     lost = cast.change(next(shares), next(shares), setup)
     yield Claim("Being covered costs it share", lost, Below(), cast.name, False)

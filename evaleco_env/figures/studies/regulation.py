@@ -68,7 +68,9 @@ def chapter(found: Regulation) -> Chapter:
     return Chapter(
         "EU against US",
         f"From the US preset to the EU one, {changes}. "
-        + verdicts.finding(found.judgement, "The hypothesis that the markets differ"),
+        + verdicts.finding(
+            found.judgement, "The hypothesis that the markets differ by more than our margins"
+        ),
         [
             "Only the regulator's thresholds and sanction terms differ. The presets are stylised, and say "
             f"nothing about real laws. {NONE_PUBLISHED}",

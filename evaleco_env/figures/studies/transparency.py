@@ -70,7 +70,7 @@ def _figure(found: Transparency) -> Plot:
 def _sheets(found: Transparency) -> Iterator[Sheet]:
     yield Sheet(
         "transparency_enterprises",
-        "The effect of transparency_mandate on heuristic providers' markets, with organisations a fixed part.",
+        "The effect of transparency_mandate with heuristic providers, and organisations a fixed part.",
         ["Reading", "Enterprise share", "Investors' share", "Satisfaction"],
         [
             [reading, f"{share:.0%}", *effects.values()]
