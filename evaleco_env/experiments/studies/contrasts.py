@@ -55,4 +55,4 @@ class Beyond(Within):
         return "held" if inside == "contradicted" else "contradicted" if inside == "held" else inside
 
     def __str__(self) -> str:
-        return f"outside {super().__str__()}"
+        return f"outside {super().__str__()}" if self.margin else f"not {self.of:g}"

@@ -120,11 +120,11 @@ def chapter(found: Transparency) -> Chapter:
             f"ones are those of the rest with a cost sensitivity of at least {PRICE_DRIVEN_FROM}. Investors "
             "are the covered heuristics that spend more on safety than their mean when there is no mandate: "
             f"{listed(found.investors)}. The dependence on the enterprise share is the effect at {many:.0%} "
-            f"less that at {few:.0%}.",
+            f"less that at {few:.0%}. The margin for not moving is ours: compare it with the other moves.",
             f"Covering a further provider is {WIDER} against transparency_mandate. Searched providers each "
             "hold the portfolio that a joint search for market share found under that condition, and their "
-            f"intervals are between {SEARCH.repeats} independent searches. The heuristics ignore a mandate, "
-            "so they decide no claim about spending.",
+            f"intervals are between {SEARCH.repeats} independent searches, each with {SEARCH.effort:.0%} of "
+            "the search budget. The heuristics ignore a mandate, so they decide no claim about spending.",
             _figure(found),
             *(
                 block
