@@ -8,7 +8,7 @@ from evaleco_env.config.terms import DIMENSIONS
 from evaleco_env.experiments.studies.media_shadow import GROWTH_PARTS, OUTCOMES, SEARCH, MediaShadow
 from evaleco_env.experiments.studies.verdicts import HEURISTIC, SEARCHED
 from evaleco_env.figures.studies import verdicts
-from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet
+from evaleco_env.figures.studies.chapter import Chapter, Plot, Rows, Sheet
 from evaleco_env.figures.studies.marks import dots, legend_below, name_rows
 from evaleco_env.figures.studies.wording import heading
 from evaleco_env.figures.style import NEGATIVE, POSITIVE, new_figure
@@ -55,7 +55,7 @@ def _outcomes(found: MediaShadow) -> Plot:
 
 
 def _changes(found: MediaShadow) -> Sheet:
-    rows = [
+    rows: Rows = [
         [
             _TITLES.get(metric, heading(metric)),
             players,
@@ -73,7 +73,7 @@ def _changes(found: MediaShadow) -> Sheet:
 
 def chapter(found: MediaShadow) -> Chapter:
     judgements = found.judgements
-    levels = [[name, *key, level] for name, row in found.levels.items() for key, level in row.items()]
+    levels: Rows = [[name, *key, level] for name, row in found.levels.items() for key, level in row.items()]
     return Chapter(
         "Media shadow",
         " ".join(verdicts.finding(each, f"Under {name} the hypothesis") for name, each in judgements.items()),
