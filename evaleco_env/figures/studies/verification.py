@@ -42,6 +42,7 @@ _PANELS_A_ROW = 3
 def _exaggeration_axis(axes: Axes) -> None:
     axes.set_xscale("symlog", linthresh=_EVEN_UP_TO, linscale=0.6)
     axes.set_xticks(_TICKS, [f"{tick:g}".replace("-", "−") for tick in _TICKS])
+    axes.minorticks_off()
     axes.set_xlim(min(-0.13, axes.get_xlim()[0]), 1.3)
 
 
