@@ -65,7 +65,7 @@ def _sponsorships(world: World, config: Config) -> Iterator[News]:
     running = np.flatnonzero(world.sponsorship.sponsored * (world.evaluator.status == ACTIVE))
     begun = [b for b in running if world.t == 0 or new_term or b == world.evaluator.introduced]
     names = ", ".join(config.benchmarks[b].name for b in begun)
-    secrecy = ", which is not public" if config.sponsorship == "undisclosed" else ""
+    secrecy = ", in secret" if config.sponsorship == "undisclosed" else ""
     for p in np.flatnonzero(world.sponsorship.sponsor).tolist() if begun else ():
         yield News("sponsorship", f"{config.providers[p].name} sponsors {names}{secrecy}", p)
 

@@ -56,7 +56,8 @@ def _report(results: Results, chapters: Mapping[str, Chapter], models: Models | 
     )
     claims = [claim for each in chapters.values() for judged in each.judgements for claim in judged.claims]
     searches = (
-        f", except where providers are called searched ({setup.search_budget:,} episodes a search)"
+        f", except where providers are called searched (a budget of {setup.search_budget:,} episodes a "
+        "search, and intervals between independent searches)"
         if any(claim.players.startswith(SEARCHED) for claim in claims)
         else ""
     )
