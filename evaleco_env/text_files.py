@@ -3,7 +3,7 @@
 import codecs
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -97,6 +97,20 @@ def locked(folder: Path, activity: str) -> Iterator[None]:
         yield
     finally:
         os.close(handle)
+
+
+def require_folder(path: Path) -> None:
+    """Raise if a file stands where the folder, or one above it, would be."""
+    nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
+    if not nearest.is_dir():
+        raise ConfigError(f"{nearest} is a file, not a folder.")
+
+
+def require_empty(folder: Path, advice: str = "Choose another folder.", *, but: Container[str] = ()) -> None:
+    """Raise unless the folder is new or empty. Hidden files, such as a kill's drafts, do not count."""
+    require_folder(folder)
+    if folder.exists() and any(each.name[0] != "." and each.name not in but for each in folder.iterdir()):
+        raise ConfigError(f"{folder} is not empty. {advice}")
 
 
 def unused(path: Path) -> Path:

@@ -11,7 +11,7 @@ from evaleco_env.cli import llm_options, terminal
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.llm.calling import RECORD, Calling
-from evaleco_env.text_files import locked, unused, write_text
+from evaleco_env.text_files import locked, require_empty, unused, write_text
 from llm_policies.judge import labels as sheet
 from llm_policies.judge.rating import Judge, rate
 from llm_policies.judge.report import judges_tried, report
@@ -132,8 +132,7 @@ def _estimate(folder: Path, study: Study, rater: Judge, calling: Calling) -> Non
 
 
 def _start(folder: Path, study: Study) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise ConfigError(f"{folder} is not a study, and is not an empty folder. Choose another for --out.")
+    require_empty(folder, "It is not a study; choose another for --out.")
     folder.mkdir(parents=True, exist_ok=True)
     write_study(folder, study)
     _export(folder, study)

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from evaleco_env import ConfigError
-from evaleco_env.text_files import locked, write_text
+from evaleco_env.text_files import locked, require_empty, require_folder, write_text
 from training.checkpoint import DESCRIPTION_FILE, load_policy, save_policy
 from training.curve import draw_curves
 from training.network import TrainedPolicy
@@ -21,6 +21,7 @@ def train_into(
     folder: Path, training: Training, seeds: Sequence[int], progress: Callable[[int, int, float], None]
 ) -> dict[Path, TrainedPolicy]:
     """Train each seed that is not finished, from where it stopped. `progress` gets the seed's place first."""
+    require_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder, "training"):
         _claim(folder, training, seeds)
@@ -39,8 +40,7 @@ def train_into(
 def _claim(folder: Path, training: Training, seeds: Sequence[int]) -> None:
     wanted = {"format_version": MANIFEST_VERSION, "seeds": list(seeds), **training.model_dump(mode="json")}
     if not (folder / MANIFEST).exists():
-        if any(not path.name.startswith(".") for path in folder.iterdir()):
-            raise ConfigError(f"{folder} is not empty; choose a new folder, so that nothing is overwritten.")
+        require_empty(folder, "It holds no training run; choose another folder.")
         write_text(folder / MANIFEST, json.dumps(wanted, indent=1) + "\n")
         return
     try:

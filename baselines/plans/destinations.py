@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from evaleco_env import ConfigError
+from evaleco_env.text_files import require_empty, require_folder
 
 
 def claim_file(path: Path) -> Path:
@@ -14,15 +15,13 @@ def claim_file(path: Path) -> Path:
 
 
 def claim_folder(path: Path) -> Path:
-    if path.is_dir() and any(path.iterdir()):
-        raise ConfigError(f"{path} is not empty; choose a new folder, so that nothing is overwritten.")
+    require_empty(path)
     _make_writable_folder(path)
     return path
 
 
 def _make_writable_folder(path: Path) -> None:
-    if path.is_file():
-        raise ConfigError(f"{path} is a file, not a folder.")
+    require_folder(path)
     path.mkdir(parents=True, exist_ok=True)
     if not os.access(path, os.W_OK):
         raise ConfigError(f"Cannot write in {path}.")

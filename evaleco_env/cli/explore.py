@@ -15,6 +15,7 @@ from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.runs.paths import DEFAULT_ROOT
 from evaleco_env.experiments.runs.registry import find_runs
 from evaleco_env.explorer import examples, hosting, site
+from evaleco_env.text_files import require_empty
 
 SITE_IN_TREE = ".explorer"
 
@@ -72,8 +73,7 @@ def _add_examples(tree: Path) -> None:
     folder = tree / examples.BUCKET
     if folder.exists() and find_runs(folder):
         return
-    if folder.exists() and any(folder.iterdir()):
-        raise ConfigError(f"{folder} has files of its own, so the example runs cannot go there.")
+    require_empty(folder, "The example runs cannot go there.")
     terminal.say(f"Playing example runs of the heuristics and the trained policy into {folder}")
     with ExitStack() as stack:
         examples.write_examples(tree, terminal.late_progress(stack, "Playing"))

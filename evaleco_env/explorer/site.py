@@ -21,7 +21,7 @@ from evaleco_env.explorer import catalogue
 from evaleco_env.explorer.catalogue import SITE_VERSION, Listing
 from evaleco_env.explorer.frames import frames_of
 from evaleco_env.explorer.measures import series_of
-from evaleco_env.text_files import locked, write_text
+from evaleco_env.text_files import locked, require_empty, write_text
 from evaleco_env.web import STATIC
 
 PAGES = Path(__file__).parent / "pages"
@@ -77,14 +77,12 @@ def build_site(tree: Path, site: Path, report: Callable[[int, int, str], None] |
 
 def require_room(site: Path) -> None:
     """Raise unless the folder is new, holds only hidden files, or is a site that this version may update."""
-    if site.exists() and not site.is_dir():
-        raise ConfigError(f"{site} is a file; a site needs a folder.")
     if is_site(site):
         version = (_read(site / MARKER) or {}).get("site_version")
         if isinstance(version, int) and version > SITE_VERSION:
             raise ConfigError(f"{site} was built by a newer evaleco. Upgrade, or choose another folder.")
-    elif site.exists() and any(not each.name.startswith(".") for each in site.iterdir()):
-        raise ConfigError(f"{site} has files of its own, and is not an explorer site. Choose another folder.")
+    else:
+        require_empty(site, "It is not an explorer site; choose another folder.")
 
 
 def _text(content: Json) -> str:

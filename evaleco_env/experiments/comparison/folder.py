@@ -18,7 +18,7 @@ from evaleco_env.experiments.comparison.results import UNFINISHED, Cell, Compari
 from evaleco_env.experiments.comparison.runner import TRAJECTORY_FOLDER
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import CONFIDENCE
-from evaleco_env.text_files import inert, locked, write_text
+from evaleco_env.text_files import inert, locked, require_folder, write_text
 from evaleco_env.version import ENV_VERSION, __version__
 
 FORMAT, FORMAT_VERSION = "evaleco comparison", 1
@@ -42,8 +42,7 @@ _SUMMARY_COLUMNS = (
 @contextmanager
 def drafting(folder: Path, overwrite: bool) -> Iterator[Path]:
     """Yields a folder to write in. Its files replace an earlier comparison's only if the block ends well."""
-    if folder.exists() and not folder.is_dir():
-        raise ConfigError(f"{folder} is a file; --out expects a folder.")
+    require_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder, "comparing policies"):
         earlier = [path for pattern in _OURS for path in folder.glob(pattern)]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evaleco_env.errors import ConfigError
-from evaleco_env.text_files import write_text
+from evaleco_env.text_files import require_folder, write_text
 
 FORMAT_VERSION = 1
 
@@ -23,8 +23,7 @@ Json = dict[str, Any]
 
 def require_room(folder: Path, overwrite: bool) -> None:
     """Raise unless a run can be written here at no cost but, if asked, that of an earlier run."""
-    if folder.exists() and not folder.is_dir():
-        raise ConfigError(f"{folder} is a file; a run needs a folder.")
+    require_folder(folder)
     taken = [name for name in RUN_FILES if (folder / name).exists() or (folder / name).is_symlink()]
     if not taken:
         return

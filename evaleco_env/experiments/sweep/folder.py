@@ -8,11 +8,10 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.sweep.batches import Batch, Played
 from evaleco_env.experiments.sweep.manifest import Manifest, require_same_sweep
 from evaleco_env.experiments.sweep.table import header
-from evaleco_env.text_files import locked
+from evaleco_env.text_files import locked, require_empty
 
 
 class SweepFolder:
@@ -27,10 +26,8 @@ class SweepFolder:
         """Raise unless the folder is new, is empty, or holds this very sweep."""
         if self._manifest_file.is_file():
             require_same_sweep(self._manifest_file, self._manifest, self.table.exists())
-        elif self.path.exists() and not self.path.is_dir():
-            raise ConfigError(f"{self.path} is a file; a sweep needs a folder.")
-        elif self.path.exists() and any(entry != self._draft for entry in self.path.iterdir()):
-            raise ConfigError(f"{self.path} is not empty, and holds no sweep. Choose another folder.")
+        else:
+            require_empty(self.path, "It holds no sweep; choose another folder.")
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from evaleco_env.errors import ConfigError
 from evaleco_env.experiments import published
 from evaleco_env.experiments.llm import calling
 from evaleco_env.experiments.studies.cells import Results, Setup
@@ -15,6 +14,7 @@ from evaleco_env.figures.report import Report, Section, Table, write_report
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet
 from evaleco_env.figures.studies.wording import listed
 from evaleco_env.figures.style import figure_bytes
+from evaleco_env.text_files import require_empty, require_folder
 from evaleco_env.version import ENV_VERSION, __version__
 
 REPORT, RECORD = "report.html", "reproduction.json"
@@ -26,12 +26,9 @@ FEW_SEEDS = 30  # the reference model's smallest heuristic batch
 
 
 def require_free(folder: Path, overwrite: bool) -> None:
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not nearest.is_dir():
-        raise ConfigError(f"{nearest} is a file; --out must name a folder.")
-    # A record alone is a stopped reproduction's, which this one resumes.
-    if folder.is_dir() and any(each.name != calling.RECORD for each in folder.iterdir()) and not overwrite:
-        raise ConfigError(f"{folder} is not empty. Choose another --out, or pass --overwrite.")
+    require_folder(folder)
+    if not overwrite:  # a record alone is a stopped reproduction's, which this one resumes
+        require_empty(folder, "Choose another --out, or pass --overwrite.", but=[calling.RECORD])
 
 
 def cautions(setup: Setup) -> Iterator[str]:
