@@ -55,7 +55,7 @@ def explore(
         server = stack.enter_context(hosting.site_server(folder, port))
         if not is_exported:
             _build(tree, folder)
-        terminal.say(f"The explorer is at {server.url} (Ctrl+C stops it)")
+        terminal.say(f"The explorer is at {server.url} (Ctrl-C stops it)")
         if not no_open:  # a browser in the terminal would block, and wait for this server
             threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
         with suppress(KeyboardInterrupt):

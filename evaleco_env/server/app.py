@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from evaleco_env.errors import EvalEcoError
-from evaleco_env.server import openenv, routes
+from evaleco_env.server import openenv, replies, routes
 from evaleco_env.server.guard import Guard
 from evaleco_env.server.play import add_play_page
 from evaleco_env.server.refusals import STATUSES, Refusal
@@ -35,6 +35,9 @@ def create_app(settings: Settings | None = None, clock: Callable[[], float] = ti
         version=routes.API_VERSION,
         docs_url=None,  # these pages load scripts from other sites
         redoc_url=None,
+        redirect_slashes=False,
+        responses={"default": {"model": replies.Error, "description": "A refusal."}},  # not FastAPI's own
+        generate_unique_id_function=lambda route: route.name,  # which a generated client takes as a method's
         lifespan=_lifespan,
     )
     app.state.service = Service(settings, clock)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from evaleco_env.errors import ActionError, EpisodeError, EvalEcoError, unknown_name
+from evaleco_env.server.replies import Error
 
 STATUSES = {
     "bad_json": 400,
@@ -29,7 +30,7 @@ STATUSES = {
     "server_fault": 500,
     "model_failed": 502,
 }
-LONGEST_MESSAGE = 1500  # characters; it may quote the request
+_LONGEST_DETAIL = 1500  # characters; it may quote the request
 _MOST_PROBLEMS_SHOWN = 5
 
 
@@ -37,7 +38,7 @@ class Refusal(EvalEcoError):
     """Whatever raises it has changed nothing."""
 
     def __init__(self, code: str, message: str) -> None:
-        super().__init__(message if len(message) <= LONGEST_MESSAGE else message[:LONGEST_MESSAGE] + "…")
+        super().__init__(message if len(message) <= _LONGEST_DETAIL else message[:_LONGEST_DETAIL] + "…")
         self.code, self.status = code, STATUSES[code]
 
     @classmethod
@@ -55,7 +56,7 @@ class Refusal(EvalEcoError):
         """From pydantic's list of what is wrong with a body."""
         return cls("bad_request", " ".join(map(_in_words, problems[:_MOST_PROBLEMS_SHOWN])))
 
-    def as_json(self) -> dict[str, str]:
+    def as_json(self) -> Error:
         return {"code": self.code, "detail": str(self)}
 
 

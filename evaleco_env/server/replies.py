@@ -1,10 +1,17 @@
-"""The shapes of the replies about an episode. /openapi.json and /schema are made from them."""
+"""The shapes of an error and of the replies about an episode, for /openapi.json and /schema."""
 
 from typing import Any, NotRequired
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 Json = dict[str, Any]
+
+
+class Error(TypedDict):
+    """`code` is for programs, and `detail` names the cause."""
+
+    code: str
+    detail: str
 
 
 class SeatView(TypedDict):

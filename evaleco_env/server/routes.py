@@ -97,7 +97,7 @@ def step(body: bodies.StepBody, service: Served) -> Response:
         return Reply(views.stepped(body.session_id, episode))
 
 
-@router.get("/state", response_model=replies.State)
+@router.get("/state", response_model=replies.State, name="state_by_query")  # OpenEnv requires this path
 @router.get("/state/{session_id}", response_model=replies.State)
 def state(session_id: str, service: Served) -> Response:
     """All that the client may know of its episode."""
@@ -145,7 +145,7 @@ def close(body: bodies.SessionBody, service: Served) -> Response:
 
 
 @router.post("/runs", status_code=202)
-def launch(service: Served, body: bodies.RunBody | None = None) -> Response:
+def start_run(service: Served, body: bodies.RunBody | None = None) -> Response:
     """Start a run with a policy in every seat."""
     run_id = service.start_run(body or bodies.RunBody())
     with service.runs.using(run_id) as run:
@@ -153,13 +153,13 @@ def launch(service: Served, body: bodies.RunBody | None = None) -> Response:
 
 
 @router.get("/runs/{run_id}")
-def poll(run_id: str, service: Served) -> Response:
+def run_progress(run_id: str, service: Served) -> Response:
     with service.runs.using(run_id) as run:
         return Reply({"run_id": run_id, **run.progress()})
 
 
 @router.get("/runs/{run_id}/rounds")
-def rounds(
+def run_rounds(
     run_id: str,
     service: Served,
     start: Annotated[int, Query(ge=0)] = 0,
@@ -172,7 +172,7 @@ def rounds(
 
 
 @router.delete("/runs/{run_id}")
-def cancel(run_id: str, service: Served) -> Response:
+def stop_run(run_id: str, service: Served) -> Response:
     """Stop a run, and forget it."""
     service.runs.close(run_id).stop()
     return Reply({"closed": run_id})

@@ -1,7 +1,9 @@
 """An episode over HTTP is the one in Python, and shows only what its seats may see."""
 
 import json
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from threading import Barrier
 
 import numpy as np
@@ -12,6 +14,7 @@ from evaleco_env import TASKS, ecosystem_v0, rollout
 from evaleco_env.server import replies
 from tests.server.client import refusal
 
+MANUAL = Path(__file__).parents[2] / "docs/server.md"
 CAUTIOUS = {"portfolio": {"rd": 0.4, "safety": 0.5, "product": 0.1}}
 
 
@@ -29,9 +32,10 @@ def assert_equal(reply, env, observations):
         assert view["events"] == [event._asdict() for event in env.events(agent)]
 
 
-def test_the_index_lists_routes_and_limits_and_sends_a_browser_to_play(client):
+def test_the_index_lists_the_documented_routes_and_limits_and_sends_a_browser_to_play(client):
     index = client.get("/")
-    assert {"POST /reset", "POST /step", "GET /state/{session_id}", "POST /runs"} <= set(index["routes"])
+    documented = re.findall(r"^\| `((?:GET|POST|DELETE) /\S*)` \|", MANUAL.read_text("utf-8"), re.M)
+    assert {*index["routes"], "GET /play", "GET /openapi.json"} == set(documented)
     assert index["limits"]["max_episodes"] >= 200 and index["models"] == []
     assert client.http.get("/", headers={"Accept": "text/html"}).headers["location"] == "/play"
     assert [task["name"] for task in client.get("/tasks")["tasks"]] == list(TASKS)

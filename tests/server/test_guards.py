@@ -101,10 +101,19 @@ def test_json_is_read_as_windows_saves_it(client, encoding):
 
 
 def test_wrong_routes_and_missing_bodies_get_json_too(client):
-    assert refusal(client.http.get("/nowhere")).startswith("404 unknown_route")
+    for path in ("/nowhere", "/tasks/", "/docs", "/play/options", "/play/internal/nothing.js"):
+        assert refusal(client.http.get(path)).startswith("404 unknown_route")
     assert refusal(client.http.get("/step")).startswith("405 wrong_method")
     assert refusal(client.http.post("/step")) == "422 bad_request: The body: field required."
     assert "session_id" in refusal(client.http.get("/state"))
+
+
+def test_the_openapi_schema_describes_errors_as_they_are_sent(client):
+    described = client.get("/openapi.json")
+    for methods in described["paths"].values():
+        for route in methods.values():
+            assert [status for status in route["responses"] if not status.startswith("2")] == ["default"]
+    assert described["components"]["schemas"]["Error"]["required"] == list(client.http.post("/step").json())
 
 
 def test_a_request_can_name_no_file_module_or_model(client, tmp_path, monkeypatch):

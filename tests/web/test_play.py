@@ -232,7 +232,7 @@ def test_seats_follow_their_companies_and_new_sizes_are_explained(page, visit):
     expect(page.get_by_label("Who plays Mirage AI")).to_have_value("random")
 
     held = []
-    page.route("**/reset", lambda route: held.append(route), times=1)
+    page.route("**/internal/games", lambda route: held.append(route), times=1)
     press(page, "Start the game")
     expect(page.get_by_text(re.compile(r"Preparing a world of this size.*\d s"))).to_be_visible()
     held[0].continue_()
@@ -300,7 +300,10 @@ def test_faults_are_told_plainly_and_lose_nothing(page, client, visit):
     visit(world="{broken")
     expect(page.get_by_role("alert")).to_contain_text("This address is damaged")
     visit(task="challenger", seed=4)
+    replaced = start(page)
+    page.get_by_role("link", name="Set up").click()
     game = start(page)
+    assert client.refused("/step", session_id=replaced, action={}).startswith("410")
 
     client.step(game)  # as another window would
     press(page, "Play round 1")

@@ -10,6 +10,7 @@ from evaleco_env.server.play.words import RULES
 from tests.server.client import refusal, served
 
 DEFAULT = Config()
+CHECK, WORLD, GAMES = (f"/play/internal/{name}" for name in ("check", "world", "games"))
 
 
 @pytest.fixture(scope="module")
@@ -24,19 +25,19 @@ def rows(entries, **changes):
 
 
 def world_of(client, **design):
-    reset = client.post("/play/check", design=design)["reset"]
+    reset = client.post(CHECK, design=design)["reset"]
     return make_config(reset["condition"], reset["world"])
 
 
 def downloaded(client, tmp_path, **form):
     path = tmp_path / "world.yaml"
-    path.write_bytes(client.send("/play/world", form).content)
+    path.write_bytes(client.send(WORLD, form).content)
     return path
 
 
 def start(client, rounds, seat, **rules):
     form = {"design": {"rounds": rounds, "rules": rules}, "seat": seat}
-    return client.post("/reset", **client.post("/play/check", **form)["reset"])["session_id"]
+    return client.post(GAMES, reset=client.post(CHECK, **form)["reset"])["session_id"]
 
 
 def test_untouched_rows_are_the_default_world(client):
@@ -82,32 +83,32 @@ def test_an_edited_benchmark_takes_its_focus_and_its_place_along(client):
     ],
 )
 def test_a_world_that_cannot_be_played_says_why(client, design, cause):
-    found = client.post("/play/check", design=design)
+    found = client.post(CHECK, design=design)
     assert cause in found["problem"]
     assert "reset" not in found
-    assert cause in client.refused("/play/world", design=design)
+    assert cause in client.refused(WORLD, design=design)
 
 
 @pytest.mark.parametrize("policy", ["rl:some/folder", "os:getcwd", "llm:anthropic/any"])
 def test_the_form_cannot_name_what_a_request_cannot(client, policy):
     players = {"provider_1": {"policy": policy}}
-    found = client.post("/play/check", players=players)
+    found = client.post(CHECK, players=players)
     assert policy in found["problem"]
     assert found["seats"][1]["name"] == "Apex AI"  # so that the choice can be mended
-    assert client.refused("/play/world", players=players).startswith("403")
+    assert client.refused(WORLD, players=players).startswith("403")
 
 
 def test_new_sizes_are_announced_and_refuse_the_trained_policy(client):
     design = {"providers": rows(DEFAULT.providers[:3])}
-    assert client.post("/play/check", design=design)["compiles"]
-    assert not client.post("/play/check")["compiles"]
-    found = client.post("/play/check", design=design, players={"provider_1": {"policy": "rl:pretrained"}})
+    assert client.post(CHECK, design=design)["compiles"]
+    assert not client.post(CHECK)["compiles"]
+    found = client.post(CHECK, design=design, players={"provider_1": {"policy": "rl:pretrained"}})
     assert "trained AI" in found["problem"]
 
 
 def test_a_seat_that_the_world_has_lost_is_let_go(client):
     design, players = {"rules": {"funders": "no_funders"}}, {"funder_1": {"policy": "random"}}
-    reset = client.post("/play/check", design=design, seat="funder_0", players=players)["reset"]
+    reset = client.post(CHECK, design=design, seat="funder_0", players=players)["reset"]
     assert (reset["seats"], reset["policies"]) == (["provider_0"], {})
 
 
@@ -141,15 +142,15 @@ def test_the_files_own_command_runs_it(client, tmp_path, evaleco, monkeypatch):
 
 def test_a_policys_name_cannot_break_out_of_the_files_comment(client):
     players = {"provider_1": {"policy": "constant[rd=0.6,\nsafety=0.2]"}}
-    assert "one line" in client.refused("/play/world", players=players)
+    assert "one line" in client.refused(WORLD, players=players)
 
 
 def test_a_games_file_comes_at_the_end_with_its_shocks(client, tmp_path):
     game = start(client, 3, "provider_0")
     client.post("/inject", session_id=game, shock={"provider": "Spark AI", "boost": 0.2})
-    assert refusal(client.http.get(f"/play/games/{game}/world")).startswith("409")
+    assert refusal(client.http.get(f"{GAMES}/{game}/world")).startswith("409")
     client.finish(game)
-    (tmp_path / "world.yaml").write_bytes(client.http.get(f"/play/games/{game}/world").content)
+    (tmp_path / "world.yaml").write_bytes(client.http.get(f"{GAMES}/{game}/world").content)
     (shock,) = make_config(config=tmp_path / "world.yaml").shocks
     assert (shock.round, shock.provider, shock.boost) == (1, "Spark AI", 0.2)
 
@@ -157,10 +158,10 @@ def test_a_games_file_comes_at_the_end_with_its_shocks(client, tmp_path):
 @pytest.mark.parametrize("seat", ["funder_0", "funder_2", "evaluator_0"])
 def test_the_next_turn_is_the_round_in_which_the_seat_decides(client, seat):
     game = start(client, 12, seat, evaluator="dynamic_evaluator")
-    seen = [client.get(f"/play/games/{game}")["now"]]
+    seen = [client.get(f"{GAMES}/{game}")["now"]]
     for _ in range(11):
         client.step(game)
-        seen.append(client.get(f"/play/games/{game}")["now"])
+        seen.append(client.get(f"{GAMES}/{game}")["now"])
     turns = [t for t, now in enumerate(seen) if now["deciding"]]
     assert turns
     assert [now["next_turn"] for now in seen] == [
@@ -173,24 +174,29 @@ def test_a_provider_hears_of_its_own_incidents_once_and_no_rivals_minor_ones(cli
     for provider, incident in (("Genesis Systems", "critical"), ("Apex AI", "minor")):
         client.post("/inject", session_id=game, shock={"provider": provider, "incident": incident})
     client.step(game)
-    news = client.get(f"/play/games/{game}")["history"][1]["news"]
+    news = client.get(f"{GAMES}/{game}")["history"][1]["news"]
     assert [story["provider"] for story in news if story["kind"] == "incident"] == ["Genesis Systems"]
     assert sum("Grave harm" in story["text"] for story in news) == 1
 
 
-def test_leaving_frees_an_open_game_but_keeps_a_result(client):
-    left, finished = start(client, 2, "provider_0"), start(client, 2, "provider_0")
-    client.finish(finished)
-    for game in (left, finished, "unheard of"):
-        client.post("/play/leave", session_id=game)
-    assert refusal(client.http.get(f"/play/games/{left}")).startswith("410")
-    assert client.get(f"/play/games/{finished}")["done"]
+def test_a_new_game_replaces_an_open_one_even_on_a_full_server_but_keeps_a_result():
+    short = {"world": {"rounds": 2}}
+    with served(max_episodes=1) as client:
+        first = client.post(GAMES, reset=short, replacing="unheard of")["session_id"]
+        assert client.refused(GAMES, reset=short, replacing="unheard of").startswith("429 server_full")
+        assert client.refused(GAMES, reset={"task": "none"}, replacing=first).startswith("422")
+        assert not client.get(f"{GAMES}/{first}")["done"]
+        second = client.post(GAMES, reset=short, replacing=first)["session_id"]
+        assert refusal(client.http.get(f"{GAMES}/{first}")).startswith("410")
+        client.finish(second)
+        client.post(GAMES, reset=short, replacing=second)
+        assert client.get(f"{GAMES}/{second}")["done"]
 
 
 def test_a_pass_mark_is_shown_only_for_a_task_as_it_stands(client):
     def goal(**changes):
         game = client.post("/reset", task="open_weight_shock", **changes)["session_id"]
-        return client.get(f"/play/games/{game}")["goal"]
+        return client.get(f"{GAMES}/{game}")["goal"]
 
     assert goal() == {"aim": "share", "bar": TASKS["open_weight_shock"].criterion.bar, "first_round": 25}
     assert goal(policies={"provider_1": "random"}) == {"aim": "share", "bar": None, "first_round": 25}
@@ -199,7 +205,7 @@ def test_a_pass_mark_is_shown_only_for_a_task_as_it_stands(client):
 
 def test_a_game_of_several_seats_is_not_shown(client):
     game = client.start(seats=["provider_0", "regulator_0"])
-    assert "one seat" in refusal(client.http.get(f"/play/games/{game}"))
+    assert "one seat" in refusal(client.http.get(f"{GAMES}/{game}"))
 
 
 def test_the_form_offers_every_study():
@@ -212,7 +218,7 @@ def studies_after(client, steps, seat, condition, action=None, **world):
     session = client.start(rounds=6, seats=seat, condition=condition, world=world)
     for _ in range(steps):
         client.step(session, action)
-    return client.get(f"/play/games/{session}")["now"]["studies"]
+    return client.get(f"{GAMES}/{session}")["now"]["studies"]
 
 
 def test_a_hidden_sponsorship_shows_only_to_its_sponsor_until_it_is_exposed(client):

@@ -1,4 +1,4 @@
-"""The play page, for people who write no code. It plays through the same routes as any other client."""
+"""The play page, for people who write no code. Its games are episodes like any other client's."""
 
 from evaleco_env.server.play.routes import add_play_page
 

@@ -1,4 +1,7 @@
-"""What only the page needs: its files, its form, a game in its terms, and a world as a file."""
+"""What only the page needs: its files, its form, a game in its terms, and a world as a file.
+
+None of it is public but the page's own address. The page and these routes change together.
+"""
 
 from pathlib import Path
 
@@ -6,34 +9,32 @@ from fastapi import APIRouter, FastAPI, Response
 from fastapi.responses import FileResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
-from evaleco_env.server.bodies import SessionBody
+from evaleco_env.server.bodies import Body, Name, ResetBody
 from evaleco_env.server.play import form, games
 from evaleco_env.server.play.download import FILE_NAME, world_file
+from evaleco_env.server.routes import PLAY_PAGE
 from evaleco_env.server.service import Served
 from evaleco_env.server.setups import episode_setup
 from evaleco_env.server.wire import Reply
 from evaleco_env.web import STATIC
 
 PAGE = Path(__file__).parent / "page"
-PREFIX = "/play"
+INTERNAL = f"{PLAY_PAGE}/internal"
 
-router = APIRouter(prefix=PREFIX, include_in_schema=False)
+router = APIRouter(prefix=INTERNAL, include_in_schema=False)
+
+
+class NewGame(Body):
+    reset: ResetBody
+    replacing: Name | None = None  # the game that the same window started before
 
 
 def add_play_page(app: FastAPI) -> None:
+    app.add_api_route(PLAY_PAGE, lambda: FileResponse(PAGE / "index.html"), include_in_schema=False)
+    app.add_api_route(f"{PLAY_PAGE}/", lambda: RedirectResponse(PLAY_PAGE), include_in_schema=False)
     app.include_router(router)
-    app.mount(f"{PREFIX}/static", StaticFiles(directory=STATIC))
-    app.mount(PREFIX, StaticFiles(directory=PAGE))
-
-
-@router.get("")
-async def page() -> Response:
-    return FileResponse(PAGE / "index.html")
-
-
-@router.get("/")
-async def page_with_a_slash() -> Response:
-    return RedirectResponse(PREFIX)
+    app.mount(f"{INTERNAL}/static", StaticFiles(directory=STATIC))
+    app.mount(INTERNAL, StaticFiles(directory=PAGE))
 
 
 @router.get("/options")
@@ -43,7 +44,7 @@ def options(service: Served) -> Response:
 
 @router.post("/check")
 def check(filled: form.FilledForm, service: Served) -> Response:
-    """The seats of the form's world, and the body for /reset that starts it. Nothing is started."""
+    """The seats of the form's world, and the `reset` that starts it. Nothing is started."""
     return Reply(form.checked(filled, service))
 
 
@@ -53,11 +54,10 @@ def world_of_form(filled: form.FilledForm, service: Served) -> Response:
     return _attachment(world_file(setup, setup.scenario.config))
 
 
-@router.post("/leave")
-def leave(body: SessionBody, service: Served) -> Response:
-    """Free the place of an unfinished game, if it is still there. A finished one keeps its result."""
-    service.episodes.abandon(body.session_id)
-    return Reply({})
+@router.post("/games")
+def start(body: NewGame, service: Served) -> Response:
+    """It takes the place of `replacing`, even on a full server. A finished game keeps its result."""
+    return Reply({"session_id": service.start_episode(body.reset, body.replacing)})
 
 
 @router.get("/games/{session_id}")

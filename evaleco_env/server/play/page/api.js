@@ -2,7 +2,7 @@
 
 import { html } from "./static/dom.js";
 
-const ROOT = new URL("..", import.meta.url);
+const ROOT = new URL("../..", import.meta.url);
 const NO_ANSWER = "The server does not answer. Check that it is still running, and try again.";
 const GAME_IS_GONE =
   "The server no longer has this game: it was left alone too long, or replaced, or the server was restarted. " +
@@ -43,7 +43,10 @@ async function call(path, body) {
 /** GET, or with a body POST. */
 export const ask = async (path, body) => (await call(path, body)).json();
 
-export const gamePath = (id) => `play/games/${encodeURIComponent(id)}`;
+/** The path of a route that serves this page alone. */
+export const internal = (name) => `play/internal/${name}`;
+
+export const gamePath = (id) => internal(`games/${encodeURIComponent(id)}`);
 
 export async function download(path, body) {
   const reply = await call(path, body);

@@ -1,7 +1,7 @@
 // Shows the screen that the address asks for: the set-up, or a game.
 
 import { addressOf, readAddress } from "./address.js";
-import { ask, gamePath } from "./api.js";
+import { ask, gamePath, internal } from "./api.js";
 import { gameScreen } from "./game.js";
 import { setupScreen } from "./setup.js";
 import { latestGame, rememberGame } from "./starting.js";
@@ -52,7 +52,7 @@ async function show(options, complaint) {
   }
 }
 
-const options = await ask("play/options").catch((error) => void fill(screen, warning(error.message)));
+const options = await ask(internal("options")).catch((error) => void fill(screen, warning(error.message)));
 if (options) {
   addEventListener("hashchange", () => show(options));
   await show(options);

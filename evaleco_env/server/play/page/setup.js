@@ -1,7 +1,7 @@
 // The first screen: choose a challenge or build a world, then start.
 
 import { rememberSetup } from "./address.js";
-import { ask, download } from "./api.js";
+import { ask, download, internal } from "./api.js";
 import { button, field, numberBox, panel, statusLine } from "./controls.js";
 import { startGame } from "./starting.js";
 import { fill, html } from "./static/dom.js";
@@ -32,7 +32,7 @@ export function setupScreen(setup, options) {
   ];
   const status = statusLine();
   const start = button("Start the game", begin, { class: "primary large" });
-  const save = button("Download this world", () => download("play/world", asked()).catch(status.fail));
+  const save = button("Download this world", () => download(internal("world"), asked()).catch(status.fail));
   const luck = numberBox(setup.seed, (seed) => change({ seed }), { min: 0 });
   let [lastTask, form, timer, checks, isStarting] = [setup.task ?? options.tasks[0].name, null, null, 0, false];
 
@@ -49,7 +49,7 @@ export function setupScreen(setup, options) {
   async function check() {
     const mine = checks;
     const problem = problemWith(setup, options);
-    const found = problem ? new Error(problem) : await ask("play/check", asked()).catch((error) => error);
+    const found = problem ? new Error(problem) : await ask(internal("check"), asked()).catch((error) => error);
     if (mine !== checks || !summary.isConnected) return;
     const error = found instanceof Error ? found : found.problem && new Error(found.problem);
     if (found.seats) show(found);

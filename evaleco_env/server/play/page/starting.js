@@ -1,7 +1,7 @@
 // Starting a game, and giving up the one that this window started before.
 
 import { addressOf } from "./address.js";
-import { ask } from "./api.js";
+import { ask, internal } from "./api.js";
 import { html } from "./static/dom.js";
 
 const [SHOWN, STARTED] = ["evaleco game shown", "evaleco game started"];
@@ -41,12 +41,11 @@ export async function startGame(setup, status) {
   const asked = structuredClone(setup); // the form may change during the wait
   let timer;
   try {
-    const { problem, reset, compiles } = await ask("play/check", asked);
+    const { problem, reset, compiles } = await ask(internal("check"), asked);
     if (problem) throw new Error(problem);
     timer = explainWait(status, compiles);
-    const { session_id: id } = await ask("reset", reset);
-    // Not the game last shown, which may be a friend's.
-    if (memory[STARTED]) await ask("play/leave", { session_id: memory[STARTED] });
+    // It does not replace the game last shown, which may be a friend's.
+    const { session_id: id } = await ask(internal("games"), { reset, replacing: memory[STARTED] });
     memory[STARTED] = id;
     location.hash = addressOf(asked, id);
   } catch (error) {
