@@ -18,18 +18,16 @@ from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import read_run, reporting_damage
 from evaleco_env.experiments.runs.registry import Skipped, find_runs
 from evaleco_env.explorer import catalogue
+from evaleco_env.explorer.assets import site_assets
 from evaleco_env.explorer.catalogue import SITE_VERSION, Listing
 from evaleco_env.explorer.frames import frames_of
 from evaleco_env.explorer.measures import series_of
 from evaleco_env.text_files import locked, require_empty, write_text
-from evaleco_env.web import STATIC
 
-PAGES = Path(__file__).parent / "pages"
 MARKER = "evaleco-site.json"
 FRAMES, SERIES, NOTES = "data", "data/setups", ".build"
 INDEX = "data/index.json"
 
-_ASSET_TYPES = (".html", ".css", ".js", ".svg")
 _OUR_DATA = re.compile(r"([a-z0-9_-]+-)?[0-9a-f]{10}\.json")
 
 
@@ -69,7 +67,8 @@ def build_site(tree: Path, site: Path, report: Callable[[int, int, str], None] |
         grouped = catalogue.by_setup(listings)
         for name, runs in grouped.items():
             _write_series(site, name, runs)
-        _copy_pages(site)
+        for name, text in site_assets().items():
+            _write(site / name, text)
         _write(site / INDEX, catalogue.index_of(tree.resolve().name, grouped, skipped))
         _remove_stale(site, {*grouped, *(each.id for each in listings)})
     return Built([each for runs in grouped.values() for each in runs], skipped, reused)
@@ -153,13 +152,6 @@ def _write_series(site: Path, name: str, runs: list[Listing]) -> None:
             pooled.append(_text({"id": run.id, "seed": str(run.seed), **series}))
     # Joined as text: as Python objects, the numbers of many runs would take several times the memory.
     _write(site / SERIES / f"{name}.json", f'{{"site_version":{SITE_VERSION},"runs":[{",".join(pooled)}]}}')
-
-
-def _copy_pages(site: Path) -> None:
-    for source, target in ((PAGES, site), (STATIC, site / "static")):
-        for path in source.rglob("*"):
-            if path.suffix in _ASSET_TYPES:
-                _write(target / path.relative_to(source), path.read_text(encoding="utf-8"))
 
 
 def _remove_stale(site: Path, current: set[str]) -> None:

@@ -102,12 +102,13 @@ def test_a_seed_is_not_mistaken_for_a_number_in_a_description(page, url):
     expect(page.locator(".card h2")).to_have_text(["baseline"])
 
 
-def test_the_card_page_names_every_module_that_it_loads(page, url):
+@pytest.mark.parametrize(("address", "drawn"), [("", ".card"), (run_page("plain/1"), ".provider")])
+def test_a_page_names_every_module_that_it_loads(page, url, address, drawn):
     """One that it does not name costs another round trip."""
     scripts = set()
     page.on("request", lambda request: scripts.add(request.url) if request.url.endswith(".js") else None)
-    page.goto(url)
-    page.locator(".card").first.wait_for()
+    page.goto(url + address)
+    page.locator(drawn).first.wait_for()
     named = page.locator("script, [rel=modulepreload]").evaluate_all("all => all.map((e) => e.src ?? e.href)")
     assert scripts == set(named)
 
