@@ -5,8 +5,6 @@ python benchmarks/explorer.py
 The runs are real but short: the card page loads only the index, whose size does not depend on their length.
 """
 
-import os
-import shutil
 import statistics
 import sys
 import tempfile
@@ -15,7 +13,8 @@ import time
 from itertools import islice, product
 from pathlib import Path
 
-from playwright.sync_api import Browser, sync_playwright
+from chromium import chromium
+from playwright.sync_api import Browser
 
 from evaleco_env.config.conditions import CONDITIONS
 from evaleco_env.config.scenario import Scenario
@@ -28,8 +27,6 @@ ROUNDS = 2
 LOADS = 7
 LIMIT = 1.0  # seconds
 SETTLING = 1500  # milliseconds on a blank tab, while Chromium finishes opening the window
-BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-QUIET = ("--disable-gpu", "--disable-background-networking", "--disable-component-update")
 LINEUPS = ({}, {"provider_0": "random"})
 
 # Usable: the cards have been painted, a search has been typed, and its result has been painted too.
@@ -78,10 +75,8 @@ def seconds_until_usable(browser: Browser, url: str) -> float:
 
 def time_pages(host: Path) -> list[float]:
     """The median for the small site and for the large one, which take turns."""
-    path = os.environ.get("EVALECO_CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
-    with site_server(host, ANY_PORT) as server, sync_playwright() as playwright:
+    with site_server(host, ANY_PORT) as server, chromium() as browser:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        browser = playwright.chromium.launch(executable_path=path, args=QUIET)
         urls = [f"{server.url}{name}/" for name in ("few", "all")]
         turns = [[seconds_until_usable(browser, url) for url in urls] for _ in range(LOADS)]
         server.shutdown()

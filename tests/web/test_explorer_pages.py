@@ -105,12 +105,11 @@ def test_a_seed_is_not_mistaken_for_a_number_in_a_description(page, url):
 @pytest.mark.parametrize(("address", "drawn"), [("", ".card"), (run_page("plain/1"), ".provider")])
 def test_a_page_names_every_module_that_it_loads(page, url, address, drawn):
     """One that it does not name costs another round trip."""
-    scripts = set()
-    page.on("request", lambda request: scripts.add(request.url) if request.url.endswith(".js") else None)
     page.goto(url + address)
     page.locator(drawn).first.wait_for()
     named = page.locator("script, [rel=modulepreload]").evaluate_all("all => all.map((e) => e.src ?? e.href)")
-    assert scripts == set(named)
+    loaded = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
+    assert sorted(each for each in loaded if each.endswith(".js")) == sorted(named)
 
 
 def test_an_address_that_the_browser_ignored_is_written_again(page, url):

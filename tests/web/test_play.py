@@ -1,6 +1,5 @@
 """The play page in Chromium, against the real server."""
 
-import inspect
 import json
 import re
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -11,7 +10,6 @@ from playwright.sync_api import expect
 from evaleco_env import grade, make_config
 from tests.llm.scripted import Fault, Scripted
 from tests.server.client import served
-from tests.web import conftest
 
 pytestmark = pytest.mark.slow
 
@@ -35,23 +33,14 @@ def client(scripted):
         yield shared
 
 
-@pytest.fixture(scope="module")
-def tab(browser):
-    """One for all the tests: a new one costs more than most of them, and an address sets the whole screen."""
-    yield from inspect.unwrap(conftest.page)(browser)
-
-
 @pytest.fixture
-def page(tab):
-    yield tab
-    faults, tab.faults[:] = list(tab.faults), []
-    assert not faults
+def viewport():
+    return PHONE  # which is also far less to paint
 
 
 @pytest.fixture
 def visit(page, client):
     """Opens the page on a phone, at a set-up given as the parts of its address."""
-    page.set_viewport_size(PHONE)  # which is also far less to paint
     page.set_default_timeout(LONGEST_WAIT)
     expect.set_options(timeout=LONGEST_WAIT)
 
@@ -59,8 +48,7 @@ def visit(page, client):
         stated = {key: json.dumps(part) if isinstance(part, dict) else part for key, part in parts.items()}
         page.goto(f"{client.url}/play#{urlencode(stated)}")
 
-    yield open_at
-    expect.set_options(timeout=None)
+    return open_at
 
 
 def press(page, name):

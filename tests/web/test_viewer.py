@@ -3,6 +3,7 @@
 import json
 import re
 import warnings
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -61,14 +62,12 @@ def site(tree, tmp_path_factory):
 
 @pytest.fixture
 def visit(page, site):
-    """Nothing glides, so that every element is where it will end up."""
-    page.emulate_media(reduced_motion="reduce")
+    return partial(open_run, page, site)
 
-    def open_run(path="plain", query=""):
-        page.goto(f"{site}{run_page(path)}{query}")
-        page.locator(".provider").first.wait_for()
 
-    return open_run
+def open_run(page, site, path="plain", query=""):
+    page.goto(f"{site}{run_page(path)}{query}")
+    page.locator(".provider").first.wait_for()
 
 
 def expect_round(page, round):
@@ -136,8 +135,8 @@ def test_the_keys_can_scroll_a_table_and_go_from_seed_to_seed(page, visit, site)
     expect(page.get_by_label("Seed")).to_be_focused()
 
 
-def test_playback_keeps_its_pace_pauses_and_stops_at_the_end(page, visit):
-    visit()
+def test_playback_keeps_its_pace_pauses_and_stops_at_the_end(own_page, site):
+    open_run(page := own_page, site)
     page.clock.install(time=0)
     page.clock.pause_at(3600)
     page.get_by_role("button", name="Play", exact=True).click()
