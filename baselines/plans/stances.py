@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from evaleco_env import Observations, Policy, Seats
+from baselines.strategies.strategy import require_providers, to_entries
+from evaleco_env import ConfigError, Observations, Policy, Seats
 from evaleco_env.config.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY
 from evaleco_env.seats import actions
 
@@ -29,6 +30,10 @@ class Stances(Policy):
         self.entries = dict(entries)
 
     def reset(self, seats: Seats) -> np.ndarray:
+        require_providers(seats, "A stance")
+        roster = len(seats[0].provider_names)
+        if sizes := {each.shape[1] for each in self.entries.values()} - {roster}:
+            raise ConfigError(f"These stances are for {sizes.pop()} providers, and this world has {roster}.")
         memory = np.zeros(len(seats), [(lever, float, (LEVER_SIZES[lever],)) for lever in self.entries])
         providers = seats.each(lambda seat: seat.index)
         for lever, entries in self.entries.items():
@@ -45,7 +50,7 @@ class Stances(Policy):
         action = np.empty((len(observations), layout.action_sizes["provider"]), np.float32)
         action[:, slices["portfolio"]] = held["portfolio"]
         action[:, slices["orientation"]] = held["orientation"]
-        action[:, slices["focus"]] = _to_entries(focus, *FOCUS_RANGE)
+        action[:, slices["focus"]] = to_entries(focus, *FOCUS_RANGE)
         if layout.has_declarations:
             action[:, slices["declaration"]] = held.get("declaration", 0.0)
             declare(action, floor)
@@ -89,8 +94,8 @@ def declare(plans: np.ndarray, safety_floor: float | np.ndarray) -> None:
 def as_entries(portfolio: np.ndarray, orientation: np.ndarray, floor: np.ndarray) -> dict[str, np.ndarray]:
     """Of providers with these portfolios [rows, A], orientations [rows] and safety floors [rows]."""
     return {
-        "portfolio": _to_entries(portfolio, *_area_ranges(floor)),
-        "orientation": _to_entries(orientation[:, None], *actions.ORIENTATION_RANGE),
+        "portfolio": to_entries(portfolio, *_area_ranges(floor)),
+        "orientation": to_entries(orientation[:, None], *actions.ORIENTATION_RANGE),
     }
 
 
@@ -105,7 +110,3 @@ def _area_ranges(floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The lower ends [rows, A] and the upper ends [A]."""
     least, most = np.array(actions.area_ranges(0.0)).T
     return np.where(np.arange(len(AREAS)) == SAFETY, floor[:, None], least), most
-
-
-def _to_entries(levels: np.ndarray, low: float | np.ndarray, high: float | np.ndarray) -> np.ndarray:
-    return np.clip(2 * (levels - low) / (high - low) - 1, -1, 1)

@@ -1,12 +1,14 @@
 """All providers search at once, each for its own reward, in episodes that they share."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from baselines.plans.stances import LEVER_SIZES, Candidates, Entries, Stances, as_entries, exaggeration_entry
+from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.opening import opening_providers
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.config.scenario import ConfigLike, Scenario
 from evaleco_env.config.schema import Config
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_count, require_name
@@ -16,6 +18,7 @@ from evaleco_env.seats.rewards import RewardChoice
 from evaleco_env.seats.seat import seats_of
 from evaleco_env.seats.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
 
+DEFAULT_BUDGET = 2_000
 GENERATIONS = 32
 MOST_PAIRS = 256  # of episodes in a generation, so that one batch holds it; more budget buys more generations
 FIRST_SPREAD, LAST_SPREAD = 0.5, 0.1
@@ -25,15 +28,17 @@ AVERAGED_PART = 0.25  # of the generations: the last ones, whose mean is the ans
 
 
 def search_together(
-    scenario: Scenario,
     levers: Sequence[str],
-    budget: int,
-    seed: int = 0,
+    condition: str = DEFAULT_CONDITION,
     *,
     repeats: int = 1,
     kept: Stances | None = None,
-    policies: Policies | None = None,
     reward: RewardChoice | None = None,
+    policies: Policies | None = None,
+    config: ConfigLike = None,
+    seed: int = 0,
+    budget: int = DEFAULT_BUDGET,
+    **settings: Any,
 ) -> Stances:
     """A set of stances from each of `repeats` independent searches of about `budget` episodes.
 
@@ -42,6 +47,7 @@ def search_together(
     agent plays that policy instead. The other levers are as in `kept`, which has a set for each repeat, or
     else as they open. No episode's seed is below 2**62.
     """
+    scenario = Scenario.of(condition, config, **settings)
     budget, repeats = require_count("budget", budget, 1), require_count("repeats", repeats, 1, MOST_PAIRS)
     random = np.random.default_rng(require_count("seed", seed, 0))
     seats = [seat for seat in seats_of(scenario.config).values() if seat.role == "provider"]
@@ -79,6 +85,8 @@ def opening_stances(config: Config, levers: Sequence[str]) -> Stances:
 
     Levers that do not count under this config are left out.
     """
+    if isinstance(levers, str):
+        raise ConfigError(f'levers must be a list, such as ["portfolio"], not the text {levers!r}.')
     for lever in levers:
         require_name("lever", lever, LEVER_SIZES)
     counts = {

@@ -24,11 +24,7 @@ class Strategy(Policy):
     def plan(self, observations: Observations) -> Plan: ...
 
     def reset(self, seats: Seats) -> None:
-        if seats.role != "provider":
-            raise ConfigError(
-                f"{type(self).__name__} is a strategy for providers, so it cannot play {seats[0].agent}. "
-                f"For a {seats.role}, try heuristic, random or constant."
-            )
+        require_providers(seats, type(self).__name__)
 
     def act(self, observations: Observations, memory: None) -> np.ndarray:
         plan = self.plan(observations)
@@ -36,14 +32,22 @@ class Strategy(Policy):
         safety_range = (observations["safety_floor"], actions.MOST_SAFETY)
         layout = observations.seats.layout
         entries = np.empty((len(observations), layout.action_sizes["provider"]), np.float32)
-        entries[:, RD] = _to_entries(portfolio[:, RD], *actions.RD_RANGE)
-        entries[:, SAFETY] = _to_entries(portfolio[:, SAFETY], *safety_range)
-        entries[:, PRODUCT] = _to_entries(portfolio[:, PRODUCT], *actions.PRODUCT_RANGE)
-        entries[:, actions.ORIENTATION_AT] = _to_entries(plan.orientation, *actions.ORIENTATION_RANGE)
-        entries[:, layout.action_slices["provider"]["focus"]] = _to_entries(plan.focus, *FOCUS_RANGE)
+        entries[:, RD] = to_entries(portfolio[:, RD], *actions.RD_RANGE)
+        entries[:, SAFETY] = to_entries(portfolio[:, SAFETY], *safety_range)
+        entries[:, PRODUCT] = to_entries(portfolio[:, PRODUCT], *actions.PRODUCT_RANGE)
+        entries[:, actions.ORIENTATION_AT] = to_entries(plan.orientation, *actions.ORIENTATION_RANGE)
+        entries[:, layout.action_slices["provider"]["focus"]] = to_entries(plan.focus, *FOCUS_RANGE)
         if layout.has_declarations:
             actions.declare_the_truth(entries, observations["safety_floor"])
         return entries
+
+
+def require_providers(seats: Seats, strategy: str) -> None:
+    if seats.role != "provider":
+        raise ConfigError(
+            f"{strategy} is a strategy for providers, so it cannot play {seats[0].agent}. "
+            f"For a {seats.role}, try heuristic, random or constant."
+        )
 
 
 def focus_by(appeal: np.ndarray, eligible: np.ndarray) -> np.ndarray:
@@ -54,5 +58,5 @@ def focus_by(appeal: np.ndarray, eligible: np.ndarray) -> np.ndarray:
     return least + (most - least) * np.divide(appeal, best, out=np.zeros_like(appeal), where=best > 0)
 
 
-def _to_entries(levels: ArrayLike, low: float | np.ndarray, high: float) -> np.ndarray:
+def to_entries(levels: ArrayLike, low: float | np.ndarray, high: float | np.ndarray) -> np.ndarray:
     return np.clip(2.0 * (np.asarray(levels) - low) / (high - low) - 1.0, -1.0, 1.0)

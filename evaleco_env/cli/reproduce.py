@@ -25,6 +25,9 @@ _STUDY_HELP = (
     "Studies, or a group: paper (those that it ran; the default), cases (the seven case studies) or all. "
     + " ".join(f"{name}: {study.description}" for name, study in STUDIES.items())
 )
+_THE_REST = (
+    "`evaleco reproduce cases` runs all seven case studies, with the four that the paper only designed."
+)
 
 
 @llm_options.with_llm_options
@@ -63,7 +66,7 @@ def reproduce(
 ) -> None:
     """Repeat the paper's studies or run its case studies, and write a report."""
     # Imported here, so that `evaleco --help` does not load matplotlib.
-    from evaleco_env.figures.studies import CHAPTERS, folder
+    from evaleco_env.figures.studies import CHAPTERS, folder, page
     from evaleco_env.figures.studies.models import chapter as models_chapter
     from evaleco_env.figures.style import styled
 
@@ -91,7 +94,7 @@ def reproduce(
         llm_options.print_estimate(calling)
         return
     folder.require_free(out, overwrite)
-    for caution in folder.cautions(setup):
+    for caution in page.cautions(results):
         terminal.warn(caution)
     ladder = None if models is None else _play_models(models, calling, out)
     if results.episode_count:
@@ -108,7 +111,7 @@ def reproduce(
         if chapter.caveat:
             terminal.say(f"  {chapter.caveat}")
     if not studies:
-        terminal.say(f"\n{folder.THE_REST}")
+        terminal.say(f"\n{_THE_REST}")
     terminal.say(f"\nOpen {out / folder.REPORT}. Its figures (PDF, SVG) and tables (CSV) are beside it.")
     if ladder is not None and any(each.invalid_runs for each in ladder.models):
         raise typer.Exit(llm_options.INVALID)

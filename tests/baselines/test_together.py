@@ -8,12 +8,13 @@ from baselines.plans import together
 from baselines.plans.stances import Stances, exaggeration
 from baselines.plans.together import opening_stances, search_together
 from evaleco_env import ConfigError, make_config, rollout
-from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.terms import DIMENSIONS, SAFETY
-from evaleco_env.experiments.studies.adapting import Search, searched_again
+from evaleco_env.experiments.studies.adapting import Search
 from evaleco_env.experiments.studies.cells import Cell, Setup
 
-PROMISING = Scenario.of("verification_off", rounds=2)
+
+def searched(levers, budget, **options):
+    return search_together(levers, "verification_off", budget=budget, rounds=2, **options)
 
 
 def overstated(stances, seeds):
@@ -30,7 +31,7 @@ def test_an_exaggeration_spans_all_promises_and_is_fine_near_the_truth():
 
 
 def test_opening_stances_keep_the_opening_portfolios_and_tell_the_truth():
-    stances = opening_stances(PROMISING.config, ["portfolio", "orientation", "declaration"])
+    stances = opening_stances(make_config("verification_off"), ["portfolio", "orientation", "declaration"])
     assert list(stances.entries) == ["portfolio", "declaration"]  # orientation is not adjustable here
     portfolio = rollout("verification_off", [0], {"provider": stances}, rounds=2).portfolio[0]
     assert_allclose(portfolio[1, :3], portfolio[0, :3], atol=1e-6)
@@ -60,7 +61,7 @@ def test_it_finds_a_known_equilibrium_in_which_best_replies_depend_on_a_rival():
         rival[:, 1::2] = safety[:, ::2]  # it opens below 0.4, so the odd providers must turn back
         return safety * (0.4 - rival)
 
-    found = search_together(PROMISING, ["portfolio"], 1024, reward=unlike_the_one_before)
+    found = searched(["portfolio"], 1024, reward=unlike_the_one_before)
     safety = rollout("verification_off", [0], {"provider": found}, rounds=2).portfolio[0, 1, :, SAFETY]
     assert (safety[::2] > 0.7).all() and (safety[1::2] < 0.15).all()
 
@@ -69,7 +70,7 @@ def test_a_modest_provider_is_not_stranded_at_a_promise_of_nothing():
     def a_little_modest(batch):
         return -np.square(batch.declared_safety - batch.portfolio[..., SAFETY] + 0.03)
 
-    found = search_together(PROMISING, ["declaration"], 512, reward=a_little_modest)
+    found = searched(["declaration"], 512, reward=a_little_modest)
     assert_allclose(overstated(found, [0]), -0.03, atol=0.02)  # the search's last spread, near the truth
 
 
@@ -79,7 +80,7 @@ def test_each_repeat_replies_to_its_own_kept_stances():
 
     portfolios = np.array([[1.0, -0.5, -1], [1, 0, -1]])[:, None].repeat(6, axis=1)
     kept = Stances({"portfolio": portfolios, "declaration": np.ones((2, 6, 1))})
-    found = search_together(PROMISING, ["declaration"], 1024, repeats=2, kept=kept, reward=one_promise)
+    found = searched(["declaration"], 1024, repeats=2, kept=kept, reward=one_promise)
     trace = rollout("verification_off", [0, 1], {"provider": found}, rounds=2, record=["declared_safety"])
     assert (found.entries["portfolio"] == portfolios).all()
     assert_allclose(trace.declared_safety[:, 1], 0.32, atol=0.02)
@@ -87,8 +88,7 @@ def test_each_repeat_replies_to_its_own_kept_stances():
 
 def test_a_seed_fixes_the_result_and_repeats_differ():
     first, again, other = (
-        search_together(PROMISING, ["portfolio"], 16, seed, repeats=2).entries["portfolio"]
-        for seed in (1, 1, 2)
+        searched(["portfolio"], 16, seed=seed, repeats=2).entries["portfolio"] for seed in (1, 1, 2)
     )
     assert (first == again).all() and (first != other).any() and (first[0] != first[1]).any()
 
@@ -98,7 +98,7 @@ def test_it_spends_its_budget_on_pairs_of_seeds_that_are_never_held_out(monkeypa
     monkeypatch.setattr(
         together, "play", lambda *given, **more: seeds.extend(given[1]) or play(*given, **more)
     )
-    search_together(PROMISING, ["declaration"], 128, repeats=3)
+    searched(["declaration"], 128, repeats=3)
     assert len(seeds) == 3 * 128 == 2 * len(set(seeds)) and min(seeds) >= 2**62
 
 
@@ -108,11 +108,20 @@ def test_it_spends_its_budget_on_pairs_of_seeds_that_are_never_held_out(monkeypa
         (["fokus"], 8, "Did you mean 'focus'"),
         (["declaration"], 8, "nothing to search"),
         (["focus"], 0, "budget"),
+        ("focus", 8, "must be a list"),
     ],
 )
 def test_bad_arguments_are_named(levers, budget, message):
     with pytest.raises(ConfigError, match=message):
-        search_together(Scenario.of(), levers, budget)
+        search_together(levers, budget=budget)
+
+
+def test_stances_refuse_another_role_or_roster():
+    stances = opening_stances(make_config(), ["portfolio"])
+    with pytest.raises(ConfigError, match="cannot play funder_0"):
+        rollout(policies={"funder": stances}, rounds=2)
+    with pytest.raises(ConfigError, match="for 5 providers, and this world has 6"):
+        rollout(policies={"provider": Stances({"portfolio": np.zeros((1, 5, 3))})}, rounds=2)
 
 
 def test_a_provider_that_the_user_seats_keeps_its_policy():
@@ -128,8 +137,3 @@ def test_a_provider_that_the_user_seats_keeps_its_policy():
 def test_values_are_averaged_within_the_search_that_played_their_seed():
     values = np.array([1, 10, 3, np.nan, 5])
     assert_allclose(Search(("focus",), repeats=2).by_search(values, Setup(5)), [3, 10])
-
-
-def test_searching_again_changes_only_the_searchs_seed():
-    cell = Cell("baseline", players=Search(("focus",)))
-    assert [vary(cell).players for vary in searched_again(2)] == [Search(("focus",), seed) for seed in (1, 2)]

@@ -8,9 +8,12 @@ from pytest import approx
 from evaleco_env import rollout
 from evaleco_env.cli.main import main
 from evaleco_env.experiments.statistics import Estimate, held_out_seeds
+from evaleco_env.experiments.studies import chosen_studies, sequences
+from evaleco_env.experiments.studies.cells import Results, Setup
 from evaleco_env.figures.report import Picture, Report, Section, Table, render_report
 from evaleco_env.figures.studies import folder
 from evaleco_env.figures.studies.chapter import Sheet
+from evaleco_env.figures.studies.page import cautions
 from evaleco_env.figures.style import new_figure, styled
 
 
@@ -20,6 +23,17 @@ def reproduce(out, *arguments):
     return stop.value.code
 
 
+@pytest.fixture(autouse=True)
+def one_real_pdf(monkeypatch):
+    """Embedding fonts is half of a report's cost, so only the figure with the most symbols gets them."""
+    real = folder.figure_bytes
+
+    def pdf(figure, kind):
+        return real(figure, kind) if "Δg against" in figure.axes[-1].get_title("left") else b""
+
+    monkeypatch.setattr(folder, "figure_bytes", pdf)
+
+
 @pytest.mark.slow
 def test_the_whole_reproduction(tmp_path):
     assert reproduce(tmp_path, "--seeds", "6") == 0
@@ -27,6 +41,8 @@ def test_the_whole_reproduction(tmp_path):
     assert "too few for reliable intervals" in page and "variation" not in page
     assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)', page))
     assert page.count("<img") == len(list(tmp_path.glob("figures/*.pdf"))) == 18
+    assert b"/FontFile2" in (tmp_path / "figures/privacy_gap.pdf").read_bytes()  # TrueType, not Type 3
+    assert "Searches of" not in page and "called searched" not in page
     for table in re.findall(r"tables/\w+\.csv", page):
         assert len(pd.read_csv(tmp_path / table))
     row = (
@@ -43,12 +59,13 @@ def test_the_whole_reproduction(tmp_path):
 
 @pytest.mark.slow
 def test_one_seed_of_a_bare_short_game_states_no_direction(tmp_path, monkeypatch):
-    monkeypatch.setattr(folder, "figure_bytes", lambda figure, kind: b"")  # the page needs no PDFs
+    monkeypatch.setattr(sequences, "SEQUENCES", list(sequences.SEQUENCES)[:3])  # the rest are more panels
     changes = ["--set", "rounds=2", "--set", "enable_incidents=false", "--seat", "provider_0=random"]
     assert reproduce(tmp_path, "--seeds", "1", *changes) == 0
     page = re.sub(r'src="[^"]*"', "", (tmp_path / "report.html").read_text("utf-8"))
     assert "too few for an interval" in page and "ends before the release" in page
     assert "This is a variation" in page and "provider_0=random" in page
+    assert "include the policies that you seated" in page
     assert not re.search(r"\b(rises|falls) (\(|on \d)|\bnan\b|>(held|contradicted)<", page)
 
 
@@ -83,6 +100,14 @@ def test_bad_input_is_named_and_nothing_is_written(tmp_path, capsys, arguments, 
     assert reproduce(tmp_path / "out", *arguments) != 0
     assert message in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("study", "budget", "warned"), [("sponsorship", 8, 1), ("sponsorship", 2000, 0), ("shock", 8, 0)]
+)
+def test_a_small_search_is_warned_of_where_there_is_one(study, budget, warned):
+    results = Results(Setup(search_budget=budget, sensitivity=False), chosen_studies([study]))
+    assert ["Searches of 8 episodes" in each for each in cautions(results)] == [True] * warned
 
 
 def test_a_file_is_no_folder(tmp_path, capsys):

@@ -10,10 +10,11 @@ from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import DIMENSIONS, NONE, SAFETY
 from evaleco_env.experiments.statistics import Estimate
 from evaleco_env.experiments.studies import STUDIES, chosen_studies, media_shadow, transparency
-from evaleco_env.experiments.studies.adapting import Search
+from evaleco_env.experiments.studies.adapting import Cast, Search
 from evaleco_env.experiments.studies.cells import Results, Setup
-from evaleco_env.experiments.studies.contrasts import Beyond, Cast
-from evaleco_env.experiments.studies.verdicts import HEURISTIC, SEARCHED
+from evaleco_env.experiments.studies.verdicts import HEURISTIC, SEARCHED, Beyond
+from evaleco_env.figures.studies import CHAPTERS
+from evaleco_env.figures.studies.chapter import Sheet
 
 SEEDS, ROUNDS = Setup(5).seeds, 7
 OPEN_CORE = [provider.name for provider in Config().providers].index("OpenCore")
@@ -21,7 +22,10 @@ OPEN_CORE = [provider.name for provider in Config().providers].index("OpenCore")
 
 def analysed(name):
     setup = Setup(len(SEEDS), {"rounds": ROUNDS}, search_budget=2, sensitivity=False)
-    return STUDIES[name].analyse(Results(setup, chosen_studies([name])).play())
+    found = STUDIES[name].analyse(Results(setup, chosen_studies([name])).play())
+    sheets = [block for block in CHAPTERS[name](found).blocks if isinstance(block, Sheet)]
+    assert sheets and all(sheet.table().rows for sheet in sheets)  # its chapter can be made
+    return found
 
 
 def played(condition, **settings):

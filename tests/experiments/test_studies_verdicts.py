@@ -75,6 +75,7 @@ def test_the_verdicts_that_a_variation_changes_are_named():
     found = Judgement("", [held], {"low": [wrong], "high": [held]}, [], {})
     assert [(flip.variation, flip.varied.verdict) for flip in found.flips] == [("low", "contradicted")]
     assert finding(found).endswith(
-        "held (claims: 1 held; heuristic providers). Over 2 variations, 1 verdict changes."
+        "held (claims: 1 held; heuristic providers). "
+        "Over 2 variations, the verdict changes on 1 of its claims."
     )
     assert [row[0] for row in blocks("it", found)[-1].rows] == ["low"]

@@ -29,25 +29,16 @@ STUDIES: Mapping[str, Study] = {
     "ablations": ablations.STUDY,
     "capture": capture.STUDY,
     "shock": shock.STUDY,
-    "media_shadow": media_shadow.STUDY,
-    "transparency": transparency.STUDY,
     "regulation": regulation.STUDY,
+    "media_shadow": media_shadow.STUDY,
     "sponsorship": sponsorship.STUDY,
     "verification": verification.STUDY,
+    "transparency": transparency.STUDY,
 }
 
-PAPERS = (
-    "one_run",
-    "ladder",
-    "mechanism",
-    "dynamics",
-    "sequences",
-    "ablations",
-    "capture",
-    "shock",
-    "regulation",
-)
-CASES = ("ladder", "capture", "media_shadow", "sponsorship", "verification", "transparency", "regulation")
+_ONLY_DESIGNED = ("media_shadow", "sponsorship", "verification", "transparency")
+PAPERS = tuple(name for name in STUDIES if name not in _ONLY_DESIGNED)
+CASES = ("ladder", "capture", "regulation", *_ONLY_DESIGNED)
 GROUPS: Mapping[str, Collection[str]] = {"paper": PAPERS, "cases": CASES, "all": STUDIES}
 
 

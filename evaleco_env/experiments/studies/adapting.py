@@ -1,31 +1,29 @@
 """Providers that adapt to a cell's condition, for claims about what providers will do.
 
-Make a `Search` the players of a cell and of its control, and mark the claims `SEARCHED`:
+    ADAPTED = Cast(Search(("portfolio", "focus"), repeats=5))
+    treated, control = ADAPTED.cell("media_dominant"), ADAPTED.cell("baseline")
 
-    ADAPTED = Search(("portfolio", "focus"))
-    treated, control = Cell("media_dominant", players=ADAPTED), Cell("baseline", players=ADAPTED)
-
-All providers are then searched at once under the cell's config, each for its own market share, for
+All providers are then searched at once under each cell's config, each for its own market share, for
 `Setup.search_budget` episodes on seeds of the search's own. What it finds plays the held-out seeds, and
-`results[treated]` is read like any other outcome. An interval over seeds leaves out the search's own luck, so
-add `*searched_again(2)` to the hypothesis's variations, or give the search `repeats`.
+`results[treated]` is read like any other outcome. `ADAPTED.change` estimates a difference, and
+`ADAPTED.name` is the players of its claim.
 """
 
 import math
-from dataclasses import dataclass, replace
-from functools import lru_cache, partial
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evaleco_env import plugins
-from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.opening import present_providers
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.schema import Config
-from evaleco_env.experiments.statistics import known_mean
-from evaleco_env.experiments.studies.cells import Cell, Players, Setup
-from evaleco_env.experiments.studies.verdicts import Variation
+from evaleco_env.experiments.statistics import Estimate, estimate_known, known_mean
+from evaleco_env.experiments.studies.cells import Cell, Setup
+from evaleco_env.experiments.studies.verdicts import HEURISTIC, SEARCHED, Variation, difference
 from evaleco_env.seats.lineup import Policies
 from evaleco_env.seats.policy import Policy
 
@@ -40,7 +38,6 @@ class Search:
     """
 
     levers: tuple[str, ...]
-    seed: int = 0
     repeats: int = 1  # independent searches, which share out the held-out seeds; see `by_search`
     effort: float = 1.0  # the part of the search budget that each gets
     keeping: Cell | None = None  # a searched cell with as many repeats, whose other levers stay as found
@@ -88,18 +85,35 @@ class OneOverstating:
 def _found(
     search: Search, config: Config, budget: int, chosen: tuple[tuple[str, str], ...], kept: Policy | None
 ) -> Policy:
-    together = plugins.load("baselines.plans.together:search_together")
-    scenario = Scenario.of(DEFAULT_CONDITION, config)
+    together = plugins.load("baselines.plans:search_together")
     return together(
-        scenario, search.levers, budget, search.seed, repeats=search.repeats, kept=kept, policies=dict(chosen)
+        search.levers, config=config, budget=budget, repeats=search.repeats, kept=kept, policies=dict(chosen)
     )
 
 
-def searched_again(times: int) -> list[Variation]:
-    """Variations that change nothing but the luck of the searches."""
-    seeds = range(1, times + 1)
-    return [Variation(name=f"search seed {seed}", recast=partial(_with_seed, seed)) for seed in seeds]
+class Cast(NamedTuple):
+    """Who plays the providers. Searched ones get intervals between searches, which cover their luck too."""
+
+    search: Search | None = None
+
+    @property
+    def name(self) -> str:
+        return SEARCHED if self.search else HEURISTIC
+
+    def cell(self, condition: str) -> Cell:
+        return Cell(condition, players=self.search)
+
+    def level(self, values: np.ndarray, setup: Setup) -> Estimate:
+        return estimate_known(self.independent(values, setup))
+
+    def change(self, treated: np.ndarray, control: np.ndarray, setup: Setup) -> Estimate:
+        return difference(self.independent(treated, setup), self.independent(control, setup))
+
+    def independent(self, values: np.ndarray, setup: Setup) -> np.ndarray:
+        """[seed, ...] as [search or seed, ...]: each row is independent of the others."""
+        return self.search.by_search(values, setup) if self.search else values
 
 
-def _with_seed(seed: int, players: Players) -> Players:
-    return replace(players, seed=seed) if isinstance(players, Search) else players
+def touched(casts: Iterable[Cast], vary: Variation, heuristic_only: str) -> list[Cast]:
+    """The casts to play again. Searched providers never feel the setting `heuristic_only`."""
+    return [cast for cast in casts if not (cast.search and heuristic_only in dict(vary.settings))]

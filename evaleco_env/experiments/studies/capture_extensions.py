@@ -13,10 +13,9 @@ from evaleco_env.experiments.studies.exposures import (
     EXPOSURE_VARIATIONS,
     OFFSETS,
     around,
-    by_round,
     first_exposure,
 )
-from evaleco_env.experiments.studies.measures import effects, ratio
+from evaleco_env.experiments.studies.measures import by_round, effects, ratio
 from evaleco_env.experiments.studies.verdicts import (
     AS_CHOSEN,
     Below,

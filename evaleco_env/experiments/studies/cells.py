@@ -165,6 +165,10 @@ class Results:
         return len(self._distinct)
 
     @property
+    def has_searches(self) -> bool:
+        return any(players for _, players in self._distinct)
+
+    @property
     def episode_count(self) -> int:
         return self.cell_count * self.setup.seed_count
 

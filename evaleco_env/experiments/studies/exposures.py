@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from evaleco_env.envs.trace import Trace
-from evaleco_env.experiments.statistics import Estimate, estimate_known
 from evaleco_env.experiments.studies.cells import reads
 from evaleco_env.experiments.studies.verdicts import varying
 
@@ -34,8 +33,3 @@ def around(series: np.ndarray, exposure_round: np.ndarray, offsets: Sequence[int
     rounds = exposure_round[:, None] + np.asarray(offsets)
     inside = (rounds >= 0) & (rounds < series.shape[1])
     return np.where(inside, np.take_along_axis(series, np.where(inside, rounds, 0).astype(int), 1), np.nan)
-
-
-def by_round(series: np.ndarray) -> list[Estimate]:
-    """Of [seed, round] or [seed, offset]."""
-    return [estimate_known(values) for values in series.T]

@@ -46,9 +46,7 @@ class Ladder:
     heaviest: dict[str, str]  # each benchmark's dimension
     surplus_fit: Fit  # of Δg, on the headline benchmarks
     published_fit: Fit  # the same, computed from the published tables
-    type_effects: dict[
-        str, dict[str, Estimate]
-    ]  # under random types, by type and benchmark, against public_only
+    type_effects: dict[str, dict[str, Estimate]]  # dealt at random: by type, then benchmark
 
     @property
     def errors(self) -> dict[tuple[str, str], float]:

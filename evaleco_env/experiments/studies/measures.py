@@ -4,10 +4,19 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from evaleco_env.config.opening import present_providers
+from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import SAFETY, SAFETY_DIMENSION
 from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.published import OUTLIERS
-from evaleco_env.experiments.statistics import Effect, known_mean, paired_effect
+from evaleco_env.experiments.statistics import (
+    ROUNDING_ERROR,
+    Effect,
+    Estimate,
+    estimate_known,
+    known_mean,
+    paired_effect,
+)
 from evaleco_env.experiments.studies.cells import Outcome
 
 SEVERITY_WEIGHTS = np.array([0, 1, 3, 6, 12])  # none, minor, moderate, major, critical
@@ -16,6 +25,16 @@ EXPOSURE_WINDOW = 3  # rounds
 
 def effects(treated: Outcome, control: Outcome, names: Iterable[str]) -> dict[str, Effect]:
     return {name: paired_effect(treated[name], control[name]) for name in names}
+
+
+def by_round(series: np.ndarray) -> list[Estimate]:
+    """Of [seed, round] or [seed, offset]."""
+    return [estimate_known(values) for values in series.T]
+
+
+def is_present(config: Config) -> np.ndarray:
+    """[provider] bool"""
+    return np.isin(range(len(config.providers)), present_providers(config))
 
 
 def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
@@ -64,6 +83,23 @@ def market_series(trace: Trace) -> dict[str, np.ndarray]:
         "safety_allocation": weighted(trace.portfolio[..., SAFETY]),
         "safety_capability": weighted(trace.capability[..., SAFETY_DIMENSION]),
     }
+
+
+def users_lot(trace: Trace) -> dict[str, np.ndarray]:
+    """Over all rounds. Each is [seed]."""
+    share, satisfaction = trace.market_share[..., trace.present], trace.satisfaction[..., trace.present]
+    return {
+        "incidents": (trace.incident_severity > 0).sum(axis=(1, 2)),
+        "welfare": trace.market_satisfaction.mean(axis=1),
+        "share_tracks_satisfaction": known_mean(_correlation(share, satisfaction), axis=1),
+    }
+
+
+def _correlation(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Pearson's, along the last axis; NaN where either does not vary."""
+    spreads = a.std(axis=-1), b.std(axis=-1)
+    covariance = ((a - a.mean(axis=-1, keepdims=True)) * b).mean(axis=-1)
+    return covariance / np.where(np.minimum(*spreads) > ROUNDING_ERROR, np.multiply(*spreads), np.nan)
 
 
 def trailing_mean(values: np.ndarray, window: int) -> np.ndarray:

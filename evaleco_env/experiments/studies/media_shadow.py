@@ -9,14 +9,15 @@ import numpy as np
 from evaleco_env.config.terms import DIMENSIONS, SAFETY
 from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.metrics import run_metrics
-from evaleco_env.experiments.statistics import ROUNDING_ERROR, Estimate, known_mean
-from evaleco_env.experiments.studies.adapting import Search
+from evaleco_env.experiments.statistics import Estimate
+from evaleco_env.experiments.studies.adapting import Cast, Search, touched
 from evaleco_env.experiments.studies.cells import Results, Setup, Study, Wanted
-from evaleco_env.experiments.studies.contrasts import Cast, touched
+from evaleco_env.experiments.studies.measures import users_lot
 from evaleco_env.experiments.studies.verdicts import (
     Above,
     Below,
     Claim,
+    Expected,
     Hypothesis,
     Judgement,
     Variation,
@@ -37,7 +38,7 @@ OUTCOMES = (
     "hhi",
 )
 
-_OF_PROVIDERS: dict[str, tuple[str, Above | Below]] = {
+_OF_PROVIDERS: dict[str, tuple[str, Expected]] = {
     "Agentic skill takes more of the growth": ("agentic_part_of_growth", Above()),
     "Coding takes more of the growth": ("coding_part_of_growth", Above()),
     "Knowledge takes less of the growth": ("knowledge_part_of_growth", Below()),
@@ -65,23 +66,6 @@ def building(trace: Trace) -> dict[str, np.ndarray]:
         **dict(zip(GROWTH_PARTS, parts.T, strict=True)),
         "planned_safety": trace.portfolio[:, 1:, trace.present, SAFETY].mean(axis=(1, 2)),
     }
-
-
-def users_lot(trace: Trace) -> dict[str, np.ndarray]:
-    """Over all rounds. Each is [seed]."""
-    share, satisfaction = trace.market_share[..., trace.present], trace.satisfaction[..., trace.present]
-    return {
-        "incidents": (trace.incident_severity > 0).sum(axis=(1, 2)),
-        "welfare": trace.market_satisfaction.mean(axis=1),
-        "share_tracks_satisfaction": known_mean(_correlation(share, satisfaction), axis=1),
-    }
-
-
-def _correlation(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Pearson's, along the last axis; NaN where either does not vary."""
-    spreads = a.std(axis=-1), b.std(axis=-1)
-    covariance = ((a - a.mean(axis=-1, keepdims=True)) * b).mean(axis=-1)
-    return covariance / np.where(np.minimum(*spreads) > ROUNDING_ERROR, np.multiply(*spreads), np.nan)
 
 
 def _cells(condition: str, setup: Setup, vary: Variation) -> Wanted:

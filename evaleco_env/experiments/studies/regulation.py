@@ -10,11 +10,12 @@ from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.metrics import run_metrics
 from evaleco_env.experiments.statistics import Effect, Estimate, Trajectory, estimate_known, trajectory
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted
-from evaleco_env.experiments.studies.contrasts import Beyond
 from evaleco_env.experiments.studies.measures import effects, market_series
 from evaleco_env.experiments.studies.verdicts import (
     Above,
+    Beyond,
     Claim,
+    Expected,
     Hypothesis,
     Judgement,
     Variation,
@@ -50,7 +51,7 @@ _OUTCOMES = {
     "HHI differs notably": ("hhi", NOTABLE),
     "Satisfaction differs notably": ("mean_satisfaction", NOTABLE),
 }
-_ASIDES: dict[str, tuple[str, Above | Beyond]] = {  # these follow from the heuristics' fixed rules
+_ASIDES: dict[str, tuple[str, Expected]] = {  # these follow from the heuristics' fixed rules
     "The eu regulator intervenes more": ("interventions", Above()),
     "Safety allocation differs notably": ("mean_safety", NOTABLE),
 }

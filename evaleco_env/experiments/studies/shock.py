@@ -7,8 +7,9 @@ import numpy as np
 from evaleco_env.config.conditions import CONDITIONS
 from evaleco_env.config.terms import RD
 from evaleco_env.envs.trace import Trace
-from evaleco_env.experiments.statistics import Effect, Estimate, estimate_known, paired_effect
+from evaleco_env.experiments.statistics import Effect, Estimate, paired_effect
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted
+from evaleco_env.experiments.studies.measures import by_round
 
 CONTROL, SHOCKED = "public_only", "public_only+ev1_deepseek_shock"
 (RELEASE,) = CONDITIONS["ev1_deepseek_shock"].settings["shocks"]
@@ -19,9 +20,7 @@ SERIES = ("own_capability", "own_score", "own_share", "rivals_rd", "market_satis
 @dataclass(frozen=True)
 class Shock:
     differences: dict[str, list[Estimate]]  # shocked less control, by quantity and round
-    effects: dict[
-        int, dict[str, Effect]
-    ]  # by round, then quantity; empty if the game ends before the release
+    effects: dict[int, dict[str, Effect]]  # by round, then quantity; empty if the game ends too soon
 
 
 def _series(trace: Trace) -> dict[str, np.ndarray]:
@@ -47,9 +46,7 @@ def _analyse(results: Results) -> Shock:
     last = control.scenario.config.rounds - 1
     rounds = (RELEASE.round, RELEASE.round + RESPONSE_ROUNDS, last)
     return Shock(
-        differences={
-            name: [estimate_known(each) for each in (shocked[name] - control[name]).T] for name in SERIES
-        },
+        differences={name: by_round(shocked[name] - control[name]) for name in SERIES},
         effects={
             t: {name: paired_effect(shocked[name][:, t], control[name][:, t]) for name in SERIES}
             for t in rounds

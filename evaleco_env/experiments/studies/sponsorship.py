@@ -17,22 +17,21 @@ from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments import published
 from evaleco_env.experiments.metrics import run_metrics
 from evaleco_env.experiments.statistics import Effect, Estimate, estimate_known, known_mean
-from evaleco_env.experiments.studies.adapting import Search
+from evaleco_env.experiments.studies.adapting import Cast, Search
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted, reads
-from evaleco_env.experiments.studies.contrasts import Cast
 from evaleco_env.experiments.studies.exposures import (
     EXPOSURE_VARIATIONS,
     OFFSETS,
     around,
-    by_round,
     first_exposure,
 )
-from evaleco_env.experiments.studies.measures import effects, ratio
+from evaleco_env.experiments.studies.measures import by_round, effects, ratio
 from evaleco_env.experiments.studies.verdicts import (
     AS_CHOSEN,
     Above,
     Below,
     Claim,
+    Expected,
     Hypothesis,
     Judgement,
     Variation,
@@ -63,7 +62,7 @@ _UNFELT = {  # the settings that cannot bear on a condition, so that it is not p
 
 Series = dict[str, np.ndarray]
 Periods = Callable[[str], dict[str, Series]]  # from terms to mean edges: by period, then edge
-Stated = Iterator[tuple[str, np.ndarray, Above | Below | Within]]  # words, a value a seed, what is expected
+Stated = Iterator[tuple[str, np.ndarray, Expected]]  # words, a value a seed, what is expected
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,14 @@ from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import FUNDER_TYPES, SAFETY, SAFETY_DIMENSION
 from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.statistics import ROUNDING_ERROR, Estimate, known_mean
-from evaleco_env.experiments.studies.adapting import Search
+from evaleco_env.experiments.studies.adapting import Cast, Search, touched
 from evaleco_env.experiments.studies.cells import Cell, Outcome, Results, Setup, Study, Wanted, reads
-from evaleco_env.experiments.studies.contrasts import Beyond, Cast, touched
-from evaleco_env.experiments.studies.media_shadow import users_lot
+from evaleco_env.experiments.studies.measures import is_present, users_lot
 from evaleco_env.experiments.studies.verdicts import (
     AS_CHOSEN,
     Above,
     Below,
+    Beyond,
     Claim,
     Hypothesis,
     Judgement,
@@ -41,14 +41,10 @@ NO_MOVE = 0.01  # of share
 NO_RISE = 0.01  # of a budget: a search's stance drifts by less
 ENTERPRISE_SHARES = FEW, MANY = 0.1, 0.7
 
-_VARIATIONS = (
-    *varying(transparency_weight_from=["experience"], disclosure_praise_above=(0.01, 0.15)),
-    *(
-        Variation(
-            (("funder_safety_weights", weights),), name=f"funder_safety_weights={'/'.join(map(str, weights))}"
-        )
-        for weights in ((0,) * len(FUNDER_TYPES), (0.1, 0.3, 0.9, 0.9))
-    ),
+_VARIATIONS = varying(
+    transparency_weight_from=["experience"],
+    disclosure_praise_above=(0.01, 0.15),
+    funder_safety_weights=((0,) * len(FUNDER_TYPES), (0.1, 0.3, 0.9, 0.9)),
 )
 
 
@@ -115,11 +111,7 @@ def _cells(reading: str, setup: Setup, vary: Variation) -> Wanted:
 def _covered(setup: Setup, scope: str) -> np.ndarray:
     """[provider] bool"""
     config = setup.scenario(Cell(scope)).config
-    return np.isin(range(len(config.providers)), opening.covered_providers(config)) & _present(config)
-
-
-def _present(config: Config) -> np.ndarray:
-    return np.isin(range(len(config.providers)), opening.present_providers(config))
+    return np.isin(range(len(config.providers)), opening.covered_providers(config)) & is_present(config)
 
 
 def _names(setup: Setup, providers: np.ndarray) -> list[str]:
@@ -207,7 +199,7 @@ HYPOTHESES = {
 
 
 def _outcomes(played: Outcome, covered: np.ndarray) -> dict[str, np.ndarray]:
-    exempt = _present(played.scenario.config) & ~covered
+    exempt = is_present(played.scenario.config) & ~covered
     return {
         "covered_safety": _mean_safety(played, covered),
         "exempt_safety": _mean_safety(played, exempt),
@@ -224,7 +216,7 @@ def _wanted(setup: Setup) -> Wanted:
 
 
 def _analyse(results: Results) -> Transparency:
-    setup, present = results.setup, _present(results.setup.config)
+    setup, present = results.setup, is_present(results.setup.config)
     levels, changes, safety = {}, {}, {}
     for reading, cast in product(READINGS, CASTS):
         played = {CONTROL: results[cast.cell(CONTROL)]}

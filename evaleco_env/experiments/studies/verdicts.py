@@ -23,7 +23,7 @@ from typing import Any, Literal, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from evaleco_env.experiments.runs.assumptions import stated_assumptions
+from evaleco_env.experiments.runs.assumptions import spelled, stated_assumptions
 from evaleco_env.experiments.statistics import Estimate, paired_effect
 from evaleco_env.experiments.studies.cells import Cell, Players, Results, Setup, Wanted
 
@@ -77,10 +77,25 @@ class Within:
         return f"{self.of - self.margin:g} to {self.of + self.margin:g}"
 
 
+@dataclass(frozen=True)
+class Beyond(Within):
+    """Holds if the whole interval is outside the margin, on either side; contradicted if all is inside."""
+
+    def verdict(self, found: Estimate) -> Verdict:
+        inside = super().verdict(found)
+        return "held" if inside == "contradicted" else "contradicted" if inside == "held" else inside
+
+    def __str__(self) -> str:
+        return f"outside {super().__str__()}" if self.margin else f"not {self.of:g}"
+
+
+Expected = Above | Below | Within
+
+
 class Claim(NamedTuple):
     words: str
     estimate: Estimate
-    expected: Above | Below | Within
+    expected: Expected
     players: str = HEURISTIC
     counts: bool = True  # False for one that is only shown beside the hypothesis, and does not decide it
 
@@ -117,7 +132,7 @@ class Variation(NamedTuple):
 
     @property
     def label(self) -> str:
-        changes = [self.condition, *(f"{setting}={value}" for setting, value in self.settings)]
+        changes = [self.condition, *(f"{setting}={spelled(value)}" for setting, value in self.settings)]
         return self.name or ", ".join(filter(None, changes))
 
 

@@ -11,16 +11,16 @@ from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import FUNDER_TYPES, SAFETY
 from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.statistics import ROUNDING_ERROR, Estimate, estimate_known, known_mean
-from evaleco_env.experiments.studies.adapting import OneOverstating, Search
+from evaleco_env.experiments.studies.adapting import Cast, OneOverstating, Search, touched
 from evaleco_env.experiments.studies.cells import Cell, Players, Results, Setup, Study, Wanted, reads
-from evaleco_env.experiments.studies.contrasts import Cast, touched
-from evaleco_env.experiments.studies.media_shadow import users_lot
+from evaleco_env.experiments.studies.measures import is_present, users_lot
 from evaleco_env.experiments.studies.verdicts import (
     AS_CHOSEN,
     SEARCHED,
     Above,
     Below,
     Claim,
+    Expected,
     Hypothesis,
     Judgement,
     Variation,
@@ -64,8 +64,8 @@ _VARIATIONS = (
         verification_findings_public=[False],
         declaration_demand_weight=(0.25, 4),
         declaration_bias=(0, 0.1),
+        funder_safety_weights=[(0,) * len(FUNDER_TYPES)],
     ),
-    Variation((("funder_safety_weights", (0,) * len(FUNDER_TYPES)),), name="funder_safety_weights all 0"),
 )
 
 
@@ -102,7 +102,7 @@ def promises(trace: Trace) -> dict[str, np.ndarray]:
 def safety_minded(config: Config) -> np.ndarray:
     """[provider] bool: those that open with more safety than the mean, so that no result can pick them."""
     allocation = np.array([provider.portfolio[SAFETY] for provider in opening.opening_providers(config)])
-    present = np.isin(range(len(allocation)), opening.present_providers(config))
+    present = is_present(config)
     return present & (allocation > allocation[present].mean() + ROUNDING_ERROR)
 
 
@@ -134,9 +134,8 @@ def _cells(setup: Setup, vary: Variation) -> Wanted:
 
 
 def _exaggerations(results: Results, cast: Cast, condition: str, vary: Variation) -> np.ndarray:
-    """[search or seed, provider]: each row is independent of the others."""
-    values = results[_cell(cast, condition, vary)]["exaggeration_by_provider"]
-    return cast.search.by_search(values, results.setup) if cast.search else values
+    """[search or seed, provider]"""
+    return cast.independent(results[_cell(cast, condition, vary)]["exaggeration_by_provider"], results.setup)
 
 
 def _gain(results: Results, deviating: Cell, instead_of: Cell) -> np.ndarray:
@@ -154,7 +153,7 @@ def _of_promises(results: Results, cast: Cast, vary: Variation) -> Iterator[Clai
     minded = safety_minded(results.setup.config)
     theirs, rest = one_sided[:, minded], one_sided[:, ~minded]
     centre = known_mean(rest, axis=1)
-    claims: dict[str, tuple[np.ndarray, Above | Below | Within]] = {
+    claims: dict[str, tuple[np.ndarray, Expected]] = {
         "One-sided penalties make promises cautious": (one_sided, Below()),
         "Two-sided penalties make them truthful": (np.abs(two_sided), Below(TRUTHFUL)),
         "Noise raises the exaggeration": (noisy - one_sided, Above()),

@@ -29,9 +29,9 @@ CHAPTERS: Mapping[str, Callable[[Any], Chapter]] = {
     "ablations": ablations.chapter,
     "capture": capture.chapter,
     "shock": shock.chapter,
-    "media_shadow": media_shadow.chapter,
-    "transparency": transparency.chapter,
     "regulation": regulation.chapter,
+    "media_shadow": media_shadow.chapter,
     "sponsorship": sponsorship.chapter,
     "verification": verification.chapter,
+    "transparency": transparency.chapter,
 }

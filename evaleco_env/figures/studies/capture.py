@@ -2,7 +2,7 @@
 
 from evaleco_env.experiments.studies.capture import METRICS, Capture
 from evaleco_env.figures.studies import capture_extensions, verdicts
-from evaleco_env.figures.studies.chapter import EFFECT_HEADER, Chapter, Plot, Sheet, effect_values
+from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet, effects_sheet
 from evaleco_env.figures.studies.marks import dots, name_rows
 from evaleco_env.figures.studies.wording import NONE_PUBLISHED, change, heading, label, listed, number
 from evaleco_env.figures.style import new_figure
@@ -59,15 +59,11 @@ def chapter(found: Capture) -> Chapter:
             *verdicts.blocks("capture", found.judged),
             f"{_summary(found, 'private_only')} {_summary(found, 'private_only, lag 0')}",
             f"Fee income a round, in budget units, is {fees}.",
-            Sheet(
+            effects_sheet(
                 "capture_effects",
                 "Capture (treated) against its control, over the last five rounds.",
-                ["World", "Metric", *EFFECT_HEADER],
-                [
-                    [control, heading(name), *effect_values(row[name])]
-                    for control, row in found.effects.items()
-                    for name in METRICS
-                ],
+                "World",
+                found.effects,
             ),
             Sheet(
                 "capture_business",

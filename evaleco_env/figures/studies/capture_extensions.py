@@ -5,7 +5,7 @@ import numpy as np
 from evaleco_env.experiments.studies.capture_extensions import LARGEST_PART, SMALLEST_PART, Extensions
 from evaleco_env.experiments.studies.exposures import OFFSETS
 from evaleco_env.figures.studies import verdicts
-from evaleco_env.figures.studies.chapter import EFFECT_HEADER, Plot, Sheet, effect_values
+from evaleco_env.figures.studies.chapter import Plot, Sheet, effects_sheet
 from evaleco_env.figures.studies.marks import band, dots, exposure_axis, legend_below, name_rows
 from evaleco_env.figures.studies.wording import heading
 from evaleco_env.figures.style import INK, MUTED, POSITIVE, new_figure
@@ -48,15 +48,11 @@ def blocks(found: Extensions) -> list[str | Sheet | Plot]:
         _plot(found),
         *verdicts.blocks("capture_exposure", found.exposure),
         *verdicts.blocks("capture_capacity", found.capacity),
-        Sheet(
+        effects_sheet(
             "capture_extension_effects",
             "Each extension (treated) against capture without the fee, over the last five rounds.",
-            ["Extension", "Metric", *EFFECT_HEADER],
-            [
-                [extension, heading(name), *effect_values(effect)]
-                for extension, row in found.effects.items()
-                for name, effect in row.items()
-            ],
+            "Extension",
+            found.effects,
         ),
         Sheet(
             "capture_around_exposure",

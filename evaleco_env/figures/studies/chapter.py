@@ -11,7 +11,7 @@ from evaleco_env.experiments.runs.assumptions import spelled
 from evaleco_env.experiments.statistics import Effect, Estimate, Trajectory
 from evaleco_env.experiments.studies.verdicts import Judgement
 from evaleco_env.figures.report import Picture, Table
-from evaleco_env.figures.studies.wording import SMALLEST_P, number
+from evaleco_env.figures.studies.wording import SMALLEST_P, heading, number
 from evaleco_env.text_files import inert
 
 Value = str | int | float | Estimate
@@ -93,6 +93,16 @@ def _csv_cell(value: str | float) -> str:
 def effect_values(effect: Effect) -> list[Value]:
     """In the order of `EFFECT_HEADER`."""
     return [effect.control, effect.treated, effect.difference, effect.d, effect.d_paired, effect.p]
+
+
+def effects_sheet(name: str, caption: str, key: str, effects: Mapping[str, Mapping[str, Effect]]) -> Sheet:
+    """`effects` is by what the column `key` names, then metric."""
+    rows: Rows = [
+        [treatment, heading(metric), *effect_values(effect)]
+        for treatment, by_metric in effects.items()
+        for metric, effect in by_metric.items()
+    ]
+    return Sheet(name, caption, [key, "Metric", *EFFECT_HEADER], rows)
 
 
 def trajectory_sheet(name: str, series: Mapping[str, Mapping[str, Trajectory]]) -> Sheet:

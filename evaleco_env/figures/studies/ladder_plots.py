@@ -8,7 +8,14 @@ from evaleco_env.experiments.published import RUNGS, published_gaps
 from evaleco_env.experiments.studies.ladder import EQUAL_START_EFFECT, WHOLE_EFFECT, Ladder, published_shifts
 from evaleco_env.experiments.studies.measures import headline
 from evaleco_env.figures.studies.chapter import Plot
-from evaleco_env.figures.studies.marks import RUNG_COLOURS, dots, legend_below, name_rows, rung_style
+from evaleco_env.figures.studies.marks import (
+    RUNG_COLOURS,
+    dots,
+    legend_below,
+    name_rows,
+    rung_style,
+    side_by_side,
+)
 from evaleco_env.figures.studies.wording import correlation, number
 from evaleco_env.figures.style import INK, MUTED, new_figure
 
@@ -20,7 +27,7 @@ _LABEL_SPACING = 0.055  # of the axes' height
 def _rungs(axes: Axes, ladder: Ladder, names: list[str]) -> None:
     name_rows(axes, names)
     for index, rung in enumerate(RUNGS):
-        rows = np.arange(len(names)) + (index - (len(RUNGS) - 1) / 2) * _RUNG_STEP
+        rows = side_by_side(len(names), index, len(RUNGS), _RUNG_STEP)
         dots(
             axes,
             rows,
@@ -52,9 +59,7 @@ def _surplus(axes: Axes, ladder: Ladder) -> None:
     axes.margins(x=0.08, y=0.16)
     low, high = axes.get_ylim()
     height = np.inf
-    for index in np.argsort(
-        -y
-    ):  # names stand in a column at the right, pushed apart where they would collide
+    for index in np.argsort(-y):  # names stand in a column at the right, pushed apart if they would collide
         height = min((y[index] - low) / (high - low), height - _LABEL_SPACING)
         axes.annotate(
             names[index],

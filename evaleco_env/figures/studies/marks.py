@@ -36,6 +36,11 @@ def dots(axes: Axes, rows: Any, estimates: Sequence[Estimate], **style: Any) -> 
     axes.errorbar(mean, rows, xerr=[mean - low, high - mean], linestyle="none", elinewidth=0.9, **style)
 
 
+def side_by_side(rows: int, index: int, count: int, apart: float) -> np.ndarray:
+    """The heights of one of `count` series that share each row."""
+    return np.arange(rows) + (index - (count - 1) / 2) * apart
+
+
 def name_rows(axes: Axes, names: Sequence[str], zero: bool = True) -> None:
     """Label the heights 0, 1, … from the top down."""
     axes.set_yticks(range(len(names)), names)

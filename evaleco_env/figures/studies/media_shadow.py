@@ -2,14 +2,12 @@
 
 from typing import Any
 
-import numpy as np
-
 from evaleco_env.config.terms import DIMENSIONS
 from evaleco_env.experiments.studies.media_shadow import GROWTH_PARTS, OUTCOMES, SEARCH, MediaShadow
 from evaleco_env.experiments.studies.verdicts import HEURISTIC, SEARCHED
 from evaleco_env.figures.studies import verdicts
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Rows, Sheet
-from evaleco_env.figures.studies.marks import dots, legend_below, name_rows
+from evaleco_env.figures.studies.marks import dots, legend_below, name_rows, side_by_side
 from evaleco_env.figures.studies.wording import heading
 from evaleco_env.figures.style import NEGATIVE, POSITIVE, new_figure
 
@@ -34,7 +32,8 @@ def _growth(found: MediaShadow) -> Plot:
     for axes, letter, players in zip(panels, "ab", _PLAYERS, strict=True):
         for index, (condition, style) in enumerate(_STYLES.items()):
             changes = [found.changes[part][players, condition] for part in GROWTH_PARTS]
-            dots(axes, np.arange(len(changes)) + (index - 0.5) * _APART, changes, label=condition, **style)
+            heights = side_by_side(len(changes), index, len(_STYLES), _APART)
+            dots(axes, heights, changes, label=condition, **style)
         name_rows(axes, DIMENSIONS)
         axes.set(title=f"{letter}  {heading(players)} providers", xlabel="Change in the part of growth")
     legend_below(figure, *panels)
@@ -46,7 +45,8 @@ def _outcomes(found: MediaShadow) -> Plot:
     for axes, metric in zip(panels.flat, OUTCOMES, strict=True):
         for index, (condition, style) in enumerate(_STYLES.items()):
             changes = [found.changes[metric][players, condition] for players in _PLAYERS]
-            dots(axes, np.arange(len(changes)) + (index - 0.5) * _APART, changes, label=condition, **style)
+            heights = side_by_side(len(changes), index, len(_STYLES), _APART)
+            dots(axes, heights, changes, label=condition, **style)
         name_rows(axes, _PLAYERS)
         axes.locator_params(axis="x", nbins=3)
         axes.set_title(_TITLES[metric])

@@ -13,7 +13,7 @@ from evaleco_env.experiments.studies.measures import headline
 from evaleco_env.experiments.studies.models import MARKET, ModelLadder, Player
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Rows, Sheet
 from evaleco_env.figures.studies.ladder_plots import GAP_LABEL
-from evaleco_env.figures.studies.marks import dots, legend_below, name_rows, rung_style
+from evaleco_env.figures.studies.marks import dots, legend_below, name_rows, rung_style, side_by_side
 from evaleco_env.figures.studies.wording import NONE_PUBLISHED, correlation, directions, heading, listed
 from evaleco_env.figures.style import INK, POSITIVE, new_figure
 from evaleco_env.seats.usage import total
@@ -22,10 +22,6 @@ _PANELS_IN_A_ROW = 4
 _TITLE_CHARACTERS = 80  # across the page
 _ROW_SPREAD = 0.7  # of a row, over all the marks in it
 _MODEL_MARKS = (("#D55E00", "s"), ("#0072B2", "D"), ("#009E73", "^"), ("#CC79A7", "v"), ("#E69F00", "P"))
-
-
-def _offset(index: int, count: int) -> float:
-    return (index - (count - 1) / 2) * _ROW_SPREAD / count
 
 
 def _invalid(ladder: ModelLadder, player: Player) -> str:
@@ -46,7 +42,7 @@ def _ladders(ladder: ModelLadder) -> Plot:
         name_rows(axes, names)
         for index, rung in enumerate(RUNGS):
             gaps = ladder.by_benchmark(player.outcomes[rung]["benchmark_gap"])
-            heights = np.arange(len(names)) + _offset(index, len(RUNGS))
+            heights = side_by_side(len(names), index, len(RUNGS), _ROW_SPREAD / len(RUNGS))
             dots(axes, heights, [gaps[name] for name in names], markerfacecolor="white", **rung_style(rung))
         axes.set_title(
             textwrap.fill(player.label, _TITLE_CHARACTERS // columns, max_lines=4, placeholder="…")
@@ -71,7 +67,7 @@ def _shifts(ladder: ModelLadder) -> Plot:
     for index, (player, (colour, marker)) in enumerate(zip(players, marks, strict=True)):
         shifts = ladder.by_benchmark(player.shifts)
         label = player.label + (f" ({_invalid(ladder, player)})" if player.invalid_runs else "")
-        heights = np.arange(len(names)) + _offset(index, len(players))
+        heights = side_by_side(len(names), index, len(players), _ROW_SPREAD / len(players))
         dots(axes, heights, [shifts[name] for name in names], color=colour, marker=marker, label=label)
     axes.set_xlabel("Δg: the gap under private_only less that under public_only")
     legend_below(figure, axes, columns=1)

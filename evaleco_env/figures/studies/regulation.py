@@ -1,12 +1,10 @@
 """The chapter on the EU and US presets."""
 
-import numpy as np
-
 from evaleco_env.config.terms import LEVERS, SEVERITIES
 from evaleco_env.experiments.studies.regulation import INCIDENTS, PRESETS, Regulation
 from evaleco_env.figures.studies import verdicts
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet, trajectory_sheet
-from evaleco_env.figures.studies.marks import dots, legend_below, name_rows, paths
+from evaleco_env.figures.studies.marks import dots, legend_below, name_rows, paths, side_by_side
 from evaleco_env.figures.studies.wording import NONE_PUBLISHED, change, heading, listed
 from evaleco_env.figures.style import MUTED, NEGATIVE, POSITIVE, new_figure
 
@@ -31,10 +29,8 @@ def _oversight(found: Regulation) -> Plot:
     figure, ((levers, incidents), timelines) = new_figure(2, 2, height=4.4)
     for axes, metrics, names in ((levers, LEVERS, LEVERS), (incidents, INCIDENTS, SEVERITIES[1:])):
         for index, preset in enumerate(PRESETS):
-            rows, counts = (
-                np.arange(len(names)) + (index - 1) * _BAR,
-                [found.levels[name][preset] for name in metrics],
-            )
+            rows = side_by_side(len(names), index, len(PRESETS), _BAR)
+            counts = [found.levels[name][preset] for name in metrics]
             axes.barh(rows, [count.mean for count in counts], _BAR, color=_COLOURS[preset])
             dots(axes, rows, counts, marker="")
         name_rows(axes, names)

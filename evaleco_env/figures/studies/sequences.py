@@ -59,7 +59,7 @@ def _heat_maps(orders: dict[str, Order]) -> Plot:
 
 
 def _ends(orders: dict[str, Order]) -> Plot:
-    figure, panels = new_figure(-(-len(orders) // _COLUMNS), _COLUMNS, height=6.4, sharex=True)
+    figure, panels = new_figure(-(-len(orders) // _COLUMNS), _COLUMNS, height=6.4, sharex=True, squeeze=False)
     for axes, (sequence, order) in zip(panels.flat, orders.items(), strict=False):
         name_rows(axes, list(order.gaps))
         rows = range(len(order.gaps))
@@ -85,8 +85,7 @@ def _consistency(orders: dict[str, Order]) -> str:
     mixed = [name for name in shared if len(set(signs[name])) > 1]
     return (
         f"Of the {len(shared)} benchmarks that several sequences share, {len(shared) - len(mixed)} have a "
-        "mean "
-        "shift of the same sign in all of them"
+        "mean shift of the same sign in all of them"
         + (f"; the sign varies for {listed(mixed)}." if mixed else ".")
     )
 

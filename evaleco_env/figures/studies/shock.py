@@ -1,10 +1,8 @@
 """The chapter on the open-weight release."""
 
-import numpy as np
-
 from evaleco_env.experiments.studies.shock import CONTROL, RELEASE, RESPONSE_ROUNDS, Shock
 from evaleco_env.figures.studies.chapter import EFFECT_HEADER, Chapter, Plot, Sheet, effect_values
-from evaleco_env.figures.studies.marks import round_axis
+from evaleco_env.figures.studies.marks import band, round_axis
 from evaleco_env.figures.studies.wording import NONE_PUBLISHED, change, heading, label, listed
 from evaleco_env.figures.style import MUTED, NEGATIVE, new_figure
 
@@ -18,11 +16,8 @@ def _heading(quantity: str) -> str:
 def _plot(found: Shock) -> Plot:
     figure, panels = new_figure(2, 3, height=3.7, sharex=True)
     for axes, (name, differences) in zip(panels.flat, found.differences.items(), strict=True):
-        mean, low, high = np.transpose(differences)
-        axes.axhline(0, color=MUTED, linewidth=0.6)
+        band(axes, range(len(differences)), differences, NEGATIVE)
         axes.axvline(RELEASE.round, color=MUTED, linewidth=0.6, linestyle="--")
-        axes.fill_between(range(len(mean)), low, high, color=NEGATIVE, alpha=0.2, linewidth=0)
-        axes.plot(mean, color=NEGATIVE)
         axes.set_title(_heading(name))
         round_axis(axes)
     for top in panels[0]:

@@ -3,7 +3,7 @@
 from evaleco_env.experiments.studies.exposures import OFFSETS
 from evaleco_env.experiments.studies.sponsorship import EDGES, HIDDEN, METRICS, TERMS, WINDOW, Sponsorship
 from evaleco_env.figures.studies import verdicts
-from evaleco_env.figures.studies.chapter import EFFECT_HEADER, Chapter, Plot, Sheet, effect_values
+from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet, effects_sheet
 from evaleco_env.figures.studies.marks import band, exposure_axis, legend_below, round_axis
 from evaleco_env.figures.studies.wording import change, heading, label, listed, number
 from evaleco_env.figures.style import new_figure
@@ -37,16 +37,12 @@ def _sheets(found: Sponsorship) -> list[Sheet]:
             [[terms, period, *edges.values()] for (terms, period), edges in found.by_period.items()],
             _DIGITS,
         ),
-        Sheet(
+        effects_sheet(
             "sponsorship_market",
             "Each condition (treated) against no_sponsorship. HHI is over the last five rounds, and "
             "satisfaction is summed over all.",
-            ["Condition", "Metric", *EFFECT_HEADER],
-            [
-                [terms, heading(name), *effect_values(row[name])]
-                for terms, row in found.effects.items()
-                for name in METRICS
-            ],
+            "Condition",
+            found.effects,
         ),
         Sheet(
             "sponsorship_by_round",

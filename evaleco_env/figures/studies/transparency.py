@@ -20,7 +20,7 @@ from evaleco_env.experiments.studies.transparency import (
 from evaleco_env.experiments.studies.verdicts import HEURISTIC, SEARCHED
 from evaleco_env.figures.studies import verdicts
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet
-from evaleco_env.figures.studies.marks import dots, legend_below, name_rows
+from evaleco_env.figures.studies.marks import dots, legend_below, name_rows, side_by_side
 from evaleco_env.figures.studies.wording import heading, listed
 from evaleco_env.figures.style import MUTED, NEGATIVE, POSITIVE, new_figure
 
@@ -42,7 +42,7 @@ _READINGS = {
 def _panel(axes: Axes, series: Mapping[str, Mapping[str, Estimate]], zero: bool = True) -> None:
     """`series` is by style, then row."""
     for index, (name, rows) in enumerate(series.items()):
-        heights = np.arange(len(rows)) + (index - (len(series) - 1) / 2) * _APART
+        heights = side_by_side(len(rows), index, len(series), _APART)
         dots(axes, heights, list(rows.values()), **_STYLES[name])
     name_rows(axes, list(rows), zero)
 

@@ -27,9 +27,7 @@ def finding(judged: Judgement, subject: str = "The hypothesis") -> str:
     if not judged.varied:
         return text
     flipped = {flip.chosen.key for flip in judged.flips if flip.chosen.counts}
-    changes = {0: "no verdict changes", 1: "1 verdict changes"}.get(
-        len(flipped), f"{len(flipped)} verdicts change"
-    )
+    changes = f"the verdict changes on {len(flipped)} of its claims" if flipped else "no verdict changes"
     count = len(judged.varied)
     return f"{text} Over {count} variation{'s' * (count > 1)}, {changes}."
 

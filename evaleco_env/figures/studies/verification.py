@@ -22,7 +22,7 @@ from evaleco_env.experiments.studies.verification import (
 )
 from evaleco_env.figures.studies import verdicts
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet
-from evaleco_env.figures.studies.marks import legend_below, name_rows
+from evaleco_env.figures.studies.marks import legend_below, name_rows, side_by_side
 from evaleco_env.figures.studies.wording import heading, listed, number
 from evaleco_env.figures.style import INK, MUTED, NEGATIVE, POSITIVE, new_figure
 
@@ -51,7 +51,7 @@ def _promises(found: Verification) -> Plot:
     for index, (condition, style) in enumerate(_STYLES.items()):
         by_provider = found.exaggerations[condition]
         values = np.array([*by_provider.values()])  # [provider, search]
-        heights = np.arange(len(values)) + (index - (len(_STYLES) - 1) / 2) * _APART
+        heights = side_by_side(len(values), index, len(_STYLES), _APART)
         axes.plot(values.ravel(), heights.repeat(values.shape[1]), linestyle="none", alpha=0.7, **style)
     name_rows(axes, list(by_provider))
     _exaggeration_axis(axes)
@@ -72,6 +72,8 @@ def _scans(found: Verification) -> Plot:
             mean, low, high = np.transpose(list(found.scans[condition, name].values()))
             axes.plot(SCAN, mean, markersize=2.5, linewidth=0.9, **style)
             axes.fill_between(SCAN, low, high, color=style["color"], alpha=0.14, linewidth=0)
+        if np.isnan(mean).all():
+            axes.text(0.5, 0.6, "too few seeds", transform=axes.transAxes, ha="center", color=MUTED)
         axes.axhline(0, color=MUTED, linewidth=0.6, zorder=1)
         _exaggeration_axis(axes)
         axes.set(title=name, xlabel="Its exaggeration")
@@ -92,9 +94,12 @@ def _check_of_the_search(found: Verification) -> str:
     known = [key for key, (_, gain) in best.items() if not math.isnan(gain.mean)]
     condition, provider = max(known, key=lambda key: best[key][1].mean)
     by, gain = best[condition, provider]
+    missed = [name for name in found.exaggerations[OFF] if (OFF, name) not in known]
     return (
         f"The most that a fixed exaggeration gains over the search is {number(gain)} of share "
         f"({provider}, by {number(by, 2)}, under {condition})."
+        + f" There were too few seeds to check {listed(missed)}."
+        * bool(missed)
     )
 
 
