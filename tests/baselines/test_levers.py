@@ -103,7 +103,7 @@ def test_the_command_writes_one_table_three_ways(evaleco, tmp_path):
         assert float(each["minimum"]) == 0 < float(each["low"])
         gain = f"{float(each['gain']):+.4f}"
         assert gain in page and gain in result.out
-    assert "nothing is overwritten" in evaleco(*command).err
+    assert "table is not empty" in evaleco(*command).err
 
 
 @pytest.mark.parametrize(

@@ -131,8 +131,8 @@ def test_exact_ties_go_to_every_provider_equally_often_or_else_to_the_first(by_c
 
 @pytest.mark.slow
 def test_symmetric_heuristic_shares_are_equal_within_a_hundredth():
-    shares = rollout("symmetric", range(20000), record="market_share").market_share.mean(axis=(0, 1))
-    assert np.ptp(shares) < 0.01, shares
+    shares = rollout("symmetric", range(10_000), record="market_share").market_share.mean(axis=(0, 1))
+    assert np.ptp(shares) < 0.01, shares  # four standard errors; switching in roster order gives 0.06
 
 
 @pytest.mark.parametrize("setting", DRAWS)
