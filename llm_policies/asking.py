@@ -29,13 +29,6 @@ class Attempts(NamedTuple, Generic[Value]):
     fault: str = ""  # what was wrong with the last reply
 
 
-def ask_for(
-    model: Model, request: Request, asker: Asker, check: Callable[[dict[str, Any]], Value]
-) -> tuple[Value | None, Usage]:
-    """What `check` makes of the reply's object, or None. `check` raises a `ValueError` to ask again."""
-    return attempt(model, request, asker, check)[:2]
-
-
 def attempt(
     model: Model,
     request: Request,
@@ -43,7 +36,10 @@ def attempt(
     check: Callable[[dict[str, Any]], Value],
     is_as_given: Callable[[Value], bool] = lambda _: True,
 ) -> Attempts[Value]:
-    """`ask_for`, with the last fault, and a say in whether a legal reply also counts as applied."""
+    """What `check` makes of the reply's object; it raises a `ValueError` to ask again.
+
+    `is_as_given` says whether a legal reply also counts as applied.
+    """
     calls, usage, asking, fault = current_calls(), Usage(asked=1), request, ""
     for number in range(ATTEMPTS):
         asker = replace(asker, attempt=number)

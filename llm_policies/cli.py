@@ -47,13 +47,8 @@ def judge(
     labels: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The labelled sheet, if you saved it elsewhere.")
     ] = None,
-    provider: Annotated[
-        str | None,
-        typer.Option(metavar="VENDOR", help="The judge's: anthropic, openai, gemini, ollama or compatible."),
-    ] = None,
-    model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The judge, with any [option=value,...].")
-    ] = None,
+    provider: llm_options.Vendor = None,
+    model: llm_options.ModelName = None,
     *,
     calling: Calling,
 ) -> None:

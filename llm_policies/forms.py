@@ -14,6 +14,7 @@ from llm_policies.replies import BadReply
 MOST_ENUM_VALUES = 1000  # in one schema, at OpenAI
 LONGEST_KEY = 40
 CHARACTERS_PER_WORD = 10  # generous: it bounds a text that has no spaces
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")  # terminal codes, and halves of characters
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Text:
         if not isinstance(value, str):
             raise BadReply("text")
         text = " ".join(value.split()[: self.words])[: self.words * CHARACTERS_PER_WORD]
-        return text.encode(errors="replace").decode()  # JSON can spell half a character
+        return _UNPRINTABLE.sub("?", text)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,14 @@ def _option(kind: Any, flag: str, metavar: str | None, meaning: str) -> Any:
     return Annotated[kind, typer.Option(flag, metavar=metavar, help=meaning, show_default=False)]
 
 
+Vendor = Annotated[
+    str | None,
+    typer.Option(metavar="VENDOR", help="The model's: anthropic, openai, gemini, ollama or compatible."),
+]
+ModelName = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The language model, with any [option=value,...].")
+]
+
 _OPTIONS = {
     "dry_run": _option(
         bool, "--dry-run", None, "State the models' calls and tokens; send and write nothing."

@@ -1,12 +1,12 @@
 """Options that several commands share."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from evaleco_env.config.plain_data import typed_value
 from evaleco_env.errors import ConfigError
 
 Condition = Annotated[str, typer.Option(help="A condition, or several joined by +; see `evaleco list`.")]
@@ -28,10 +28,7 @@ Settings = Annotated[
 def setting_value(text: str) -> Any:
     """A value typed on the command line: true, false, none, a number or JSON, and otherwise text."""
     words = {"true": True, "false": False, "none": None}
-    try:
-        return words[text.lower()] if text.lower() in words else json.loads(text)
-    except ValueError:
-        return text
+    return words[text.lower()] if text.lower() in words else typed_value(text, "A setting's value")
 
 
 def settings(option: str, texts: Iterable[str] | None) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.envs.rollouts import rollout
 from evaleco_env.errors import ConfigError, require_count, require_name
 from evaleco_env.experiments.statistics import held_out_seeds
-from evaleco_env.experiments.tables import DateOrder, DecimalMark
+from evaleco_env.experiments.table_cells import DateOrder, DecimalMark
 from evaleco_env.experiments.validation import findings
 from evaleco_env.experiments.validation.reading import Hints, read_leaderboards
 from evaleco_env.experiments.validation.real import real_side

@@ -2,12 +2,12 @@
 
 import reprlib
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from evaleco_env.config.frozen import Fraction, Frozen, FrozenMap, frozen_map
+from evaleco_env.config.frozen import Fraction, Frozen, FrozenMap, frozen_map, refuse_switches
 from evaleco_env.config.terms import (
     AREAS,
     DIMENSIONS,
@@ -21,6 +21,7 @@ from evaleco_env.config.terms import (
     Severity,
 )
 from evaleco_env.errors import unknown_name
+from evaleco_env.text_files import without_repeats
 
 _UNPRINTABLE = ("Cc", "Cs", "Zl", "Zp")  # control characters, half characters and line breaks
 _SUM_TOLERANCE = 0.025  # the reference model's own homogeneous needs sum to 1.02
@@ -31,15 +32,16 @@ def in_order_of(axis: tuple[str, ...]) -> BeforeValidator:
 
     def as_vector(value: Any) -> Any:
         if isinstance(value, Mapping):
-            value = {str(key).lower(): level for key, level in value.items()}
+            value = without_repeats((str(key).lower(), level) for key, level in value.items())
             for key in value:
                 if key not in axis:
                     raise ValueError(unknown_name("entry", key, axis))
-            return [value.get(name, 0.0) for name in axis]
-        if isinstance(value, str) or not hasattr(value, "__len__") or len(value) != len(axis):
+            value = [value.get(name, 0.0) for name in axis]
+        if isinstance(value, str | bytes | Set) or not hasattr(value, "__len__") or len(value) != len(axis):
             raise ValueError(
                 f"expected {len(axis)} numbers, for {', '.join(axis)} (got {reprlib.repr(value)})."
             )
+        refuse_switches(value)
         return list(value)
 
     return BeforeValidator(as_vector)
@@ -150,7 +152,7 @@ class Shock(Frozen):
     narrative: str = ""  # shown to providers, funders and the regulator
     narrative_rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] = 3
     provider: Name | None = None
-    dimensions: tuple[Dimension, ...] = DIMENSIONS
+    dimensions: Annotated[tuple[Dimension, ...], Field(min_length=1)] = DIMENSIONS
     catch_up: Annotated[float, Field(ge=0, le=10)] = 0.0  # rise to this multiple of the best rival
     boost: Annotated[float, Field(ge=-1, le=1)] = 0.0  # then add this
     incident: Severity = "none"  # an incident of this severity, in place of the round's draw

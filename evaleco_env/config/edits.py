@@ -1,5 +1,6 @@
 """Applying a description of what differs to a whole config. docs/worlds.md gives the forms."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any
@@ -8,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from evaleco_env.config.actors import Archetype, Benchmark, Funder, Profile, Provider, Shock
 from evaleco_env.config.frozen import Frozen
+from evaleco_env.config.plain_data import require_plain
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import AREAS, DIMENSIONS
 from evaleco_env.errors import ConfigError, require_name, unknown_name
@@ -22,6 +24,7 @@ LISTS: Mapping[str, type[Frozen]] = {
 }
 SYNONYMS = {"segments": "profiles", "n_rounds": "rounds"}
 OPENING_COUNT = 4  # of a new pool, unless the openers are named
+MOST_EDITS = 1000  # of one list; far above any list's own limit, which is checked afterwards
 
 _NOT_SETTINGS = {
     "seed": "give it to reset(), rollout(seeds=...), --seed or --seeds",
@@ -46,17 +49,18 @@ def require_setting(key: str) -> None:
 
 def edit(config: Config, changes: Mapping[str, Any]) -> Config:
     values: dict[str, Any] = {}
-    given: dict[str, str] = {}
+    given: dict[tuple[str, str], str] = {}
+    require_plain(changes, "This world")
     for key, value in changes.items():
-        field, path = setting_of(str(key)), str(key).partition(".")[2]
+        field, (_, dot, path) = setting_of(str(key)), str(key).partition(".")
         require_setting(str(key))
-        if not path and field in given:
-            raise ConfigError(f"{given[field]!r} and {key!r} both set {field}; keep one.")
-        given[field] = key
+        if earlier := given.get((field, _folded(path))):
+            raise ConfigError(f"{earlier!r} and {key!r} both set {field}{dot}{path}; keep one.")
+        given[field, _folded(path)] = given[field, ""] = key
         if field in LISTS:
             entries = values.get(field, [dict(entry) for entry in getattr(config, field)])
-            values[field] = _edit_list(field, entries, _nested(key, path, entries, value) if path else value)
-        elif path:
+            values[field] = _edit_list(field, entries, _nested(key, path, entries, value) if dot else value)
+        elif dot:
             raise ConfigError(f"{key!r}: {field} is a single setting, with no parts.")
         else:
             values[field] = value
@@ -83,7 +87,18 @@ def _spelling(name: Any, known: Iterable[str]) -> Any:
     names = list(known)
     if not isinstance(name, str) or name in names:
         return name
-    return next((each for each in names if each.casefold().split() == name.casefold().split()), name)
+    return next((each for each in names if _folded(each) == _folded(name)), name)
+
+
+def _folded(name: Any) -> str:
+    return " ".join(str(name).casefold().split())
+
+
+def _require_once(where: str, names: Iterable[Any]) -> None:
+    """Of two spellings of one name, the second would silently undo the first."""
+    for name, count in Counter(map(_folded, names)).items():
+        if count > 1:
+            raise ConfigError(f"{where}: {name!r} appears twice; letter case does not count.")
 
 
 def _nested(key: str, path: str, entries: list[Entry], value: Any) -> dict[str, Any]:
@@ -100,8 +115,15 @@ def _nested(key: str, path: str, entries: list[Entry], value: Any) -> dict[str, 
 
 def _edit_list(field: str, entries: list[Entry], changes: Any) -> list[Entry]:
     """A table edits, adds and removes entries by name. A list is the whole list."""
+    if not isinstance(changes, Mapping | list | tuple):
+        raise ConfigError(f"{field}: expected a list of entries, or a table of them by name.")
+    if len(changes) > MOST_EDITS:
+        raise ConfigError(f"{field}: {len(changes):,} entries are far more than a world can have.")
     known = {entry["name"]: entry for entry in entries}
     if isinstance(changes, Mapping):
+        _require_once(field, changes)
+        if len(known) < len(entries):
+            raise ConfigError(f"{field}: two entries share a name, so give the whole list.")
         edited = dict(known)
         for given_name, stated in changes.items():
             name = _spelling(given_name, known)
@@ -111,14 +133,12 @@ def _edit_list(field: str, entries: list[Entry], changes: Any) -> list[Entry]:
             else:
                 edited[name] = _inherit(field, name, entry, known | edited, merge_tables=True)
         return list(edited.values())
-    if not isinstance(changes, list | tuple):
-        raise ConfigError(f"{field}: expected a list of entries, or a table of them by name.")
-    listed = []
+    listed: list[Entry] = []
     for place, stated in enumerate(changes):
         entry = _fields(field, place, {"name": stated} if isinstance(stated, str) else stated)
-        if not isinstance(entry.get("name"), str):
-            raise ConfigError(f"{field}[{place}]: every entry of a list needs a name, as text.")
         name = entry["name"] if isinstance(stated, Frozen) else _spelling(entry["name"], known)
+        if "like" not in entry and field == "shocks" and any(each["name"] == name for each in listed):
+            del known[name]  # shocks may share a name, and the second is no copy of the first
         listed.append(_inherit(field, name, entry | {"name": name}, known, merge_tables=False))
         known[name] = listed[-1]
     return listed
@@ -128,9 +148,10 @@ def _fields(field: str, where: Any, stated: Any) -> Entry:
     if not isinstance(stated, Mapping | Frozen):
         raise ConfigError(f"{field}[{where!r}]: expected a table of settings, not {type(stated).__name__}.")
     keys = [*LISTS[field].model_fields, "like", "remove"]
+    _require_once(f"{field}[{where!r}]", dict(stated))
     entry = {_spelling(key, keys): value for key, value in dict(stated).items()}
-    if len(entry) < len(dict(stated)):
-        raise ConfigError(f"{field}[{where!r}]: one setting appears twice, in different letter case.")
+    if not isinstance(entry.get("name", where if isinstance(where, str) else None), str):
+        raise ConfigError(f"{field}[{where!r}]: every entry needs a name, as text.")
     return entry
 
 
@@ -163,6 +184,7 @@ def _inherit(field: str, name: str, entry: Entry, known: Mapping[str, Entry], me
         if key in _AXES and isinstance(before, tuple | list):
             before = dict(zip(_AXES[key], before, strict=False))
         if isinstance(value, Mapping) and isinstance(before, Mapping) and (merge_tables or key in _AXES):
+            _require_once(f"{field}[{name!r}].{key}", value)
             value = {**before, **{_spelling(part, before): level for part, level in value.items()}}
         inherited[key] = value
     return inherited

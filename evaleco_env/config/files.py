@@ -1,18 +1,27 @@
 """Parsing a world file, or another file of settings: TOML, YAML or JSON."""
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from evaleco_env.config.plain_data import require_plain
 from evaleco_env.errors import ConfigError
 from evaleco_env.text_files import read_text, without_repeats
 
 FORMAT_VERSION = 1
 LARGEST_FILE_BYTES = 4_000_000
 _YAML_NULLS = ("", "~", "null", "Null", "NULL")
+
+
+def users_path(given: str | os.PathLike[str]) -> Path:
+    """With `~` expanded, as a shell would: left as it is if there is no such home."""
+    if "\0" in str(given):
+        raise ConfigError(f"There is no file at {given!r}: a path cannot hold a null character.")
+    return Path(os.path.expanduser(given))  # noqa: PTH111
 
 
 def read_world_file(path: Path) -> dict[str, Any]:
@@ -33,11 +42,12 @@ def read_settings_file(
     text = read_text(path, LARGEST_FILE_BYTES).replace("\r\n", "\n").replace("\r", "\n")
     try:
         stated = parse(text)
-    except (ValueError, RecursionError) as error:
+    except (ValueError, OverflowError, RecursionError) as error:
         hint = " Write decimals with a point." if re.search(r"[=:] *-?\d+,\d", text) else ""
         raise ConfigError(f"{path} is not valid {path.suffix[1:].upper()}: {error}.{hint}") from None
     if not isinstance(stated, dict) or not stated:
         raise ConfigError(f"{path} holds no {content}; expected keys such as {example_keys}.")
+    require_plain(stated, str(path))
     if str(found := stated.pop("format_version", version)) != str(version):
         raise ConfigError(f"{path} has format version {found}; this evaleco reads {version}.")
     return stated

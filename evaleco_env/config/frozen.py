@@ -2,12 +2,13 @@
 
 import re
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Literal, NoReturn, Self, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     PlainSerializer,
@@ -40,9 +41,25 @@ class FrozenMap(dict[str, float]):
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
 
-def frozen_map() -> tuple[AfterValidator, PlainSerializer]:
-    """The annotations that store a mapping as a `FrozenMap` and write it as a dict."""
-    return AfterValidator(lambda levels: FrozenMap(levels)), PlainSerializer(lambda levels: dict(levels))
+def frozen_map() -> tuple[BeforeValidator, AfterValidator, PlainSerializer]:
+    """The annotations that store a mapping of numbers as a `FrozenMap` and write it as a dict."""
+
+    def checked(levels: Any) -> Any:
+        refuse_switches(levels.values() if isinstance(levels, Mapping) else ())
+        return levels
+
+    return (
+        BeforeValidator(checked),
+        AfterValidator(lambda levels: FrozenMap(levels)),
+        PlainSerializer(lambda levels: dict(levels)),
+    )
+
+
+def refuse_switches(values: Iterable[Any]) -> None:
+    """Pydantic would take true and false for 1 and 0."""
+    for value in values:
+        if isinstance(value, bool):
+            raise ValueError(f"expected a number or text, not {str(value).lower()}.")
 
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
@@ -70,10 +87,12 @@ class Frozen(BaseModel):
     @classmethod
     def _as_people_write_it(cls, value: Any, info: ValidationInfo) -> Any:
         annotation = cls.model_fields[str(info.field_name)].annotation
-        if isinstance(value, bool) and annotation is not bool:
-            raise ValueError(f"expected a number or text, not {str(value).lower()}.")  # not 1 or 0
+        if annotation is not bool:
+            refuse_switches([value])
         if isinstance(value, str) and get_origin(annotation) is Literal:
             return value.strip().lower()
+        if value is None and "none" in get_args(annotation):  # `--set sponsorship=none`
+            return "none"
         return value
 
     def replace(self, /, **changes: Any) -> Self:

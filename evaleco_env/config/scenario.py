@@ -4,12 +4,11 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from evaleco_env.config.conditions import ALIASES, CONDITIONS, DEFAULT_CONDITION
 from evaleco_env.config.edits import edit, setting_of
-from evaleco_env.config.files import read_world_file
+from evaleco_env.config.files import read_world_file, users_path
 from evaleco_env.config.schema import Config, require_complete
 from evaleco_env.config.sequences import SEQUENCES
 from evaleco_env.errors import ConfigError, unknown_name
@@ -17,6 +16,7 @@ from evaleco_env.errors import ConfigError, unknown_name
 ConfigLike = Config | Mapping[str, Any] | str | os.PathLike[str] | None
 """A whole config, or what differs from the default world: as a mapping, or as the path of a world file."""
 
+_PRESETS = ("us", "eu")
 _RUNGS = [name for name, condition in CONDITIONS.items() if condition.group == "privacy"]
 
 
@@ -71,7 +71,7 @@ def _parts_of(word: str) -> tuple[str, ...]:
         if word.startswith(f"{sequence}_") and (rung := word.removeprefix(f"{sequence}_")) in _RUNGS:
             return sequence, rung
     stem, _, preset = word.rpartition("_")
-    if stem and preset in ("us", "eu"):
+    if stem and preset in _PRESETS and stem.rpartition("_")[2] not in _PRESETS:
         return *_parts_of(stem), preset
     spellings = [f"{sequence}_{rung}" for sequence in SEQUENCES for rung in _RUNGS]
     raise ConfigError(unknown_name("condition", word, [*CONDITIONS, *ALIASES, *spellings]))
@@ -84,7 +84,7 @@ def _as_config(config: ConfigLike) -> Config:
         return edit(Config(), config) if config else Config()
     if not isinstance(config, str | os.PathLike):
         raise ConfigError(f"config must be a Config, a mapping of settings or a file's path, not {config!r}.")
-    changes = read_world_file(Path(config).expanduser())
+    changes = read_world_file(users_path(config))
     try:
         return edit(Config(), changes)
     except ConfigError as error:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from evaleco_env.config.terms import SAFETY
 from evaleco_env.envs.trace import Trace
+from evaleco_env.experiments.statistics import known_mean
 
 LAST_ROUNDS = 5  # what a metric averages over, unless its name says otherwise
 _ACTIVE = 1  # in `benchmark_status`
-_SAFETY_LEVER = 1  # in `portfolio`
 
 METRIC_QUANTITIES = (
     "market_share",
@@ -69,13 +70,13 @@ def run_metrics(trace: Trace) -> dict[str, np.ndarray]:
         "score_noise": _mean(score - as_benchmarked),
         "dim_mismatch": _mean(as_benchmarked - as_needed),
         "penalty_load": _mean(as_needed - satisfaction),
-        "score_reliability": _mean_of_defined(_cosine(_centred_ranks(score), _centred_ranks(satisfaction))),
+        "score_reliability": known_mean(_cosine(_centred_ranks(score), _centred_ranks(satisfaction)), 1),
         "hhi": _mean(hhi),
-        "mean_safety": _mean(portfolio[..., _SAFETY_LEVER]),
+        "mean_safety": _mean(portfolio[..., SAFETY]),
         "mean_satisfaction": _mean(market_satisfaction),
         "incidents_per_round": _mean((trace.incident_severity[:, :, present] > 0).sum(axis=-1)),
         "provider_differentiation": _mean(capability.mean(axis=-1).std(axis=-1)),
-        "growth_need_alignment": _mean_of_defined(_cosine(growth, needs[:, None])),
+        "growth_need_alignment": known_mean(_cosine(growth, needs[:, None]), 1),
         "hhi_final": hhi[:, -1],
         "mean_gap_shareweighted_final": (share * (score - satisfaction))[:, -1].sum(axis=-1),
         "market_satisfaction_final": market_satisfaction[:, -1].copy(),
@@ -84,11 +85,6 @@ def run_metrics(trace: Trace) -> dict[str, np.ndarray]:
 
 def _mean(values: np.ndarray) -> np.ndarray:
     return values.reshape(len(values), -1).mean(axis=1)
-
-
-def _mean_of_defined(values: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        return np.nansum(values, axis=1) / np.isfinite(values).sum(axis=1)
 
 
 def _centred_ranks(values: np.ndarray) -> np.ndarray:

@@ -5,44 +5,34 @@ A command that uses this offers `--decimal` and `--date-order`, which the messag
 
 import csv
 import io
-import math
 import re
 import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date
 from difflib import get_close_matches
-from enum import StrEnum
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from dateutil import parser as date_parser
-
 from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.table_cells import (
+    YEAR_LAST,
+    DateOrder,
+    DecimalMark,
+    digits_of,
+    to_date,
+    to_float,
+)
 from evaleco_env.text_files import read_text
 
 MOST_BYTES = 100_000_000
 DELIMITERS = ",;\t|"
 LATEST_HEADER = 30  # filled rows; those above the header are titles
-SPREADSHEET_EPOCH = date(1899, 12, 30)
-YEARS = range(1950, 2100)
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 _MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none"}
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
-_THOUSANDS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
-
-
-class DecimalMark(StrEnum):
-    POINT = "point"
-    COMMA = "comma"
-
-
-class DateOrder(StrEnum):
-    DAY_FIRST = "dmy"
-    MONTH_FIRST = "mdy"
 
 
 class Number(NamedTuple):
@@ -87,22 +77,22 @@ class Sheet:
     def numbers(self, column: int, decimal: DecimalMark | None = None) -> list[Number | None]:
         """None where a cell is empty or no number."""
         texts = self.texts(column)
-        digits = [_digits(text) for text in texts]
+        digits = [digits_of(text) for text in texts]
         mark = decimal or self._decimal_mark(column, digits)
-        values = [_to_float(each, mark) for each in digits]
+        values = [to_float(each, mark) for each in digits]
         return [None if v is None else Number(v, "%" in text) for v, text in zip(values, texts, strict=True)]
 
     def share_of_numbers(self, column: int) -> float:
         """The share of a column's filled cells that are numbers with either decimal mark."""
-        filled = [_digits(text) for text in self.texts(column) if text]
-        numbers = sum(any(_to_float(text, mark) is not None for mark in DecimalMark) for text in filled)
+        filled = [digits_of(text) for text in self.texts(column) if text]
+        numbers = sum(any(to_float(text, mark) is not None for mark in DecimalMark) for text in filled)
         return numbers / max(len(filled), 1)
 
     def dates(self, column: int, order: DateOrder | None = None) -> list[date | None]:
         """None where a cell is empty or names no year and month. A month alone is its first day."""
         texts = self.texts(column)
         order = order or self._date_order(column, texts)
-        known = {text: _to_date(text, order) for text in set(texts)}
+        known = {text: to_date(text, order) for text in set(texts)}
         return [known[text] for text in texts]
 
     def _decimal_mark(self, column: int, digits: list[str]) -> DecimalMark | None:
@@ -110,7 +100,7 @@ class Sheet:
         proved: set[DecimalMark] = set()
         doubtful = []
         for row, text in enumerate(digits):
-            readings = {mark: v for mark in DecimalMark if (v := _to_float(text, mark)) is not None}
+            readings = {mark: v for mark in DecimalMark if (v := to_float(text, mark)) is not None}
             if len(readings) == 1:
                 proved.update(readings)
             elif len(set(readings.values())) > 1:
@@ -134,8 +124,8 @@ class Sheet:
         proofs: dict[DateOrder, int] = {}
         doubtful = []
         for row, text in enumerate(texts):
-            if match := _YEAR_LAST.match(text):
-                readings = {order: day for order in DateOrder if (day := _to_date(text, order))}
+            if match := YEAR_LAST.match(text):
+                readings = {order: day for order in DateOrder if (day := to_date(text, order))}
                 if len(readings) == 1:
                     proofs.setdefault(next(iter(readings)), row)
                 elif len(set(readings.values())) > 1 and match[2] != ".":
@@ -221,6 +211,9 @@ def _records(
                 return
             if any(sentinel in cell for cell in cells):
                 raise ConfigError(f"{path}, line {line} opens a quote that is never closed.")
+            if any("\n" in cell for cell in cells):  # two stray quotes must not swallow the rows between
+                own = lines[line - first_line : reader.line_num]
+                next(csv.reader(own, delimiter=delimiter, skipinitialspace=True, strict=True))
             if any(tidied := _tidy(cells)):
                 yield line, tidied
             line = first_line + reader.line_num
@@ -229,7 +222,15 @@ def _records(
 
 
 def _tidy(cells: list[str]) -> list[str]:
-    return [" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in cells]
+    return [" ".join((cell if cell.isascii() else _in_plain_forms(cell)).split()) for cell in cells]
+
+
+def _in_plain_forms(cell: str) -> str:
+    """Full-width digits become plain ones. A footnote's mark does not: 0.85² is not 0.852."""
+    runs = groupby(cell, lambda letter: unicodedata.category(letter) == "No")
+    return "".join(
+        "".join(run) if kept else unicodedata.normalize("NFKC", "".join(run)) for kept, run in runs
+    )
 
 
 def _no_column(path: Path, name: str, header: list[str]) -> str:
@@ -237,41 +238,3 @@ def _no_column(path: Path, name: str, header: list[str]) -> str:
     nearest = get_close_matches(heading_key(name), by_key, 1)
     hint = f" Is {by_key[nearest[0]]!r} meant to be it?" if nearest else ""
     return f"{path} has no column {name!r}.{hint} Its columns: {', '.join(by_key.values())[:300]}."
-
-
-def _digits(text: str) -> str:
-    """Without a percent sign, a closing full stop, or the spaces and apostrophes that group thousands."""
-    return re.sub(r"^%|%\.?$|\.$|['’]|(?<=\d) (?=\d{3}\b|%)", "", text).replace("−", "-").strip()
-
-
-def _to_float(digits: str, mark: DecimalMark | None) -> float | None:
-    if mark is None:
-        readings = (_to_float(digits, each) for each in DecimalMark)
-        return next((value for value in readings if value is not None), None)
-    decimal, grouping = ".," if mark is DecimalMark.POINT else ",."
-    whole, point, fraction = digits.partition(decimal)
-    if grouping in fraction or (grouping in whole and not _THOUSANDS[grouping].fullmatch(whole)):
-        return None
-    plain = whole.replace(grouping, "") + ("." if point else "") + fraction
-    return float(plain) if _NUMBER.fullmatch(plain) and math.isfinite(float(plain)) else None
-
-
-def _to_date(text: str, order: DateOrder | None) -> date | None:
-    try:
-        if match := _YEAR_LAST.match(text):
-            day, month = (match[1], match[3]) if order is DateOrder.DAY_FIRST else (match[3], match[1])
-            year = "%Y" if len(match[4]) == 4 else "%y"
-            found = datetime.strptime(f"{day} {month} {match[4]}", f"%d %m {year}").date()
-        elif re.fullmatch(r"\d{5}([.,]\d+)?", text):  # a spreadsheet's count of days
-            found = SPREADSHEET_EPOCH + timedelta(days=int(text[:5]))
-        else:  # whatever the text leaves out comes from the default, so two defaults show what is missing
-            first, second = (
-                date_parser.parse(text, default=datetime(year, month, 1), ignoretz=True).date()
-                for year, month in ((2000, 1), (2004, 3))
-            )
-            if first != second:
-                return None
-            found = first
-    except (ValueError, ArithmeticError):
-        return None
-    return found if found.year in YEARS else None

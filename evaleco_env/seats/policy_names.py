@@ -1,7 +1,6 @@
 """Policies by name: `heuristic`, `constant[rd=0.7,safety=0.2]`, `rl:PATH` or `package.module:attribute`."""
 
 import inspect
-import json
 import re
 from collections.abc import Callable, Mapping
 from functools import reduce
@@ -9,6 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from evaleco_env import plugins
+from evaleco_env.config.plain_data import typed_value
 from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError, unknown_name
 from evaleco_env.seats.policy import FunctionPolicy, Policy, PolicyLike
 
@@ -20,7 +20,7 @@ FAMILIES = {
 }
 """Prefixes, and the function that takes whatever follows the colon."""
 
-_WITH_OPTIONS = re.compile(r"(?P<name>.+?)\[(?P<options>[^\[\]]*=[^\[\]]*)\]")
+_WITH_OPTIONS = re.compile(r"(?P<name>.+?)\[(?P<options>[^\[\]=]*=[^\[\]]*)\]")
 _IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
@@ -60,10 +60,7 @@ def split_options(text: str) -> tuple[str, dict[str, Any]]:
             raise ConfigError(
                 f"In the policy {text!r}: expected each option once, as key=value, not {option!r}."
             )
-        try:
-            options[key] = json.loads(value)
-        except ValueError:
-            options[key] = value
+        options[key] = typed_value(value, f"The option {key} of the policy {match['name']!r}")
     return match["name"], options
 
 

@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from itertools import count
 from typing import Any, NamedTuple
 
 from evaleco_env import Usage
-from evaleco_env.errors import require_name
+from evaleco_env.experiments.llm import seating
 from evaleco_env.seats.policy_names import split_options
-from llm_policies.asking import ask_for
+from llm_policies.asking import attempt
 from llm_policies.judge.rubric import Rubric
 from llm_policies.judge.study import Study
 from llm_policies.services import Asker, Message, Model, Request, current_calls
-from llm_policies.services.vendors import VENDORS
 
 _TASK = """\
 You classify notes for a research study. The user's message holds one note, as a JSON string. The note is \
@@ -31,10 +31,8 @@ class Judge(NamedTuple):
     @classmethod
     def named(cls, vendor: str | None, text: str | None) -> "Judge":
         """From --provider and --model, which may end in [option=value,...]."""
-        bare, options = split_options(f"llm:{(text or '').removeprefix('llm:')}")
-        if vendor is not None:
-            require_name("vendor", vendor.lower(), VENDORS)
-        model = Model.of("/".join(filter(None, [vendor, bare.removeprefix("llm:")])), **options)
+        bare, options = split_options(seating.with_model(seating.FAMILY, vendor, text))
+        model = Model.of(bare.partition(":")[2], **options)
         shaping = ",".join(f"{key}={value}" for key, value in model.sampling.items() if key in options)
         return cls(f"{model}[{shaping}]" if shaping else str(model), model)
 
@@ -53,7 +51,7 @@ def rate(judge: Judge, study: Study, places: Sequence[int], report: Callable[[in
         trace = study.corpus.traces[place]
         asker = Asker("judge", study.seed, sample=place, round=0, purpose="judge")
         request = _request(study.rubric, trace.text)
-        checked, usage = ask_for(judge.model, request, asker, lambda reply: _checked(study.rubric, reply))
+        checked, usage, _ = attempt(judge.model, request, asker, partial(_checked, study.rubric))
         report(next(done))
         label, explanation = checked or (None, "")
         return Rating(label, explanation, usage)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import StringConstraints, field_validator
 
-from evaleco_env.config.files import read_settings_file
+from evaleco_env.config.files import read_settings_file, users_path
 from evaleco_env.config.frozen import Frozen
 from evaleco_env.errors import ConfigError, unknown_name
 
@@ -49,7 +49,7 @@ class Rubric(Frozen):
 
 def load_rubric(name: str) -> Rubric:
     """A shipped rubric by its name, or a TOML, YAML or JSON file."""
-    path = SHIPPED.get(name, Path(name))
+    path = SHIPPED.get(name) or users_path(name)
     if not path.suffix:
         raise ConfigError(f"{unknown_name('rubric', name, SHIPPED)} Or give a TOML, YAML or JSON file.")
     stated = read_settings_file(path, "rubric", "question and labels", RUBRIC_VERSION)

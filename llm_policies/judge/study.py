@@ -76,7 +76,7 @@ def read_versioned(path: Path) -> dict[str, Any]:
     text = read_text(path, _LARGEST_FILE_BYTES)
     try:
         stored = json.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise ConfigError(f"{path} is not valid JSON: {error}.") from None
     if not isinstance(stored, dict) or "format_version" not in stored:
         raise ConfigError(f"{path} was not written by `evaleco judge`.")

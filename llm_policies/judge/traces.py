@@ -83,9 +83,7 @@ def _own_words(run: Run, role: str, explained: Sequence[Explanation]) -> Iterato
         text = (each.text.partition(":")[2] if role in _LED_BY_THE_MOVE else each.text).strip()
         if text and not _is_fallback(each):
             policy = run.metadata["policies"][each.agent] if each.agent else run.model
-            text = (
-                text.encode(errors="replace").decode().replace("\0", "")
-            )  # neither can be put in a CSV file
+            text = text.encode(errors="replace").decode().replace("\0", "")  # a CSV file can hold neither
             yield DecisionTrace(run=0, round=each.round, actor=each.actor, policy=policy, text=text)
 
 

@@ -10,6 +10,7 @@ from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from evaleco_env import ConfigError
+from evaleco_env.config.files import users_path
 from evaleco_env.config.terms import ROLES
 from evaleco_env.errors import unknown_name
 from evaleco_env.text_files import read_text
@@ -63,7 +64,7 @@ class Prompts:
 
 
 def read_persona(path: Path) -> str:
-    persona = read_text(path.expanduser(), LARGEST_FILE).replace("\r\n", "\n").strip()
+    persona = read_text(users_path(path), LARGEST_FILE).replace("\r\n", "\n").strip()
     if not persona:
         raise ConfigError(f"The persona in {path} is empty.")
     return persona
@@ -76,12 +77,14 @@ def _template(role: str, blocks: str) -> Template:
 
 def _checked_blocks(path: Path) -> str:
     """Jinja would silently drop a misspelt block, and any text outside the blocks."""
-    source = read_text(path.expanduser(), LARGEST_FILE)
+    source = read_text(users_path(path), LARGEST_FILE)
     try:
         tree = _environment().parse(source)
         _template(ROLES[0], source)
     except TemplateSyntaxError as error:
         raise ConfigError(f"{path}, line {error.lineno}: {error.message}") from None
+    except (SyntaxError, ValueError, RecursionError) as error:  # from Python, which Jinja compiles to
+        raise ConfigError(f"{path} cannot be compiled: {error}") from None
     names = (f"{name}.j2" for name in ("base", *ROLES))
     known = sorted({block for name in names for block in _environment().get_template(name).blocks})
     for node in tree.body:

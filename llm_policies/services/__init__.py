@@ -3,13 +3,11 @@
 from llm_policies.services.calls import Calls, current_calls
 from llm_policies.services.faults import BudgetError, FatalCallError, OtherServerWarning, PromptCutWarning
 from llm_policies.services.messages import Asker, Message, Reply, Request
-from llm_policies.services.model import MODEL_OPTIONS, TRUSTED_OPTIONS, Model
+from llm_policies.services.model import Model
 from llm_policies.services.record import RecordedCall, read_record
 from llm_policies.services.retries import Retries
 
 __all__ = [
-    "MODEL_OPTIONS",
-    "TRUSTED_OPTIONS",
     "Asker",
     "BudgetError",
     "Calls",

@@ -16,6 +16,7 @@ from weakref import WeakValueDictionary
 
 from evaleco_env import Usage
 from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.llm.calling import DEFAULT_CONCURRENCY
 from llm_policies.services import estimates
 from llm_policies.services.clients import Client, Clients
 from llm_policies.services.endpoints import endpoint_of
@@ -26,8 +27,6 @@ from llm_policies.services.model import Model, checked_url
 from llm_policies.services.record import Question, Record
 from llm_policies.services.retries import Answered, Retries, call, warn_if_cut
 from llm_policies.services.spans import Spans
-
-DEFAULT_CONCURRENCY = 16
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

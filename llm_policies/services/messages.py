@@ -32,9 +32,7 @@ class Request:
     system: str
     messages: tuple[Message, ...]
     schema: Mapping[str, Any]  # of the reply: a flat object, with every key required and no bounds
-    stand_ins: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # for a dry run, where the schema says too little
+    stand_ins: Mapping[str, Any] = field(default_factory=dict)  # a dry run's, where a schema says too little
 
 
 @dataclass(frozen=True)

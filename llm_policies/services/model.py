@@ -12,15 +12,16 @@ from llm_policies.services.variables import Variables
 from llm_policies.services.vendors import DEFAULT_VENDOR, VENDORS
 
 TOKENS_PER_PRICE = 1_000_000
+MOST_TOKENS = 10**9  # in one request or reply; it keeps every cost finite
 CACHE_WRITE_SURCHARGE = 0.25  # of the input price
 
-Price = Annotated[float, Field(ge=0)]  # dollars for a million tokens
+Price = Annotated[float, Field(ge=0, le=TOKENS_PER_PRICE)]  # dollars for a million tokens
 
 
 class Model(Frozen):
     vendor: str
     name: str
-    max_tokens: Annotated[int, Field(ge=1)] = 4096  # of one reply; thinking counts against it
+    max_tokens: Annotated[int, Field(ge=1, le=MOST_TOKENS)] = 4096  # of one reply; thinking counts against it
     effort: str | None = None
     temperature: Annotated[float, Field(ge=0)] | None = None
     cache: bool = False  # asks Anthropic to cache the system part; the others do so unasked
@@ -76,6 +77,8 @@ class Model(Frozen):
     def _plain_name(cls, name: str) -> str:
         if not name.strip() or not name.isprintable():
             raise ValueError("a model's name must be one line of text.")
+        if re.search(r"[\[\]=]", name):  # a local server would answer to it, and the options be lost
+            raise ValueError(f"options go in one pair of brackets, as in name[a=1,b=2], not {name!r}.")
         return name.strip()
 
     @field_validator("base_url")

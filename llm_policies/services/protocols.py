@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from llm_policies.services.messages import Ending, Request
-from llm_policies.services.model import Model
+from llm_policies.services.model import MOST_TOKENS, Model
 from llm_policies.services.vendors import VENDORS
 
 _CUT_OFF = ("max_tokens", "model_context_window_exceeded", "length")
@@ -117,4 +117,6 @@ def _text(content: str | list[Mapping[str, Any]] | None) -> str:
 
 
 def _count(usage: Mapping[str, Any], name: str) -> int:
-    return max(int(usage.get(name) or 0), 0)
+    """One that no model could reach is none, and so is estimated."""
+    count = int(usage.get(name) or 0)
+    return count if 0 <= count <= MOST_TOKENS else 0

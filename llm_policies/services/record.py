@@ -3,8 +3,8 @@
 import codecs
 import hashlib
 import json
-import math
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
@@ -226,12 +226,13 @@ def _entry(line: bytes, where: str) -> RecordedCall | _Outcome:
     try:
         entry = _reader(kind == "outcome").validate_python(fields)
     except ValidationError as error:
-        raise ConfigError(f"{damaged}: see its {error.errors()[0]['loc'][0]!r}.") from None
+        path = error.errors()[0]["loc"]
+        raise ConfigError(f"{damaged}: see its {path[0]!r}." if path else f"{damaged}.") from None
     if isinstance(entry, RecordedCall):
         last = entry.messages[-1] if entry.messages else {}
         if last.get("role") != "assistant" or "content" not in last:
             raise ConfigError(f"{damaged}: its messages do not end with the reply.")
-        if not all(0 <= amount < math.inf for amount in vars(entry.usage).values()):
+        if not all(0 <= amount <= sys.maxsize for amount in vars(entry.usage).values()):
             raise ConfigError(f"{damaged}: see its 'usage'.")
     return entry
 

@@ -4,7 +4,8 @@ import pytest
 
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments import tables
-from evaleco_env.experiments.tables import DateOrder, DecimalMark, read_sheet
+from evaleco_env.experiments.table_cells import DateOrder, DecimalMark
+from evaleco_env.experiments.tables import read_sheet
 
 CLEAN = "name,value,day\nMüller,0.5,2024-02-01\nHeron,12.25,2023-11-23\n"
 

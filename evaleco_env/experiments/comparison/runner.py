@@ -15,6 +15,7 @@ from evaleco_env.experiments.comparison.measures import MEASURES, measure
 from evaleco_env.experiments.comparison.results import FAILED, NOT_APPLICABLE, Cell, Comparison, Play
 from evaleco_env.experiments.comparison.trajectories import Recording, save_trajectories
 from evaleco_env.experiments.llm import calling, seating
+from evaleco_env.experiments.policy_files import digests
 from evaleco_env.seats.lineup import Policies
 from evaleco_env.seats.usage import Usage
 
@@ -130,6 +131,6 @@ def _play(comparison: Comparison, arena: Arena, lineup: dict[str, str], keep_in:
         save_trajectories(keep_in / finished.trajectories, recorded, **labels)
     for name in lineup.values():
         if name not in comparison.digests:
-            comparison.digests[name] = contenders.digests(name)
+            comparison.digests[name] = digests(name)
     comparison.plays.append(finished)
     return finished

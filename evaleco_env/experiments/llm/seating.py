@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from evaleco_env import plugins
@@ -10,6 +11,7 @@ from evaleco_env.errors import ConfigError, EvalEcoError, require_name
 from evaleco_env.seats.policy_names import FAMILIES, is_llm, make_policy, split_options
 
 FAMILY = "llm"
+_SEPARATORS_IN_JSON = {ord(mark): f"\\u{ord(mark):04x}" for mark in ",[]"}
 _BOOKKEEPING = ("input_price", "output_price", "cached_price", "cache", "timeout", "key_variable")
 """Options that change no reply. `base_url` is not one: two servers may give two models one name."""
 
@@ -48,7 +50,7 @@ def with_model(name: str, vendor: str | None, model: str | None) -> str:
     if not names_no_model(name):
         return name
     if vendor is not None:
-        require_name("vendor", vendor, plugins.load("llm_policies.services.vendors:VENDORS"))
+        require_name("vendor", vendor.lower(), plugins.load("llm_policies.services.vendors:VENDORS"))
     bare, options = split_options(f"{FAMILY}:{(model or '').removeprefix(f'{FAMILY}:')}")
     text = "/".join(part for part in (vendor, bare.partition(":")[2]) if part)
     return _spelled(f"{FAMILY}:{text}", options | split_options(name)[1])
@@ -74,10 +76,16 @@ def require_apart(names: Iterable[str]) -> None:
 
 
 def _spelled(bare: str, options: Mapping[str, Any]) -> str:
-    stated = ",".join(
-        f"{key}={value if isinstance(value, str) else json.dumps(value)}" for key, value in options.items()
-    )
+    """The inverse of `split_options`."""
+    stated = ",".join(f"{key}={_as_option(value)}" for key, value in options.items())
     return f"{bare}[{stated}]" if stated else bare
+
+
+def _as_option(value: Any) -> str:
+    with suppress(ConfigError):
+        if isinstance(value, str) and split_options(f"{FAMILY}[key={value}]") == (FAMILY, {"key": value}):
+            return value
+    return json.dumps(value).translate(_SEPARATORS_IN_JSON)
 
 
 def in_every_seat(name: str) -> dict[str, str]:

@@ -8,15 +8,8 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from evaleco_env.errors import ConfigError, unknown_name
-from evaleco_env.experiments.tables import (
-    DateOrder,
-    DecimalMark,
-    NoHeaderError,
-    Number,
-    Sheet,
-    heading_key,
-    read_sheet,
-)
+from evaleco_env.experiments.table_cells import DateOrder, DecimalMark
+from evaleco_env.experiments.tables import NoHeaderError, Number, Sheet, heading_key, read_sheet
 from evaleco_env.experiments.validation.labs import lab_of
 from evaleco_env.experiments.validation.results import Account, Leaderboards, Reason, Result
 from evaleco_env.experiments.validation.scales import Scale, as_fraction, infer_scale

@@ -1,0 +1,87 @@
+"""Inputs that chance would seldom make: very long, very deep, or built to be misread."""
+
+import json
+
+import pytest
+
+from evaleco_env import EvalEcoError, make_config, make_policy
+from evaleco_env.cli import options
+from evaleco_env.experiments.tables import read_sheet
+from tests.fuzz.fuzzing import save
+
+LONG = 100_000
+DEEP = '{"a":' * LONG
+HUGE = "0x" + "f" * 5000
+ALIASES = "[&a0 [x], " + ", ".join(f"&a{n + 1} [{f'*a{n}, ' * 10}]" for n in range(12)) + "]"
+TWINS = [{"name": "a", "round": 3, "provider": "Apex AI", "boost": 0.1}, {"name": "a", "round": 9}]
+
+FILES = {
+    "aliases": ("yaml", f"format_version: {ALIASES}", "too many values"),
+    "no character": ("yaml", r'rounds: "\UFFFFFFFF"', "not valid YAML"),
+    "huge number": ("toml", f"rounds = {HUGE}", "too large"),
+    "huge version": ("toml", f"format_version = {HUGE}", "too large"),
+    "deep table": ("toml", f"[providers.New.like{'.a' * 2000}]", "nested"),
+    "half a character": (
+        "json",
+        r'{"providers": {"Apex AI": {"description": "\ud800"}}}',
+        "half a character",
+    ),
+    "long list": ("json", json.dumps({"funders": {n: {} for n in range(2000)}}), "far more"),
+    "twin shocks": ("json", json.dumps({"shocks": TWINS}), "needs a narrative"),
+}
+SETTINGS = {
+    "deep": ([f"rounds={DEEP}"], "nested"),
+    "repeated key": (['providers={"Apex AI": {"openness": 0, "openness": 1}}'], "appears twice"),
+    "two spellings": (["providers.Apex AI.openness=0", "providers.apex ai.Openness=1"], "both set"),
+    "two skills": (['providers.Apex AI.capability={"coding": 0, "Coding": 1}'], "twice"),
+    "no part": (["rounds.=5"], "single setting"),
+    "bad name": (["providers.Apex AI.name=[]", "providers.Mirage AI.openness=1"], "name"),
+    "true as a level": (["providers.Apex AI.capability.coding=true"], "not true"),
+    "shock to no skill": (["shocks=" + json.dumps([TWINS[0] | {"dimensions": []}])], "dimensions"),
+}
+POLICIES = {
+    "deep": (f"constant[action={DEEP}]", "nested"),
+    "many signs": ("random[" + "=" * LONG, "Unknown policy"),
+    "not finite": ("constant[rd=1e999]", "finite"),
+    "unclosed": ("llm:openai/test[memory=retrieval", "options"),
+    "two brackets": ("llm:openai/test[memory=retrieval][planner=reflect]", "options"),
+    "number for a file": ("llm:openai/test[persona=1.50]", "path"),
+    "no such home": ("llm:openai/test[persona=~nobody_at_all/persona.txt]", "no file"),
+}
+
+
+@pytest.mark.parametrize("case", FILES)
+def test_a_world_file_is_refused_with_the_cause(case, tmp_path):
+    suffix, text, cause = FILES[case]
+    with pytest.raises(EvalEcoError, match=cause):
+        make_config(config=save(tmp_path / f"world.{suffix}", text))
+
+
+@pytest.mark.parametrize("case", SETTINGS)
+def test_a_setting_is_refused_with_the_cause(case):
+    texts, cause = SETTINGS[case]
+    with pytest.raises(EvalEcoError, match=cause):
+        make_config(**options.settings("--set", texts))
+
+
+@pytest.mark.parametrize("case", POLICIES)
+def test_a_policy_is_refused_with_the_cause(case):
+    name, cause = POLICIES[case]
+    with pytest.raises(EvalEcoError, match=cause):
+        make_policy(name)
+
+
+@pytest.mark.parametrize("path", ["~nobody_at_all/world.toml", "a\0.toml"])
+def test_a_path_that_cannot_exist_is_no_file(path):
+    with pytest.raises(EvalEcoError, match="no file"):
+        make_config(config=path)
+
+
+def test_a_condition_takes_one_preset_as_its_ending():
+    with pytest.raises(EvalEcoError, match="Unknown condition"):
+        make_config("baseline" + "_us" * 2000)
+
+
+def test_a_very_long_cell_is_no_number_and_no_date(tmp_path):
+    sheet = read_sheet(save(tmp_path / "table.csv", f"name,value\nx,{'1' * LONG}x\n"), ["name"])
+    assert sheet.numbers(1) == sheet.dates(1) == [None]
