@@ -75,7 +75,7 @@ def levers(
 
     method = f"Plans of {PHASES} phases, effort {effort:g}, search seed {seed}, {eval_seeds:,} held-out seeds"
     method += f" ({symmetric_seeds:,} for {SYMMETRIC})" if symmetric else ""
-    method += f", with the settings {changes}." if changes else "."
+    method += f", with {', '.join(settings)}." if settings else "."
     terminal.table(lever_files.TITLE, *lever_files.cells(rows))
     lever_files.write_files(folder, rows, method)
     terminal.say(f"{lever_files.LEGEND}\n{method}")
