@@ -62,12 +62,24 @@ def without_repeats(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
 
 
 @contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """A failed write does not say which file it was for. This adds that to its error."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is not None and error.filename is None:
+            error.filename = str(path)
+        raise
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a draft's path. The draft takes the file's place only if the block ends well."""
     draft = path.with_name(f".{path.stem}.draft{path.suffix}")
     draft.unlink(missing_ok=True)
     try:
-        yield draft
+        with writing(path):
+            yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

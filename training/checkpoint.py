@@ -8,11 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from evaleco_env import ConfigError, PolicyError
-from evaleco_env.text_files import replacing, write_text
+from evaleco_env.text_files import replacing, require_folder
 from training.network import FORMAT_VERSION, Description, TrainedPolicy
 
 DESCRIPTION_FILE = "policy.json"
 WEIGHTS_FILE = "weights.npz"
+MANIFEST = "training.json"  # beside or above the policies that `evaleco train` makes
 
 
 def save_policy(policy: TrainedPolicy, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
@@ -24,10 +25,14 @@ def save_policy(policy: TrainedPolicy, folder: str | os.PathLike[str], *, overwr
     folder = Path(folder).expanduser()
     if (folder / DESCRIPTION_FILE).exists() and not overwrite:
         raise ConfigError(f"{folder} already holds a policy; choose another folder.")
+    require_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    with replacing(folder / WEIGHTS_FILE) as draft:
-        np.savez_compressed(draft, **policy.weights)  # type: ignore[arg-type]
-    write_text(folder / DESCRIPTION_FILE, policy.description.model_dump_json(indent=1) + "\n")
+    # Both are drafted before either is replaced, and the old description never meets the new weights.
+    with replacing(folder / DESCRIPTION_FILE) as description:
+        description.write_bytes(policy.description.model_dump_json(indent=1).encode() + b"\n")
+        with replacing(folder / WEIGHTS_FILE) as weights:
+            np.savez_compressed(weights, **policy.weights)  # type: ignore[arg-type]
+            (folder / DESCRIPTION_FILE).unlink(missing_ok=True)
 
 
 def load_policy(path: str | os.PathLike[str]) -> TrainedPolicy:
@@ -38,6 +43,8 @@ def load_policy(path: str | os.PathLike[str]) -> TrainedPolicy:
     if not (folder / DESCRIPTION_FILE).is_file():
         if seeds := sorted(folder.glob(f"seed_*/{DESCRIPTION_FILE}")):
             raise PolicyError(f"{folder} holds several training seeds; name one, as in rl:{seeds[0].parent}.")
+        if (folder / MANIFEST).is_file() or (folder.is_dir() and (folder.parent / MANIFEST).is_file()):
+            raise PolicyError(f"The training in {folder} is unfinished. Repeat its command to resume it.")
         raise PolicyError(
             f"There is no trained policy at {folder}: expected a folder with {DESCRIPTION_FILE}."
         )

@@ -85,7 +85,7 @@ def train(
             training,
             range(seed, seed + seeds),
             lambda place, done, mean: report(
-                place * tuning.steps + done, f"held-out {training.reward_name} {mean:.3f}"
+                place * tuning.steps + done, f"validation {training.reward_name} {mean:.3f}"
             ),
         )
     _print_comparison(training, policies, eval_seeds)

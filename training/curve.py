@@ -1,4 +1,4 @@
-"""The picture of held-out reward against training steps."""
+"""The picture of validation reward against training steps."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from evaleco_env import ConfigError
 from evaleco_env.text_files import locked, require_empty, require_folder, write_text
-from training.checkpoint import DESCRIPTION_FILE, load_policy, save_policy
+from training.checkpoint import DESCRIPTION_FILE, MANIFEST, load_policy, save_policy
 from training.curve import draw_curves
 from training.network import TrainedPolicy
 from training.recipe import Training
 from training.trainer import STATE_FILE, learn
 
-MANIFEST, MANIFEST_VERSION = "training.json", 1
+MANIFEST_VERSION = 1
 CURVE_PICTURE = "learning_curve.png"
 
 
@@ -25,11 +25,12 @@ def train_into(
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder, "training"):
         _claim(folder, training, seeds)
+        folders = {seed: folder if len(seeds) == 1 else folder / f"seed_{seed}" for seed in seeds}
+        for own in folders.values():  # all at once, so that the first seeds are never taken for all of them
+            own.mkdir(exist_ok=True)
         policies = {}
-        for place, seed in enumerate(seeds):
-            own = folder if len(seeds) == 1 else folder / f"seed_{seed}"
+        for place, (seed, own) in enumerate(folders.items()):
             if not (own / DESCRIPTION_FILE).exists():
-                own.mkdir(exist_ok=True)
                 save_policy(learn(training, seed, own, partial(progress, place)), own)
             (own / STATE_FILE).unlink(missing_ok=True)
             policies[own] = load_policy(own)

@@ -52,7 +52,7 @@ class Hyperparameters(Frozen):
     updates_per_step: PositiveInt = 1
     return_steps: Annotated[int, Field(ge=1, le=1000)] = 10
     first_entropy: PositiveFloat = 0.001
-    # Held-out evaluation while training
+    # Validation while training
     evaluations: Annotated[int, Field(ge=1, le=10_000)] = 10
     evaluation_seeds: Annotated[int, Field(ge=2, le=100_000)] = 100
 

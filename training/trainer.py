@@ -1,5 +1,6 @@
 """Training one network: evaluated as it goes, and resumable if it has a folder."""
 
+import io
 import pickle
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 from stable_baselines3.common.callbacks import BaseCallback
-from stable_baselines3.common.logger import configure
+from stable_baselines3.common.logger import Logger
 
 from evaleco_env import ConfigError
 from evaleco_env.config.conditions import DEFAULT_CONDITION
@@ -17,6 +18,7 @@ from evaleco_env.experiments.statistics import estimate, validation_seeds
 from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED, as_seeds, following_seeds
 from evaleco_env.text_files import replacing
 from training import models
+from training.event_log import EventLog
 from training.export import export_policy
 from training.network import TrainedPolicy
 from training.recipe import Training
@@ -26,7 +28,7 @@ STATE_FILE, STATE_VERSION = "unfinished.pt", 1
 TENSORBOARD = "tensorboard"
 
 Progress = Callable[[int, float], None]
-"""Is told the steps done so far, and the latest held-out reward per step."""
+"""Is told the steps done so far, and the latest validation reward per step."""
 
 
 def train(
@@ -58,27 +60,26 @@ def learn(training: Training, seed: int, folder: Path | None, progress: Progress
     model = models.make_model(training, seed)
     monitor = _Monitor(training, folder, progress)
     if folder is not None:
-        model.set_logger(configure(str(folder / TENSORBOARD), ["tensorboard"]))
+        model.set_logger(Logger(None, [EventLog(folder / TENSORBOARD)]))
         monitor.resume(model)
     # Derived seeds lie far above the held-out ones. No two training seeds, or attempts, share any.
     assert model.env is not None
     first_episodes = following_seeds(following_seeds(as_seeds(seed)) + np.uint64(model.num_timesteps))
     model.env.seed(int(first_episodes[0]))
-    try:
-        model.learn(training.hyperparameters.steps - model.num_timesteps, monitor, reset_num_timesteps=False)
-    finally:
-        model.logger.close()
+    model.learn(training.hyperparameters.steps - model.num_timesteps, monitor, reset_num_timesteps=False)
     made = training.model_dump(mode="json") | {"reward": training.reward_name}
-    return export_policy(model, made | {"seed": seed, "steps": model.num_timesteps, "curve": monitor.curve})
+    curve = {"curve_seeds": [monitor.seeds[0], monitor.seeds[-1]], "curve": monitor.curve}
+    return export_policy(model, made | {"seed": seed, "steps": model.num_timesteps} | curve)
 
 
 class _Monitor(BaseCallback):
-    """At even intervals, scores the network on held-out seeds and saves what a resume needs."""
+    """At even intervals, scores the network on validation seeds and saves what a resume needs."""
 
     def __init__(self, training: Training, folder: Path | None, progress: Progress | None) -> None:
         super().__init__()
         self._training, self._progress = training, progress
         self._state_file = None if folder is None else folder / STATE_FILE
+        self.seeds = validation_seeds(training.hyperparameters.evaluation_seeds)
         self.curve: list[dict[str, float]] = []
 
     def resume(self, model: Any) -> None:
@@ -114,16 +115,15 @@ class _Monitor(BaseCallback):
             self._progress(self.model.num_timesteps, self.curve[-1]["mean"])
 
     def _evaluate(self) -> None:
-        seeds = validation_seeds(self._training.hyperparameters.evaluation_seeds)
-        score = estimate(mean_rewards(self._training, export_policy(self.model), seeds))
+        score = estimate(mean_rewards(self._training, export_policy(self.model), self.seeds))
         self.curve.append({"steps": self.model.num_timesteps, **score._asdict()})
-        self.logger.record("held_out/mean_reward", score.mean)
+        self.logger.record("validation/mean_reward", score.mean)
         self.logger.dump(self.model.num_timesteps)
 
     def _save(self) -> None:
         if self._state_file is not None:
+            state = {"format_version": STATE_VERSION, "curve": self.curve, **models.state_of(self.model)}
+            content = io.BytesIO()  # torch would report a full disk as a failed assertion of its own
+            torch.save(state, content)
             with replacing(self._state_file) as draft:
-                torch.save(
-                    {"format_version": STATE_VERSION, "curve": self.curve, **models.state_of(self.model)},
-                    draft,
-                )
+                draft.write_bytes(content.getvalue())

@@ -1,5 +1,6 @@
 """The `evaleco` command: finds each subcommand by name, and turns errors into messages."""
 
+import errno
 import io
 import os
 import sys
@@ -18,6 +19,7 @@ from evaleco_env.version import ENV_VERSION, __version__
 DEBUG_VARIABLE = "EVALECO_DEBUG"
 POLICY_PACKAGES = ("baselines", "llm_policies", "training")
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 COMMANDS = {
     "run": "evaleco_env.cli.run:run",
@@ -85,6 +87,17 @@ def _find_users_modules() -> None:
         sys.path.append(str(Path.cwd()))
 
 
+def _message(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+        return (
+            f"There is no room to write {error.filename or 'a file'}: {error.strerror}. "
+            "Free some space, and repeat the command."
+        )
+    if isinstance(error, EvalEcoError | OSError):
+        return str(error)
+    return f"{type(error).__name__}: {error} (set {DEBUG_VARIABLE}=1 for the traceback)"
+
+
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a redirected stream on Windows is not UTF-8
@@ -96,8 +109,5 @@ def main(arguments: list[str] | None = None) -> None:
     except Exception as error:
         if os.environ.get(DEBUG_VARIABLE):
             raise
-        message = str(error)
-        if not isinstance(error, EvalEcoError | OSError):
-            message = f"{type(error).__name__}: {error} (set {DEBUG_VARIABLE}=1 for the traceback)"
-        terminal.warn(f"Error: {message}")
+        terminal.warn(f"Error: {_message(error)}")
         sys.exit(MISUSED if isinstance(error, EvalEcoError) and isinstance(error, ValueError) else FAILED)

@@ -17,7 +17,7 @@ from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.experiments.llm import seating
 from evaleco_env.experiments.llm.calling import RECORD, Calling, scope
-from evaleco_env.experiments.runs import files, paths
+from evaleco_env.experiments.runs import files, overwriting, paths
 from evaleco_env.experiments.runs.reader import Run, read_run
 from evaleco_env.experiments.runs.writer import write_run
 from evaleco_env.seats.lineup import assign_policies, policy_label
@@ -126,6 +126,7 @@ def play_and_report(
         llm_options.print_estimate(calling)
         return
     with ExitStack() as stack:
+        stack.callback(_mention_spare, out)
         bar = terminal.late_progress(stack, "Rounds")
 
         def progress(done: int) -> None:
@@ -149,6 +150,11 @@ def play_and_report(
     terminal.say(f"\nWrote {out}")
     if not written.valid:
         raise typer.Exit(llm_options.INVALID)
+
+
+def _mention_spare(folder: Path) -> None:
+    if (spare := folder / overwriting.SPARE).exists():
+        terminal.warn(f"The finished run that was being replaced is kept in {spare}")
 
 
 def _draw(run: Run, path: Path) -> None:

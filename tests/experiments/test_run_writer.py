@@ -205,4 +205,10 @@ def test_a_killed_run_keeps_its_finished_rounds(tmp_path):
     run = read_run(tmp_path / "run")
     assert [record["round"] for record in run.rounds] == list(range(7))
     assert json.loads((run.folder / "metadata.json").read_text())["complete"] is False
-    assert set(contents(run.folder)) == {"config.json", "metadata.json", "rounds.jsonl"}
+    assert {each.name for each in run.folder.iterdir()} == {
+        ".replaced",
+        "config.json",
+        "metadata.json",
+        "rounds.jsonl",
+    }
+    assert len(read_run(run.folder / ".replaced").rounds) == 30

@@ -72,7 +72,7 @@ def cluster(start, tmp_path):
 
 
 @pytest.mark.parametrize("victim", ["sweep", "worker", "interrupt"])
-def test_a_killed_sweep_resumes_to_the_same_bytes(start, tmp_path, whole, victim):
+def test_a_killed_sweep_resumes_to_the_same_bytes(start, evaleco, tmp_path, whole, victim):
     running = start(*COMMAND, "--workers", "2", stderr=subprocess.PIPE, text=True)
     wait_until(lambda: len(list(tmp_path.glob("s/unfinished/*"))) >= 2)
     children = running.children()
@@ -88,8 +88,7 @@ def test_a_killed_sweep_resumes_to_the_same_bytes(start, tmp_path, whole, victim
     wait_until(lambda: all(map(has_ended, children)))
     assert not (tmp_path / "s/table.csv").exists()
 
-    _, said = start(*COMMAND, "--workers", "2", stderr=subprocess.PIPE, text=True).communicate(timeout=180)
-    assert "resuming" in said
+    assert "resuming" in evaleco(*COMMAND[1:], "--workers", 1).err
     assert (tmp_path / "s/table.csv").read_bytes() == whole
 
 

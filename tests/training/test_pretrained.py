@@ -3,6 +3,9 @@ import pytest
 
 from evaleco_env import PolicyError, rollout
 from evaleco_env.experiments.statistics import estimate, held_out_seeds
+from training import load_policy
+from training.recipe import Training
+from training.scoring import mean_rewards
 from training.shipped import FOLDER
 
 
@@ -17,6 +20,16 @@ def test_it_is_small():
 @pytest.mark.slow
 def test_it_reaches_its_published_share_as_the_leader():
     assert mean_shares("provider_0", "rl:pretrained", 2000).mean() >= 0.64
+
+
+@pytest.mark.parametrize("name", ["leader", "rival"])
+def test_a_network_is_its_trainings_last_and_names_the_seeds_of_its_curve(name):
+    policy = load_policy(FOLDER / name)
+    made = policy.description.training
+    (first, last), end = made["curve_seeds"], made["curve"][-1]
+    assert end["steps"] == made["steps"] >= made["hyperparameters"]["steps"]
+    score = mean_rewards(Training(seat=made["seat"]), policy, range(first, last + 1)).mean()
+    assert score == pytest.approx(end["mean"], abs=1e-4)
 
 
 def test_it_beats_the_heuristic_in_a_rivals_seat():

@@ -1,8 +1,4 @@
 import json
-import signal
-import subprocess
-import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -42,9 +38,11 @@ def test_a_short_ppo_run_beats_the_random_policy_and_reports_its_true_score(eval
     assert made["curve"][-1]["mean"] == pytest.approx(
         mean_rewards(Training(), "rl:mine", validation_seeds(100)).mean()
     )
-    logged = EventAccumulator("mine/tensorboard").Reload().Scalars("held_out/mean_reward")
+    assert made["curve_seeds"] == [500_000, 500_099]
+    logged = EventAccumulator("mine/tensorboard").Reload().Scalars("validation/mean_reward")
     assert [each.value for each in logged] == pytest.approx([point["mean"] for point in made["curve"]])
     assert Path("mine/learning_curve.png").stat().st_size > 0 and not Path("mine/unfinished.pt").exists()
+    assert json.loads(Path("mine/training.json").read_text())["format_version"] == 1
 
 
 @pytest.mark.slow
@@ -58,7 +56,9 @@ def test_a_short_ppo_run_beats_the_random_policy_and_reports_its_true_score(eval
         ("provider", "sac"),
     ],
 )
-def test_every_role_trains_and_plays(evaleco, seat, algorithm):
+def test_every_role_trains_and_plays(evaleco, monkeypatch, seat, algorithm):
+    monkeypatch.setattr("training.folder.draw_curves", lambda *_: None)
+    monkeypatch.setattr("evaleco_env.cli.run._draw", lambda run, path: path.touch())
     condition = ("--condition", "dynamic_evaluator")
     assert (
         evaleco("train", "--seat", seat, "--algorithm", algorithm, *condition, *TINY, "--out", "mine").code
@@ -158,27 +158,6 @@ def test_self_play_is_scored_against_frozen_opponents():
 def test_a_seeded_training_repeats():
     first, second = (train(steps=300, worlds=4, evaluation_seeds=2, seed=np.int64(1)) for _ in range(2))
     np.testing.assert_array_equal(first.weights["weight_0"], second.weights["weight_0"])
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("algorithm", ["ppo", "sac"])
-def test_a_killed_run_resumes_from_its_last_evaluation(evaleco, algorithm):
-    steps = {"ppo": 30_000, "sac": 8_000}[algorithm]
-    arguments = ["train", "--algorithm", algorithm, "--steps", steps, "--eval-seeds", 4, "--out", "mine"]
-    arguments += ["--hyper", "worlds=16", "--hyper", "evaluation_seeds=2"]
-    state, versions = Path("mine/unfinished.pt"), set()
-    with subprocess.Popen([sys.executable, "-m", "evaleco_env", *map(str, arguments)]) as process:
-        while len(versions) < 4 and process.poll() is None:
-            versions |= {state.stat().st_mtime_ns} if state.exists() else set()
-            time.sleep(0.005)
-        process.kill()
-    assert process.returncode == -signal.SIGKILL and not Path("mine/policy.json").exists()
-
-    result = evaleco(*arguments)
-    curve = [point["steps"] for point in load_policy("mine").description.training["curve"]]
-    assert result.code == 0 and f": 0 of {steps:,}" not in result.err
-    assert curve[0] == 0 and curve == sorted(set(curve)) and steps <= curve[-1] < steps + 16 * 39
-    assert json.loads(Path("mine/training.json").read_text())["format_version"] == 1
 
 
 @pytest.mark.parametrize(

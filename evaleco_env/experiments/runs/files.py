@@ -32,12 +32,22 @@ def require_room(folder: Path, overwrite: bool) -> None:
             f"{folder} is not a run folder, but has its own {', '.join(taken)}. Choose another folder."
         )
     if not overwrite:
-        raise ConfigError(f"{folder} already holds a run. Choose another folder, or pass --overwrite.")
+        state = "" if holds_finished(folder) else ", which is unfinished"
+        raise ConfigError(f"{folder} already holds a run{state}. Choose another folder, or pass --overwrite.")
 
 
 def _holds_a_run(folder: Path) -> bool:
     metadata = folder / METADATA
     return (folder / ROUNDS).is_file() or (metadata.is_file() and b'"experiment_id"' in metadata.read_bytes())
+
+
+def holds_finished(folder: Path) -> bool:
+    """Whether a run in the folder says that it reached its end. Its rounds are not read."""
+    try:
+        is_unfinished = json.loads((folder / METADATA).read_bytes()).get("complete") is False
+    except (OSError, ValueError, AttributeError):
+        return False
+    return not is_unfinished and (folder / ROUNDS).is_file()
 
 
 def holds_unfinished(folder: Path, config: Json | None = None) -> bool:

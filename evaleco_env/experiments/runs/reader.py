@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.llm.calling import RECORD
-from evaleco_env.experiments.runs.files import FORMAT_VERSION
+from evaleco_env.experiments.runs.files import CONFIG, FORMAT_VERSION, METADATA, ROUNDS, SUMMARY
 from evaleco_env.seats.usage import Usage
 
 Record = dict[str, Any]
@@ -141,19 +141,19 @@ def read_run(path: str | PathLike[str], *, detail: bool = True) -> Run:
     signals and gains, which are most of a long run's memory.
     """
     folder = _folder_of(Path(path))
-    config, metadata = (_read_header(folder / name) for name in ("config.json", "metadata.json"))
+    config, metadata = (_read_header(folder / name) for name in (CONFIG, METADATA))
     planned = config.get("n_rounds")
     if not isinstance(planned, int) or isinstance(planned, bool):
-        raise ConfigError(f"{folder / 'config.json'}: n_rounds should be a whole number, not {planned!r}.")
+        raise ConfigError(f"{folder / CONFIG}: n_rounds should be a whole number, not {planned!r}.")
     finished = metadata.get("complete", True)  # the reference model does not say
     if not isinstance(finished, bool):
-        raise ConfigError(f"{folder / 'metadata.json'}: complete should be true or false, not {finished!r}.")
-    log = folder / "rounds.jsonl"
+        raise ConfigError(f"{folder / METADATA}: complete should be true or false, not {finished!r}.")
+    log = folder / ROUNDS
     rounds = _read_rounds(log, detail) if finished or log.exists() else []
     if len(rounds) > planned:
         raise ConfigError(f"{log} has {len(rounds)} rounds, but config.json has n_rounds {planned}.")
     complete = finished and len(rounds) == planned
-    return Run(folder, config, metadata, rounds, _read_summary(folder / "summary.json", complete), complete)
+    return Run(folder, config, metadata, rounds, _read_summary(folder / SUMMARY, complete), complete)
 
 
 @contextmanager
@@ -173,7 +173,7 @@ def _folder_of(path: Path) -> Path:
         return path
     if not path.exists():
         raise ConfigError(f"There is no run at {path}: it does not exist.")
-    if path.name != "config.json":
+    if path.name != CONFIG:
         raise ConfigError(f"Expected a run folder or its config.json, not {path}.")
     return path.parent
 

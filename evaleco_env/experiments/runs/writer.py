@@ -16,7 +16,7 @@ from evaleco_env.envs.game import Game, Recipe
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.experiments.llm import seating
 from evaleco_env.experiments.llm.calling import RECORD, Calling, scope
-from evaleco_env.experiments.runs import files
+from evaleco_env.experiments.runs import files, overwriting
 from evaleco_env.experiments.runs.assumptions import stated_assumptions
 from evaleco_env.experiments.runs.cast import Cast
 from evaleco_env.experiments.runs.config_file import config_json, provenance
@@ -29,7 +29,7 @@ from evaleco_env.experiments.runs.reader import Run, read_run
 from evaleco_env.experiments.runs.round_record import round_record
 from evaleco_env.seats.lineup import Note, policy_label
 from evaleco_env.seats.seeds import as_seeds
-from evaleco_env.text_files import locked, replacing, unused, write_text
+from evaleco_env.text_files import locked, replacing, unused, write_text, writing
 
 _CLOSING_ROLES = ("regulator", "funder")  # their decisions belong to the round seen, the others' to the next
 
@@ -75,6 +75,7 @@ def write_run(
     with locked(folder, "writing a run"), ExitStack() as stack:
         is_resumed = resumes()
         files.require_room(folder, overwrite or is_resumed)  # again, now that nobody else can write
+        overwriting.keep_spare(folder)
         if not is_resumed or (calling.is_offline and calling.replays):  # a repeat follows what it replays
             _set_record_aside(folder, calling)
         if makes_calls:
@@ -82,12 +83,13 @@ def write_run(
             stack.enter_context(scope(call_scope))
             game.reset([seed])
         if overwrite or is_resumed:
-            _clear(folder, metadata, keep=files.CONFIG if is_resumed else None)
+            overwriting.clear(folder, is_resumed)
         try:
             _write_files(folder, game, cast, config, metadata, draw, progress)
         except EvalEcoError as error:
             files.write_json(folder / files.METADATA, metadata | {"complete": False, "stopped": str(error)})
             raise
+        overwriting.drop_spare(folder)
 
 
 def _write_files(
@@ -101,7 +103,7 @@ def _write_files(
 ) -> None:
     summary, log, account = Summary(), GameLog(metadata), Account(cast.seats)
     # Only one of two runs that start together can create this file.
-    with (folder / files.ROUNDS).open("x", encoding="utf-8", newline="\n") as rounds:
+    with writing(path := folder / files.ROUNDS), path.open("x", encoding="utf-8", newline="\n") as rounds:
         files.write_json(folder / files.METADATA, metadata)
         files.write_json(folder / files.CONFIG, config)
         for record, used in play_rounds(game, cast):
@@ -136,14 +138,6 @@ def _set_record_aside(folder: Path, calling: Calling) -> None:
             replays.append(moved)
         record.rename(moved)
         calling.options["replay"] = replays
-
-
-def _clear(folder: Path, metadata: Json, keep: str | None) -> None:
-    """Remove an earlier run's files, having first withdrawn its claim to be complete."""
-    files.write_json(folder / files.METADATA, metadata)
-    for name in files.RUN_FILES:
-        if name not in (files.METADATA, keep):
-            (folder / name).unlink(missing_ok=True)
 
 
 def play_rounds(game: Game, cast: Cast) -> Iterator[tuple[Json, list[Used]]]:

@@ -11,7 +11,7 @@ from pathlib import Path
 from evaleco_env.experiments.sweep.batches import Batch, Played
 from evaleco_env.experiments.sweep.manifest import Manifest, require_same_sweep
 from evaleco_env.experiments.sweep.table import header
-from evaleco_env.text_files import locked, require_empty
+from evaleco_env.text_files import locked, require_empty, writing
 
 
 class SweepFolder:
@@ -55,7 +55,8 @@ class SweepFolder:
         run_folder = self.path / batch.run_folder
         if batch.run_folder and not run_folder.exists():
             for name, content in played.run_files.items():
-                _write(self._draft / "run" / name, [content])
+                with writing(run_folder / name):
+                    _write(self._draft / "run" / name, [content])
             run_folder.parent.mkdir(parents=True, exist_ok=True)
             (self._draft / "run").rename(run_folder)
         self._unfinished.mkdir(exist_ok=True)
@@ -66,13 +67,15 @@ class SweepFolder:
         if not self.table.exists():
             parts = (self._part(batch).read_bytes() for batch in batches)
             self._publish(self.table, chain([header(self._manifest["columns"])], parts))
-        shutil.rmtree(self._unfinished, ignore_errors=True)
+        for spent in (self._unfinished, self._draft):
+            shutil.rmtree(spent, ignore_errors=True)
 
     def _part(self, batch: Batch) -> Path:
         return self._unfinished / f"{batch.first_row:08d}+{len(batch.seeds)}.part"
 
     def _publish(self, path: Path, chunks: Iterable[bytes]) -> None:
-        _write(self._draft / "file", chunks)
+        with writing(path):
+            _write(self._draft / "file", chunks)
         (self._draft / "file").replace(path)
 
 

@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.experiments.sweep.batches import Batch, Played, play_as_worker, play_batch
+from evaleco_env.text_files import writing
 
 BATCHES_PER_WORKER = 2  # one in play and one waiting, so that none is idle and memory stays flat
 
@@ -76,7 +77,9 @@ def waiting_workers(count: int, record: Path) -> Iterator[Workers]:
 
 def _play_into(path: Path, batch: Batch) -> None:
     """Results go by file: the pool would wait for ever on a worker killed halfway through a long reply."""
-    path.write_bytes(pickle.dumps(play_as_worker(batch)))
+    played = pickle.dumps(play_as_worker(batch))
+    with writing(path):
+        path.write_bytes(played)
 
 
 def _collect(path: Path, played: Future[Played], written: Future[None]) -> None:
