@@ -69,6 +69,14 @@ def test_a_bad_value_is_named_with_what_was_expected(settings, message):
         make_config(**settings)
 
 
+NEEDED = {
+    "media_trust": {"leaderboard_trust": 0},
+    "capture_exposure": {"evaluator_as_company": True},
+    "evaluator_capacity": {"evaluator_as_company": True},
+    "verification": {"safety_declarations": True},
+}
+
+
 def extremes():
     """Each switch flipped, each choice taken, and each number at its limits."""
     for name, field in Config.model_json_schema()["properties"].items():
@@ -81,6 +89,6 @@ def extremes():
 
 @pytest.mark.parametrize(("name", "value"), list(extremes()))
 def test_a_setting_at_its_limit_still_plays(name, value):
-    trace = rollout(seeds=range(2), **{name: value})
+    trace = rollout(seeds=range(2), **{name: value}, **NEEDED.get(name, {}))
     assert [key for key, values in trace.quantities.items() if not np.isfinite(values).all()] == []
     np.testing.assert_allclose(trace.market_share.sum(axis=-1), 1)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import Config, ConfigError, Players, ecosystem_v0, make_config, rollout
+from tests.envs.helpers import run_python
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "duopoly.toml"
 DIFFERS = {"rounds": 10, "providers": {"Apex AI": {"capability": {"coding": 0.6}, "description": "Café"}}}
@@ -110,12 +111,8 @@ def test_a_record_too_large_for_memory_is_refused_at_once():
         rollout(seeds=range(100_000), rounds=2000)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "config", [EXAMPLE, {"providers": {f"Lab {n}": {"like": "Spark AI"} for n in range(54)}}], ids=["2", "60"]
-)
-def test_the_smallest_and_largest_rosters_play_the_longest_game(config):
-    env = ecosystem_v0.parallel_env(config=config, rounds=2000)
+def play_within_bounds(config, rounds):
+    env = ecosystem_v0.parallel_env(config=config, rounds=rounds)
     players = Players(env, {"provider_1": "random"})
     observations, _ = env.reset(seed=0)
     steps = 0
@@ -126,4 +123,26 @@ def test_the_smallest_and_largest_rosters_play_the_longest_game(config):
         if steps % 100 == 0 or not env.agents:
             assert all(env.observation_space(agent).contains(each) for agent, each in observations.items())
             assert env.state_space.contains(env.state())
-    assert steps == 1999
+    assert steps == rounds - 1
+    return sum("provider" in agent for agent in env.possible_agents)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [2, 6])
+def test_the_longest_game_stays_within_bounds(count):
+    """An absent provider keeps its place in the roster, so neither world has a new size to compile."""
+    roster = [each.replace(open_source=place >= count) for place, each in enumerate(Config().providers)]
+    config = Config(providers=roster, enable_open_source=False) if count < len(roster) else Config()
+    assert play_within_bounds(config, 2000) == count
+
+
+@pytest.mark.slow
+def test_the_smallest_and_largest_rosters_play(tmp_path):
+    """As plain Python, which checks every index and takes seconds. Each size would compile for a minute."""
+    code = """
+from tests.config.test_world_files import EXAMPLE, play_within_bounds
+
+assert play_within_bounds(EXAMPLE, 10) == 2
+assert play_within_bounds({"providers": {f"Lab {n}": {"like": "Spark AI"} for n in range(54)}}, 2) == 60
+"""
+    run_python(code, tmp_path, NUMBA_DISABLE_JIT="1")
