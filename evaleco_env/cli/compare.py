@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from evaleco_env.cli import llm_options, options, terminal
+from evaleco_env.config.files import users_path
 from evaleco_env.errors import ConfigError, PolicyError
 from evaleco_env.experiments.comparison import folder, runner, tables
 from evaleco_env.experiments.comparison.experiment import DEFAULT_SEEDS, Experiment, read_experiment
@@ -75,10 +76,10 @@ def compare(
     elif task or policy or condition or shared:
         raise ConfigError("Name tasks, worlds and policies in the experiment file or with flags, not both.")
     else:
-        experiment = read_experiment(file.expanduser())
+        experiment = read_experiment(users_path(file))
     default_seeds = seeds is None and "seeds" not in experiment.model_fields_set
     comparison = runner.plan(experiment.replace(**changes), allow_import or file is None)
-    lineups, place = list(runner.calling_lineups(comparison)), out.expanduser()
+    lineups, place = list(runner.calling_lineups(comparison)), users_path(out)
     llm_options.require_use(calling, bool(lineups))
     if lineups and default_seeds:
         comparison.experiment = comparison.experiment.replace(seeds=LLM_SEEDS)

@@ -12,6 +12,7 @@ from evaleco_env.envs.rollouts import rollout
 from evaleco_env.errors import ConfigError, require_count, require_name
 from evaleco_env.experiments.statistics import held_out_seeds
 from evaleco_env.experiments.table_cells import DateOrder, DecimalMark
+from evaleco_env.experiments.text_table import TextTable
 from evaleco_env.experiments.validation import findings
 from evaleco_env.experiments.validation.reading import Hints, read_leaderboards
 from evaleco_env.experiments.validation.real import real_side
@@ -98,6 +99,6 @@ def _scales(texts: list[str] | None) -> dict[str, Scale]:
     return {benchmark: Scale(name.casefold()) for benchmark, name in scales.items()}
 
 
-def _show(listings: Iterable[findings.Listing]) -> None:
+def _show(listings: Iterable[TextTable]) -> None:
     for listing in listings:
         terminal.table(*listing)

@@ -77,6 +77,12 @@ def test_a_path_that_cannot_exist_is_no_file(path):
         make_config(config=path)
 
 
+def test_a_template_too_deep_to_compile_is_named(tmp_path):
+    path = save(tmp_path / "own.j2", "{% block rules %}{{ " + "(" * 2000 + " }}{% endblock %}")
+    with pytest.raises(EvalEcoError, match=r"own\.j2 cannot be compiled"):
+        make_policy(f"llm:openai/test[template={path}]")
+
+
 def test_a_condition_takes_one_preset_as_its_ending():
     with pytest.raises(EvalEcoError, match="Unknown condition"):
         make_config("baseline" + "_us" * 2000)

@@ -1,4 +1,4 @@
-"""Settings on the command line, and the files that people write: worlds, experiments and rubrics."""
+"""Settings on the command line, and the files that people write: worlds, experiments, rubrics, prompts."""
 
 import json
 from pathlib import Path
@@ -10,6 +10,7 @@ from evaleco_env.cli import options
 from evaleco_env.config import opening
 from evaleco_env.experiments.comparison.arenas import arenas_of
 from evaleco_env.experiments.comparison.experiment import read_experiment
+from llm_policies import LLMPolicy
 from llm_policies.judge.rubric import SHIPPED, load_rubric
 from tests.fuzz.fuzzing import SCRAPS, garbled, is_finite, leaves, save, spoilt, survey
 
@@ -125,3 +126,13 @@ def test_rubrics(tmp_path):
         assert all(label == label.strip().casefold() for label in rubric.labels)
 
     survey(100, lambda luck: as_file(luck, stated, toml), check)
+
+
+def test_templates(tmp_path):
+    source = "{% block rules %}{{ super() }}{% if (month > 1) %}{{ name | upper }}{% endif %}{% endblock %}\n"
+
+    def check(text):
+        LLMPolicy("openai/test", template=save(tmp_path / "own.j2", text))
+        assert "endblock" in text
+
+    survey(100, lambda luck: garbled(luck, source), check)

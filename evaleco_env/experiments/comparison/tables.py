@@ -1,7 +1,6 @@
 """A comparison as tables of text, for the terminal, Markdown and the report."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,17 +16,12 @@ from evaleco_env.experiments.comparison.results import (
 )
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import Estimate
+from evaleco_env.experiments.text_table import TextTable
 from evaleco_env.seats.usage import total
 
 _MARKET = ("market_satisfaction", "gap", "benchmark_gap", "incidents", "hhi", "gini")
 _DECIMALS = {"return": 2, "pass_rate": 2, "incidents": 1}
 _SMALL = 0.02  # below this a figure gets a fourth decimal, as gaps and funders' payoffs need
-
-
-class TextTable(NamedTuple):
-    caption: str
-    header: list[str]
-    rows: list[list[str]]
 
 
 def overview(comparison: Comparison) -> TextTable:

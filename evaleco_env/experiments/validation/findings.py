@@ -1,10 +1,10 @@
 """The tables and sentences of a validation, the same for the terminal and the report."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
+from evaleco_env.experiments.text_table import TextTable
 from evaleco_env.experiments.validation.measures import (
     FEWEST_MONTHS,
     RECORD_MARGIN,
@@ -43,12 +43,6 @@ LIMITS = (
 )
 
 
-class Listing(NamedTuple):
-    caption: str
-    header: list[str]
-    rows: list[list[str]]
-
-
 def row_totals(boards: Leaderboards) -> str:
     read = sum(account.rows for account in boards.accounts)
     used = sum(account.used for account in boards.accounts)
@@ -57,7 +51,7 @@ def row_totals(boards: Leaderboards) -> str:
     return f"{read:,} rows of scores: {used:,} kept ({unknown:,} with no known lab), {left_out:,} left out."
 
 
-def row_listings(boards: Leaderboards) -> list[Listing]:
+def row_listings(boards: Leaderboards) -> list[TextTable]:
     files, reasons = [], []
     for account in boards.accounts:
         counts = (account.rows, account.used, sum(map(len, account.left_out.values())))
@@ -68,12 +62,12 @@ def row_listings(boards: Leaderboards) -> list[Listing]:
                 shown = ", ".join(map(str, lines[:LINES_SHOWN])) + (", …" if lines[LINES_SHOWN:] else "")
                 reasons.append([account.path.name, reason.value, f"{len(lines):,}", shown])
     return _filled(
-        Listing("Files", ["File", "Score column", "Scale", "Rows", "Kept", "Left out"], files),
-        Listing("Rows left out", ["File", "Why", "Rows", "Lines"], reasons),
+        TextTable("Files", ["File", "Score column", "Scale", "Rows", "Kept", "Left out"], files),
+        TextTable("Rows left out", ["File", "Why", "Rows", "Lines"], reasons),
     )
 
 
-def benchmark_listings(boards: Leaderboards, real: Real) -> list[Listing]:
+def benchmark_listings(boards: Leaderboards, real: Real) -> list[TextTable]:
     histories = [
         [
             history.name,
@@ -99,17 +93,19 @@ def benchmark_listings(boards: Leaderboards, real: Real) -> list[Listing]:
     ]
     measures = ["Points a year", "Months between records", "Between a lab's", "Months to saturation"]
     return _filled(
-        Listing(
+        TextTable(
             "Real benchmarks", ["Benchmark", "Models", "From", "Months", "Best, %", *measures], histories
         ),
-        Listing("Real pairs, with 95% intervals", ["Pair", "Models", "Correlation", "At equal dates"], pairs),
-        Listing(
+        TextTable(
+            "Real pairs, with 95% intervals", ["Pair", "Models", "Correlation", "At equal dates"], pairs
+        ),
+        TextTable(
             "Not compared", ["Benchmark or pair", "Why"], [list(each) for each in real.set_aside.items()]
         ),
     )
 
 
-def verdict_listing(comparisons: list[Comparison]) -> Listing:
+def verdict_listing(comparisons: list[Comparison]) -> TextTable:
     rows = []
     for each in comparisons:
         digits = 2 if each.is_correlation else 1
@@ -120,7 +116,7 @@ def verdict_listing(comparisons: list[Comparison]) -> Listing:
             inside = f"{((each.real >= low) & (each.real <= high)).sum()} of {len(each.real)}"
         rows.append([each.measure, *(_shown(m, digits) for m in each.medians), usual, inside, each.verdict])
     header = ["Measure", "Real", "Simulated", "Simulated 5–95%", "Real ones inside", "Verdict"]
-    return Listing("Medians over benchmarks", header, rows)
+    return TextTable("Medians over benchmarks", header, rows)
 
 
 def tally(comparisons: list[Comparison]) -> str:
@@ -144,7 +140,7 @@ def any_gain(real: Real, simulated: Simulated) -> str:
     )
 
 
-def _filled(*listings: Listing) -> list[Listing]:
+def _filled(*listings: TextTable) -> list[TextTable]:
     return [listing for listing in listings if listing.rows]
 
 
