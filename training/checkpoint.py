@@ -24,7 +24,7 @@ def save_policy(policy: TrainedPolicy, folder: str | os.PathLike[str], *, overwr
         )
     folder = Path(folder).expanduser()
     if (folder / DESCRIPTION_FILE).exists() and not overwrite:
-        raise ConfigError(f"{folder} already holds a policy; choose another folder.")
+        raise ConfigError(f"{folder} already holds a policy; choose another folder, or pass overwrite=True.")
     require_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     # Both are drafted before either is replaced, and the old description never meets the new weights.

@@ -13,6 +13,8 @@ from training.network import TrainedPolicy
 from training.recipe import SELF_PLAY, Training
 from training.scoring import mean_rewards
 
+MOST_SEEDS_NAMED = 11  # three rows of the legend, with the heuristic
+
 
 def draw_curves(training: Training, policies: Sequence[TrainedPolicy], path: Path) -> None:
     tuning = training.hyperparameters
@@ -23,9 +25,8 @@ def draw_curves(training: Training, policies: Sequence[TrainedPolicy], path: Pat
         steps, mean, low, high = (
             [point[key] for point in made["curve"]] for key in ("steps", "mean", "low", "high")
         )
-        axes.plot(
-            steps, mean, color=provider_colour(place), marker=".", label=f"training seed {made['seed']}"
-        )
+        label = f"training seed {made['seed']}" if len(policies) <= MOST_SEEDS_NAMED else None
+        axes.plot(steps, mean, color=provider_colour(place), marker=".", label=label)
         axes.fill_between(steps, low, high, color=provider_colour(place), alpha=0.15, linewidth=0)
     heuristic = mean_rewards(training, "heuristic", validation_seeds(tuning.evaluation_seeds)).mean()
     axes.axhline(heuristic, color="0.3", linestyle="--", label="heuristic")
@@ -37,6 +38,6 @@ def draw_curves(training: Training, policies: Sequence[TrainedPolicy], path: Pat
     )
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    figure.legend(loc="outside lower center", ncols=4, frameon=False)
     with replacing(path) as draft:
         figure.savefig(draft)

@@ -7,6 +7,7 @@ import typer
 
 from evaleco_env.cli import terminal
 from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.runs.files import DASHBOARD
 from evaleco_env.experiments.runs.reader import read_run
 
 
@@ -26,7 +27,7 @@ def replot(
     if out is not None and out.exists() and not overwrite:
         raise ConfigError(f"{out} exists. Pass --overwrite to replace it.")
     run = read_run(folder, detail=False)
-    path = out or run.folder / "dashboard.png"
+    path = out or run.folder / DASHBOARD
     draw_dashboard(run, path)
     if not run.complete:
         terminal.warn(f"This run is incomplete: it has {len(run.rounds):,} of {run.planned_rounds:,} rounds.")

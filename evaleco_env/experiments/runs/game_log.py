@@ -1,6 +1,5 @@
 """game_log.md: a run told round by round, from templates."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import fmean
@@ -8,6 +7,7 @@ from statistics import fmean
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.runs.assumptions import CAUTION, assumption_lines
 from evaleco_env.experiments.runs.files import Json
+from evaleco_env.experiments.runs.markdown import escaped
 from evaleco_env.experiments.runs.study_log import STUDY_SECTIONS, study_events
 
 NOTABLE_LEVER_MOVE = 0.15
@@ -16,16 +16,6 @@ NEUTRAL_SENTIMENT = 0.1
 SAFETY_MINDED_ABOVE, RESEARCH_MINDED_ABOVE = 0.35, 0.60
 
 _AREAS = {"rd": "R&D", "safety": "Safety", "product": "Product"}
-# Inline markup, what would open a block at the start of a line, and what would become a link by itself.
-_MARKUP = re.compile(
-    r"[\\`*\[\]<>|~$#@]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=\d)[.)](?= )|:(?=//)|(?<=www)\."
-)
-
-
-def _text(text: str) -> str:
-    """Users' words on one line, with nothing that Markdown would act on."""
-    printable = "".join(each if each.isprintable() else " " for each in text)
-    return _MARKUP.sub(lambda match: "\\" + match[0], " ".join(printable.split()))
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -33,7 +23,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {_text(line)}" for line in lines)
+    return "\n".join(f"- {escaped(line)}" for line in lines)
 
 
 def _section(title: str, lines: Iterable[str]) -> list[str]:
@@ -82,11 +72,11 @@ class GameLog:
             facts.insert(2, f"Model: {metadata['llm_model']}")
         usage = accounts.from_json(summary.get("llm_usage", {}))
         why_invalid = accounts.why_invalid(usage)
-        warning = [f"**INVALID RUN.** {_text(why_invalid)}"] if why_invalid else []
-        seats = ([_text(cell) for cell in row] for row in accounts.rows_by_seat(usage))
+        warning = [f"**INVALID RUN.** {escaped(why_invalid)}"] if why_invalid else []
+        seats = ([escaped(cell) for cell in row] for row in accounts.rows_by_seat(usage))
         assumed = _bullets(assumption_lines(metadata.get("assumptions", {})))
         blocks = [
-            f"# Game log: {_text(metadata['condition'])}",
+            f"# Game log: {escaped(metadata['condition'])}",
             *warning,
             _bullets(facts),
             *(["## Our assumptions", CAUTION, assumed] if assumed else []),
@@ -108,7 +98,7 @@ def _scores(record: Json, previous: Json | None) -> Iterator[str]:
         (
             [
                 str(rank),
-                _text(name),
+                escaped(name),
                 f"{scores[name]:.3f}",
                 f"{scores[name] - previous['scores'][name]:+.3f}" if previous else "",
                 f"{fmean(record['capability_vectors'][name].values()):.3f}",
@@ -119,8 +109,8 @@ def _scores(record: Json, previous: Json | None) -> Iterator[str]:
     )
     if by_benchmark := record.get("per_benchmark_scores"):
         yield _table(
-            ["Benchmark", *map(_text, ranked)],
-            ([_text(b), *(f"{row[name]:.3f}" for name in ranked)] for b, row in by_benchmark.items()),
+            ["Benchmark", *map(escaped, ranked)],
+            ([escaped(b), *(f"{row[name]:.3f}" for name in ranked)] for b, row in by_benchmark.items()),
         )
 
 
@@ -172,7 +162,7 @@ def _standings(summary: Json) -> str:
     for rank, (name, score) in enumerate(summary["leaderboard"], 1):
         each = summary["provider_summaries"][name]
         figures = f"{each['capability_growth']:+.3f}", f"{each['mean_rd']:.0%}", f"{each['mean_safety']:.0%}"
-        rows.append([str(rank), _text(name), f"{score:.3f}", *figures])
+        rows.append([str(rank), escaped(name), f"{score:.3f}", *figures])
     return _table(["Rank", "Provider", "Score", "Capability growth", "Mean R&D", "Mean safety"], rows)
 
 

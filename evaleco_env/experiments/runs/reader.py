@@ -59,13 +59,12 @@ class Run:
 
     @property
     def condition(self) -> str:
-        """The reference model names it only in the path: `<condition>/[seeds/]seed_<N>`."""
         if stated := self._stated("condition"):
             return str(stated)
         folder = self.folder.resolve()
         if not _SEED_FOLDER.fullmatch(folder.name):
             return folder.name
-        return folder.parent.parent.name if folder.parent.name == "seeds" else folder.parent.name
+        return condition_in_path(folder)
 
     @property
     def seed(self) -> int:
@@ -154,6 +153,12 @@ def read_run(path: str | PathLike[str], *, detail: bool = True) -> Run:
         raise ConfigError(f"{log} has {len(rounds)} rounds, but config.json has n_rounds {planned}.")
     complete = finished and len(rounds) == planned
     return Run(folder, config, metadata, rounds, _read_summary(folder / SUMMARY, complete), complete)
+
+
+def condition_in_path(folder: Path) -> str:
+    """The reference model names it only there: `<condition>/[seeds/]seed_<N>`."""
+    above = folder.parent
+    return above.parent.name if above.name == "seeds" else above.name
 
 
 @contextmanager

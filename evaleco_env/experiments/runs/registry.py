@@ -9,12 +9,13 @@ from typing import NamedTuple
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.runs import metrics
+from evaleco_env.experiments.runs.files import CONFIG, METADATA, ROUNDS
 from evaleco_env.experiments.runs.reader import Record, Run, read_run, reporting_damage
 from evaleco_env.experiments.runs.registry_check import disagreements
+from evaleco_env.experiments.runs.rounding import DECIMALS
 from evaleco_env.seats.usage import total
 
 REGISTRY_VERSION = 1
-DECIMALS = 4
 NO_BUCKET = "unsorted"
 
 
@@ -42,8 +43,8 @@ def find_runs(tree: Path) -> list[Path]:
             continue
         seen.add(real)
         inner[:] = sorted(each for each in inner if not each.startswith("."))
-        named_as_a_run = "metadata.json" in files or folder.name.startswith("seed_")
-        if "rounds.jsonl" in files or ("config.json" in files and named_as_a_run):
+        named_as_a_run = METADATA in files or folder.name.startswith("seed_")
+        if ROUNDS in files or (CONFIG in files and named_as_a_run):
             found.append(folder)
     return found
 

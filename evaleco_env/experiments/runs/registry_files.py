@@ -1,7 +1,6 @@
 """The four files that describe a tree of runs: registry, manifest, README and datasheet."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -15,6 +14,7 @@ from jinja2 import Environment, StrictUndefined
 
 from evaleco_env.config.schema import Config
 from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.runs.markdown import escaped
 from evaleco_env.experiments.runs.metrics import FINAL_FIGURES
 from evaleco_env.experiments.runs.reader import Record
 from evaleco_env.experiments.runs.registry import REGISTRY_VERSION, Registry
@@ -27,7 +27,6 @@ PAGES = {"README.md": "registry_readme.md.j2", "DATASHEET.md": "registry_datashe
 MOST_SEED_RANGES = 12
 
 _SEAL = "<!-- Written by evaleco index, which leaves this file alone once it is edited. {} -->\n"
-_MARKUP = re.compile(r"[\\`*\[\]<>|&#~$!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
 def earlier_manifest(folder: Path) -> Record:
@@ -112,12 +111,6 @@ def _may_replace(path: Path) -> bool:
     return text == _sealed(text.partition("\n")[2])
 
 
-def _as_text(value: object) -> str:
-    """Markdown that shows `value` as it is, on one line."""
-    printable = "".join(each if each.isprintable() else " " for each in str(value))
-    return _MARKUP.sub(r"\\\g<0>", printable)
-
-
 def _seed_ranges(seeds: Iterable[int]) -> str:
     runs = groupby(enumerate(sorted(set(seeds))), lambda pair: pair[1] - pair[0])
     spans = [[seed for _, seed in pairs] for _, pairs in runs]
@@ -130,7 +123,7 @@ def _render(template: str, registry: Registry, manifest: Record) -> str:
     for entry in registry.entries:
         cells.setdefault((entry["bucket"], entry["model"], entry["variant"]), []).append(entry)
     environment = Environment(
-        finalize=_as_text, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+        finalize=escaped, undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
     environment.filters["seed_ranges"] = _seed_ranges
     source = files(__package__).joinpath(template).read_text(encoding="utf-8")

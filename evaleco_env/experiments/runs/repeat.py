@@ -17,6 +17,7 @@ from evaleco_env.errors import ConfigError, EvalEcoError, require_count, require
 from evaleco_env.experiments.runs import files
 from evaleco_env.experiments.runs.config_file import digest
 from evaleco_env.experiments.runs.files import FORMAT_VERSION, Json
+from evaleco_env.experiments.runs.reader import condition_in_path
 from evaleco_env.experiments.runs.reference_config import COOLDOWN, INERT_KEYS, INTERVAL, Translation
 from evaleco_env.seats.policy_names import DEFAULT_POLICY, FAMILIES, is_llm, make_policy, split_options
 from evaleco_env.seats.seeds import LARGEST_SEED
@@ -150,10 +151,8 @@ def _reference_config(stored: Json, remarks: list[str]) -> Config:
 
 
 def _parts_in_path(file: Path) -> tuple[str, ...]:
-    """The reference model names the condition only in the path: `<condition>/[seeds/]seed_<N>`."""
-    above = file.resolve().parent.parent
     with suppress(ConfigError):
-        return parse_condition(above.parent.name if above.name == "seeds" else above.name)
+        return parse_condition(condition_in_path(file.resolve().parent))
     return ()
 
 
