@@ -262,11 +262,15 @@ def test_a_funder_goes_from_turn_to_turn(page, client, visit):
     expect(page.get_by_role("slider", name="OpenCore")).to_have_count(0)
     press(page, "Play rounds 1 to 2")
     reach(page, 2)
+    earnings = page.locator(".market").get_by_role("region", name="Return")
+    expect(earnings).to_contain_text("once your money is on a company", use_inner_text=True)
+    expect(earnings.locator(".chart")).to_be_hidden()
     for name, level in (("Apex AI", "1"), ("Spark AI", "0"), ("Hold back", "0.5")):
         page.get_by_role("slider", name=name).fill(level)
     press(page, "Play rounds 3 to 4")
     expect(page.locator(".grades")).to_be_visible()
     expect(page.locator(".result")).to_contain_text("The rule of thumb took your seat")
+    expect(earnings.locator(".chart-line")).to_be_visible()
     stakes = client.state(game)["observation"]["decision"]
     assert list(stakes["providers"].values()) == pytest.approx([1 / 6, 2 / 6, 1 / 6, 1 / 6, 0], abs=1e-6)
 

@@ -293,8 +293,12 @@ def test_a_chart_leaves_gaps_reads_out_bands_and_keeps_its_labels_apart(page, si
           const faint = { ...flat("Faint"), faint: true };
           const series = [{ ...band, high: [2, null, 3, 3] }, flat("One"), flat("Two"), faint];
           document.body.prepend(lineChart({ label: "Trial", series }).element);
+          const still = (label, values) => lineChart({ label, series: [{ ...flat(label), values }] }).element;
+          document.querySelector("header").append(still("Level", [0, 0]), still("Empty", [null]));
         }"""
     )
+    for name, ticks in (("Level", ["0.00"]), ("Empty", [])):  # no scale is made up
+        expect(page.get_by_role("img", name=name).locator("[text-anchor=end]")).to_have_text(ticks)
     chart = page.locator("body > .chart")
     expect(page.get_by_role("img", name="Trial")).to_be_visible()
     expect(chart.locator(".chart-label")).to_have_text(["Band", "One", "Two"])

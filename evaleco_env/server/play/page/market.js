@@ -83,6 +83,22 @@ function leaderboard({ history, providers, seat }) {
   );
 }
 
+/** What a seat other than a company plays for. An investor earns nothing until it has backed someone. */
+function rewardPanel({ aim }, common) {
+  const { name, write, starts = "you have played a round" } = AIMS[aim];
+  const chart = lineChart({ ...common, label: `Your ${name} by round`, format: write });
+  const waiting = html("p", { class: "muted" }, `This chart starts once ${starts}.`);
+
+  function update({ history }) {
+    const values = history.map(({ reward }) => reward);
+    waiting.hidden = values.some(Boolean);
+    chart.element.hidden = !waiting.hidden;
+    chart.update({ series: [{ name: "You", colour: INK, values }], cursor: history.length - 1 });
+  }
+
+  return { element: panel(words(name), {}, waiting, chart.element), update };
+}
+
 export function marketPanels({ rounds, seat, goal }) {
   const common = { rounds, height: CHART_HEIGHT };
   const shares = lineChart({
@@ -98,13 +114,12 @@ export function marketPanels({ rounds, seat, goal }) {
     format: points,
     tickFormat: (value) => points(value, 0),
   });
-  const { name, write } = AIMS[goal.aim];
-  const own = seat.role !== "provider" && lineChart({ ...common, label: `Your ${name} by round`, format: write });
+  const own = seat.role === "provider" ? null : rewardPanel(goal, common);
   const [board, studies] = [html("div"), studiesPanel()];
   const element = html(
     "div",
     { class: "stack market" },
-    own && panel(words(name), {}, own.element),
+    own?.element,
     studies.element,
     panel("Market share", {}, shares.element),
     panel("Test scores", {}, scores.element, board),
@@ -120,8 +135,7 @@ export function marketPanels({ rounds, seat, goal }) {
     const cursor = game.history.length - 1;
     shares.update({ series: seriesOf("share"), cursor });
     scores.update({ series: seriesOf("score"), cursor });
-    if (own)
-      own.update({ series: [{ name: "You", colour: INK, values: game.history.map(({ reward }) => reward) }], cursor });
+    own?.update(game);
     fill(board, leaderboard(game));
     studies.update(game);
   }

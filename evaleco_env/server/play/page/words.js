@@ -23,6 +23,8 @@ export function seatInWords({ role, name }) {
   return role === "funder" ? `${plainName(name)}, an investor` : `the ${role}`;
 }
 
+const ONCE_INVESTED = "your money is on a company";
+
 /** What a seat can play for. Keys are the server's `aim`. */
 export const AIMS = {
   share: {
@@ -39,11 +41,13 @@ export const AIMS = {
   growth: {
     name: "return",
     explanation: "If all your money is on a company that gains one point of market share, that round's return is +1.",
+    starts: ONCE_INVESTED,
     write: (value) => signed(100 * value, 2),
   },
   size: {
     name: "reach",
     explanation: "That is the market share of the companies that your money is on.",
+    starts: ONCE_INVESTED,
     write: (value) => percent(value, 1),
   },
   accuracy: {

@@ -25,14 +25,17 @@ function multiples(step, from, to) {
   return Array.from({ length: Math.floor(to / step + 1e-6) - first + 1 }, (_, index) => (first + index) * step);
 }
 
-function extentOf(layers, { min, max }) {
+/** The ends of the axis of values, and its ticks. Values that do not vary give it no scale, so it shows none. */
+function valueAxis(layers, { min, max }, steps) {
   const values = [min, max, ...layers.flatMap((layer) => [layer.line, layer.low, layer.high].flat())].filter(known);
-  if (!values.length) return [0, 1];
-  const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
-  const padding = high - low > 1e-9 ? 0.04 * (high - low) : Math.abs(high) / 10 || 0.5;
+  if (!values.length) return { low: 0, high: 1, ticks: [] };
+  const [least, most] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
+  const varies = most - least > 1e-9;
+  const padding = varies ? 0.04 * (most - least) : 1;
   const reaches = (limit, value) => known(limit) && Math.abs(limit - value) < padding / 4;
-  const bottom = reaches(min, low) ? min : low - padding;
-  return [bottom, reaches(max, high) && max > bottom ? max : high + padding];
+  const low = reaches(min, least) ? min : least - padding;
+  const high = reaches(max, most) && max > low ? max : most + padding;
+  return { low, high, ticks: varies ? multiples(roundStep(high - low, steps), low, high) : [most] };
 }
 
 const ruler = document.createElement("canvas").getContext("2d");
@@ -55,10 +58,10 @@ export class Plot {
     this.top = MARGIN.top;
     this.bottom = this.height - MARGIN.bottom;
     this.lastRound = Math.max(0, (options.rounds ?? Math.max(0, ...layers.map((layer) => layer.values.length))) - 1);
-    [this.low, this.high] = extentOf(layers, options);
-    const step = roundStep(this.high - this.low, (this.bottom - this.top) / TICK_SPACING.y + 1);
+    const { low, high, ticks } = valueAxis(layers, options, (this.bottom - this.top) / TICK_SPACING.y + 1);
+    [this.low, this.high] = [low, high];
     const write = options.tickFormat ?? options.format;
-    this.ticks = multiples(step, this.low, this.high)
+    this.ticks = ticks
       .map((value) => ({ value, text: write(value) }))
       .filter((tick, index, all) => tick.text !== all[index - 1]?.text);
     this.labelRoom = Math.min(LABEL_SHARE * width, widest(labelled.map((layer) => layer.name)));
