@@ -1,35 +1,22 @@
 """`evaleco serve`."""
 
 import re
-import signal
 import socket
-import subprocess
 import sys
 
 import httpx
 import pytest
 
 from tests.server.client import PATIENCE
+from tests.server.command import until_interrupted
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends SIGINT")
 def test_it_serves_on_the_loopback_address_until_interrupted(tmp_path):
-    launch = (  # a background job would ignore SIGINT
-        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-        "from evaleco_env.cli.main import main; main()"
-    )
-    command = [sys.executable, "-c", launch, "serve", "--port", "0", "--max-rounds", "50"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=tmp_path
-    ) as server:
-        try:
-            url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
-            assert httpx.get(url, trust_env=False, timeout=PATIENCE).json()["limits"]["max_rounds"] == 50
-            server.send_signal(signal.SIGINT)
-            assert "Traceback" not in server.communicate(timeout=60)[1]
-        finally:
-            server.kill()
+    with until_interrupted("serve", "--port", "0", "--max-rounds", "50", cwd=tmp_path) as server:
+        url = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
+        assert httpx.get(url, trust_env=False, timeout=PATIENCE).json()["limits"]["max_rounds"] == 50
     assert not list(tmp_path.iterdir())
 
 

@@ -1,9 +1,7 @@
 import http.client
 import json
 import shutil
-import signal
 import socket
-import subprocess
 import sys
 from contextlib import closing
 from urllib.parse import urlsplit
@@ -20,6 +18,7 @@ from evaleco_env.explorer import examples, hosting
 from evaleco_env.explorer.catalogue import run_id
 from evaleco_env.explorer.site import build_site
 from evaleco_env.palette import PROVIDER_COLOURS
+from tests.server.command import until_interrupted
 from tests.web.sites import HUGE_SEED, ROUNDS, SEEDS, edit, serving, write_study
 
 
@@ -234,12 +233,8 @@ def test_a_busy_port_is_an_error_only_if_it_was_asked_for(site, monkeypatch):
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_the_command_serves_opens_a_browser_and_stops_on_an_interrupt(tree, monkeypatch):
     monkeypatch.setenv("BROWSER", "echo opened %s")
-    command = [sys.executable, "-m", "evaleco_env", "explore", tree, "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        try:
-            url = next(line for line in process.stdout if line.startswith("opened")).split()[1]
-            with urlopen(f"{url}data/index.json") as response:
-                assert len(json.load(response)["setups"][0]["runs"]) == len(SEEDS)
-        finally:
-            process.send_signal(signal.SIGINT)
+    with until_interrupted("explore", tree, "--port", "0") as process:
+        url = next(line for line in process.stdout if line.startswith("opened")).split()[1]
+        with urlopen(f"{url}data/index.json") as response:
+            assert len(json.load(response)["setups"][0]["runs"]) == len(SEEDS)
     assert process.returncode == 0
