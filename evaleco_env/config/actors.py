@@ -24,6 +24,7 @@ from evaleco_env.errors import unknown_name
 from evaleco_env.text_files import without_repeats
 
 _UNPRINTABLE = ("Cc", "Cs", "Zl", "Zp")  # control characters, half characters and line breaks
+_SMALLEST_PART = 1e-9  # of the market; the product of two far smaller ones would be 0
 _SUM_TOLERANCE = 0.025  # the reference model's own homogeneous needs sum to 1.02
 
 
@@ -110,7 +111,7 @@ class Profile(Frozen):
 
     name: Name
     consumer_class: ConsumerClass = "individual"
-    population: Annotated[float, Field(gt=0, le=1e12)]
+    population: Annotated[float, Field(ge=_SMALLEST_PART, le=1e12)]
     needs: Weights
     benchmark_preferences: Annotated[Mapping[str, Annotated[float, Field(gt=0, le=1)]], *frozen_map()] = (
         Field(default_factory=FrozenMap)
@@ -124,7 +125,7 @@ class Archetype(Frozen):
 
     name: Name
     consumer_class: ConsumerClass = "individual"
-    mix: Annotated[float, Field(gt=0, le=1)]
+    mix: Annotated[float, Field(ge=_SMALLEST_PART, le=1)]
     initial_trust: Fraction
     switching_cost: Fraction
     switching_threshold: Fraction

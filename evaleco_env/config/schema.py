@@ -11,6 +11,8 @@ from evaleco_env.config.settings import WorldSettings
 from evaleco_env.config.terms import TIE_MARGIN
 from evaleco_env.errors import ConfigError, unknown_name
 
+MOST_POPULATION_RATIO = 1e8  # past this, rounding keeps the shares from summing to 1
+
 
 class Config(CaseStudySettings, WorldSettings):
     """A world. `Config()` is the paper's `baseline`; `replace` makes a changed copy."""
@@ -48,6 +50,12 @@ class Config(CaseStudySettings, WorldSettings):
             raise ValueError("shuffle_weights would undo aligned_benchmarks or misaligned_benchmarks.")
         if not self.enable_open_source and sum(not provider.open_source for provider in self.providers) < 2:
             raise ValueError("without its open-source providers this world has fewer than 2 providers.")
+        populations = [profile.population for profile in self.profiles]
+        if max(populations) > MOST_POPULATION_RATIO * min(populations):
+            raise ValueError(
+                f"populations are relative, and {max(populations):g} is over {MOST_POPULATION_RATIO:g} "
+                f"times {min(populations):g}. State them all in one unit."
+            )
         classes = {archetype.consumer_class for archetype in self.archetypes}
         for profile in self.profiles:
             if profile.consumer_class not in classes:

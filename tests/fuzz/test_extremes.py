@@ -37,6 +37,8 @@ SETTINGS = {
     "no part": (["rounds.=5"], "single setting"),
     "bad name": (["providers.Apex AI.name=[]", "providers.Mirage AI.openness=1"], "name"),
     "true as a level": (["providers.Apex AI.capability.coding=true"], "not true"),
+    "two units": (["segments.enterprise_hr.population=1e12"], "one unit"),
+    "next to nobody": (["segments.legal.population=1e-320"], "population: input should be greater"),
     "shock to no skill": (["shocks=" + json.dumps([TWINS[0] | {"dimensions": []}])], "dimensions"),
 }
 POLICIES = {
