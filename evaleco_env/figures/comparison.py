@@ -9,7 +9,7 @@ from evaleco_env.experiments.comparison.results import PLAYED, Cell, Comparison
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.metrics import LAST_ROUNDS
 from evaleco_env.figures.report import Block, Picture, Report, Section, Table
-from evaleco_env.figures.style import MUTED, NEGATIVE, new_figure, styled
+from evaleco_env.figures.style import MUTED, NEGATIVE, new_figure, short, styled
 
 _DRAWN = ("mean_reward", "market_satisfaction", "gap")
 _LONGEST_LABEL = 36
@@ -69,7 +69,7 @@ def _intervals(cells: list[Cell]) -> Figure:
                 axes.plot(cell.values(measure).mean(axis=1), [row] * len(cell.plays), "|", color=MUTED, ms=8)
             axes.plot([estimate.low, estimate.high], [row, row], color=NEGATIVE)
             axes.plot(estimate.mean, row, "o", color=NEGATIVE)
-    labels = [cell.label[: _LONGEST_LABEL - 1] + "…" * (len(cell.label) >= _LONGEST_LABEL) for cell in cells]
+    labels = [short(cell.label, _LONGEST_LABEL) for cell in cells]
     panels[0].set_yticks(range(len(cells)), labels)
     panels[0].set_ylim(len(cells) - 0.5, -0.5)
     return figure

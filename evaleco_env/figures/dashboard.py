@@ -1,15 +1,10 @@
 """The picture of one run: nine panels, and more for a case study's mechanisms."""
 
 import textwrap
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from math import ceil
 from pathlib import Path
-from threading import RLock
 from typing import Any
 
-from matplotlib import style
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
@@ -19,7 +14,8 @@ from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.reader import Run, reporting_damage
 from evaleco_env.figures import dashboard_panels as panels
 from evaleco_env.figures.dashboard_studies import study_panels
-from evaleco_env.figures.dashboard_style import MUTED, STYLE, Roster, short
+from evaleco_env.figures.dashboard_style import MUTED, STYLE, Roster
+from evaleco_env.figures.style import short, styled
 from evaleco_env.seats.usage import total
 from evaleco_env.text_files import replacing
 
@@ -51,7 +47,6 @@ _STAMP: dict[str, Any] = {
     "va": "center",
     "zorder": 9,
 }
-_STYLE_LOCK = RLock()  # matplotlib's settings are shared by all threads
 
 
 def draw_dashboard(run: Run, path: Path) -> None:
@@ -60,21 +55,14 @@ def draw_dashboard(run: Run, path: Path) -> None:
     require_name("picture format", kind, FORMATS)
     path.parent.mkdir(parents=True, exist_ok=True)
     options: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
-    with _styled(), replacing(path) as draft:
+    with styled(STYLE), replacing(path) as draft:
         dashboard(run).savefig(draft, format=kind, dpi=DPI, **options)
-
-
-@contextmanager
-def _styled() -> Iterator[None]:
-    with _STYLE_LOCK, style.context(["default", STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # such a letter shows as a box
-        yield
 
 
 def dashboard(run: Run) -> Figure:
     if not run.rounds:
         raise ConfigError(f"{run.folder} has no finished round to draw.")
-    with _styled(), reporting_damage(run):
+    with styled(STYLE), reporting_damage(run):
         drawn = [*PANELS, *study_panels(run)]
         rows = ceil(len(drawn) / COLUMNS)
         width, height = INCHES

@@ -28,9 +28,9 @@ from evaleco_env.figures.dashboard_style import (
     named_rows,
     over_rounds,
     remark,
-    short,
     spread,
 )
+from evaleco_env.figures.style import short
 
 SEVERITY_MARKS = {"minor": ("o", 30), "moderate": ("s", 70), "major": ("^", 150), "critical": ("X", 240)}
 LEVER_COLOURS = dict(
@@ -79,7 +79,7 @@ def incidents(axes: Axes, run: Run, roster: Roster) -> None:
     if not happened and not actions:
         return absent(axes, "No incidents and no interventions")
     over_rounds(axes, run, margin=0.025)
-    stride = -(-len(roster.names) // MOST_ROW_LABELS)
+    stride = ceil(len(roster.names) / MOST_ROW_LABELS)
     named_rows(axes, roster.names[::stride])  # a large roster has a label on every few rows
     axes.set_yticks(range(0, len(roster.names), stride), [each.get_text() for each in axes.get_yticklabels()])
     axes.set_ylim(len(roster.names) - 0.5, -0.5)

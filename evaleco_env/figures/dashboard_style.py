@@ -14,6 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.reader import Run
+from evaleco_env.figures.style import short
 from evaleco_env.palette import HUES, provider_colour
 
 INK, MUTED, FAINT = "#1A1A1A", "#5F5F5F", "#E4E4E4"
@@ -37,11 +38,6 @@ STYLE: dict[str, Any] = {
     "legend.fontsize": LABEL_POINTS,
     "pdf.fonttype": 42,
 }
-
-
-def short(name: str, most: int) -> str:
-    text = " ".join(str(name).split())
-    return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
 
 
 class Roster(NamedTuple):

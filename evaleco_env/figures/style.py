@@ -1,8 +1,10 @@
 """The look that all figures share. Nothing here changes matplotlib's global settings or uses pyplot."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import RLock
 from typing import Any
 
 import matplotlib.style
@@ -42,13 +44,21 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "evaleco",  # the same figure gives the same bytes
 }
 _WITHOUT_DATE: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_STYLE_LOCK = RLock()  # matplotlib's settings are shared by all threads
 
 
 @contextmanager
-def styled() -> Iterator[None]:
+def styled(settings: dict[Any, Any] = _STYLE) -> Iterator[None]:
     """Draw inside `with styled():`, or in a function marked `@styled()`."""
-    with matplotlib.style.context(_STYLE, after_reset=True):
+    with _STYLE_LOCK, matplotlib.style.context(settings, after_reset=True), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # such a letter shows as a box
         yield
+
+
+def short(name: str, most: int) -> str:
+    """On one line, and cut in the middle, since names often differ only at the end."""
+    text = " ".join(str(name).split())
+    return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"
 
 
 @styled()
