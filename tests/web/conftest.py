@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from benchmarks.chromium import chromium
 
-DESKTOP = {"width": 1366, "height": 900}
+DESKTOP = {"width": 1366, "height": 500}  # the layout follows the width, and painting costs by area
 PATIENCE = 30_000  # milliseconds that an expectation waits, for a slow machine
 LOCAL = ("http://127.0.0.1:", "blob:", "data:")
 

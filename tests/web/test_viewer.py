@@ -20,11 +20,11 @@ pytestmark = pytest.mark.slow
 LAST = ROUNDS - 1
 PHONE = {"width": 390, "height": 800}
 OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
-EVERY_CHOICE = """() => [...document.querySelectorAll(".chooser option")].map((option) => {
+SLIPS_BY_CHOICE = r"""() => [...document.querySelectorAll(".chooser option")].map((option) => {
   option.selected = true;
   option.closest("select").dispatchEvent(new Event("change"));
-  return document.querySelector("main").outerHTML;
-}).join("")"""
+  return document.querySelector("main").outerHTML.match(/NaN|undefined|Infinity|\bnull\b|\[object/)?.[0];
+})"""
 DOTS_IN_HALOS = """() => {
   const middle = (box) => [box.x + box.width / 2, box.y + box.height / 2];
   const dots = [...document.querySelectorAll("#crowd i")].map((dot) => middle(dot.getBoundingClientRect()));
@@ -258,7 +258,7 @@ def test_every_actor_and_chart_of_an_unusual_run_can_be_shown(page, visit):
         visit(path, "&round=99")
         expect(page.locator(".provider")).to_have_count(providers)
         expect(page.locator("main")).to_contain_text(told)
-        assert not re.search(r"NaN|undefined|Infinity|\bnull\b|\[object", page.evaluate(EVERY_CHOICE)), path
+        assert set(page.evaluate(SLIPS_BY_CHOICE)) == {None}, path
         assert page.evaluate(OVERFLOW) == 0, path
 
 
