@@ -15,7 +15,7 @@ TOKENS_PER_PRICE = 1_000_000
 MOST_TOKENS = 10**9  # in one request or reply; it keeps every cost finite
 CACHE_WRITE_SURCHARGE = 0.25  # of the input price
 
-Price = Annotated[float, Field(ge=0, le=TOKENS_PER_PRICE)]  # dollars for a million tokens
+Price = Annotated[float, Field(ge=0, le=1e12)]  # dollars for a million tokens
 
 
 class Model(Frozen):
