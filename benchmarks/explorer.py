@@ -48,8 +48,9 @@ TIME_UNTIL_USABLE = """
 
 
 def write_runs(tree: Path) -> None:
-    """Every condition under two line-ups, seed after seed. The first few go into a folder of their own."""
-    scenarios = [Scenario.of(name, rounds=ROUNDS) for name in CONDITIONS if CONDITIONS[name].group != "shock"]
+    """Each condition under two line-ups, seed after seed. The first few go into a folder of their own."""
+    names = [name for name, condition in CONDITIONS.items() if condition.group not in ("shock", "study")]
+    scenarios = [Scenario.of(name, rounds=ROUNDS) for name in names]
     plan = islice(product(range(RUNS), scenarios, LINEUPS), RUNS)
     for number, (seed, scenario, policies) in enumerate(plan):
         write_run(tree / ("few" if number < FEW_RUNS else "rest") / str(number), scenario, seed, policies)
