@@ -76,20 +76,24 @@ class SeatVecEnv(Adapter, VecEnv):
         if ended.any():
             final_infos = self._by_slot(infos["final_info"])
             elapsed = round(time.monotonic() - self._started, 6)
-            for slot in np.flatnonzero(ended):
+            returns, lengths, cut = self._returns.tolist(), self._lengths.tolist(), truncated.tolist()
+            for slot in np.flatnonzero(ended).tolist():
                 self.reset_infos[slot] = by_slot[slot]
                 by_slot[slot] = final_infos[slot] | {
                     "terminal_observation": infos["final_obs"][slot],
-                    "TimeLimit.truncated": bool(truncated[slot]),
-                    "episode": {"r": float(self._returns[slot]), "l": int(self._lengths[slot]), "t": elapsed},
+                    "TimeLimit.truncated": cut[slot],
+                    "episode": {"r": returns[slot], "l": lengths[slot], "t": elapsed},
                 }
             self._returns[ended] = self._lengths[ended] = 0
         return observations, rewards.astype(np.float32), ended, by_slot
 
     def _by_slot(self, infos: dict[str, Any]) -> list[dict[str, Any]]:
-        keys = [key for key in infos if not key.startswith(("_", "final_"))]
-        columns = [infos[key].tolist() if infos[key].ndim == 1 else infos[key] for key in keys]
-        return [dict(zip(keys, values, strict=True)) for values in zip(*columns, strict=True)]
+        by_slot: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        for key, values in infos.items():
+            if not key.startswith(("_", "final_")):
+                for info, value in zip(by_slot, values.tolist() if values.ndim == 1 else values, strict=True):
+                    info[key] = value
+        return by_slot
 
     def close(self) -> None:
         self._env.close()

@@ -13,7 +13,7 @@ from evaleco_env.config.terms import ROLES
 from evaleco_env.errors import ConfigError, EpisodeError, require_count
 from evaleco_env.rules.params import pack_params
 from evaleco_env.seats import validation
-from evaleco_env.seats.engine import Engine
+from evaleco_env.seats.engine import Engine, as_columns
 from evaleco_env.seats.events import Event
 from evaleco_env.seats.layout import DISCRETE_ROLES
 from evaleco_env.seats.lineup import Note, Policies, assign_policies, decide_together, form_teams
@@ -58,11 +58,9 @@ class Side:
     def __init__(self, engine: Engine, seats: list[Seat], continuous: bool) -> None:
         self.role = seats[0].role
         self.agents = [seat.agent for seat in seats]
-        self.indices = indices = [seat.index for seat in seats]
-        is_run = indices[-1] - indices[0] == len(indices) - 1
-        self.columns = (
-            slice(indices[0], indices[-1] + 1) if is_run else np.array(indices)
-        )  # a slice is quicker
+        self.index_of = {seat.agent: seat.index for seat in seats}
+        indices = list(self.index_of.values())
+        self.columns = as_columns(indices)
         self.shape = (len(engine.worlds), len(seats))
         self.world_of = np.repeat(np.arange(len(engine.worlds)), len(seats))
         self.seat_of = np.tile(indices, len(engine.worlds))
@@ -76,13 +74,6 @@ class Side:
         taken = np.empty(self.shape, values.dtype)
         taken[:] = values[:, None] if values.ndim == 1 else values[:, self.columns]
         return self.blank_absent(taken)
-
-    def take_first(self, values: np.ndarray) -> list[Any]:
-        """The first row of `take`, as plain numbers. Array calls would be most of a single world's step."""
-        row = values.tolist()[0]
-        if values.ndim == 1:
-            return [row] * len(self.indices)
-        return row if len(row) == len(self.indices) else [row[index] for index in self.indices]
 
     def blank_absent(self, values: np.ndarray) -> np.ndarray:
         if self.absent is not None:
@@ -163,23 +154,31 @@ class Game:
     def _spread(self, seed: int | Sequence[int]) -> np.ndarray:
         seeds, count = as_seeds(seed), len(self._all_worlds)
         if not is_many(seed):
-            return as_seeds(range(int(seeds[0]), int(seeds[0]) + count))
+            as_seeds(int(seeds[0]) + count - 1)  # the last must be a seed too
+            return seeds + np.arange(count, dtype=np.uint64)
         if len(seeds) != count:
             raise ConfigError(f"Expected one seed, or one for each of the {count} worlds, not {len(seeds)}.")
         return seeds
 
     def step(self, actions: Mapping[str, np.ndarray]) -> None:
         """Play the caller's actions, which have the right shapes, and the policies'."""
-        engine = self.engine
         for role, side in self.sides.items():
-            engine.actions[role][:, side.columns] = self._playable(side, actions[role])
-        answers = decide_together(self.teams) if self.teams else ()
-        self.notes, self.usage = [], []
-        for team, answer in zip(self.teams, answers, strict=True):
-            engine.actions[team.role][team.world_of, team.seat_of] = answer.actions
-            self.notes += answer.notes
-            self.usage += answer.usage
-        engine.step()
+            self.take_actions(side, actions[role])
+        self.play_on()
+
+    def take_actions(self, side: Side, actions: np.ndarray) -> None:
+        self.engine.actions[side.role][:, side.columns] = self._playable(side, actions)
+
+    def play_on(self) -> None:
+        """Let the policies decide, and play their actions with those taken from the caller."""
+        if self.teams:
+            answers = decide_together(self.teams)
+            self.notes, self.usage = [], []
+            for team, answer in zip(self.teams, answers, strict=True):
+                team.hand_in(answer.actions)
+                self.notes += answer.notes
+                self.usage += answer.usage
+        self.engine.step()
 
     def _playable(self, side: Side, actions: np.ndarray) -> np.ndarray:
         blame = partial(self._blame, side)
@@ -210,9 +209,9 @@ class Game:
         self.require_started()
         if role not in DISCRETE_ROLES:
             raise ConfigError(f"A {role} has a Box action, and so no action mask.")
-        legal = self.engine.layout.observations[role].slices["legal"]
+        legal = self.engine.layout.observations[role].entries("legal")
         vectors = self.observe(role) if observations is None else observations
-        masks = vectors[..., legal.start : legal.stop].astype(np.int8)
+        masks = vectors[..., legal].astype(np.int8)
         masks[..., 0] = 1  # also where the seat is absent
         return masks
 
@@ -225,27 +224,6 @@ class Game:
         if side.is_discrete:
             infos["action_mask"] = self.action_masks(role, observations)
         return infos
-
-    def seat_rewards(self, role: str) -> list[float]:
-        """`rewards` for a game of one world."""
-        return self.sides[role].take_first(self.reward_functions[role](self.engine.batch))
-
-    def seat_infos(self, role: str, observations: np.ndarray) -> list[dict[str, Any]]:
-        """`infos` for a game of one world, as a dict for each seat."""
-        side, batch = self.sides[role], self.engine.batch
-        by_seat: list[dict[str, Any]] = [{} for _ in side.agents]
-        for key, quantity in LOGGED[role].items():
-            for column, value in enumerate(side.take_first(getattr(batch, quantity))):
-                by_seat[column][key] = value
-        if side.is_discrete:
-            by_seat[0]["action_mask"] = self.action_masks(role, observations)[0, 0]
-        return by_seat
-
-    def ending(self) -> tuple[bool, bool]:
-        """`endings` for a game of one world."""
-        steps = self.engine.batch.round.item()
-        terminated = steps == self.engine.last_round.item()
-        return terminated, not terminated and self._max_cycles is not None and steps >= self._max_cycles
 
     def endings(self) -> tuple[np.ndarray, np.ndarray]:
         """Which worlds are terminated, and which truncated: [W] each."""

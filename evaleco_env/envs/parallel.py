@@ -8,21 +8,14 @@ from gymnasium.spaces import Box, Space
 from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
-from evaleco_env.envs.game import Game, Recipe, Side
+from evaleco_env.envs.game import Recipe
+from evaleco_env.envs.single_game import ByAgent, SingleGame
 from evaleco_env.envs.single_world import RENDER_MODES, SingleWorld, checked_render_mode
 from evaleco_env.errors import ActionError, EpisodeError, unknown_name
-from evaleco_env.seats import validation
 from evaleco_env.seats.seat import require_agent
 from evaleco_env.version import ENV_VERSION
 
-ByAgent = dict[str, Any]
-
-
-def _stacked(actions: Mapping[str, Any], side: Side) -> np.ndarray:
-    """One role's actions as [1, seats, ...]."""
-    return np.array(
-        [[validation.as_numbers(actions[agent], side.action_shape, agent) for agent in side.agents]]
-    )
+_MAPPINGS = (dict, Mapping)  # the first is quicker to rule in
 
 
 class EcosystemParallelEnv(SingleWorld, ParallelEnv):
@@ -36,12 +29,13 @@ class EcosystemParallelEnv(SingleWorld, ParallelEnv):
     }
 
     def __init__(self, recipe: Recipe, max_cycles: int | None, render_mode: str | None) -> None:
-        self._game = game = Game(recipe, max_cycles)
+        self._game = game = SingleGame(recipe, max_cycles)
         self.render_mode = checked_render_mode(render_mode)
         layout = game.engine.layout
         self.possible_agents = list(game.agents)
         self.agents: list[str] = []
         self._seats = {agent: game.seat(agent) for agent in game.agents}
+        self._flags = {flag: dict.fromkeys(game.agents, flag) for flag in (False, True)}
         self.observation_spaces = {
             agent: layout.observations[seat.role].space() for agent, seat in self._seats.items()
         }
@@ -69,42 +63,23 @@ class EcosystemParallelEnv(SingleWorld, ParallelEnv):
         self._game.reset(seed)
         self.agents = list(self._game.agents)
         self._show()
-        return self._observe()
+        return self._game.observe_by_agent()
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         game = self._game
         if not self.agents:
             game.require_started()
             raise EpisodeError("The episode is over; call reset().")
-        if not isinstance(actions, Mapping) or actions.keys() != self._seats.keys():
+        if not isinstance(actions, _MAPPINGS) or actions.keys() != self._seats.keys():
             raise self._wrong_agents(actions)
-        game.step({role: _stacked(actions, side) for role, side in game.sides.items()})
-
-        rewards: list[float] = []
-        for role in game.sides:
-            rewards += game.seat_rewards(role)
+        game.step_by_agent(actions)
         terminated, truncated = game.ending()
         if terminated or truncated:
             self.agents = []
-        observations, infos = self._observe()
+        observations, infos = game.observe_by_agent()
         self._show()
-        return (
-            observations,
-            dict(zip(game.agents, rewards, strict=True)),
-            dict.fromkeys(game.agents, terminated),
-            dict.fromkeys(game.agents, truncated),
-            infos,
-        )
-
-    def _observe(self) -> tuple[ByAgent, ByAgent]:
-        observations: ByAgent = {}
-        infos: ByAgent = {}
-        for role, side in self._game.sides.items():
-            vectors = self._game.observe(role)
-            for column, info in enumerate(self._game.seat_infos(role, vectors)):
-                observations[side.agents[column]] = vectors[0, column]
-                infos[side.agents[column]] = info
-        return observations, infos
+        flags = self._flags
+        return observations, game.rewards_by_agent(), flags[terminated].copy(), flags[truncated].copy(), infos
 
     def _wrong_agents(self, actions: Any) -> ActionError:
         if not isinstance(actions, Mapping):

@@ -9,10 +9,10 @@ import numpy as np
 
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.scenario import ConfigLike
-from evaleco_env.envs.game import Game, Recipe, scenarios_of
+from evaleco_env.envs.game import Recipe, scenarios_of
+from evaleco_env.envs.single_game import SingleGame
 from evaleco_env.envs.single_world import RENDER_MODES, SingleWorld, checked_render_mode
 from evaleco_env.errors import ConfigError, EpisodeError
-from evaleco_env.seats import validation
 from evaleco_env.seats.lineup import Policies
 from evaleco_env.seats.rewards import RewardChoice
 from evaleco_env.seats.seat import require_agent, seats_of
@@ -65,7 +65,7 @@ class SeatEnv(SingleWorld, gymnasium.Env):
         self._build(recipe, max_cycles, checked_render_mode(render_mode))
 
     def _build(self, recipe: Recipe, max_cycles: int | None, render_mode: str | None) -> None:
-        self._game = Game(recipe, max_cycles)
+        self._game = SingleGame(recipe, max_cycles)
         (self._side,) = self._game.sides.values()
         self._is_over = False
         self.render_mode = render_mode
@@ -95,21 +95,21 @@ class SeatEnv(SingleWorld, gymnasium.Env):
         return self._observe()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        game, side = self._game, self._side
+        game, agent = self._game, self.agent
         game.require_started()
         if self._is_over:
             raise EpisodeError("The episode is over; call reset().")
-        game.step({side.role: validation.as_numbers(action, side.action_shape, self.agent)[None, None]})
+        game.step_by_agent({agent: action})
         terminated, truncated = game.ending()
         self._is_over = terminated or truncated
         observation, info = self._observe()
         self._show()
-        return observation, game.seat_rewards(side.role)[0], terminated, truncated, info
+        return observation, game.rewards_by_agent()[agent], terminated, truncated, info
 
     def action_masks(self) -> np.ndarray:
         """The legal moves of a regulator or an evaluator, as sb3-contrib's MaskablePPO asks for them."""
         return self._game.action_masks(self._side.role)[0, 0].astype(bool)
 
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
-        vectors = self._game.observe(self._side.role)
-        return vectors[0, 0], self._game.seat_infos(self._side.role, vectors)[0]
+        observations, infos = self._game.observe_by_agent()
+        return observations[self.agent], infos[self.agent]

@@ -8,6 +8,7 @@ import numpy as np
 from evaleco_env.config.schema import Config
 from evaleco_env.envs.adapter import Adapter
 from evaleco_env.envs.render import render_picture, render_text
+from evaleco_env.envs.single_game import SingleGame
 from evaleco_env.errors import require_name
 from evaleco_env.seats.events import Event
 from evaleco_env.seats.seat import Seat
@@ -22,6 +23,7 @@ def checked_render_mode(mode: str | None) -> str | None:
 
 
 class SingleWorld(Adapter):
+    _game: SingleGame
     render_mode: str | None
 
     @property

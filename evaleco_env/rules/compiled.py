@@ -9,7 +9,7 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from pickle import UnpicklingError
 from types import FunctionType
@@ -39,17 +39,36 @@ def rule(function: Function) -> Function:
     return function
 
 
-def scratch(like: np.ndarray) -> np.ndarray:
-    """Zeros shaped like a record's array field. When compiled they live on the calling rule's stack."""
-    return np.zeros_like(like)
+def spliced(function: Function) -> Function:
+    """A rule that is pasted into its caller before either is optimised.
+
+    A loop over a row, as in `dot`, then knows its length and is unrolled. And a rule that only calls others
+    costs no compiling of its own.
+    """
+    register_jitable(inline="always", forceinline=True, **_OPTIONS)(function)
+    return function
+
+
+def scratch(like: np.ndarray | int) -> np.ndarray:
+    """Zeros shaped like a record's array field, or a constant number of floats, on the calling rule's stack.
+
+    The compiler knows that nothing else points there, so it keeps a few in registers and takes many at once.
+    """
+    return np.zeros(like) if isinstance(like, int) else np.zeros_like(like)
 
 
 @type_callable(scratch)
 def _type_scratch(context: Any) -> Callable[[Any], Any]:
-    return lambda like: like if isinstance(like, types.NestedArray) else None
+    def result_type(like: Any) -> Any:
+        if isinstance(like, types.IntegerLiteral):
+            return types.NestedArray(types.float64, (like.literal_value,))
+        return like if isinstance(like, types.NestedArray) else None
+
+    return result_type
 
 
 @lower_builtin(scratch, types.NestedArray)
+@lower_builtin(scratch, types.IntegerLiteral)
 def _lower_scratch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     def constant(value: int) -> Any:
         return context.get_constant(types.intp, value)
@@ -77,12 +96,15 @@ class Kernel:
         self._variants: dict[Dtypes, Callable[..., None]] = {}
 
     def __call__(self, *arguments: Any) -> None:
+        self.bound(*arguments)()
+
+    def bound(self, *arguments: Any) -> Callable[[], None]:
+        """The call with these arrays, to be made any number of times."""
         dtypes, rows = (arguments[0].dtype, arguments[1].dtype), len(arguments[0])
         variant = self._variants.get(dtypes) or self._prepare(dtypes, arguments)
         if rows < 2 * self._rows_per_thread:
-            variant(0, rows, *arguments)
-        else:
-            run_in_slices(variant, rows, rows // self._rows_per_thread, arguments)
+            return partial(variant, 0, rows, *arguments)
+        return partial(run_in_slices, variant, rows, rows // self._rows_per_thread, arguments)
 
     def _prepare(self, dtypes: Dtypes, arguments: tuple[Any, ...]) -> Callable[..., None]:
         with global_compiler_lock, event.install_listener("numba:compile", _NOTICE):
@@ -95,7 +117,8 @@ class Kernel:
         # Numba's cache watches only the kernel's own file, and is named after the function. A name that
         # holds a digest of all the source makes an edit to any rule a cache miss.
         source = self._function
-        identity = _source_digest(Path(inspect.getfile(source)).parent) + str(dtypes)
+        digest = _source_digest(Path(inspect.getfile(source)).parent)
+        identity = f"{digest} {dtypes} {numba.config.BOUNDSCHECK}"
         name = f"{source.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
         named = FunctionType(source.__code__, source.__globals__, name)
         named.__qualname__ = name

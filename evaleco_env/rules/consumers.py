@@ -1,7 +1,8 @@
 """The consumers' turn, and the market that results from it."""
 
 from evaleco_env.rules import satisfaction, switching
-from evaleco_env.rules.compiled import rule, scratch
+from evaleco_env.rules.compiled import rule, scratch, spliced
+from evaleco_env.rules.lanes import long_dot
 from evaleco_env.rules.params import Params
 from evaleco_env.rules.records import Floats
 from evaleco_env.rules.state import World
@@ -30,7 +31,7 @@ def size_segments(params: Params, t: int, fraction: Floats) -> None:
             fraction[s] *= organizations if params.is_organization[s] else individuals
 
 
-@rule
+@spliced
 def consumers_act(world: World, params: Params) -> None:
     satisfaction.erode_trust(world)
     satisfaction.update_believed_quality(world, params)
@@ -46,15 +47,13 @@ def tally_market(world: World, params: Params) -> None:
     consumers, market = world.consumers, world.market
     copy(market.previous_share, market.share)
     market.welfare = 0.0
-    for p in range(len(params.present)):
-        harm = scratch(consumers.trust)
+    for p in range(params.roster_size):
+        harm, from_segment = scratch(consumers.trust), scratch(consumers.trust)
         satisfaction.add_incident_harm(world, params, p, market.previous_share[p], harm)
-        users = satisfied = harmed = 0.0
         for s in range(len(harm)):
-            from_segment = consumers.fraction[s] * consumers.share[p, s]
-            users += from_segment
-            satisfied += from_segment * consumers.satisfaction[p, s]
-            harmed += from_segment * harm[s]
+            from_segment[s] = consumers.fraction[s] * consumers.share[p, s]
+        users = long_dot(consumers.fraction, consumers.share[p])
+        satisfied, harmed = long_dot(from_segment, consumers.satisfaction[p]), long_dot(from_segment, harm)
         market.share[p] = users
         market.satisfaction[p] = satisfied / users if users > 0.0 else 0.0
         market.incident_cost[p] = harmed / users if users > 0.0 else 0.0

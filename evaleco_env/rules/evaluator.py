@@ -43,7 +43,7 @@ def sell_submissions(world: World, params: Params) -> None:
     providers, fee = world.providers, params.fee_per_submission
     if not params.evaluator_as_company or fee == 0.0:
         return
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if params.present[p]:
             affordable = SUBMISSION_SPENDING * (providers.revenue[p] + params.discretionary_budget[p]) / fee
             providers.submissions[p] = 1 + int(min(affordable, params.max_eval_submissions - 1.0))
@@ -67,7 +67,7 @@ def collect_submission_fee(world: World, params: Params, p: int) -> float:
 def score_providers(world: World, params: Params) -> None:
     evaluator = world.evaluator
     copy(evaluator.previous_composite, evaluator.composite)
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if not params.present[p]:
             continue
         draws = luck.stream(world, luck.SCORE_NOISE, p)
@@ -101,7 +101,7 @@ def publish_score(world: World, p: int, b: int, deviations: float) -> None:
 def rank_providers(world: World, params: Params) -> None:
     """Sort the leaderboard by composite score, ties by precedence and absent providers last."""
     evaluator = world.evaluator
-    for ranked in range(len(params.present)):
+    for ranked in range(params.roster_size):
         p, place = world.precedence[ranked], ranked
         while place > 0 and params.present[p]:
             above = evaluator.leaderboard[place - 1]

@@ -88,7 +88,7 @@ def settle_payoffs(world: World, params: Params) -> None:
     funders, market = world.funders, world.market
     for f in range(len(funders.payoff)):
         growth = size = 0.0
-        for p in range(len(params.present)):
+        for p in range(params.roster_size):
             growth += funders.stake[f, p] * (market.share[p] - market.previous_share[p])
             size += funders.stake[f, p] * market.share[p]
         kind = params.funder_type[f]

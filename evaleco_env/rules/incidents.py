@@ -54,7 +54,7 @@ def incident_probability(world: World, params: Params, p: int) -> float:
 @rule
 def draw_incidents(world: World, params: Params) -> None:
     incidents, slot = world.incidents, world.t % INCIDENT_MEMORY
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if not params.present[p]:
             continue
         draws = luck.stream(world, luck.INCIDENT, p)

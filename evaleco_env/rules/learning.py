@@ -3,10 +3,12 @@
 import math
 
 from evaleco_env.rules import luck
-from evaleco_env.rules.compiled import rule
+from evaleco_env.rules.compiled import rule, scratch
+from evaleco_env.rules.lanes import long_dot
 from evaleco_env.rules.params import Params
+from evaleco_env.rules.records import SKILLS
 from evaleco_env.rules.state import ACTIVE, World
-from evaleco_env.rules.vectors import as_recorded, dot, move_toward, normalize
+from evaleco_env.rules.vectors import as_recorded, copy, dot, move_toward, normalize
 
 SIGNAL_NOISE = 0.05
 LEAST_SURVEYED_SHARE = 0.01
@@ -16,7 +18,7 @@ BROADCAST_RATE = 0.30
 @rule
 def survey_users(world: World, params: Params) -> None:
     """Draw each provider's consumer signal. The fewer its users, the noisier it is."""
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if not params.present[p]:
             continue
         signal = world.providers.signal[p]
@@ -35,23 +37,23 @@ def survey_users(world: World, params: Params) -> None:
 def average_user_needs(world: World, params: Params, p: int) -> None:
     """Fill a zeroed signal with segments' needs, weighted by the provider's share in each."""
     consumers, signal = world.consumers, world.providers.signal[p]
-    surveyed = 0.0
-    for s in range(len(consumers.fraction)):
-        weight = consumers.share[p, s]
-        if params.size_weighted_signal:
-            weight *= consumers.fraction[s]
-        surveyed += weight
-        for d in range(len(signal)):
-            signal[d] += weight * consumers.needs[d, s]
-    for d in range(len(signal)):
-        signal[d] = signal[d] / surveyed if surveyed > 0.0 else 0.0
+    weight = scratch(consumers.fraction)
+    if params.size_weighted_signal:
+        copy(weight, consumers.fraction)
+    else:
+        weight[:] = 1.0
+    surveyed = long_dot(weight, consumers.share[p])
+    for s in range(len(weight)):
+        weight[s] *= consumers.share[p, s]
+    for d in range(SKILLS):
+        signal[d] = long_dot(weight, consumers.needs[d]) / surveyed if surveyed > 0.0 else 0.0
 
 
 @rule
 def meet_opening_benchmarks(world: World, params: Params) -> None:
     """Beliefs about these otherwise start uniform."""
     if params.informed_priors:
-        for p in range(len(params.present)):
+        for p in range(params.roster_size):
             if params.present[p]:
                 for place in range(world.evaluator.active_count):
                     form_prior(world, params, p, world.evaluator.active[place])
@@ -61,7 +63,7 @@ def meet_opening_benchmarks(world: World, params: Params) -> None:
 def meet_benchmark(world: World, params: Params, b: int) -> None:
     """Give each provider a focus and a prior for a new benchmark, unless its roster entry had a focus."""
     providers, evaluator = world.providers, world.evaluator
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         was_expected = providers.focus[p, b] > 0.0
         if not params.present[p] or (was_expected and not params.informed_priors):
             continue
@@ -95,7 +97,7 @@ def form_prior(world: World, params: Params, p: int, b: int) -> None:
 @rule
 def update_beliefs(world: World, params: Params) -> None:
     evaluator = world.evaluator
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if not params.present[p]:
             continue
         for b in range(len(evaluator.scored)):
@@ -108,9 +110,11 @@ def learn_from_score(world: World, params: Params, p: int, b: int, score: float)
     """Move a belief along the provider's own skills, by how far the score surprised it."""
     capability, belief = world.providers.capability[p], world.providers.belief[p, b]
     step = params.belief_learning_rate[p] * (score - dot(capability, belief))
-    for d in range(len(belief)):
-        belief[d] += step * capability[d]
-    normalize(belief)
+    moved = scratch(SKILLS)
+    for d in range(SKILLS):
+        moved[d] = belief[d] + step * capability[d]
+    normalize(moved)
+    copy(belief, moved)
     world.providers.has_belief[p, b] = True
 
 
@@ -118,11 +122,11 @@ def learn_from_score(world: World, params: Params, p: int, b: int, score: float)
 def broadcast(world: World, params: Params) -> None:
     """Open weights show rivals what the public benchmarks reward, the more so the more they are used."""
     providers, evaluator = world.providers, world.evaluator
-    for source in range(len(params.present)):
+    for source in range(params.roster_size):
         rate = BROADCAST_RATE * params.openness[source] * as_recorded(world.market.share[source])
         if rate == 0.0:
             continue
-        for p in range(len(params.present)):
+        for p in range(params.roster_size):
             for b in range(len(evaluator.status)):
                 if p != source and evaluator.status[b] == ACTIVE and providers.has_belief[p, b]:
                     move_toward(providers.belief[p, b], evaluator.public_weights[b], rate)

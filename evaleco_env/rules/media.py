@@ -53,7 +53,7 @@ def clear_front_page(media: Media, params: Params) -> None:
     media.stories[:] = 0
     media.attention[:] = 0.0
     media.tone[:] = 0.0
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if params.present[p]:
             media.attention[p] = BASE_ATTENTION
 
@@ -89,7 +89,7 @@ def cover_benchmarks(world: World, params: Params) -> None:
             report(media, stories.BENCHMARK_LEAD, leader)
             media.has_new_leader[b] = True
         media.benchmark_leader[b] = leader
-        for p in range(len(params.present)):
+        for p in range(params.roster_size):
             while media.milestones[p, b] < len(MILESTONES):
                 if evaluator.score[p, b] < MILESTONES[media.milestones[p, b]]:
                     break
@@ -105,9 +105,11 @@ def median_score_exceeds(world: World, params: Params, level: float) -> bool:
     """Found by counting: only with as many scores above the level as not do the middle two matter."""
     evaluator = world.evaluator
     surplus, least_above, most_below = 0, 1.0, 0.0
-    for p in range(len(params.present)):
-        for b in range(len(evaluator.scored)):
-            if params.present[p] and evaluator.scored[b]:
+    for b in range(len(evaluator.scored)):
+        if not evaluator.scored[b]:
+            continue
+        for p in range(params.roster_size):
+            if params.present[p]:
                 score = evaluator.score[p, b]
                 if score > level:
                     surplus, least_above = surplus + 1, min(least_above, score)
@@ -121,7 +123,7 @@ def cover_providers(world: World, params: Params) -> None:
     media, evaluator, market = world.media, world.evaluator, world.market
     if world.t == 0:
         return
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         rise = evaluator.composite[p] - evaluator.previous_composite[p]
         if rise > JUMP_ABOVE:
             report(media, stories.SCORE_JUMP, p)
@@ -183,7 +185,7 @@ def settle_sentiment(media: Media, params: Params) -> None:
     media.sentiment_about[:] = media.sentiment
     if params.provider_sentiment:  # its own stories, and those about the whole industry
         media.sentiment_about[NONE] = clip(media.tone[NONE], -1.0, 1.0)
-        for p in range(len(params.present)):
+        for p in range(params.roster_size):
             media.sentiment_about[p] = clip(media.tone[p] + media.tone[NONE], -1.0, 1.0)
 
 

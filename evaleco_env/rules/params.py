@@ -67,6 +67,7 @@ class Params(StudyParams):
     shuffle_weights: bool
     shuffle_arrivals: bool
 
+    roster_size: int  # P. Loops up to this are not unrolled, which keeps a round's code small
     provider_count: int  # of those present
     present: Annotated[Small, "P"]
     open_source: Annotated[Small, "P"]
@@ -133,6 +134,7 @@ def pack_params(config: Config) -> np.ndarray:
 
 def _pack_providers(params: Any, config: Config) -> None:
     roster = opening.opening_providers(config)
+    params.roster_size = len(roster)
     for p in opening.present_providers(config):
         provider = roster[p]
         params.provider_count += 1

@@ -4,9 +4,10 @@ import math
 
 from evaleco_env.config.terms import PRODUCT, RD, SAFETY, SAFETY_DIMENSION, SILENCE, TIE_MARGIN
 from evaleco_env.rules import exposure, funders, luck, regulator, sponsorship
-from evaleco_env.rules.compiled import rule
+from evaleco_env.rules.compiled import rule, scratch
 from evaleco_env.rules.evaluator import collect_submission_fee, sell_submissions
 from evaleco_env.rules.params import Params
+from evaleco_env.rules.records import SKILLS
 from evaleco_env.rules.state import AVERAGED_PORTFOLIOS, World
 from evaleco_env.rules.vectors import as_recorded, logistic, total
 
@@ -31,7 +32,7 @@ def providers_act(world: World, params: Params) -> None:
     world.evaluator.fee_income = 0.0
     earn_revenue(world, params)
     sell_submissions(world, params)
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if params.present[p]:
             if params.scrutiny_safety_floor and regulator.is_under_scrutiny(world, params, p):
                 enforce_safety_floor(world, p)
@@ -89,7 +90,7 @@ def announce(world: World, p: int) -> None:
 @rule
 def earn_revenue(world: World, params: Params) -> None:
     """From the share of two rounds ago."""
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         sales = params.revenue_per_share * as_recorded(world.market.previous_share[p]) * world.market.growth
         world.providers.revenue[p] = sales * (1.0 - params.cost_advantage[p])
 
@@ -119,17 +120,17 @@ def signal_fidelity(world: World, params: Params, p: int) -> float:
 def steer_research(world: World, params: Params, p: int) -> None:
     """Blend what it believes its benchmarks reward with what it hears that users need."""
     providers = world.providers
-    direction = providers.direction[p]
-    direction[:] = 0.0
+    rewarded, all_focus = scratch(SKILLS), 0.0
     for b in range(len(providers.focus[p])):
-        for d in range(len(direction)):
-            direction[d] += providers.focus[p, b] * providers.belief[p, b, d]
-    all_focus = total(providers.focus[p])
+        if providers.focus[p, b] > 0.0:
+            all_focus += providers.focus[p, b]
+            for d in range(SKILLS):
+                rewarded[d] += providers.focus[p, b] * providers.belief[p, b, d]
     orientation = providers.orientation[p]
     fidelity = providers.fidelity[p] = signal_fidelity(world, params, p)
-    for d in range(len(direction)):
-        heard = fidelity * providers.signal[p, d] + (1.0 - fidelity) / len(direction)
-        direction[d] = orientation * direction[d] / all_focus + (1.0 - orientation) * heard
+    for d in range(SKILLS):
+        heard = fidelity * providers.signal[p, d] + (1.0 - fidelity) / SKILLS
+        providers.direction[p, d] = orientation * rewarded[d] / all_focus + (1.0 - orientation) * heard
 
 
 @rule

@@ -15,6 +15,8 @@ from numpy.typing import NDArray
 
 from evaleco_env.config.terms import AREAS, CATEGORIES, DIMENSIONS, LEVERS, SANCTION
 
+SKILLS = len(DIMENSIONS)  # the length of a D axis
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
 Small = NDArray[np.int8]  # flags, and codes below 128; Numba has no boolean array fields

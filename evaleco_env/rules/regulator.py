@@ -57,7 +57,7 @@ def regulator_acts(world: World, params: Params, lever: int, target: int) -> Non
     if not params.enable_regulators:
         return
     if world.t == params.amnesty_round:
-        for p in range(len(params.present)):
+        for p in range(params.roster_size):
             regulator.sanctioned_until[p] = min(regulator.sanctioned_until[p], world.t)
     if lever != NONE:
         if is_legal(world, params, lever, target):
@@ -78,7 +78,7 @@ def pull_lever(world: World, params: Params, lever: int, target: int) -> None:
         return
     regulator.gap_started = world.t
     if lever in (COMMITMENT, DISCLOSURE):
-        for p in range(len(params.present)):
+        for p in range(params.roster_size):
             world.providers.safety_boost[p] += COMMITMENT_BOOST if lever == COMMITMENT else DISCLOSURE_BOOST
     elif lever == ADVISORY:
         trust = world.consumers.trust
@@ -96,7 +96,7 @@ def pull_lever(world: World, params: Params, lever: int, target: int) -> None:
 @rule
 def issue_liability_guidance(world: World, params: Params) -> None:
     """A permanent notice on an open-source provider. It is recorded, and changes no number."""
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if params.open_source[p]:
             incidents = 0
             for count in world.incidents.total[p]:

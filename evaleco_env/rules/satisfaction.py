@@ -46,16 +46,16 @@ def update_believed_quality(world: World, params: Params) -> None:
     """Move belief toward a blend, by trust, of the scores that matter to a segment and its experience."""
     consumers, evaluator = world.consumers, world.evaluator
     rate = BELIEF_RATE * (1.0 + BELIEF_RATE_PER_SENTIMENT * world.media.sentiment)
-    relevance = scratch(consumers.trust)
+    relevance, is_opening = scratch(consumers.trust), world.t == 0
     for b in range(len(evaluator.scored)):
         if evaluator.scored[b]:
             for s in range(len(relevance)):
                 relevance[s] += params.relevance[b, s] * evaluator.credibility[b]
 
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if not params.present[p]:
             continue
-        points = scratch(consumers.trust)
+        points, composite = scratch(consumers.trust), evaluator.composite[p]
         for b in range(len(evaluator.scored)):
             if evaluator.scored[b]:
                 score = evaluator.score[p, b] * evaluator.credibility[b]
@@ -64,13 +64,13 @@ def update_believed_quality(world: World, params: Params) -> None:
         standing, expected = scratch(consumers.trust), scratch(consumers.trust)
         for s in range(len(points)):
             trust = consumers.trust[s]
-            standing[s] = points[s] / relevance[s] if relevance[s] > 0.0 else evaluator.composite[p]
+            standing[s] = points[s] / relevance[s] if relevance[s] > 0.0 else composite
             expected[s] = trust * standing[s] + (1.0 - trust) * consumers.experience[p, s]
         if params.has_case_study:
             weigh_other_evidence(world, params, p, standing, expected)
         for s in range(len(points)):
             updated = (1.0 - rate) * consumers.belief[p, s] + rate * expected[s]
-            consumers.belief[p, s] = standing[s] if world.t == 0 else updated
+            consumers.belief[p, s] = standing[s] if is_opening else updated
 
 
 @rule
@@ -108,7 +108,7 @@ def experience_providers(world: World, params: Params) -> None:
     """Satisfaction is true skill weighed by need, less incidents, plus a little for a low price."""
     consumers, capability = world.consumers, world.providers.capability
     rate = 1.0 if world.t == 0 else EXPERIENCE_RATE
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if not params.present[p]:
             continue
         usefulness, harm = scratch(consumers.trust), scratch(consumers.trust)

@@ -59,7 +59,7 @@ def launch_sponsorships(world: World, params: Params) -> None:
 @rule
 def give_pre_access(world: World, params: Params, b: int) -> None:
     """The ordinary belief update, on the score that the public weights would give."""
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if world.sponsorship.sponsor[p]:
             preview = dot(world.providers.capability[p], world.evaluator.public_weights[b])
             for _ in range(params.sponsor_previews):
@@ -95,6 +95,6 @@ def investigate_sponsors(world: World, params: Params) -> None:
         if sponsorship.came_out[b]:
             sponsorship.known[b] = True
             world.evaluator.credibility[b] = params.exposed_benchmark_trust
-            for p in range(len(params.present)):
+            for p in range(params.roster_size):
                 if sponsorship.sponsor[p]:
                     world.exposure.exposed_in[p] = world.t

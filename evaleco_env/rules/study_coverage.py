@@ -17,7 +17,7 @@ def cover_case_studies(world: World, params: Params) -> None:
     sponsor_came_out = False
     for came_out in world.sponsorship.came_out:
         sponsor_came_out |= came_out != 0
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if sponsor_came_out and world.sponsorship.sponsor[p]:
             report(media, in_tone(stories.SPONSOR_EXPOSED, params.exposure_tone), p)
         if exposure.capture_exposed_in == world.t and world.providers.submissions[p] > 1:

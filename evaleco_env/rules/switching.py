@@ -6,7 +6,7 @@ from evaleco_env.rules.compiled import rule, scratch
 from evaleco_env.rules.params import Params
 from evaleco_env.rules.records import Floats
 from evaleco_env.rules.state import Consumers, World
-from evaleco_env.rules.vectors import logistic
+from evaleco_env.rules.vectors import LARGEST_LOGIT, logistic
 
 LEAST_MOVING_SHARE = 0.001
 LEAST_MOVING_FRACTION = 0.01
@@ -52,7 +52,7 @@ def switch_to_best(world: World, params: Params) -> None:
     consumers = world.consumers
     best_value, best = scratch(consumers.trust), scratch(consumers.trust)
     best_value[:] = -1.0
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if params.present[p]:
             for s in range(len(best)):
                 value = perceived_value(consumers, p, s)
@@ -63,15 +63,15 @@ def switch_to_best(world: World, params: Params) -> None:
     for s in range(len(best)):
         consumers.cooldown[s] *= COOLDOWN_DECAY
         consumers.switching_rate[s] = 0.0
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         stickiness = 1.0 + retention_bonus(world, params, p)
+        leaving = scratch(consumers.trust)
+        find_leavers(consumers, params, p, best_value, leaving)
         for s in range(len(best)):
-            shortfall = best_value[s] - perceived_value(consumers, p, s)
-            leaving = leaving_fraction(consumers, params, p, s, shortfall)
             share, cooldown = consumers.share[p, s], consumers.cooldown[s]
-            moves = (share >= LEAST_MOVING_SHARE) & (shortfall > 0.0) & (leaving > LEAST_MOVING_FRACTION)
+            moves = (share >= LEAST_MOVING_SHARE) & (leaving[s] > LEAST_MOVING_FRACTION)
             friction = min(MOST_FRICTION, params.switching_cost[s] * stickiness)
-            moved = moves * leaving * share * (1.0 - friction)
+            moved = leaving[s] * share * (1.0 - friction) if moves else 0.0
             consumers.share[p, s] = share - moved
             consumers.switching_rate[s] += moved
             consumers.cooldown[s] = COOLDOWN_AFTER_MOVE if moves & raises_cooldown_at_once else cooldown
@@ -87,10 +87,10 @@ def share_out_movers(world: World, params: Params, best_value: Floats) -> None:
     """Providers that tie for best get equal parts, and the cooldown rises only once everyone has moved."""
     consumers = world.consumers
     tied = scratch(consumers.trust)
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         for s in range(len(tied)):
             tied[s] += params.present[p] * (perceived_value(consumers, p, s) == best_value[s])
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         for s in range(len(tied)):
             is_best = params.present[p] * (perceived_value(consumers, p, s) == best_value[s])
             consumers.share[p, s] += is_best * consumers.switching_rate[s] / tied[s]
@@ -100,13 +100,17 @@ def share_out_movers(world: World, params: Params, best_value: Floats) -> None:
 
 
 @rule
-def leaving_fraction(consumers: Consumers, params: Params, p: int, s: int, shortfall: float) -> float:
-    threshold = params.switching_threshold[s]
-    urge = shortfall - OPPORTUNITY_THRESHOLD * threshold
-    disappointment = consumers.belief[p, s] - consumers.satisfaction[p, s]
-    if disappointment > 0.0:
-        urge = max(urge, disappointment - threshold)
-    return logistic(STEEPNESS * (urge - consumers.cooldown[s]))
+def find_leavers(consumers: Consumers, params: Params, p: int, best_value: Floats, leaving: Floats) -> None:
+    """Write the fraction [S] of a provider's users who want to go. Two short loops beat one long."""
+    for s in range(len(leaving)):
+        threshold, shortfall = params.switching_threshold[s], best_value[s] - perceived_value(consumers, p, s)
+        urge = shortfall - OPPORTUNITY_THRESHOLD * threshold
+        disappointment = consumers.belief[p, s] - consumers.satisfaction[p, s]
+        if disappointment > 0.0:
+            urge = max(urge, disappointment - threshold)
+        leaving[s] = STEEPNESS * (urge - consumers.cooldown[s]) if shortfall > 0.0 else -LARGEST_LOGIT
+    for s in range(len(leaving)):
+        leaving[s] = logistic(leaving[s])
 
 
 @rule
@@ -122,30 +126,27 @@ def media_churn(world: World, p: int) -> float:
 
 
 @rule
-def hyped_appeal(world: World, p: int, s: int) -> float:
-    hype = max(world.media.sentiment_about[p], 0.0) * world.media.attention[p] * world.consumers.trust[s]
-    return max(LEAST_APPEAL, world.consumers.belief[p, s]) * (1.0 + hype)
-
-
-@rule
 def explore(world: World, params: Params) -> None:
     """Some users try something else: the restless by satisfaction, those the media moved by reputation."""
-    consumers = world.consumers
+    consumers, media = world.consumers, world.media
     pool, staying = scratch(consumers.trust), scratch(consumers.trust)
     all_satisfaction, all_appeal = scratch(consumers.trust), scratch(consumers.trust)
-    for p in range(len(params.present)):
+    appeal = scratch(consumers.belief)
+    for p in range(params.roster_size):
         if not params.present[p]:
             continue
-        churn = media_churn(world, p)
+        churn, hype = media_churn(world, p), max(media.sentiment_about[p], 0.0) * media.attention[p]
         restless = 1.0 - retention_bonus(world, params, p) if params.retention_slows_exploration else 1.0
         for s in range(len(pool)):
-            rate = restless * min(EXPLORATION_RATE + churn * consumers.trust[s], 1.0)
-            leaving = rate * consumers.share[p, s] if consumers.share[p, s] >= LEAST_MOVING_SHARE else 0.0
-            consumers.share[p, s] -= leaving
+            trust, share = consumers.trust[s], consumers.share[p, s]
+            rate = restless * min(EXPLORATION_RATE + churn * trust, 1.0)
+            leaving = rate * share if share >= LEAST_MOVING_SHARE else 0.0
+            consumers.share[p, s] = share - leaving
             pool[s] += leaving
-            staying[s] += consumers.share[p, s]
+            staying[s] += share - leaving
             all_satisfaction[s] += max(LEAST_APPEAL, consumers.satisfaction[p, s])
-            all_appeal[s] += hyped_appeal(world, p, s)
+            appeal[p, s] = max(LEAST_APPEAL, consumers.belief[p, s]) * (1.0 + hype * trust)
+            all_appeal[s] += appeal[p, s]
 
     per_satisfaction, per_appeal = scratch(consumers.trust), scratch(consumers.trust)
     for s in range(len(pool)):
@@ -153,11 +154,11 @@ def explore(world: World, params: Params) -> None:
         per_satisfaction[s] = pool[s] * (1.0 - swayed) / all_satisfaction[s]
         per_appeal[s] = pool[s] * swayed / all_appeal[s]
         consumers.switching_rate[s] += pool[s]
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if params.present[p]:
             for s in range(len(pool)):
                 by_satisfaction = per_satisfaction[s] * max(LEAST_APPEAL, consumers.satisfaction[p, s])
-                consumers.share[p, s] += by_satisfaction + per_appeal[s] * hyped_appeal(world, p, s)
+                consumers.share[p, s] += by_satisfaction + per_appeal[s] * appeal[p, s]
 
 
 @rule
@@ -165,17 +166,19 @@ def admit_new_users(world: World, params: Params) -> None:
     """Newcomers choose by believed quality. Shares then sum to 1 again."""
     consumers = world.consumers
     all_belief, all_share = scratch(consumers.trust), scratch(consumers.trust)
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if params.present[p]:
             for s in range(len(all_belief)):
                 all_belief[s] += max(LEAST_APPEAL, consumers.belief[p, s])
-    for p in range(len(params.present)):
+    per_belief = scratch(consumers.trust)
+    for s in range(len(all_belief)):
+        per_belief[s] = params.market_growth_rate / all_belief[s]
+    for p in range(params.roster_size):
         if params.present[p]:
             for s in range(len(all_belief)):
-                preference = max(LEAST_APPEAL, consumers.belief[p, s]) / all_belief[s]
-                consumers.share[p, s] += params.market_growth_rate * preference
+                consumers.share[p, s] += per_belief[s] * max(LEAST_APPEAL, consumers.belief[p, s])
                 consumers.tenure[p, s] += consumers.share[p, s] > TENURE_ABOVE
                 all_share[s] += consumers.share[p, s]
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         for s in range(len(all_share)):
             consumers.share[p, s] /= all_share[s]

@@ -13,11 +13,11 @@ def disclose_safety(world: World, params: Params) -> None:
     """Note this round's allocations, and publish their mean when the interval ends."""
     disclosures, interval = world.disclosures, params.transparency_disclosure_interval
     disclosures.change[:] = 0.0
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         disclosures.unpublished[p] += params.covered[p] * world.providers.portfolio[p, SAFETY]
     if world.t % interval != 0:
         return
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         mean = disclosures.unpublished[p] / interval
         disclosures.change[p] = 0.0 if disclosures.published_in == NEVER else mean - disclosures.safety[p]
         disclosures.safety[p] = mean

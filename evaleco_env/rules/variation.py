@@ -27,7 +27,7 @@ def vary_world(world: World, params: Params) -> None:
 @rule
 def vary_capabilities(world: World, params: Params) -> None:
     """One draw moves all of a provider's skills, and one more moves each. Identical providers stay so."""
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if params.present[p]:
             capability = world.providers.capability[p]
             draws = luck.stream(world, luck.OPENING_SKILLS, 0 if params.identical_providers else p)

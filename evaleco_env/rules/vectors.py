@@ -1,17 +1,15 @@
 """Small arithmetic that several rules share, written as loops so that nothing is allocated."""
 
-import math
-
 import numpy as np
 
-from evaleco_env.rules.compiled import rule
-from evaleco_env.rules.records import Floats, Ints
+from evaleco_env.rules.compiled import rule, scratch, spliced
+from evaleco_env.rules.records import SKILLS, Floats, Ints
 
 RECORDED_DIGITS = 1e4
 LARGEST_LOGIT = 20.0
 
-_EXP_SQUARINGS = 8
-_EXP_SERIES = tuple(1 / math.factorial(power) for power in range(8, -1, -1))
+_EXP_SQUARINGS = 5
+_EXP_PADE = (1.0, 1 / 2, 5 / 44, 1 / 66, 1 / 792, 1 / 15840, 1 / 665280)  # by power
 
 
 @rule
@@ -22,18 +20,27 @@ def clip(value: float, low: float, high: float) -> float:
 @rule
 def exp(value: float) -> float:
     """To 13 digits for |value| <= 20. Unlike `math.exp`, it compiles to vector instructions."""
-    reduced = value / 2**_EXP_SQUARINGS
-    result = 0.0
-    for term in range(len(_EXP_SERIES)):
-        result = result * reduced + _EXP_SERIES[term]
-    for _ in range(_EXP_SQUARINGS):
-        result *= result
-    return result
+    top, bottom = _exp_as_ratio(value)
+    return top / bottom
 
 
 @rule
 def logistic(value: float) -> float:
-    return 1.0 / (1.0 + exp(-clip(value, -LARGEST_LOGIT, LARGEST_LOGIT)))
+    top, bottom = _exp_as_ratio(clip(value, -LARGEST_LOGIT, LARGEST_LOGIT))
+    return top / (top + bottom)
+
+
+@rule
+def _exp_as_ratio(value: float) -> tuple[float, float]:
+    """Padé's approximant for a small part of the value, squared back up."""
+    c, x = _EXP_PADE, value / 2**_EXP_SQUARINGS
+    x2 = x * x
+    even = c[0] + c[2] * x2 + (c[4] + c[6] * x2) * (x2 * x2)
+    odd = x * (c[1] + c[3] * x2 + c[5] * (x2 * x2))
+    top, bottom = even + odd, even - odd
+    for _ in range(_EXP_SQUARINGS):
+        top, bottom = top * top, bottom * bottom
+    return top, bottom
 
 
 @rule
@@ -42,7 +49,7 @@ def as_recorded(value: float) -> float:
     return np.rint(value * RECORDED_DIGITS) / RECORDED_DIGITS
 
 
-@rule
+@spliced
 def total(values: Floats) -> float:
     result = 0.0
     for i in range(len(values)):
@@ -50,7 +57,7 @@ def total(values: Floats) -> float:
     return result
 
 
-@rule
+@spliced
 def dot(left: Floats, right: Floats) -> float:
     result = 0.0
     for i in range(len(left)):
@@ -58,13 +65,13 @@ def dot(left: Floats, right: Floats) -> float:
     return result
 
 
-@rule
+@spliced
 def copy(target: np.ndarray, source: np.ndarray) -> None:
     for i in range(len(target)):
         target[i] = source[i]
 
 
-@rule
+@spliced
 def normalize(values: Floats) -> None:
     """In place: drop negative entries and scale to a sum of 1. All zeros become uniform."""
     mass = 0.0
@@ -81,13 +88,15 @@ def normalize(values: Floats) -> None:
 
 @rule
 def move_toward(weights: Floats, target: Floats, step: float) -> None:
-    """In place: go `step` of the way to `target`, or past it, and normalise."""
-    for i in range(len(weights)):
-        weights[i] += step * (target[i] - weights[i])
-    normalize(weights)
+    """In place: move `weights` [D] by `step` of the way to `target`, or past it, and normalise."""
+    moved = scratch(SKILLS)
+    for d in range(SKILLS):
+        moved[d] = weights[d] + step * (target[d] - weights[d])
+    normalize(moved)
+    copy(weights, moved)
 
 
-@rule
+@spliced
 def leader_of(values: Floats, precedence: Ints) -> int:
     """The provider with the largest value; on a tie, the first in `precedence`."""
     best = 0
@@ -97,7 +106,7 @@ def leader_of(values: Floats, precedence: Ints) -> int:
     return best
 
 
-@rule
+@spliced
 def argmax(values: np.ndarray) -> int:
     """The first of the largest."""
     best = 0

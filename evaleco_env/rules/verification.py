@@ -12,12 +12,12 @@ from evaleco_env.rules.state import World
 def verify_pledges(world: World, params: Params) -> None:
     """Note this round's promises, and check the period's when it ends. A penalty lasts a period."""
     pledges, period = world.pledges, params.verification_audit_cadence
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         pledges.overstated[p] += pledges.declared[p] - world.providers.portfolio[p, SAFETY]
     if world.t % period != 0:
         return
     pledges.audited_in = world.t
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if params.present[p]:
             misreading = params.verification_noise_sigma * luck.normal(luck.stream(world, luck.AUDIT, p), 0)
             pledges.finding[p] = pledges.overstated[p] / period - misreading

@@ -1,7 +1,7 @@
 """The engine: a batch of worlds in NumPy arrays, and the calls that advance and observe them."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -34,6 +34,12 @@ def _packed(config: Config) -> tuple[bytes, bytes]:
 def _as_bytes(records: np.ndarray) -> np.ndarray:
     """[records, bytes]. NumPy copies nested records field by field, which is many times slower."""
     return records.view(np.uint8).reshape(len(records), -1)
+
+
+def as_columns(indices: list[int]) -> slice | np.ndarray:
+    """An index for some seats of a role: a slice if they are a run, since that is quicker."""
+    run = range(indices[0], indices[-1] + 1)
+    return slice(run.start, run.stop) if indices == list(run) else np.array(indices)
 
 
 class Engine:
@@ -69,7 +75,6 @@ class Engine:
         }
         self.messages: list[tuple[int, str, str]] = []  # world, agent and text, until that world moves
         self.version = 0  # rises whenever any world changes
-        self._all_worlds = np.ones(num_worlds, bool)
         self._bind()
 
     def _bind(self) -> None:
@@ -78,7 +83,7 @@ class Engine:
         self.batch = Batch(self.worlds, present)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "batch"}
+        return {name: value for name, value in vars(self).items() if name not in ("batch", "_advance_all")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -99,16 +104,19 @@ class Engine:
         self.worlds["key"][worlds] = world_keys(seeds)
         moving = np.zeros(len(self.worlds), bool)
         moving[worlds] = True
-        self._advance(moving)
+        self.version += 1
+        self.messages = [message for message in self.messages if not moving[message[0]]]
+        advance(self.worlds, self.params, moving, *self.actions.values())
 
     def step(self) -> None:
-        self._advance(self._all_worlds)
-
-    def _advance(self, moving: np.ndarray) -> None:
         self.version += 1
-        if self.messages:
-            self.messages = [message for message in self.messages if not moving[message[0]]]
-        advance(self.worlds, self.params, moving, *self.actions.values())
+        self.messages = []
+        self._advance_all()
+
+    @cached_property
+    def _advance_all(self) -> Callable[[], None]:
+        everywhere = np.ones(len(self.worlds), bool)
+        return advance.bound(self.worlds, self.params, everywhere, *self.actions.values())
 
     def change_luck(self, seeds: np.ndarray) -> None:
         """From now on, each world meets the luck of its new seed."""
@@ -122,6 +130,20 @@ class Engine:
         if vector.length == vector.record_length:
             return vectors
         return np.hstack([vectors, self._appended(view, world_of, seat_of)])
+
+    def observer(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> Callable[[], np.ndarray]:
+        """`observe` with these arguments, prepared so that it is quicker for a few rows."""
+        vector = self.layout.views[view]
+        if vector.length > vector.record_length:
+            return partial(self.observe, view, world_of, seat_of)
+        vectors = np.empty((len(world_of), vector.length), np.float32)
+        write = OBSERVERS[view].bound(vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
+
+        def observe() -> np.ndarray:
+            write()
+            return vectors.copy()
+
+        return observe
 
     def _appended(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> np.ndarray:
         appendix = self.layout.appendix

@@ -11,7 +11,7 @@ import numpy as np
 from evaleco_env.config.terms import ROLES
 from evaleco_env.errors import ActionError, ConfigError, EpisodeError, EvalEcoError, PolicyError
 from evaleco_env.seats import validation
-from evaleco_env.seats.engine import Engine
+from evaleco_env.seats.engine import Engine, as_columns
 from evaleco_env.seats.events import Event
 from evaleco_env.seats.layout import DISCRETE_ROLES
 from evaleco_env.seats.policy import Decisions, Observations, Policy, PolicyLike, RowError, Seats
@@ -75,10 +75,15 @@ class Team:
         self.seats = Seats(tuple(seat for _, seat in places), which, np.zeros(len(which), np.uint64))
         self.seat_of = self.seats.each(lambda seat: seat.index)
         self.agents = agents
+        indices = [engine.seats[agent].index for agent in agents]
+        is_everywhere = len(which) == len(engine.worlds) * len(agents)
+        self._seat_columns = as_columns(indices) if is_everywhere else None
 
     def reset(self, worlds: np.ndarray) -> None:
         """Forget the last episode in these worlds, which the engine has just reset."""
-        rows = np.flatnonzero(np.isin(self.world_of, worlds))
+        is_reset = np.zeros(len(self._engine.worlds), bool)
+        is_reset[worlds] = True
+        rows = np.flatnonzero(is_reset[self.world_of])
         if not len(rows):
             return
         self.derive_keys()
@@ -124,16 +129,24 @@ class Team:
             [(int(self.world_of[row]), self.seats[row].agent, used) for row, used in answer.usage.items()],
         )
 
+    def hand_in(self, actions: np.ndarray) -> None:
+        """Put its checked actions among the engine's."""
+        everyones = self._engine.actions[self.role]
+        if self._seat_columns is None:
+            everyones[self.world_of, self.seat_of] = actions
+        else:
+            everyones[:, self._seat_columns] = actions.reshape(len(everyones), -1, *actions.shape[1:])
+
     def _checked(self, actions: Any) -> np.ndarray:
         layout, rows = self._engine.layout, len(self.world_of)
         shape = layout.action_shape(self.role)
         try:
-            checked = validation.as_numbers(actions, (rows, *shape), self._blame(()))
-        except ActionError:
+            checked = validation.as_numbers(actions, (rows, *shape), "")
+        except ActionError:  # only now is it worth finding out whom to name
             if isinstance(actions, list) and len(actions) == rows:
                 for row, action in enumerate(actions):
                     validation.as_numbers(action, shape, self._blame((row,)))
-            raise
+            checked = validation.as_numbers(actions, (rows, *shape), self._blame(()))
         if self.role in DISCRETE_ROLES:
             validation.require_moves(checked, layout.action_sizes[self.role], self._blame)
         else:

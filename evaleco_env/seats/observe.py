@@ -4,10 +4,10 @@ from typing import Any
 
 from evaleco_env.config.terms import CRISIS, MINOR, NO_INCIDENT, NONE
 from evaleco_env.rules import funders, regulator, suite
-from evaleco_env.rules.compiled import kernel, rule, scratch
+from evaleco_env.rules.compiled import kernel, rule, scratch, spliced
 from evaleco_env.rules.consumers import size_segments
 from evaleco_env.rules.params import Params
-from evaleco_env.rules.records import Floats
+from evaleco_env.rules.records import SKILLS, Floats
 from evaleco_env.rules.state import ACTIVE, INCIDENT_MEMORY, NEVER, RETIRED, UNUSED, World
 from evaleco_env.rules.vectors import copy, dot
 from evaleco_env.seats import actions, fields
@@ -33,7 +33,7 @@ def listed_at(place: int, first: int, count: int) -> int:
     return first + place - (count if first + place >= count else 0)
 
 
-@rule
+@spliced
 def one_hot(target: Floats, index: int) -> None:
     """All zeros if `index` is NONE."""
     for i in range(len(target)):
@@ -79,16 +79,17 @@ def write_news(view: Overseer, world: World, params: Params) -> None:
     one_hot(view.narrative, media.narrative if params.enable_media else NONE)
 
 
-@rule
+@spliced
 def write_scores(target: Floats, world: World, first: int) -> None:
-    evaluator = world.evaluator
+    evaluator, shown = world.evaluator, scratch(world.evaluator.noise)  # [B]
+    copy(shown, evaluator.scored)
     for place in range(len(target)):
         p = listed_at(place, first, len(target))
-        for b in range(len(evaluator.scored)):
-            target[place, b] = evaluator.score[p, b] * evaluator.scored[b]
+        for b in range(len(shown)):
+            target[place, b] = evaluator.score[p, b] * shown[b]
 
 
-@rule
+@spliced
 def write_status(target: Floats, world: World, status: int) -> None:
     for b in range(len(target)):
         target[b] = world.evaluator.status[b] == status
@@ -133,8 +134,9 @@ def write_provider(view: ProviderView, world: World, params: Params, p: int) -> 
     write_scores(view.score, world, p)
     for b in range(len(view.focus)):
         one_hot(view.benchmark_type[b], NONE if evaluator.status[b] == UNUSED else evaluator.privacy[b] - 1)
-        for d in range(len(view.belief[b])):
-            view.belief[b, d] = providers.belief[p, b, d] * providers.has_belief[p, b]
+        has_belief = float(providers.has_belief[p, b])
+        for d in range(SKILLS):
+            view.belief[b, d] = providers.belief[p, b, d] * has_belief
 
 
 @rule
@@ -221,7 +223,7 @@ def write_state(view: State, world: World, params: Params) -> None:
 # Every kernel fills `views[row]` for the seat `seat_of[row]` in the world `world_of[row]`.
 
 
-@kernel(rows_per_thread=512)
+@kernel(rows_per_thread=256)
 def observe_providers(
     start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, seat_of: Any
 ) -> None:
@@ -239,7 +241,7 @@ def brief_providers(
         write_provider_brief(views[row], world, params[world.params_index], seat_of[row])
 
 
-@kernel(rows_per_thread=1024)
+@kernel(rows_per_thread=512)
 def observe_regulators(
     start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, _: Any
 ) -> None:

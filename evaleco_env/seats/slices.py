@@ -65,6 +65,9 @@ class Vector:
         self.dtype = np.dtype([(name, np.float32, slices[name].shape) for name in declared], align=True)
         self.record_length = max(slices[name].stop for name in declared)  # the appended slices follow
 
+    def entries(self, name: str) -> slice:
+        return slice(self.slices[name].start, self.slices[name].stop)
+
     def columns(self, names: Iterable[str]) -> np.ndarray:
         """The indices of the entries of some slices."""
         return np.array(

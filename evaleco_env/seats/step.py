@@ -80,7 +80,7 @@ def is_legal_evaluator_move(world: World, params: Params, move: int) -> bool:
 @rule
 def take_plans(world: World, params: Params, entries: Floats) -> None:
     providers = world.providers
-    for p in range(len(params.present)):
+    for p in range(params.roster_size):
         if not params.present[p]:
             continue
         for area, limits in enumerate(actions.area_ranges(params.safety_floor[p])):
@@ -89,8 +89,8 @@ def take_plans(world: World, params: Params, entries: Floats) -> None:
         if params.orientation_adjustable:
             providers.orientation[p] = to_level(entries[p, actions.ORIENTATION_AT], actions.ORIENTATION_RANGE)
         for b in range(len(providers.focus[p])):
-            if providers.focus[p, b] > 0.0:
-                providers.focus[p, b] = to_level(entries[p, actions.FOCUS_AT + b], FOCUS_RANGE)
+            level = to_level(entries[p, actions.FOCUS_AT + b], FOCUS_RANGE)
+            providers.focus[p, b] = level if providers.focus[p, b] > 0.0 else 0.0
         if params.safety_declarations:
             promise = entries[p, actions.FOCUS_AT + len(providers.focus[p])]
             world.pledges.declared[p] = to_level(promise, actions.DECLARATION_RANGE)

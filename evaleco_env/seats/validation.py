@@ -10,6 +10,9 @@ from evaleco_env.errors import ActionError
 Blame = Callable[[tuple[int, ...]], str]
 """Names who gave the action at an index of a batch; the empty index stands for the whole batch."""
 
+_BRIEFLY = reprlib.Repr()
+_BRIEFLY.maxlevel = 1
+
 
 def as_numbers(value: object, shape: tuple[int, ...], who: str) -> np.ndarray:
     """`value` as a numeric array of exactly this shape."""
@@ -18,17 +21,20 @@ def as_numbers(value: object, shape: tuple[int, ...], who: str) -> np.ndarray:
     except (TypeError, ValueError, RuntimeError):
         array = np.asarray(None)
     if array.dtype.kind not in "fiu":
-        raise ActionError(f"The action of {who} must be {_describe(shape)}, not {reprlib.repr(value)}.")
+        raise ActionError(f"The action of {who} must be {_describe(shape)}, not {_BRIEFLY.repr(value)}.")
     if array.shape != shape:
         raise ActionError(f"The action of {who} must be {_describe(shape)}, but has shape {array.shape}.")
     return array
 
 
+def is_finite(entries: np.ndarray) -> bool:
+    return 0 not in np.isfinite(entries).tobytes()  # several times quicker than `all` on a small array
+
+
 def require_finite(entries: np.ndarray, blame: Blame) -> None:
     """For Box actions, [..., entries]."""
-    finite = np.isfinite(entries)
-    if np.count_nonzero(finite) < finite.size:  # several times quicker than `all` on a small array
-        *row, entry = first = tuple(int(each) for each in np.argwhere(~finite)[0])
+    if not is_finite(entries):
+        *row, entry = first = tuple(int(each) for each in np.argwhere(~np.isfinite(entries))[0])
         raise ActionError(
             f"The action of {blame(tuple(row))} has {entries[first]} at index {entry}; "
             "expected finite numbers from -1 to 1."

@@ -101,10 +101,7 @@ class Episode:
         self._had_focus.append(had_focus)
         self.actions.append({role: played[0].copy() for role, played in game.engine.actions.items()})
         self._recorder.add_step(game)
-        rewards: dict[str, float] = {}
-        for role, side in game.sides.items():
-            rewards.update(zip(side.agents, game.seat_rewards(role), strict=True))
-        self.rounds.append(self._shown(rewards))
+        self.rounds.append(self._shown(game.rewards_by_agent()))
 
     def played(self, agent: str, step: int) -> np.ndarray:
         """Any agent's action, so it is not for the client's eyes unless the seat is its own."""

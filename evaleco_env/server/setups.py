@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.terms import ROLES
-from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.envs.game import Recipe
+from evaleco_env.envs.single_game import SingleGame
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.tasks import Task, get_task
 from evaleco_env.seats.seat import Seat, require_agent, seats_of, select_agents
@@ -40,9 +41,9 @@ class Setup:
     def model_seats(self) -> list[str]:
         return [agent for agent, player in self.players.items() if player.is_model]
 
-    def game(self) -> Game:
+    def game(self) -> SingleGame:
         policies = {agent: player.policy for agent, player in self.players.items()}
-        return Game(Recipe((self.scenario,), self.seats, policies, self.reward))
+        return SingleGame(Recipe((self.scenario,), self.seats, policies, self.reward))
 
 
 def episode_setup(body: ResetBody, worlds: Worlds, models: Models) -> Setup:
