@@ -52,30 +52,39 @@ def test_single_seat_and_vector_envs_equal_the_parallel_env(condition, agent):
         assert same(vector.state()[1], state)
 
 
-def padded(vector, like):
-    """In a mixed batch, what another world's mechanism appends is 0."""
-    return np.pad(vector, (0, len(like) - len(vector)))
+def widened(vector, own, mixed):
+    """From a game's own layout to a mixed batch's, where what another world's mechanism appends is 0."""
+    wide = np.zeros(mixed.length, np.float32)
+    if vector is not None:
+        wide[mixed.columns(own.slices)] = vector
+    return wide
 
 
 def test_a_batch_of_every_condition_equals_the_parallel_envs():
     batch = ecosystem_v0.batched_env(len(CONDITIONS), list(CONDITIONS))
-    games = [heuristic_episode(ecosystem_v0.parallel_env(c), SEED + w)[1] for w, c in enumerate(CONDITIONS)]
+    envs = [ecosystem_v0.parallel_env(condition) for condition in CONDITIONS]
+    games = [heuristic_episode(env, SEED + w)[1] for w, env in enumerate(envs)]
+    mixed, *own = (each._game.engine.layout.views for each in (batch, *envs))
     batch.reset(SEED)
     for turns in zip(*games, strict=True):
         actions = {}
         for role, agents in batch.agents.items():
-            idle = np.zeros(batch.action_spaces[role].shape)
-            actions[role] = [[played.get(agent, idle) for agent in agents] for played, _, _ in turns]
+            actions[role] = np.zeros((len(turns), len(agents), *batch.action_spaces[role].shape))
+            for w, (played, _, _) in enumerate(turns):
+                for column, agent in enumerate(agents):
+                    action, slot = np.ravel(played.get(agent, 0)), actions[role][w, column, ...].reshape(-1)
+                    slot[: len(action)] = action  # only some worlds take a declaration
         observations, rewards, terminated, _, infos = batch.step(actions)
         observations, states = infos.get("final_obs", observations), infos.get("final_state", batch.state())
         for w, (played, returned, state) in enumerate(turns):
-            assert same(states[w], padded(state, states[w])) and terminated[w] == returned[2]["provider_0"]
+            assert same(states[w], widened(state, own[w]["state"], mixed["state"]))
+            assert terminated[w] == returned[2]["provider_0"]
             for role, agents in batch.agents.items():
                 for column, agent in enumerate(agents):
                     seen = observations[role][w, column]
                     assert batch.present[role][w, column] == (agent in played)
                     assert rewards[role][w, column] == returned[1].get(agent, 0)
-                    assert same(seen, padded(returned[0].get(agent, []), seen))
+                    assert same(seen, widened(returned[0].get(agent), own[w][role], mixed[role]))
 
 
 def test_the_aec_form_equals_the_parallel_env():
