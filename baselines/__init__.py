@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from baselines.heuristic import Heuristic
 from baselines.plans.schedule import Schedule
 from baselines.plans.search import search
+from baselines.plans.together import search_together
 from baselines.simple import Constant, Random
 from baselines.strategies import BenchmarkChaser, RdThenSafety, SafetyFirst, UserFollower
 from evaleco_env import Policy
 
-__all__ = ["Constant", "Heuristic", "Random", "Schedule", "search"]
+__all__ = ["Constant", "Heuristic", "Random", "Schedule", "search", "search_together"]
 
 NAMED_POLICIES: Mapping[str, Callable[..., Policy]] = {
     "heuristic": Heuristic,
