@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: demo test quick lint engine browser docs benchmark
+.PHONY: demo test quick lint engine browser docs benchmark install-check lowest-check
 
 demo: $(INSTALLED)  ## Play the baseline, train a provider with PPO, and compare it on held-out seeds
 	$(BIN)/evaleco run --condition baseline --seed 42 --out runs/demo --overwrite
@@ -38,6 +38,12 @@ benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/llm.py
 	$(BIN)/python benchmarks/explorer.py
 	$(BIN)/python benchmarks/server.py
+
+install-check:  ## Use the last commit from a wheel and from a git URL, in clean environments
+	$(PYTHON) .ci/install_check.py
+
+lowest-check:  ## Test the last commit on the lowest versions that setup.cfg allows
+	$(PYTHON) .ci/lowest_check.py
 
 # torch goes in first, so that no other package's range picks its version.
 $(INSTALLED): setup.cfg constraints.txt

@@ -31,9 +31,24 @@ class MissingExtraError(EvalEcoError, ImportError):
 
     @classmethod
     def of(cls, extra: str, purpose: str) -> "MissingExtraError":
-        return cls(
+        """It never says to install evaleco by name: an index would have nothing, or a stranger's package."""
+        message = (
             f"{purpose} needs the '{extra}' extra. In the evaleco checkout, run: pip install \".[{extra}]\""
         )
+        if packages := _packages_of(extra):
+            message += "\nWith no checkout, run: pip install " + " ".join(f'"{each}"' for each in packages)
+        return cls(message)
+
+
+def _packages_of(extra: str) -> list[str]:
+    """With their bounds, as the installed evaleco declares them; none if it is used without an install."""
+    from importlib import metadata  # slow to import, and rarely needed
+
+    try:
+        requirements = [line.partition(";") for line in metadata.requires("evaleco") or ()]
+    except metadata.PackageNotFoundError:
+        return []
+    return [package.strip() for package, _, marker in requirements if f'extra == "{extra}"' in marker]
 
 
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
