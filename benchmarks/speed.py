@@ -1,89 +1,88 @@
-"""Steps a second, as ratios to MPE2's `simple_spread` with 3 agents, measured in the same run.
+"""Speed as ratios to yardsticks that are measured in the same run, and memory per world.
 
-    python benchmarks/speed.py
+    python benchmarks/speed.py [--jaxmarl PYTHON]
 
-MPE2 plays another game, so it is a yardstick and not a rival. The contenders take turns, and each keeps its
-median. Actions are drawn beforehand; resets, observations and infos are included.
+MPE2 and JaxMARL play other games, so they are yardsticks and not rivals. Actions are drawn beforehand;
+resets, observations and infos are included.
 """
 
-import statistics
+import argparse
+import subprocess
 import sys
-import time
-from collections.abc import Callable
-from itertools import cycle
-from typing import Any
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
-import gymnasium
+from contenders import Play, median_rates, parallel_episodes, peak_bytes, vector_env, vector_episodes
 from mpe2 import simple_spread_v4
+from ppo import ppo_rollouts
 
 from evaleco_env import ecosystem_v0
 
-TURNS = 5
-SECONDS_PER_TURN = 1.0
-PREPARED_ACTIONS = 16
-WORLDS = 1024
-
-Episode = Callable[[], int]
-"""Plays one whole episode, and returns how many environment steps that was."""
-
-
-def parallel_episodes(env: Any) -> Episode:
-    env.reset(seed=0)
-    actions = cycle(
-        [{agent: env.action_space(agent).sample() for agent in env.agents} for _ in range(PREPARED_ACTIONS)]
-    )
-
-    def play() -> int:
-        env.reset()
-        steps = 0
-        while env.agents:
-            env.step(next(actions))
-            steps += 1
-        return steps
-
-    return play
+AGENTS, WORLDS = 13, 1024
+MPE2, JAXMARL, FREE_PPO = "MPE2, 3 agents", f"JaxMARL, {AGENTS} agents", "PPO on a free environment"
+PARALLEL, VECTOR, PPO = "ParallelEnv", "Vector environment", "PPO on evaleco"
+TARGETS = {  # a contender and its yardstick: the floor and the aim of their ratio
+    (PARALLEL, MPE2): (8, 15),
+    (VECTOR, MPE2): (30, 100),
+    (VECTOR, JAXMARL): (1.5, 5),
+    (PPO, FREE_PPO): (0.65, 0.9),
+}
+MOST_KB_PER_WORLD, AIMED_KB_PER_WORLD = 50, 20
 
 
-def vector_episodes(env: Any) -> Episode:
-    actions = cycle([env.action_space.sample() for _ in range(PREPARED_ACTIONS)])
-    env.reset(seed=0)
+@contextmanager
+def jaxmarl_episodes(python: str) -> Iterator[Play]:
+    command = [python, str(Path(__file__).with_name("jaxmarl_yardstick.py")), str(AGENTS), str(WORLDS)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
-    def play() -> int:
-        env.reset()
-        steps, over = 0, False
-        while not over:
-            over = env.step(next(actions))[2].all()
-            steps += env.num_envs
-        return steps
+        def play() -> int:
+            assert process.stdin and process.stdout
+            print(file=process.stdin, flush=True)
+            for line in process.stdout:
+                if line.strip().isdecimal():  # JaxMARL prints notices of its own
+                    return int(line)
+            sys.exit(f"JaxMARL does not run under {python}.")
 
-    return play
+        yield play
 
 
-def steps_per_second(play: Episode) -> float:
-    steps, start = 0, time.perf_counter()
-    while (elapsed := time.perf_counter() - start) < SECONDS_PER_TURN:
-        steps += play()
-    return steps / elapsed
+def measure(jaxmarl_python: str | None) -> dict[str, float]:
+    contenders = {
+        MPE2: parallel_episodes(simple_spread_v4.parallel_env(N=3)),
+        PARALLEL: parallel_episodes(ecosystem_v0.parallel_env()),
+        VECTOR: vector_episodes(vector_env(WORLDS)),
+        FREE_PPO: ppo_rollouts(is_free=True),
+        PPO: ppo_rollouts(is_free=False),
+    }
+    with ExitStack() as stack:
+        if jaxmarl_python:
+            contenders[JAXMARL] = stack.enter_context(jaxmarl_episodes(jaxmarl_python))
+        return median_rates(contenders)
+
+
+def report(name: str, value: float, floor: float, aim: float, is_missed: bool) -> bool:
+    print(f"{name:46}{value:8.3g}{floor:7}{aim:7}{'  MISSED' * is_missed}")
+    return is_missed
 
 
 def main() -> int:
-    vector_env = gymnasium.make_vec("evaleco_env:EvalEco/Provider-v0", num_envs=WORLDS)
-    contenders = {  # each with the least ratio that it must reach; the yardstick is first
-        "MPE2 simple_spread, 3 agents": (parallel_episodes(simple_spread_v4.parallel_env(N=3)), 1),
-        "ParallelEnv, 13 agents": (parallel_episodes(ecosystem_v0.parallel_env()), 4),
-        f"Vector environment, {WORLDS:,} worlds": (vector_episodes(vector_env), 15),
-    }
-    for play, _ in contenders.values():
-        play()  # compiles, or loads from the cache
-    turns = [[steps_per_second(play) for play, _ in contenders.values()] for _ in range(TURNS)]
-    rates = [statistics.median(each) for each in zip(*turns, strict=True)]
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--jaxmarl", metavar="PYTHON", help="an interpreter that has JaxMARL installed")
+    rates = measure(parser.parse_args().jaxmarl)
+    for name, rate in rates.items():
+        print(f"{name:30}{rate:10,.0f} steps/s")
 
-    print(f"{'':36}{'steps/s':>10}{'ratio':>8}{'floor':>7}")
+    print(f"\n{'':46}{'measured':>8}{'floor':>7}{'aim':>7}")
     missed = False
-    for (name, (_, floor)), rate in zip(contenders.items(), rates, strict=True):
-        ratio = rate / rates[0]
-        missed |= ratio < floor
-        print(f"{name:36}{rate:10,.0f}{ratio:8.1f}{floor:7}{'  MISSED' * (ratio < floor)}")
+    for (name, yardstick), (floor, aim) in TARGETS.items():
+        if yardstick in rates:
+            ratio = rates[name] / rates[yardstick]
+            missed |= report(f"{name} ÷ {yardstick}", ratio, floor, aim, ratio < floor)
+        else:
+            print(f"{name} ÷ {yardstick}: not measured without --jaxmarl")
+    size = peak_bytes(WORLDS) / WORLDS / 1000
+    missed |= report("KB per world", size, MOST_KB_PER_WORLD, AIMED_KB_PER_WORLD, size > MOST_KB_PER_WORLD)
     return int(missed)
 
 

@@ -1,0 +1,79 @@
+"""What the speed benchmarks time: environments and PPO, each as a function that plays for a moment."""
+
+import statistics
+import time
+import tracemalloc
+from collections.abc import Callable, Mapping
+from itertools import cycle
+from typing import Any
+
+import gymnasium
+
+TURNS = 7
+SECONDS_PER_TURN = 1.0
+PREPARED_ACTIONS = 16
+
+Play = Callable[[], int]
+"""Plays at least one whole episode, and returns how many environment steps that was."""
+
+
+def parallel_episodes(env: Any) -> Play:
+    env.reset(seed=0)
+    actions = cycle(
+        [{agent: env.action_space(agent).sample() for agent in env.agents} for _ in range(PREPARED_ACTIONS)]
+    )
+
+    def play() -> int:
+        env.reset()
+        steps = 0
+        while env.agents:
+            env.step(next(actions))
+            steps += 1
+        return steps
+
+    return play
+
+
+def vector_env(worlds: int, **settings: Any) -> Any:
+    return gymnasium.make_vec("evaleco_env:EvalEco/Provider-v0", num_envs=worlds, **settings)
+
+
+def vector_episodes(env: Any, prepared_actions: int = PREPARED_ACTIONS) -> Play:
+    actions = cycle([env.action_space.sample() for _ in range(prepared_actions)])
+    env.reset(seed=0)
+
+    def play() -> int:
+        env.reset()
+        steps, over = 0, False
+        while not over:
+            over = env.step(next(actions))[2].all()
+            steps += env.num_envs
+        return steps
+
+    return play
+
+
+def peak_bytes(worlds: int, **settings: Any) -> int:
+    """The most memory that a vector environment holds, from its making to the end of an episode."""
+    vector_episodes(vector_env(1, **settings))()  # what is loaded or compiled once is not counted
+    tracemalloc.start()  # NumPy reports its arrays to it, and the compiled rules allocate nothing
+    try:
+        vector_episodes(vector_env(worlds, **settings), prepared_actions=1)()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def median_rates(contenders: Mapping[str, Play]) -> dict[str, float]:
+    """Steps a second. The contenders take turns, so that a slow moment of the machine falls on all."""
+    for play in contenders.values():
+        play()  # compiles, or loads from the cache
+    turns = [[_rate(play) for play in contenders.values()] for _ in range(TURNS)]
+    return dict(zip(contenders, map(statistics.median, zip(*turns, strict=True)), strict=True))
+
+
+def _rate(play: Play) -> float:
+    steps, start = 0, time.perf_counter()
+    while (elapsed := time.perf_counter() - start) < SECONDS_PER_TURN:
+        steps += play()
+    return steps / elapsed

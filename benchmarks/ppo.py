@@ -1,0 +1,62 @@
+"""Stable-Baselines3's PPO, shaped as `evaleco train` shapes it, on evaleco and on an environment that is free."""
+
+from typing import Any
+
+import numpy as np
+from contenders import Play
+from stable_baselines3 import PPO
+from stable_baselines3.common.vec_env import VecEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
+
+from training import make_vec_env
+from training.models import PPO_MINIBATCHES
+from training.recipe import Training
+
+TRAINING = Training()
+ROLLOUTS_PER_PLAY = 4
+
+
+class FreeEnv(VecEnv):
+    """It has another's spaces, and answers every step with the same arrays. Its episodes never end."""
+
+    def __init__(self, like: VecEnv) -> None:
+        super().__init__(like.num_envs, like.observation_space, like.action_space)
+        self._observations = like.reset()
+        self._rewards = np.random.default_rng(0).random(like.num_envs, np.float32)
+        self._ended = np.zeros(like.num_envs, bool)
+        self._infos: list[dict[str, Any]] = [{} for _ in range(like.num_envs)]
+
+    def reset(self) -> Any:
+        return self._observations
+
+    def step_wait(self) -> VecEnvStepReturn:
+        return self._observations, self._rewards, self._ended, self._infos
+
+    def get_attr(self, *_: Any) -> list[Any]:
+        return [None] * self.num_envs
+
+    def _do_nothing(self, *_: Any) -> Any:
+        pass
+
+    step_async = close = set_attr = env_method = env_is_wrapped = _do_nothing
+
+
+def ppo_rollouts(is_free: bool) -> Play:
+    tuning = TRAINING.hyperparameters
+    env: VecEnv = make_vec_env(TRAINING.worlds, seed=0)
+    rollout = env.num_envs * tuning.rollout_steps
+    model = PPO(
+        "MlpPolicy",
+        FreeEnv(env) if is_free else env,
+        n_steps=tuning.rollout_steps,
+        batch_size=rollout // PPO_MINIBATCHES,
+        n_epochs=tuning.epochs,
+        seed=0,
+        device="cpu",
+    )
+
+    def play() -> int:
+        model.learn(ROLLOUTS_PER_PLAY * rollout, reset_num_timesteps=False)
+        return ROLLOUTS_PER_PLAY * rollout
+
+    return play
