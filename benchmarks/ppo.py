@@ -1,4 +1,4 @@
-"""Stable-Baselines3's PPO, shaped as `evaleco train` shapes it, on evaleco and on an environment that is free."""
+"""SB3's PPO, shaped as `evaleco train` shapes it, on evaleco and on an environment that costs nothing."""
 
 from typing import Any
 

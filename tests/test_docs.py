@@ -1,19 +1,30 @@
 """The docs' code runs, their links resolve, and the generated page is current."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+import typer
 
+from evaleco_env.cli.main import app
 from evaleco_env.cli.reference import reference_page
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-CODE = {
-    f"{page.stem}-{number}": block
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
+
+
+CODE = {f"{page.stem}-{n}": block for page in PAGES for n, block in enumerate(blocks(page, "python"))}
+COMMANDS = [
+    command
     for page in PAGES
-    for number, block in enumerate(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL))
-}
+    for block in blocks(page, "sh")
+    for command in re.findall(r"^(?:\w+=\S+ )*evaleco (\w.*)", block.replace("\\\n", ""), re.MULTILINE)
+]
 
 
 def test_the_reference_page_is_current():
@@ -25,6 +36,15 @@ def test_the_reference_page_is_current():
 def test_documented_code_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(compile(CODE[name], name, "exec"), {"__name__": "docs"})
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_documented_commands_parse(command):
+    """Many would take minutes, or a key, to run."""
+    name, *arguments = shlex.split(command, comments=True)
+    commands = typer.main.get_command(app)
+    context = commands.make_context("evaleco", [name])
+    commands.get_command(context, name).make_context(name, arguments, context)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
