@@ -21,8 +21,13 @@ def draw(run, path):
     path.write_text(f"seed {run.seed}")
 
 
-def write(folder, seed):
-    write_run(folder, Scenario.of(rounds=2), seed, overwrite=True, draw=draw)
+def write(folder, seed, overwrite=True):
+    write_run(folder, Scenario.of(rounds=2), seed, overwrite=overwrite, draw=draw)
+
+
+def stop_after_a_round(folder, seed):
+    with pytest.raises(ZeroDivisionError):
+        write_run(folder, Scenario.of(rounds=2), seed, overwrite=True, progress=lambda _: 1 / 0)
 
 
 def results(folder):
@@ -55,11 +60,10 @@ def test_a_run_killed_at_any_moment(tmp_path, whole, earlier):
     if earlier != "nothing":
         write(tmp_path, OLD)
     if earlier == "killed while overwriting":
-        with pytest.raises(ZeroDivisionError):
-            write_run(tmp_path, Scenario.of(rounds=2), NEW, overwrite=True, progress=lambda _: 1 / 0)
-    for _ in after_each_kill(tmp_path, lambda: write(tmp_path, NEW)):
+        stop_after_a_round(tmp_path, NEW)
+    for killed in after_each_kill(tmp_path, lambda: write(tmp_path, NEW)):
         assert finished_seeds(tmp_path, whole) or earlier == "nothing"
-        write(tmp_path, NEW)
+        write(tmp_path, NEW, overwrite=earlier != "nothing" or "config.json" in killed)
         assert finished_seeds(tmp_path, whole) == [NEW] and set(contents(tmp_path)) == set(RUN_FILES)
 
 
@@ -78,9 +82,18 @@ def test_a_run_on_a_full_disk_says_so_and_keeps_the_one_that_it_replaces(
             result = evaleco("run", "--rounds", 2, "--seed", NEW, "--out", "mine", "--overwrite")
         assert result.code == 1 and "There is no room to write mine/" in result.err
         assert finished_seeds(Path("mine"), whole) == [OLD]
-        if has_links:
-            assert "is kept in mine/.replaced" in result.err
-            assert "which is unfinished" in evaleco("run", "--out", "mine").err
+        assert ("is kept in mine/.replaced" in result.err) == has_links
+
+
+def test_only_overwrite_replaces_an_unfinished_run_or_its_spare(tmp_path, whole):
+    write(tmp_path, OLD)
+    with room_for(0), pytest.raises(OSError):
+        write(tmp_path, NEW)
+    write(tmp_path, NEW, overwrite=False)
+    assert finished_seeds(tmp_path, whole) == [NEW, OLD]
+    stop_after_a_round(tmp_path, OLD)
+    with pytest.raises(ConfigError, match="which is unfinished"):
+        write(tmp_path, OLD, overwrite=False)
 
 
 def test_a_sweep_killed_at_any_moment_resumes_from_its_finished_runs(tmp_path):

@@ -1,6 +1,7 @@
 """The seven files of a run folder, and how each is put in place without losing anything."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +25,8 @@ Json = dict[str, Any]
 def require_room(folder: Path, overwrite: bool) -> None:
     """Raise unless a run can be written here at no cost but, if asked, that of an earlier run."""
     require_folder(folder)
-    taken = [name for name in RUN_FILES if (folder / name).exists() or (folder / name).is_symlink()]
-    if not taken:
+    taken = _taken(folder)
+    if not taken or holds_false_start(folder):
         return
     if not _holds_a_run(folder) or any((folder / name).is_dir() for name in taken):
         raise ConfigError(
@@ -36,6 +37,25 @@ def require_room(folder: Path, overwrite: bool) -> None:
         raise ConfigError(f"{folder} already holds a run{state}. Choose another folder, or pass --overwrite.")
 
 
+def _taken(folder: Path) -> list[str]:
+    return [name for name in RUN_FILES if os.path.lexists(folder / name)]
+
+
+def _says_complete(folder: Path) -> bool | None:
+    """None without readable metadata. The reference model's does not say, and counts as complete."""
+    try:
+        return json.loads((folder / METADATA).read_bytes()).get("complete") is not False
+    except (OSError, ValueError, AttributeError):
+        return None
+
+
+def holds_false_start(folder: Path) -> bool:
+    """Whether a run was stopped here before it had its config or a round, so that nothing can be lost."""
+    taken = _taken(folder)
+    is_bare = taken == [ROUNDS] or (taken == [METADATA, ROUNDS] and _says_complete(folder) is False)
+    return is_bare and (folder / ROUNDS).is_file() and not (folder / ROUNDS).stat().st_size
+
+
 def _holds_a_run(folder: Path) -> bool:
     metadata = folder / METADATA
     return (folder / ROUNDS).is_file() or (metadata.is_file() and b'"experiment_id"' in metadata.read_bytes())
@@ -43,11 +63,7 @@ def _holds_a_run(folder: Path) -> bool:
 
 def holds_finished(folder: Path) -> bool:
     """Whether a run in the folder says that it reached its end. Its rounds are not read."""
-    try:
-        is_unfinished = json.loads((folder / METADATA).read_bytes()).get("complete") is False
-    except (OSError, ValueError, AttributeError):
-        return False
-    return not is_unfinished and (folder / ROUNDS).is_file()
+    return bool(_says_complete(folder)) and (folder / ROUNDS).is_file()
 
 
 def holds_unfinished(folder: Path, config: Json | None = None) -> bool:

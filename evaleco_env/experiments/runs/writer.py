@@ -84,12 +84,16 @@ def write_run(
             game.reset([seed])
         if overwrite or is_resumed:
             overwriting.clear(folder, is_resumed)
+        elif files.holds_false_start(folder):
+            for name in (files.METADATA, files.ROUNDS):
+                (folder / name).unlink(missing_ok=True)
         try:
             _write_files(folder, game, cast, config, metadata, draw, progress)
         except EvalEcoError as error:
             files.write_json(folder / files.METADATA, metadata | {"complete": False, "stopped": str(error)})
             raise
-        overwriting.drop_spare(folder)
+        if overwrite or is_resumed:
+            overwriting.drop_spare(folder)
 
 
 def _write_files(
