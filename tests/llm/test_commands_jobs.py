@@ -62,6 +62,16 @@ def test_a_stopped_sweep_resumes_and_its_record_repeats_it(job, evaleco, scripte
     assert Path("again/table.csv").read_bytes() == Path("s/table.csv").read_bytes()
 
 
+def test_a_sweep_never_mixes_the_rows_of_two_personas(job):
+    command = ("sweep", *SHORT, "--seeds", 2, "--seat", f"provider_0={MODEL}[persona=p.txt]", "--out", "s")
+    Path("p.txt").write_text("A careful lab.")
+    assert job(*command, "--max-calls", 3, "--concurrency", 1).code == 1
+    Path("p.txt").write_text("A reckless lab.")
+    assert "[persona=p.txt] have changed" in job(*command).err and not Path("s/table.csv").exists()
+    Path("p.txt").write_text("A careful lab.")
+    assert job(*command).code == 0
+
+
 def test_a_sweep_is_mended_in_another_folder_whatever_its_prices_and_timeout(job, scripted):
     def swept(name, *arguments):
         return job("sweep", *SHORT, "--seeds", 2, "--seat", f"provider_0={name}", *arguments)

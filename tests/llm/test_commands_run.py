@@ -200,6 +200,16 @@ def test_a_killed_run_resumes_to_the_same_result_without_paying_twice(run, scrip
     assert rounds_of("a") == rounds_of("whole")
 
 
+def test_a_run_resumed_with_an_edited_persona_uses_no_reply_to_the_earlier_one(run, scripted):
+    scripted.answer, seat = by_prompt, f"{MODEL}[persona=p.txt]"
+    Path("p.txt").write_text("A careful lab.")
+    run("--max-calls", 2, seat=seat)
+    Path("p.txt").write_text("A reckless lab.")
+    assert run(seat=seat).code == 0 and len(scripted.requests) == len(recorded("a")) == 2 + STEPS
+    run(seat=seat, out="fresh")
+    assert rounds_of("a") == rounds_of("fresh")
+
+
 def test_a_dry_run_counts_the_calls_that_are_left(run, scripted):
     dry = run("--dry-run", seat=PRICED)
     assert estimated_calls(dry) == STEPS and "tokens in" in dry.out and "$" in dry.out
