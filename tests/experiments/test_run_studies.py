@@ -112,7 +112,7 @@ def test_a_hidden_sponsorship_is_recorded_until_it_comes_out(tmp_path):
     ((t, name),) = events(exposed, "exposure")
     assert exposed.rounds[-1]["exposure_data"] == {"exposed_in": {"Apex AI": t}} and name == "Apex AI"
     assert exposed.rounds[-1]["sponsorship_data"]["known_benchmarks"] == {"Coding Evaluation": 0.5}
-    assert "Exposures: 1" in log_of(exposed)
+    assert "Exposures, counted by provider named: 1" in log_of(exposed)
 
 
 @pytest.mark.parametrize(("is_public", "kind"), [(True, "finding"), (False, "private_finding")])

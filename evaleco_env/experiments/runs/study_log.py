@@ -7,7 +7,7 @@ from evaleco_env.experiments.runs.files import Json
 _EVENT_KINDS = {
     "sponsorship": "Announced sponsorships",
     "hidden_sponsorship": "Hidden sponsorships",
-    "exposure": "Exposures",
+    "exposure": "Exposures, counted by provider named",
     "finding": "Penalties",
     "private_finding": "Private penalties",
     "disclosure": "Disclosures",
