@@ -11,6 +11,7 @@ from evaleco_env.config.case_studies import ASSUMPTIONS
 from evaleco_env.config.conditions import ALIASES, CONDITIONS
 from evaleco_env.config.schema import Config
 from evaleco_env.errors import require_name
+from evaleco_env.experiments.policy_files import PRETRAINED
 from evaleco_env.experiments.tasks import TASKS
 from evaleco_env.seats.policy_names import named_policies
 from evaleco_env.seats.rewards import REWARDS
@@ -39,7 +40,7 @@ def policy_rows() -> Rows:
     ]
     return [
         *named,
-        ["rl:pretrained", "The provider networks that come with evaleco."],
+        [PRETRAINED, "The provider networks that come with evaleco."],
         ["rl:PATH", "A network saved by `evaleco train`."],
         ["schedule:PATH", "A constant or a fixed schedule saved by `evaleco search`."],
         ["llm:VENDOR/MODEL", "A language model, in any seat. Plain `llm` is the default model."],

@@ -44,13 +44,8 @@ def run(
     mode: Annotated[
         str, typer.Option(help="Who plays the seats that --seat leaves out: heuristic or llm.")
     ] = "heuristic",
-    provider: Annotated[
-        str | None,
-        typer.Option(metavar="VENDOR", help="The model's: anthropic, openai, gemini, ollama or compatible."),
-    ] = None,
-    model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The language model, with any [option=value,...].")
-    ] = None,
+    provider: llm_options.Vendor = None,
+    model: llm_options.ModelName = None,
     seat: options.Seats = None,
     rounds: Annotated[int | None, typer.Option(help="Length of the game.  [default: 40]")] = None,
     seed: Annotated[int, typer.Option(help="The episode's seed.")] = 1,

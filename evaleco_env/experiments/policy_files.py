@@ -8,17 +8,17 @@ from pathlib import Path
 from evaleco_env.config.files import users_path
 from evaleco_env.seats.policy_names import FAMILIES, is_llm, split_options
 
+PRETRAINED = "rl:pretrained"
 PROMPT_FILES = ("persona", "template")
 """The options of a language model that name a file."""
 _TRAINED_FILES = ("policy.json", "weights.npz")
-_SHIPPED = "rl:pretrained"
 
 
 def path_of(name: str) -> Path | None:
     """The PATH of `rl:PATH` or `schedule:PATH`."""
     bare, _ = split_options(name)
     family, colon, argument = bare.partition(":")
-    is_file = colon and family in FAMILIES and not is_llm(name) and bare != _SHIPPED
+    is_file = colon and family in FAMILIES and not is_llm(name) and bare != PRETRAINED
     return users_path(argument) if is_file else None
 
 
@@ -26,7 +26,7 @@ def digests(name: str) -> dict[str, str]:
     """The SHA-256 of each file that a policy's name loads. Rule-based policies have none."""
     path, (bare, options) = path_of(name), split_options(name)
     found: dict[str, Path] = {}
-    if bare == _SHIPPED:
+    if bare == PRETRAINED:
         package = Path(str(files("training")))
         found = {each.relative_to(package).as_posix(): each for each in package.glob("pretrained/**/*")}
     elif is_llm(name):

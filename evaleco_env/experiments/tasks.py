@@ -14,6 +14,7 @@ from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import DIMENSIONS
 from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ConfigError, require_name
+from evaleco_env.experiments.policy_files import PRETRAINED
 from evaleco_env.seats.policy import PolicyLike
 
 Difficulty = Literal["easy", "medium", "hard"]
@@ -174,7 +175,7 @@ _TASKS = (
         "Hold Orion Labs' share when a trained network plays every other provider.",
         "hard",
         _INCUMBENTS_CRITERION,  # so that the bar does not depend on one network
-        others={"provider": "rl:pretrained"},
+        others={"provider": PRETRAINED},
     ),
     Task(
         "regulator_repaired",

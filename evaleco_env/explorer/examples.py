@@ -6,13 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evaleco_env.config.scenario import Scenario
+from evaleco_env.experiments.policy_files import PRETRAINED
 from evaleco_env.experiments.runs import paths
 from evaleco_env.experiments.runs.writer import write_run
 from evaleco_env.experiments.statistics import held_out_seeds
 
 BUCKET = "examples"
 CONDITIONS = ("baseline", "private_only", "no_regulator")
-LINEUPS: tuple[dict[str, str], ...] = ({}, {"provider_0": "rl:pretrained"})
+LINEUPS: tuple[dict[str, str], ...] = ({}, {"provider_0": PRETRAINED})
 SEEDS = held_out_seeds(5)
 
 

@@ -3,13 +3,12 @@
 from typing import NamedTuple
 
 from evaleco_env.errors import ConfigError, require_name
+from evaleco_env.experiments.policy_files import PRETRAINED
 from evaleco_env.seats.policy import PolicyLike
 from evaleco_env.seats.policy_names import DEFAULT_POLICY, is_llm, named_policies, split_options
 from evaleco_env.server.bodies import PolicyBody
 from evaleco_env.server.models import Models
 from evaleco_env.server.refusals import Refusal
-
-PRETRAINED = "rl:pretrained"
 
 
 class Player(NamedTuple):

@@ -8,6 +8,7 @@ from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import ROLES
 from evaleco_env.envs.game import LONGEST_MESSAGE
 from evaleco_env.errors import ConfigError, EvalEcoError
+from evaleco_env.experiments.policy_files import PRETRAINED
 from evaleco_env.experiments.statistics import FIRST_HELD_OUT_SEED
 from evaleco_env.experiments.tasks import TASKS, Task
 from evaleco_env.palette import PROVIDER_COLOURS, provider_colour
@@ -16,7 +17,6 @@ from evaleco_env.server.bodies import LONGEST_PERSONA, Name, PolicyBody, ResetBo
 from evaleco_env.server.play import words
 from evaleco_env.server.play.design import Design, Form, arrival_of
 from evaleco_env.server.play.games import goal_of, suits_the_trained
-from evaleco_env.server.players import PRETRAINED
 from evaleco_env.server.refusals import Refusal
 from evaleco_env.server.replies import Json
 from evaleco_env.server.service import Service

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from evaleco_env.experiments.policy_files import PRETRAINED
 from evaleco_env.experiments.tasks import Task
-from evaleco_env.server.players import PRETRAINED
 
 
 class Option(NamedTuple):
