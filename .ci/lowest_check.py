@@ -39,7 +39,8 @@ def main() -> None:
     with last_commit(asked.keep) as clone:
         clean = CleanVenv(clone.parent)
         pins = lowest_versions(clone / "setup.cfg", asked.extra)
-        clean.install(*pins, *TEST_TOOLS, "--editable", f"{clone}[{','.join(asked.extra)}]")
+        extras = f"[{','.join(asked.extra)}]" if asked.extra else ""
+        clean.install("--only-binary=:all:", *pins, *TEST_TOOLS, "--editable", f"{clone}{extras}")
         command = [clean.bin / "pytest", "-q", *(f"tests/{path}" for path in tests), *for_pytest]
         sys.exit(subprocess.run(command, cwd=clone, env=VARIABLES).returncode)
 
