@@ -159,7 +159,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="work in this new folder, and leave it")
     with last_commit(parser.parse_args().keep) as clone:
-        for origin, source in {"wheel": build_wheel(clone), "git": f"git+{clone.as_uri()}"}.items():
+        git_url = f"git+{clone.as_uri()}".replace("://", "://localhost")  # pip 23 wants a host after "name @"
+        for origin, source in {"wheel": build_wheel(clone), "git": git_url}.items():
             print(f"From {source}", flush=True)
             user = CleanVenv(clone.parent / origin)
             user.install(source)
