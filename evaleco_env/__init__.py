@@ -25,7 +25,6 @@ from evaleco_env.version import __version__
 
 if TYPE_CHECKING:
     from evaleco_env.experiments.grading import grade
-    from evaleco_env.experiments.metrics import run_metrics
     from evaleco_env.experiments.runs.reader import read_run
     from evaleco_env.experiments.sweep import sweep
     from evaleco_env.experiments.tasks import TASKS
@@ -56,7 +55,6 @@ __all__ = [
     "make_policy",
     "read_run",
     "rollout",
-    "run_metrics",
     "set_threads",
     "sweep",
     "uniform_draws",
@@ -68,7 +66,6 @@ _ON_FIRST_USE = {
     "draw_dashboard": "figures.dashboard",
     "grade": "experiments.grading",
     "read_run": "experiments.runs.reader",
-    "run_metrics": "experiments.metrics",
     "sweep": "experiments.sweep",
 }
 

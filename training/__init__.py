@@ -3,12 +3,11 @@
 Loading and playing a trained policy needs no torch. The other names import it when first used.
 """
 
-from importlib import import_module
-from importlib.util import find_spec
+from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
-from evaleco_env.errors import MissingExtraError
 from training.checkpoint import load_policy, save_policy
+from training.extra import require_extra as _require_extra
 from training.network import TrainedPolicy
 
 if TYPE_CHECKING:
@@ -21,13 +20,8 @@ __all__ = ["TrainedPolicy", "export_policy", "load_policy", "make_vec_env", "sav
 _NEEDING_TORCH = {"export_policy": "export", "make_vec_env": "vec_env", "train": "trainer"}
 
 
-def require_extra() -> None:
-    if not all(map(find_spec, ("torch", "stable_baselines3", "sb3_contrib", "tensorboard"))):
-        raise MissingExtraError.of("train", "Training")
-
-
 def __getattr__(name: str) -> Any:
     if name not in _NEEDING_TORCH:
         raise AttributeError(f"module 'training' has no attribute {name!r}")
-    require_extra()
-    return getattr(import_module(f"training.{_NEEDING_TORCH[name]}"), name)
+    _require_extra()
+    return getattr(_import_module(f"training.{_NEEDING_TORCH[name]}"), name)

@@ -14,7 +14,7 @@ from evaleco_env.experiments.statistics import estimate, held_out_seeds
 from evaleco_env.experiments.tasks import get_task
 from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED
 from evaleco_env.text_files import unused
-from training import require_extra
+from training.extra import require_extra
 from training.network import TrainedPolicy
 from training.recipe import SELF_PLAY, Training
 from training.scoring import mean_rewards

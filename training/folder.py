@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from evaleco_env import ConfigError
+from evaleco_env.format_versions import require_known_version
 from evaleco_env.text_files import locked, require_empty, require_folder, write_text
 from training.checkpoint import DESCRIPTION_FILE, MANIFEST, load_policy, save_policy
 from training.curve import draw_curves
@@ -48,6 +49,7 @@ def _claim(folder: Path, training: Training, seeds: Sequence[int]) -> None:
         stored = dict(json.loads((folder / MANIFEST).read_bytes()))
     except (ValueError, TypeError) as error:
         raise ConfigError(f"Cannot read {folder / MANIFEST}: {error}") from None
+    require_known_version(folder / MANIFEST, stored.get("format_version"), MANIFEST_VERSION)
     if differing := [key for key, value in wanted.items() if stored.get(key) != value]:
         raise ConfigError(
             f"{folder} holds a training run with other {', '.join(differing)}. "

@@ -15,6 +15,7 @@ from evaleco_env import ConfigError
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.errors import require_count
 from evaleco_env.experiments.statistics import estimate, validation_seeds
+from evaleco_env.format_versions import require_known_version
 from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED, as_seeds, following_seeds
 from evaleco_env.text_files import replacing
 from training import models
@@ -60,8 +61,8 @@ def learn(training: Training, seed: int, folder: Path | None, progress: Progress
     model = models.make_model(training, seed)
     monitor = _Monitor(training, folder, progress)
     if folder is not None:
-        model.set_logger(Logger(None, [EventLog(folder / TENSORBOARD)]))
         monitor.resume(model)
+        model.set_logger(Logger(None, [EventLog(folder / TENSORBOARD)]))
     # Derived seeds lie far above the held-out ones. No two training seeds, or attempts, share any.
     assert model.env is not None
     first_episodes = following_seeds(following_seeds(as_seeds(seed)) + np.uint64(model.num_timesteps))
@@ -87,10 +88,11 @@ class _Monitor(BaseCallback):
             return
         try:
             state = torch.load(self._state_file, weights_only=True)
-            if state["format_version"] != STATE_VERSION:
-                raise ValueError(f"its format version is {state['format_version']}")
+            require_known_version(self._state_file, state["format_version"], STATE_VERSION)
             models.restore(model, state)
             self.curve = state["curve"]
+        except ConfigError:
+            raise  # a later evaleco can resume it, so it is not to be deleted
         except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, ValueError) as error:
             raise ConfigError(
                 f"Cannot resume from {self._state_file}: {error}. Delete it to start again."

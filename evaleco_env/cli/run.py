@@ -20,6 +20,7 @@ from evaleco_env.experiments.llm.calling import RECORD, Calling, scope
 from evaleco_env.experiments.runs import files, overwriting, paths
 from evaleco_env.experiments.runs.reader import Run, read_run
 from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.format_versions import require_not_newer
 from evaleco_env.seats.lineup import assign_policies, policy_label
 from evaleco_env.seats.seat import seats_of
 
@@ -114,6 +115,7 @@ def play_and_report(
     if out is None:
         name = paths.run_name(scenario, seated)
         out = paths.run_folder(root or paths.DEFAULT_ROOT, bucket, paths.mode_of(seated), name, seed)
+    require_not_newer(out / files.METADATA, files.FORMAT_VERSION)
     if calling.is_dry:
         goes_on = files.holds_unfinished(out) or calling.retries_failed
         with calling.dry(out / RECORD if goes_on else None), scope(call_scope):

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from evaleco_env.figures.style import figure_bytes
 from evaleco_env.text_files import write_text
 
+REPORT_VERSION = 1
 _NUMBER = re.compile(r"[-+−<$]?\.?\d|[-–]?$")  # a cell that starts with one, or stands for a missing one
 
 
@@ -68,7 +69,7 @@ def render_report(report: Report) -> str:
     )
     pages.tests["table"] = lambda block: isinstance(block, Table)
     pages.filters["base64"] = lambda content: base64.b64encode(content).decode("ascii")
-    return pages.get_template("report.html.j2").render(report=report)
+    return pages.get_template("report.html.j2").render(report=report, version=REPORT_VERSION)
 
 
 def write_report(report: Report, path: str | Path) -> None:

@@ -18,6 +18,7 @@ from evaleco_env.experiments.comparison.results import UNFINISHED, Cell, Compari
 from evaleco_env.experiments.comparison.runner import TRAJECTORY_FOLDER
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import CONFIDENCE
+from evaleco_env.format_versions import require_not_newer
 from evaleco_env.text_files import inert, locked, require_folder, write_text
 from evaleco_env.version import ENV_VERSION, __version__
 
@@ -45,6 +46,7 @@ def drafting(folder: Path, overwrite: bool) -> Iterator[Path]:
     require_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder, "comparing policies"):
+        require_not_newer(folder / "manifest.json", FORMAT_VERSION)
         earlier = [path for pattern in _OURS for path in folder.glob(pattern)]
         if earlier and not overwrite:
             raise ConfigError(f"{earlier[0]} exists. Pass --overwrite to replace it, or another --out.")

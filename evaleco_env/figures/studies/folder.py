@@ -15,6 +15,7 @@ from evaleco_env.figures.report import write_report
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet
 from evaleco_env.figures.studies.page import page
 from evaleco_env.figures.style import figure_bytes
+from evaleco_env.format_versions import require_not_newer
 from evaleco_env.text_files import require_empty, require_folder
 from evaleco_env.version import ENV_VERSION, __version__
 
@@ -28,6 +29,7 @@ def require_free(folder: Path, overwrite: bool) -> None:
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not os.access(nearest, os.W_OK):
         raise ConfigError(f"Cannot write in {nearest}. Choose another --out.")
+    require_not_newer(folder / RECORD, FORMAT_VERSION)
     if not overwrite:  # a record alone is a stopped reproduction's, which this one resumes
         require_empty(folder, "Choose another --out, or pass --overwrite.", but=[calling.RECORD])
 

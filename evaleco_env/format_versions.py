@@ -1,0 +1,23 @@
+"""Refusing what a later evaleco has stored."""
+
+import json
+from pathlib import Path
+
+from evaleco_env.errors import ConfigError
+
+
+def require_known_version(path: Path, found: object, newest: int) -> None:
+    if isinstance(found, int) and found > newest:
+        raise ConfigError(
+            f"{path} has format version {found}, and this evaleco reads up to {newest}. "
+            "Upgrade evaleco, or choose another folder."
+        )
+
+
+def require_not_newer(manifest: Path, newest: int) -> None:
+    """Before a folder is resumed or replaced. A missing or damaged manifest is the caller's to judge."""
+    try:
+        found = json.loads(manifest.read_bytes())["format_version"]
+    except (OSError, ValueError, LookupError, TypeError, RecursionError):
+        return
+    require_known_version(manifest, found, newest)
