@@ -1,0 +1,356 @@
+"""The public interface as lines of text, read from evaleco's own code so that no library's version shows.
+
+`python -m tests.compatibility.interface` records additions in interface.txt, unless anything breaks.
+"""
+
+import ast
+import enum
+import inspect
+import re
+import types
+import typing
+from collections.abc import Mapping
+from functools import cache, cached_property
+from importlib import import_module
+from pathlib import PurePath
+
+import gymnasium
+import pettingzoo
+import typer
+from pydantic import BaseModel
+from stable_baselines3.common.vec_env import VecEnv
+
+from evaleco_env import CONDITIONS, TASKS, ecosystem_v0, plugins, wrappers
+from evaleco_env.cli import main
+from evaleco_env.config.conditions import ALIASES
+from evaleco_env.envs.registration import PETTINGZOO_ID
+from evaleco_env.experiments.comparison.experiment import Experiment
+from evaleco_env.experiments.studies import GROUPS, STUDIES
+from evaleco_env.seats.appendix import APPENDED
+from evaleco_env.seats.layout import layout_of
+from evaleco_env.seats.policy_names import FAMILIES, named_policies
+from evaleco_env.seats.quantities import QUANTITIES
+from evaleco_env.seats.rewards import LOGGED, REWARDS
+from evaleco_env.server import bodies, openenv, replies, routes
+from evaleco_env.server.asgi import app
+from evaleco_env.server.refusals import STATUSES
+from llm_policies.judge.rubric import Rubric
+from llm_policies.naming import POLICY_OPTIONS
+from llm_policies.parts import NAMED_PARTS
+from llm_policies.services.model import MODEL_OPTIONS
+from llm_policies.services.vendors import VENDORS
+from tests.compatibility.promises import HEADING, REQUIRED, STORED, broken, read_facts, written
+from tests.compatibility.sources import PACKAGES, sources
+from training.recipe import Hyperparameters
+
+MODULES = (*PACKAGES, "evaleco_env.ecosystem_v0", "evaleco_env.wrappers", "llm_policies.services")
+
+# Objects that evaleco hands out. Their members are public; their classes' homes and constructors are not.
+HANDED_OUT = {
+    "parallel_env()": "evaleco_env.envs.parallel:EcosystemParallelEnv",
+    "env()": "evaleco_env.envs.parallel:EcosystemAECEnv",
+    "batched_env()": "evaleco_env.envs.batched:BatchedEnv",
+    "gymnasium.make()": "evaleco_env.envs.single_seat:SeatEnv",
+    "gymnasium.make_vec()": "evaleco_env.envs.vector:SeatVectorEnv",
+    "make_vec_env()": "training.vec_env:SeatVecEnv",
+    "read_run()": "evaleco_env.experiments.runs.reader:Run",
+    "explanations()": "evaleco_env.experiments.runs.reader:Explanation",
+    "events()": "evaleco_env.seats.events:Event",
+    "Trace.notes": "evaleco_env.seats.lineup:Note",
+    "CONDITIONS": "evaleco_env.config.conditions:Condition",
+    "TASKS": "evaleco_env.experiments.tasks:Task",
+    "Task.criterion": "evaleco_env.experiments.tasks:Criterion",
+    "Seat.layout": "evaleco_env.seats.layout:Layout",
+    "Seat.briefing": "evaleco_env.seats.seat:Briefing",
+}
+MADE_BY_EVALECO = ("Observations", "RecordedCall", "Reply", "Seat", "Seats", "Trace", "TrainedPolicy", "Turn")
+
+# Members that evaleco's own modules share, and that users are not promised.
+INTERNAL = {
+    "Briefing": "of studies",
+    "Calls": "base_url dry_run failed judged next_sample offline require_ready",
+    "Choice": "describe read",
+    "Constant": "action",
+    "Criterion": "measured",
+    "Layout": "appendix appendix_columns has_declarations observations seat_counts sizes state views",
+    "LLMPolicy": "answer memory persona planner replicate tools",
+    "Model": "cost priced sampling",
+    "Number": "describe options read",
+    "Observations": "records",
+    "Retries": "wait_after",
+    "Schedule": "actions of_actions",
+    "Seat": "random_tie_breaks targeted_response",
+    "Seats": "distinct seat_of",
+    "Task": "scenario",
+    "Text": "describe read",
+    "TrainedPolicy": "description weights",
+    "Turn": "recalled spent",
+}
+
+BASES = {
+    "RuntimeError": RuntimeError,
+    "UserWarning": UserWarning,
+    "ValueError": ValueError,
+    "tuple": tuple,
+    "gymnasium.Env": gymnasium.Env,
+    "gymnasium.vector.VectorEnv": gymnasium.vector.VectorEnv,
+    "pettingzoo.AECEnv": pettingzoo.AECEnv,
+    "pettingzoo.ParallelEnv": pettingzoo.ParallelEnv,
+    "VecEnv": VecEnv,
+}
+UNLISTED_ROUTES = ("/play", "/openapi.json")  # public, but not in the schema
+OPERATORS = ("__add__", "__call__", "__enter__", "__exit__", "__getitem__", "__iter__", "__len__")
+VARIABLE = re.compile(r'"((?:EVALECO|LLM|ANTHROPIC|OPENAI|GEMINI|GOOGLE|OLLAMA)(?:_[A-Z]+)+)"')
+
+
+def is_ours(thing):
+    return str(getattr(thing, "__module__", "")).partition(".")[0] in PACKAGES
+
+
+def shown(value):
+    """A default, as a Python expression. One that is no plain data is `...`."""
+    if isinstance(value, enum.Enum):
+        return shown(value.value)
+    if isinstance(value, PurePath):
+        return repr(value.as_posix())
+    if isinstance(value, tuple | list):
+        inside = ", ".join(map(shown, value))
+        return "..." if "..." in inside else f"[{inside}]"
+    if value is None or isinstance(value, bool | int | float | str | range):
+        return repr(value)
+    return "{}" if isinstance(value, Mapping) and not value else "..."
+
+
+def signature(function, skipped=0):
+    parts, last_kind = [], None
+    for each in list(inspect.signature(function).parameters.values())[skipped:]:
+        if last_kind == each.POSITIONAL_ONLY != each.kind:
+            parts.append("/")
+        if each.kind == each.KEYWORD_ONLY and last_kind not in (each.KEYWORD_ONLY, each.VAR_POSITIONAL):
+            parts.append("*")
+        stars = {each.VAR_POSITIONAL: "*", each.VAR_KEYWORD: "**"}.get(each.kind, "")
+        parts.append(stars + each.name + ("" if each.default is each.empty else f"={shown(each.default)}"))
+        last_kind = each.kind
+    return f"({', '.join(parts + ['/'] * (last_kind == inspect.Parameter.POSITIONAL_ONLY))})"
+
+
+def constructor(cls):
+    if issubclass(cls, tuple):
+        return signature(cls.__new__, 1)
+    own = [vars(base)["__init__"] for base in cls.__mro__ if is_ours(vars(base).get("__init__"))]
+    return signature(own[0], 1) if own else "()"
+
+
+def within(annotation):
+    """The type, and all those that it is made of."""
+    yield annotation
+    arguments = typing.get_args(annotation)
+    if typing.get_origin(annotation) is not typing.Literal:
+        for each in arguments[:1] if typing.get_origin(annotation) is typing.Annotated else arguments:
+            yield from within(each)
+
+
+def fields(prefix, model):
+    """Those of a pydantic model and of the models inside it, with their defaults and choices."""
+    for name, field in model.model_fields.items():
+        default = REQUIRED if field.is_required() else shown(field.get_default(call_default_factory=True))
+        yield f"{prefix}.{name}", f" = {default}"
+        for part in within(field.annotation):
+            if typing.get_origin(part) is typing.Literal:
+                yield from ((f"{prefix}.{name} takes {each}", "") for each in typing.get_args(part))
+            elif typing.get_origin(part) is None and inspect.isclass(part) and issubclass(part, BaseModel):
+                yield from fields(f"{prefix}.{name}", part)
+
+
+@cache
+def classes_in(module):
+    return {each.name: each for each in ast.parse(sources()[module]).body if isinstance(each, ast.ClassDef)}
+
+
+def attributes(cls):
+    """Those that a class declares, or sets on `self`."""
+    tree = classes_in(cls.__module__)[cls.__name__]
+    yield from (each.target.id for each in tree.body if isinstance(each, ast.AnnAssign))
+    for statement in (each for each in tree.body if isinstance(each, ast.Assign)):
+        yield from (each.id for each in statement.targets if isinstance(each, ast.Name))
+    for node in ast.walk(tree):
+        is_set = isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
+        if is_set and getattr(node.value, "id", None) == "self":
+            yield node.attr
+
+
+def members(prefix, cls):
+    own = [base for base in reversed(cls.__mro__) if is_ours(base)]
+    found = {}
+    for base in own:
+        found |= dict.fromkeys(attributes(base), "")
+        for name, member in list(vars(base).items()):
+            function = member.__func__ if type(member) in (classmethod, staticmethod) else member
+            if isinstance(member, property | cached_property):
+                found[name] = " = writable" if getattr(member, "fset", None) else ""
+            elif isinstance(function, types.FunctionType) and is_ours(function):
+                found[name] = signature(function, not isinstance(member, staticmethod))
+    hidden = {"model_config", *INTERNAL.get(cls.__name__, "").split()}
+    if stale := hidden - found.keys() - {"model_config"}:
+        raise LookupError(f"{cls.__name__} has no {stale}; take it out of INTERNAL")
+    if issubclass(cls, BaseModel):
+        hidden |= cls.model_fields.keys()
+        yield from fields(prefix, cls)
+    for name, detail in found.items():
+        if name not in hidden and (name in OPERATORS or not name.startswith("_")):
+            yield f"{prefix}.{name}", detail
+    exported = {each.__name__: each for each in exports().values() if inspect.isclass(each)}
+    bases = (name for name, base in (BASES | exported).items() if base in cls.__mro__[1:])
+    yield from ((f"{prefix} extends {name}", "") for name in bases)
+
+
+@cache
+def exports():
+    modules = map(import_module, MODULES)
+    return {f"{each.__name__}.{name}": getattr(each, name) for each in modules for name in each.__all__}
+
+
+def python_names():
+    homes = {}
+    for name, thing in exports().items():
+        if isinstance(thing, wrappers.ConditionWrapper):
+            yield name, f" = {thing.condition}"
+        elif not callable(thing):
+            yield name, ""
+        elif homes.setdefault(thing, name) != name:
+            yield name, f" = {homes[thing]}"
+        elif not inspect.isclass(thing):
+            yield name, signature(thing)
+        else:
+            has_own = (
+                not issubclass(thing, BaseException | BaseModel) and thing.__name__ not in MADE_BY_EVALECO
+            )
+            yield name, constructor(thing) if has_own else ""
+            yield from members(name, thing)
+    yield "evaleco_env.server.asgi.app", ""  # openenv.yaml names it
+
+
+def objects_handed_out():
+    for origin, entry_point in HANDED_OUT.items():
+        yield from members(f"<from {origin.removesuffix('()')}>", plugins.load(entry_point))
+
+
+def environments():
+    yield f"id {PETTINGZOO_ID}", ""
+    for name, spec in gymnasium.registry.items():
+        if name.startswith("EvalEco/"):
+            yield f"id {name}", ""
+            yield from ((f"id {name} {key}", f" = {shown(value)}") for key, value in spec.kwargs.items())
+            yield f"id {name} in make", constructor(plugins.load(spec.entry_point))
+            yield f"id {name} in make_vec", constructor(plugins.load(spec.vector_entry_point))
+    env = ecosystem_v0.parallel_env("dynamic_evaluator")
+    yield from ((f"agent {agent}", "") for agent in env.possible_agents)
+    layout = layout_of(env.seat("provider_0").layout.sizes, frozenset(APPENDED))
+    for role, vector in {**layout.observations, "state": layout.state}.items():
+        yield from ((f"observation {role}.{name}", "") for name in vector.slices)
+    for role, slices in layout.action_slices.items():
+        yield from ((f"action {role}.{name}", "") for name in slices)
+    for role, keys in LOGGED.items():
+        yield from ((f"info {role}.{key}", "") for key in keys)
+
+
+def names():
+    listed = {
+        "condition": [*CONDITIONS, *ALIASES],
+        "policy": [f"{family}:..." for family in FAMILIES],
+        "llm option": [*POLICY_OPTIONS, *MODEL_OPTIONS],
+        "llm vendor": VENDORS,
+        **{f"llm option {part} takes": named for part, named in NAMED_PARTS.items()},
+        **{f"reward of {role}": named for role, named in REWARDS.items()},
+        "quantity": QUANTITIES,
+        "task": TASKS,
+        "study": [*STUDIES, *GROUPS],
+    }
+    yield from ((f"{kind} {name}", "") for kind, named in listed.items() for name in named)
+    yield from ((f"policy {name}", constructor(policy)) for name, policy in named_policies().items())
+    for prefix, model in {
+        "hyperparameters": Hyperparameters,
+        "experiment": Experiment,
+        "rubric": Rubric,
+    }.items():
+        yield prefix, ""
+        yield from fields(prefix, model)
+    yield from ((f"variable {name}", "") for code in sources().values() for name in VARIABLE.findall(code))
+
+
+def flags(prefix, command):
+    yield prefix, ""
+    positions = iter(range(1, len(command.params) + 1))
+    for each in command.params:
+        default = REQUIRED if each.required else shown(each.default)
+        if each.param_type_name == "argument":
+            yield f"{prefix} argument_{next(positions)}", f" = {'several, ' * (each.nargs == -1)}{default}"
+            continue
+        kind = "switch, " * each.is_flag + "repeatable, " * each.multiple
+        yield from (
+            (f"{prefix} {flag}", f" = {kind}{default}") for flag in (*each.opts, *each.secondary_opts)
+        )
+
+
+def commands():
+    group = typer.main.get_command(main.app)
+    yield from flags("evaleco", group)
+    for name in main.COMMANDS:
+        yield from flags(f"evaleco {name}", group.get_command(None, name))
+
+
+def reply_keys(prefix, shape):
+    yield from ((f"{prefix}.{key}", "") for key in typing.get_type_hints(shape))
+
+
+def server():
+    """The schema says which routes are served, and a route's own function what it takes."""
+    declared = [*routes.router.routes, *openenv.router.routes]
+    endpoints = {(method, each.path): each for each in declared for method in getattr(each, "methods", ())}
+    for path, operations in app.openapi()["paths"].items():
+        for method, operation in operations.items():
+            name, route = f"{method.upper()} {path}", endpoints[method.upper(), path]
+            yield name, ""
+            for each in operation.get("parameters", ()):
+                default = REQUIRED if each["required"] else shown(each["schema"].get("default"))
+                yield f"{name} {each['in']}_{each['name']}", f" = {default}"
+            if body := inspect.signature(route.endpoint).parameters.get("body"):
+                (model,) = (each for each in within(body.annotation) if hasattr(each, "model_fields"))
+                yield f"{name} body", f" = {REQUIRED if body.default is body.empty else None}"
+                yield from fields(f"{name} body", model)
+            if route.response_model:
+                yield from reply_keys(f"{name} reply", route.response_model)
+    yield from (
+        (f"GET {each.path}", "") for each in app.routes if getattr(each, "path", "") in UNLISTED_ROUTES
+    )
+    for socket in (f"WEBSOCKET {each.path}" for each in declared if not hasattr(each, "methods")):
+        yield from ((f"{socket} {kind}", "") for kind in openenv.MESSAGE_TYPES)
+        yield from fields(f"{socket} reset", bodies.ResetBody)
+    yield from reply_keys("reply.observation", replies.Observation)
+    yield from reply_keys("reply.error", replies.Error)
+    yield from ((f"error {code}", f" = {status}") for code, status in STATUSES.items())
+
+
+SECTIONS = {
+    "Python names": python_names,
+    "Objects that evaleco hands out": objects_handed_out,
+    "Environments": environments,
+    "Names in arguments, files and the environment": names,
+    "Commands": commands,
+    "Routes": server,
+}
+
+
+@cache
+def sections():
+    return {title: dict(sorted(section())) for title, section in SECTIONS.items()}
+
+
+def current_facts():
+    return {name: detail for section in sections().values() for name, detail in section.items()}
+
+
+if __name__ == "__main__":
+    if breaks := broken(read_facts(STORED.read_text("utf-8")), current_facts()):
+        raise SystemExit("\n".join(["Nothing was recorded, since these break users' programs:", *breaks]))
+    STORED.write_text(HEADING + written(sections()), "utf-8", newline="\n")
