@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from evaleco_env import __version__, grade, make_config, read_run, rollout, sweep
+from evaleco_env import grade, make_config, read_run, rollout, sweep
 from llm_policies import Calls, read_record
 from tests.compatibility.formats import (
     CHECKSUMS,
@@ -201,6 +201,13 @@ def test_recorded_replies_of_every_role_are_replayed(sample):
     assert calls.replayed.calls == len(recorded)
 
 
+@opens("call_record")
+def test_the_manuals_code_makes_training_data_of_a_record(sample):
+    (code,) = re.findall(r"```py\n(.*?)```", (ROOT / "docs/llm_services.md").read_text("utf-8"), re.DOTALL)
+    exec(code, names := {})
+    assert {example["messages"][-1]["role"] for example in names["examples"]} == {"assistant"}
+
+
 @opens("settings")
 def test_a_written_world_is_read(sample):
     config = make_config(config="world.toml")
@@ -241,7 +248,7 @@ def test_a_finished_sweep_is_known_again(sample):
 
 @opens("sweep_folder")
 def test_a_stopped_sweep_resumes(sample):
-    as_if_by(__version__, "stopped/sweep.json")  # no release completes another's table
+    as_if_by("0.0.1", "stopped/sweep.json")
     remarks = []
     table = sweep("stopped", **read_json("arguments.json"), progress=lambda *said: remarks.append(said))
     assert remarks[0] == (2, 8, "resuming")

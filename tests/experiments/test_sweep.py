@@ -112,7 +112,7 @@ def test_a_different_sweep_is_refused(tmp_path, change):
     ("edit", "message"),
     [
         ({"format_version": 2}, "format version 2"),
-        ({"evaleco_version": "0"}, "evaleco_version"),
+        ({"environment": "ecosystem_v9"}, "environment"),
         ({}, "damaged"),
     ],
 )

@@ -15,7 +15,6 @@ from evaleco_env.version import ENV_VERSION, __version__
 
 FORMAT_VERSION = 1
 _AXES = ("conditions", "seeds", "vary", "policies", "settings", "config", "run_folders")
-_MAKERS = ("environment", "evaleco_version")
 
 Manifest = dict[str, Any]
 
@@ -60,8 +59,8 @@ def require_same_sweep(path: Path, wanted: Manifest, finished: bool) -> None:
         raise ConfigError(
             f"{path} has format version {version!r}, and this evaleco reads version {FORMAT_VERSION}."
         )
-    # A finished table stays valid under a later evaleco; half of one must not be completed by it.
-    for keys in (_AXES, () if finished else (*_MAKERS, "columns")):
+    # A finished table stays valid; half of one must not be completed with rows of another kind.
+    for keys in (_AXES, () if finished else ("environment", "columns")):
         if differing := [key for key in keys if stored.get(key) != wanted[key]]:
             raise ConfigError(
                 f"{path.parent} holds a different sweep: it differs in {', '.join(differing)} "
