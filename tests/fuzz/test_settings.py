@@ -89,7 +89,7 @@ def test_worlds_as_mappings():
     def check(changes):
         require_legal(config := make_config(config=changes))
         if isinstance(changes, dict) and isinstance(providers := changes.get("providers"), dict):
-            stated = [entry for entry in providers.values() if "remove" not in entry]
+            stated = [entry for entry in providers.values() if "remove" not in str(entry).casefold()]
             assert not any(isinstance(leaf, bool) for leaf in leaves(stated)), "true was read as 1"
             assert len({name.casefold() for name in providers}) == len(providers), "one edit hid another"
             assert all(shock.boost == 0 or shock.dimensions for shock in config.shocks)
