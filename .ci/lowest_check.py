@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clean_venv import VARIABLES, CleanVenv, last_commit
 
-TEST_TOOLS = ("httpx", "pandas", "psutil", "pytest")
+TEST_TOOLS = ("distributed", "httpx", "pandas", "psutil", "pytest")
 CORE_TESTS = ("config", "rules", "envs", "golden", "properties", "baselines", "cli", "experiments")
 EXTRA_TESTS = {
     "train": ("training",),
