@@ -118,7 +118,7 @@ def require_finished(folder: Path) -> None:
 
 def assets(clone: Path, pages: str) -> dict[str, bytes]:
     """The pages' own styles, scripts and icons and the shared ones, by their path on the web."""
-    found = {}
+    found: dict[str, bytes] = {}
     for source, prefix in ((pages, ""), ("web/static", "static/")):
         folder = clone / "evaleco_env" / source
         paths = [path for path in folder.rglob("*") if path.suffix in ASSET_TYPES]
@@ -130,7 +130,7 @@ def assets(clone: Path, pages: str) -> dict[str, bytes]:
 @contextmanager
 def serving(user: CleanVenv) -> Iterator[str]:
     print("  $ evaleco serve --port 0", flush=True)
-    command = [user.bin / "evaleco", "serve", "--port", "0"]
+    command = [str(user.bin / "evaleco"), "serve", "--port", "0"]
     with subprocess.Popen(command, cwd=user.work, env=VARIABLES, stdout=subprocess.PIPE, text=True) as server:
         try:
             urls = re.findall(r"http://127\.0\.0\.1:\d+", server.stdout.readline() if server.stdout else "")
@@ -160,7 +160,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, metavar="DIR", help="work in this new folder, and leave it")
     with last_commit(parser.parse_args().keep) as clone:
         git_url = f"git+{clone.as_uri()}".replace("://", "://localhost")  # pip 23 wants a host after "name @"
-        for origin, source in {"wheel": build_wheel(clone), "git": git_url}.items():
+        for origin, source in {"wheel": str(build_wheel(clone)), "git": git_url}.items():
             print(f"From {source}", flush=True)
             user = CleanVenv(clone.parent / origin)
             user.install(source)

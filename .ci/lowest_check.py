@@ -41,7 +41,7 @@ def main() -> None:
         pins = lowest_versions(clone / "setup.cfg", asked.extra)
         extras = f"[{','.join(asked.extra)}]" if asked.extra else ""
         clean.install("--only-binary=:all:", *pins, *TEST_TOOLS, "--editable", f"{clone}{extras}")
-        command = [clean.bin / "pytest", "-q", *(f"tests/{path}" for path in tests), *for_pytest]
+        command = [str(clean.bin / "pytest"), "-q", *(f"tests/{path}" for path in tests), *for_pytest]
         sys.exit(subprocess.run(command, cwd=clone, env=VARIABLES).returncode)
 
 
