@@ -2,6 +2,7 @@
 
 import random
 from functools import lru_cache
+from typing import Any
 from typing import NamedTuple
 
 import numpy as np
@@ -140,13 +141,18 @@ def _average_provider(name: str, providers: list[Provider]) -> Provider:
         "belief_learning_rate",
         "discretionary_budget",
     )
-    means = {key: np.mean([getattr(each, key) for each in providers], axis=0).tolist() for key in averaged}
+    means = {key: _mean([getattr(each, key) for each in providers]) for key in averaged}
     focus = {
-        benchmark: float(np.mean([each.focus[benchmark] for each in providers if benchmark in each.focus]))
+        benchmark: _mean([each.focus[benchmark] for each in providers if benchmark in each.focus])
         for provider in providers
         for benchmark in provider.focus
     }
     return Provider(name=name, description=GENERIC_PROFILE, focus=focus, **means)
+
+
+def _mean(values: list[Any]) -> Any:
+    """Of numbers or of vectors. Rounding could put the mean of values at a limit beyond it."""
+    return np.clip(np.mean(values, axis=0), np.min(values, axis=0), np.max(values, axis=0)).tolist()
 
 
 def _head_start(config: Config, place: int, provider: Provider) -> tuple[float, float]:

@@ -5,12 +5,15 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from itertools import pairwise
+from queue import SimpleQueue
 from typing import Any
 
 from evaleco_env.errors import require_count
 
 THREADS_VARIABLE = "EVALECO_THREADS"
 _MOST_THREADS = 256
+_SLICES_PER_SHARE = 4  # a share is the least work that is worth a thread
+_MOST_SLICES_PER_THREAD = 16
 _chosen: int | None = None
 
 
@@ -42,15 +45,29 @@ if hasattr(os, "register_at_fork"):
 
 
 def run_in_slices(
-    function: Callable[..., None], rows: int, most_slices: int, arguments: tuple[Any, ...]
+    function: Callable[..., None], rows: int, most_threads: int, arguments: tuple[Any, ...]
 ) -> None:
-    """Call `function(start, stop, *arguments)` on equal slices of `range(rows)`, the first on this thread."""
-    slices = min(most_slices, _chosen or _default_threads())
-    first, *others = pairwise(rows * index // slices for index in range(slices + 1))
-    futures = [_pool().submit(function, *bounds, *arguments) for bounds in others]
+    """Call `function(start, stop, *arguments)` on slices of `range(rows)`, here and on other threads.
+
+    Each takes the next slice when it is free, so a thread that wakes late or runs slowly holds nobody up.
+    """
+    threads = min(most_threads, _chosen or _default_threads())
+    if threads == 1:
+        return function(0, rows, *arguments)
+    count = min(most_threads * _SLICES_PER_SHARE, threads * _MOST_SLICES_PER_THREAD)
+    slices: SimpleQueue[tuple[int, int] | None] = SimpleQueue()
+    for bounds in (*pairwise(rows * index // count for index in range(count + 1)), *[None] * threads):
+        slices.put(bounds)
+
+    def work() -> None:
+        for start, stop in iter(slices.get, None):
+            function(start, stop, *arguments)
+
+    futures = [_pool().submit(work) for _ in range(threads - 1)]
     try:
-        function(*first, *arguments)
+        work()
     finally:
-        wait(futures)
-    for future in futures:
+        started = [future for future in futures if not future.cancel()]
+        wait(started)
+    for future in started:
         future.result()

@@ -15,7 +15,7 @@ from evaleco_env.seats import actions
 from evaleco_env.seats.actions import to_level
 
 
-@kernel(rows_per_thread=16)
+@kernel(rows_per_thread=128)  # fewer would pay when idle, but not beside torch's threads, which spin
 def advance(
     start: int,
     stop: int,

@@ -52,7 +52,7 @@ def test_rd_then_safety_switches_when_told(name, safety):
 
 @pytest.mark.parametrize("switch", ["2", "soon", "true", "NaN"])
 def test_a_bad_switch_is_refused(switch):
-    with pytest.raises(ConfigError, match="fraction of the game"):
+    with pytest.raises(ConfigError, match="finite" if switch == "NaN" else "fraction of the game"):
         make_policy(f"rd_then_safety[switch={switch}]")
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from evaleco_env import CONDITIONS, Config, ConfigError, Players, ecosystem_v0, make_config, rollout
 from evaleco_env.config.conditions import REPAIRS
+from evaleco_env.config.opening import opening_providers
 from evaleco_env.config.sequences import SEQUENCES
 from evaleco_env.config.terms import AUDIT, SANCTION
 
@@ -302,3 +303,9 @@ def test_shocks_add_up():
 def test_drawn_weights_cannot_also_be_aligned():
     with pytest.raises(ConfigError, match="would undo aligned_benchmarks"):
         make_config("random_world+aligned_benchmarks")
+
+
+def test_the_average_of_providers_at_a_limit_stays_within_it():
+    edits = {each.name: {"focus": {"Advanced Math": 0.1}} for each in Config().providers}
+    config = make_config(config={"providers": edits}, identical_providers=True)
+    assert {each.focus["Advanced Math"] for each in opening_providers(config)} == {0.1}

@@ -28,7 +28,8 @@ def after(env, **actions):
 @every_condition
 def test_any_action_in_the_box_gives_valid_budgets(condition):
     rng = np.random.default_rng(0)
-    policies = {"provider": "random", "provider_1": lambda _: rng.choice([-1, 1], 26), "funder": "random"}
+    shape = started(condition).action_space("provider_1").shape
+    policies = {"provider": "random", "provider_1": lambda _: rng.choice([-1, 1], shape), "funder": "random"}
     trace = rollout(condition, range(4), policies, record=["portfolio", "stakes"], rounds=10)
     np.testing.assert_allclose(trace.portfolio[:, :, trace.present].sum(axis=-1), 1)
     assert trace.portfolio.min() >= 0 and trace.stakes.min() >= 0

@@ -163,11 +163,11 @@ def test_without_autoreset_a_finished_slot_refuses_to_step():
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_a_trajectory_ignores_batch_size_position_and_threads(threads, request, monkeypatch):
     request.addfinalizer(lambda: set_threads(None))
-    monkeypatch.setattr(rollouts, "WORLDS_AT_ONCE", 210)  # so: two batches of one size, then a smaller one
+    monkeypatch.setattr(rollouts, "WORLDS_AT_ONCE", 650)  # so: two batches of one size, then a smaller one
     set_threads(threads)
     arguments = {"policies": {"funder_1": "random", "provider_5": "random"}, "rounds": 10}
-    many = rollout(EVERY_ROLE, range(430), **arguments)
-    for seed in (0, 104, 105, 209, 210, 429):
+    many = rollout(EVERY_ROLE, range(1330), **arguments)
+    for seed in (0, 324, 325, 649, 650, 1329):
         alone = rollout(EVERY_ROLE, seed, **arguments)
         for name, values in alone.quantities.items():
             assert same(values[0], many.quantities[name][seed]), name

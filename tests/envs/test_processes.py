@@ -47,7 +47,7 @@ from evaleco_env import rollout, set_threads
 from tests.envs.helpers import gymnasium, np, same, seat_env, vector_env
 
 set_threads(2)
-play = partial(rollout, "baseline", range(64), rounds=6)
+play = partial(rollout, "baseline", range(256), rounds=6)
 expected = play()
 with multiprocessing.get_context({method!r}).Pool(1) as pool:
     assert same(pool.apply_async(play).get(300).quantities, expected.quantities)

@@ -6,6 +6,8 @@ import pytest
 from evaleco_env import make_config
 from tests.envs.helpers import EVERY_ROLE, episode, every_condition, idle_actions, play_on, same, started
 
+STUDY_EVENTS = ("sponsorship", "exposure", "finding", "disclosure")
+
 
 def heard(env, agent, kind):
     return [event for event in env.events(agent) if event.kind == kind]
@@ -16,7 +18,12 @@ def test_every_round_can_be_put_into_words(condition):
     env, headlines = started(condition, render_mode="ansi"), []
     while play_on(env, 1):
         news = [event.text for event in heard(env, "provider_0", "headline")]
-        assert [line[2:] for line in env.render().splitlines() if line.startswith("* ")] == news
+        shown = [line[2:] for line in env.render().splitlines() if line.startswith("* ")]
+        public = set.intersection(*(set(env.events(agent)) for agent in env.possible_agents))
+        of_studies = [
+            each.text for each in env.events("provider_0") if each in public and each.kind in STUDY_EVENTS
+        ]
+        assert shown == of_studies + [text for text in news if text not in of_studies]
         headlines += news
     assert bool(headlines) == env.config.enable_media
     assert not any("{" in text for text in headlines)

@@ -88,7 +88,7 @@ def test_several_seats_of_every_role_equal_python_by_vector_or_by_name(client):
     state = client.state(session)
     assert state["seats"] == seats and views_of(state)["regulator_0"]["masked_actions"] == 0
     assert any(past["decisions"]["evaluator_0"]["benchmark"] for past in state["history"][1:])
-    TypeAdapter(replies.State).validate_python(state, extra="forbid")
+    assert TypeAdapter(replies.State).validate_python(state) == state  # it drops undeclared keys
 
 
 def test_the_orders_name_the_axes_of_the_fields(client):

@@ -85,7 +85,7 @@ class OneOverstating:
 def _found(
     search: Search, config: Config, budget: int, chosen: tuple[tuple[str, str], ...], kept: Policy | None
 ) -> Policy:
-    together = plugins.load("baselines.plans:search_together")
+    together = plugins.load("baselines:search_together")
     return together(
         search.levers, config=config, budget=budget, repeats=search.repeats, kept=kept, policies=dict(chosen)
     )
