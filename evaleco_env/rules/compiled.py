@@ -42,8 +42,8 @@ def rule(function: Function) -> Function:
 def spliced(function: Function) -> Function:
     """A rule that is pasted into its caller before either is optimised.
 
-    A loop over a row, as in `dot`, then knows its length and is unrolled. And a rule that only calls others
-    costs no compiling of its own.
+    A loop over a row, as in `dot`, then knows its length and is unrolled. Keep it for short rules: it is
+    compiled again for each call, and whatever it calls is compiled twice.
     """
     register_jitable(inline="always", forceinline=True, **_OPTIONS)(function)
     return function

@@ -1,7 +1,7 @@
 """The consumers' turn, and the market that results from it."""
 
 from evaleco_env.rules import satisfaction, switching
-from evaleco_env.rules.compiled import rule, scratch, spliced
+from evaleco_env.rules.compiled import rule, scratch
 from evaleco_env.rules.lanes import long_dot
 from evaleco_env.rules.params import Params
 from evaleco_env.rules.records import Floats
@@ -31,7 +31,7 @@ def size_segments(params: Params, t: int, fraction: Floats) -> None:
             fraction[s] *= organizations if params.is_organization[s] else individuals
 
 
-@spliced
+@rule
 def consumers_act(world: World, params: Params) -> None:
     satisfaction.erode_trust(world)
     satisfaction.update_believed_quality(world, params)

@@ -4,7 +4,7 @@ The regulator and the funders come after that. Their decisions arrive with the n
 """
 
 from evaleco_env.rules import exposure, media_shadow, sponsorship, transparency, verification
-from evaleco_env.rules.compiled import spliced
+from evaleco_env.rules.compiled import rule
 from evaleco_env.rules.consumers import consumers_act, grow_market
 from evaleco_env.rules.evaluator import rank_providers, score_providers, set_up_benchmarks
 from evaleco_env.rules.funders import settle_payoffs
@@ -19,7 +19,7 @@ from evaleco_env.rules.suite import check_saturation, review_suite
 from evaleco_env.rules.variation import vary_world
 
 
-@spliced
+@rule
 def play_round(world: World, params: Params) -> None:
     grow_market(world, params)
     if world.t == 0:
@@ -52,7 +52,7 @@ def play_round(world: World, params: Params) -> None:
     settle_payoffs(world, params)
 
 
-@spliced
+@rule
 def bring_to_light(world: World, params: Params) -> None:
     """What the case studies reveal in time for this round's news."""
     if params.capture_exposure:
