@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 
 from evaleco_env import Config, ConfigError, make_config
+from evaleco_env.config.schema import MOST_POPULATION_RATIO
 from evaleco_env.config.terms import AREAS, CATEGORIES, DIMENSIONS, FOCUS_RANGE, SEVERITIES
 from evaleco_env.rules.records import Sizes
 
@@ -60,6 +61,10 @@ def random_actors(rng, sizes, rounds):
             "focus": {choose(rng, pool): choose(rng, FOCUS_RANGE) for _ in range(rng.integers(4))},
         }
 
+    def profile():
+        population = MOST_POPULATION_RATIO ** choose(rng, [0, 1, rng.random()])
+        return {"population": population, "needs": weights(), "exposed_to": [choose(rng, CATEGORIES)]}
+
     def shock():
         when = int(rng.integers(1, rounds))
         return {"round": when, "provider": choose(rng, roster), "incident": choose(rng, SEVERITIES[1:])}
@@ -77,11 +82,7 @@ def random_actors(rng, sizes, rounds):
         "opening_benchmarks": pool[:opening],
         "benchmark_sequence": pool[opening:last],
         "max_benchmarks": int(rng.integers(opening, sizes.benchmarks + 1)),
-        "profiles": many(
-            "Profile",
-            sizes.segments // archetypes,
-            lambda: {"needs": weights(), "exposed_to": [choose(rng, CATEGORIES)]},
-        ),
+        "profiles": many("Profile", sizes.segments // archetypes, profile),
         "archetypes": many("Archetype", 2 * archetypes, lambda: {"consumer_class": next(classes)}),
         "funders": many("Funder", sizes.funders, lambda: {"cooldown": choose(rng, [1, 2, 4, 7, 100])}),
         "shocks": many("Shock", rng.integers(4), shock),
