@@ -11,7 +11,7 @@ from evaleco_env.config.settings import WorldSettings
 from evaleco_env.config.terms import TIE_MARGIN
 from evaleco_env.errors import ConfigError, unknown_name
 
-MOST_POPULATION_RATIO = 1e8  # past this, rounding keeps the shares from summing to 1
+MOST_POPULATION_RATIO = 1e8  # past this, head counts have been mixed with fractions
 
 
 class Config(CaseStudySettings, WorldSettings):

@@ -26,7 +26,7 @@ def size_segments(params: Params, t: int, fraction: Floats) -> None:
         start, end = params.enterprise_share_start, params.enterprise_share_end
         enterprises = start + (end - start) * progress
         organizations = enterprises / params.base_enterprise_share
-        individuals = (1.0 - enterprises) / (1.0 - params.base_enterprise_share)
+        individuals = (1.0 - enterprises) / params.base_individual_share
         for s in range(len(fraction)):
             fraction[s] *= organizations if params.is_organization[s] else individuals
 

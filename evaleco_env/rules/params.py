@@ -87,6 +87,7 @@ class Params(StudyParams):
     base_fraction: Annotated[Floats, "S"]
     is_organization: Annotated[Small, "S"]
     base_enterprise_share: float
+    base_individual_share: float  # 1 minus that would lose its digits when it is tiny
     enterprises_grow: bool
     relevance: Annotated[Floats, "B S"]
     exposed: Annotated[Small, "C S"]
@@ -182,6 +183,7 @@ def _pack_segments(params: Any, config: Config) -> None:
     )
     params.base_fraction = people / people.sum()
     params.base_enterprise_share = params.base_fraction[organizations].sum()
+    params.base_individual_share = params.base_fraction[np.logical_not(organizations)].sum()
     params.enterprises_grow = config.dynamic_consumer_market and len(set(organizations)) == 2
 
 

@@ -37,8 +37,8 @@ def advance(
             lever, target = actions.lever_and_target(regulator_moves[w, 0], len(params.present))
             regulator_acts(world, params, lever, target)
             take_allocations(world, params, funder_actions[w])
+            take_evaluator_move(world, params, evaluator_moves[w, 0])  # on the budget that its mask showed
             funders.pay_evaluator(world, params)
-            take_evaluator_move(world, params, evaluator_moves[w, 0])
             take_plans(world, params, provider_actions[w])
         world.t += 1
         play_round(world, params)

@@ -79,6 +79,16 @@ def test_the_mask_is_exactly_what_step_honours(agent):
     assert honoured and info["action_mask"][0] == 1
 
 
+def test_an_evaluator_cannot_spend_what_it_is_paid_in_the_same_step():
+    company = {"evaluator_as_company": True, "evaluator_base_budget": 0, "benchmark_introduction_interval": 2}
+    env = ecosystem_v0.parallel_env(agents="evaluator", evaluator_mode="dynamic", **company)
+    env.reset(seed=0)
+    mask = env.step({"evaluator_0": 0})[4]["evaluator_0"]["action_mask"]
+    move = env.encode_action("evaluator_0", {"move": "introduce", "benchmark": "Advanced Math"})
+    assert not mask[move] and env.step({"evaluator_0": move})[4]["evaluator_0"]["masked_actions"] == 1
+    assert env.step({"evaluator_0": 0})[4]["evaluator_0"]["action_mask"][move]
+
+
 def test_action_masks_equal_the_mask_in_info():
     for env in (seat_env("regulator"), vector_env("evaluator", 2)):
         mask = env.reset(seed=0)[1]["action_mask"]
