@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
@@ -73,7 +74,8 @@ def cluster(start, tmp_path):
 
 @pytest.mark.parametrize("victim", ["sweep", "worker", "interrupt"])
 def test_a_killed_sweep_resumes_to_the_same_bytes(start, evaleco, tmp_path, whole, victim):
-    running = start(*COMMAND, "--workers", "2", stderr=subprocess.PIPE, text=True)
+    heed_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores them
+    running = start(*COMMAND, "--workers", "2", stderr=subprocess.PIPE, text=True, preexec_fn=heed_interrupts)
     wait_until(lambda: len(list(tmp_path.glob("s/unfinished/*"))) >= 2)
     children = running.children()
     workers = [child for child in children if "spawn_main" in " ".join(child.cmdline())]
