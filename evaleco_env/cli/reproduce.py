@@ -26,7 +26,8 @@ _STUDY_HELP = (
     + " ".join(f"{name}: {study.description}" for name, study in STUDIES.items())
 )
 _THE_REST = (
-    "`evaleco reproduce cases` runs all seven case studies, with the four that the paper only designed."
+    "`evaleco reproduce cases --out runs/cases` runs all seven case studies, "
+    "with the four that the paper only designed."
 )
 
 
