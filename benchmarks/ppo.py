@@ -1,4 +1,4 @@
-"""SB3's PPO, shaped as `evaleco train` shapes it, on evaleco and on an environment that costs nothing."""
+"""SB3's PPO, with the batches of `evaleco train`, on evaleco and on an environment that costs nothing."""
 
 from typing import Any
 

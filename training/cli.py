@@ -1,5 +1,6 @@
 """`evaleco train`."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -74,8 +75,12 @@ def train(
     training = Training(**game)
     training.require_opponents()
     require_extra()
-    from training.folder import train_into  # loads torch, so only once every name is known to be good
+    import torch  # slow to load, so only once every name is known to be good
 
+    from training.folder import train_into
+
+    if "OMP_NUM_THREADS" not in os.environ:
+        torch.set_num_threads(1)  # more gain little on such small networks, and crawl on a busy machine
     tuning, folder = training.hyperparameters, out or _new_folder(training, seed)
     terminal.warn(f"Writing to {folder}. If it stops, repeat the command with --out {folder} to resume.")
     title = f"Training {training.seat} with {tuning.algorithm.upper()}"

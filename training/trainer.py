@@ -11,8 +11,9 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from evaleco_env import ConfigError
+from evaleco_env import ConfigError, make_config
 from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.scenario import ConfigLike
 from evaleco_env.errors import require_count
 from evaleco_env.experiments.statistics import estimate, validation_seeds
 from evaleco_env.format_versions import require_known_version
@@ -38,8 +39,8 @@ def train(
     *,
     seed: int = 0,
     reward: str | None = None,
-    opponents: Mapping[str, str] | None = None,
-    world: Mapping[str, Any] | None = None,
+    policies: Mapping[str, str] | None = None,
+    config: ConfigLike = None,
     progress: Progress | None = None,
     **hyperparameters: Any,
 ) -> TrainedPolicy:
@@ -48,11 +49,18 @@ def train(
         "seat": seat,
         "conditions": (condition,) if isinstance(condition, str) else condition,
         "reward": reward,
-        "opponents": opponents or {},
-        "world": world or {},
+        "opponents": policies or {},
+        "world": _as_world(config),
         "hyperparameters": hyperparameters,
     }
     return learn(Training(**stated), seed, None, progress)  # type: ignore[arg-type]
+
+
+def _as_world(config: ConfigLike) -> Mapping[str, Any]:
+    """As plain data, to be stored with the policy."""
+    if config is None or isinstance(config, Mapping):
+        return config or {}
+    return make_config(config=config).model_dump(mode="json")
 
 
 def learn(training: Training, seed: int, folder: Path | None, progress: Progress | None) -> TrainedPolicy:

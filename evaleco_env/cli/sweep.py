@@ -30,9 +30,7 @@ def sweep(
     ] = Path("runs/sweep"),
     condition: Annotated[
         list[str] | None,
-        typer.Option(
-            "--condition", "--conditions", metavar="A,B", help="Conditions. Repeatable.  [default: baseline]"
-        ),
+        typer.Option("--condition", metavar="A,B", help="Conditions. Repeatable.  [default: baseline]"),
     ] = None,
     seeds: Annotated[
         str | None,

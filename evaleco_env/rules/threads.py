@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 from queue import SimpleQueue
@@ -63,8 +64,11 @@ def run_in_slices(
         for start, stop in iter(slices.get, None):
             function(start, stop, *arguments)
 
-    futures = [_pool().submit(work) for _ in range(threads - 1)]
+    futures: list[Future[None]] = []
     try:
+        with suppress(RuntimeError):  # no thread can be had, as when Python is shutting down
+            for _ in range(threads - 1):
+                futures.append(_pool().submit(work))
         work()
     finally:
         started = [future for future in futures if not future.cancel()]

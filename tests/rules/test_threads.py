@@ -1,5 +1,7 @@
 """How rows are shared among threads."""
 
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -38,3 +40,14 @@ def test_an_error_on_another_thread_reaches_the_caller():
 
     with pytest.raises(ZeroDivisionError):
         run_in_slices(fail_elsewhere, 100, 2, ())
+
+
+@pytest.mark.slow
+def test_the_caller_does_it_all_once_python_is_shutting_down():
+    program = """
+import atexit
+from evaleco_env.rules.threads import run_in_slices, set_threads
+set_threads(2)
+atexit.register(run_in_slices, lambda start, stop: print("x" * (stop - start), end=""), 100, 2, ())
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "x" * 100

@@ -155,6 +155,14 @@ def test_self_play_is_scored_against_frozen_opponents():
 
 
 @pytest.mark.slow
+def test_a_training_takes_a_world_file_and_other_seats_policies(tmp_path):
+    (tmp_path / "world.toml").write_text("rounds = 7")
+    game = {"config": tmp_path / "world.toml", "policies": {"funder": "random"}}
+    made = train(steps=300, worlds=4, evaluation_seeds=2, **game).description.training
+    assert (made["world"]["rounds"], made["opponents"]) == (7, {"funder": "random"})
+
+
+@pytest.mark.slow
 def test_a_seeded_training_repeats():
     first, second = (train(steps=300, worlds=4, evaluation_seeds=2, seed=np.int64(1)) for _ in range(2))
     np.testing.assert_array_equal(first.weights["weight_0"], second.weights["weight_0"])
