@@ -32,6 +32,7 @@ docs: $(INSTALLED)  ## Write the generated reference page again
 
 benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/scaling.py
 	$(BIN)/python benchmarks/start_up.py
 	$(BIN)/python benchmarks/reproduce.py
 	$(BIN)/python benchmarks/sweep_memory.py
