@@ -6,11 +6,12 @@ from pathlib import Path
 from evaleco_env.errors import ConfigError
 
 
-def require_known_version(path: Path, found: object, newest: int) -> None:
+def require_known_version(
+    path: Path, found: object, newest: int, advice: str = "Upgrade evaleco, or choose another folder."
+) -> None:
     if isinstance(found, int) and found > newest:
         raise ConfigError(
-            f"{path} has format version {found}, and this evaleco reads up to {newest}. "
-            "Upgrade evaleco, or choose another folder."
+            f"{path} has format_version {found}, and this evaleco reads up to {newest}. {advice}"
         )
 
 

@@ -15,6 +15,7 @@ from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.llm.calling import RECORD
 from evaleco_env.experiments.runs.files import CONFIG, FORMAT_VERSION, METADATA, ROUNDS, SUMMARY
+from evaleco_env.format_versions import require_known_version
 from evaleco_env.seats.usage import Usage
 
 Record = dict[str, Any]
@@ -220,11 +221,7 @@ def _read_header(path: Path) -> Record:
     version = header.get("format_version", 1)
     if not isinstance(version, int) or isinstance(version, bool) or version < 1:
         raise ConfigError(f"{path}: format_version should be a whole number from 1, not {version!r}.")
-    if version > FORMAT_VERSION:
-        raise ConfigError(
-            f"{path} has format_version {version}, and this evaleco reads up to {FORMAT_VERSION}. "
-            "Upgrade evaleco to open it."
-        )
+    require_known_version(path, version, FORMAT_VERSION, "Upgrade evaleco to open it.")
     return header
 
 

@@ -74,7 +74,8 @@ def write_run(
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder, "writing a run"), ExitStack() as stack:
         is_resumed = resumes()
-        files.require_room(folder, overwrite or is_resumed)  # again, now that nobody else can write
+        replaces = overwrite or is_resumed
+        files.require_room(folder, replaces)  # again, now that nobody else can write
         overwriting.keep_spare(folder)
         if not is_resumed or (calling.is_offline and calling.replays):  # a repeat follows what it replays
             _set_record_aside(folder, calling)
@@ -82,7 +83,7 @@ def write_run(
             stack.enter_context(calling.recorded_in(folder / RECORD))
             stack.enter_context(scope(call_scope))
             game.reset([seed])
-        if overwrite or is_resumed:
+        if replaces:
             overwriting.clear(folder, is_resumed)
         elif files.holds_false_start(folder):
             for name in (files.METADATA, files.ROUNDS):
@@ -92,7 +93,7 @@ def write_run(
         except EvalEcoError as error:
             files.write_json(folder / files.METADATA, metadata | {"complete": False, "stopped": str(error)})
             raise
-        if overwrite or is_resumed:
+        if replaces:
             overwriting.drop_spare(folder)
 
 
