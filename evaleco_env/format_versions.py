@@ -9,9 +9,10 @@ from evaleco_env.errors import ConfigError
 def require_known_version(
     path: Path, found: object, newest: int, advice: str = "Upgrade evaleco, or choose another folder."
 ) -> None:
-    if isinstance(found, int) and found > newest:
+    """Every version from 1 to `newest` opens, and so does a file that states none."""
+    if found is not None and str(found) not in map(str, range(1, newest + 1)):
         raise ConfigError(
-            f"{path} has format_version {found}, and this evaleco reads up to {newest}. {advice}"
+            f"{path} has format_version {found!r}, and this evaleco reads up to {newest}. {advice}"
         )
 
 

@@ -1,8 +1,6 @@
-"""Reading users' files however they were saved, and writing ours so that nothing is lost or misread."""
+"""Reading users' text files, and writing ours so that nothing is lost or misread."""
 
-import codecs
 import os
-import sys
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -11,19 +9,11 @@ from typing import Any
 
 from evaleco_env.errors import ConfigError
 
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # before UTF-16, whose mark it begins with
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_SNIFFED_BYTES = 200
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def read_text(path: Path, most_bytes: int) -> str:
-    """Unicode with or without a byte-order mark, or failing that Windows-1252."""
+    """UTF-8, with or without a byte-order mark."""
     try:
         with path.open("rb") as file:
             content = file.read(most_bytes + 1)
@@ -33,20 +23,10 @@ def read_text(path: Path, most_bytes: int) -> str:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
     if len(content) > most_bytes:
         raise ConfigError(f"{path} is larger than the limit of {most_bytes / 1e6:.0f} MB.")
-    if content.startswith(_WORKBOOK_MARKS):
-        raise ConfigError(f"{path} is a workbook or an archive. Save the table as CSV, or as text.")
-    encodings = [encoding for mark, encoding in _BYTE_ORDER_MARKS if content.startswith(mark)][:1]
-    start = content[:_SNIFFED_BYTES]
-    if not encodings and start.count(0) > len(start) // 4:
-        encodings = ["utf-16-be" if start[0] == 0 else "utf-16-le"]
-    for encoding in encodings or ["utf-8-sig", "cp1252"]:
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := content.decode("utf-8-sig")):
             return text
-    raise ConfigError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    raise ConfigError(f'{path} is not text in UTF-8. Save it as UTF-8; a spreadsheet calls that "CSV UTF-8".')
 
 
 def without_repeats(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
@@ -92,30 +72,29 @@ def write_text(path: Path, text: str) -> None:
 
 
 @contextmanager
-def locked(folder: Path, activity: str) -> Iterator[None]:
-    """The system drops this lock when its holder dies. Windows and some network disks have none."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
+def locked(folder: Path, activity: str, name: str = "evaleco") -> Iterator[None]:
+    """Keeps out whoever asks for the same `name` in the folder. A holder that dies lets go."""
+    from filelock import FileLock, Timeout  # slow to import, and no environment needs it
 
-    handle = os.open(folder, os.O_RDONLY)
+    path = folder / f".{name}.lock"
     try:
-        with suppress(OSError):
-            try:
-                fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise ConfigError(f"Another process is {activity} in {folder}.") from None
-        yield
-    finally:
-        os.close(handle)
+        held = FileLock(path).acquire(blocking=False)
+    except Timeout:
+        raise ConfigError(f"Another process is {activity} in {folder}.") from None
+    with held:
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # on Windows the library removes it
+                path.unlink()
 
 
-def require_folder(path: Path) -> None:
-    """Raise if a file stands where the folder, or one above it, would be."""
+def require_folder(path: Path) -> Path:
+    """The nearest folder that exists. It raises if a file stands where this one, or one above, would be."""
     nearest = next(each for each in (path, *path.absolute().parents) if each.exists())
     if not nearest.is_dir():
         raise ConfigError(f"{nearest} is a file, not a folder.")
+    return nearest
 
 
 def require_empty(folder: Path, advice: str = "Choose another folder.", *, but: Container[str] = ()) -> None:

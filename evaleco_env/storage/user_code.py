@@ -1,0 +1,175 @@
+"""Digests of a user's code: the modules that a policy comes from, and the values that it holds."""
+
+import ast
+import hashlib
+import inspect
+import marshal
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import find_spec, resolve_name
+from pathlib import Path, PurePath
+from types import CodeType, FunctionType, MethodType
+from typing import Any
+
+import numpy as np
+
+from evaleco_env.errors import ConfigError
+
+_OURS = ("evaleco_env", "baselines", "llm_policies", "training")
+_PLAIN = (str, bytes, int, float, complex, type(None), range, PurePath, np.generic)
+
+_loaded: dict[str, tuple[ModuleSpec, str]] = {}  # by module: the digest of the source that is running
+_globals_seen: dict[tuple[FunctionType, str], bytes] = {}
+
+
+def module_digests(root: str) -> dict[str, str]:
+    """By file, of a module and the user's modules that it imports, at any depth. Nothing is run."""
+    found: dict[str, str] = {}
+    waiting, seen = [root], set()
+    while waiting:
+        if (name := waiting.pop()) in seen:
+            continue
+        seen.add(name)
+        spec, package = _spec(name), name.partition(".")[0]
+        waiting += [name.rpartition(".")[0]] * ("." in name)
+        if spec is None or not spec.has_location or not Path(origin := str(spec.origin)).is_file():
+            continue
+        if package in _OURS or (package != root.partition(".")[0] and origin.startswith(_libraries())):
+            continue
+        source = Path(origin).read_bytes()
+        digest = hashlib.sha256(source).hexdigest()
+        parts = name.split(".")[: None if spec.submodule_search_locations else -1]
+        found["/".join([*parts, Path(origin).name])] = digest
+        if origin.endswith(".py"):
+            with suppress(SyntaxError):  # importing it says so better
+                waiting += _imports(source, spec.parent)
+                _require_running(spec, source, digest)
+    return dict(sorted(found.items()))
+
+
+@cache
+def _libraries() -> tuple[str, ...]:
+    return sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()
+
+
+def _spec(name: str) -> ModuleSpec | None:
+    """As `find_spec`, without importing the packages above it."""
+    if name in sys.modules:
+        return getattr(sys.modules[name], "__spec__", None)
+    with suppress(ImportError, ValueError, KeyError):
+        if "." not in name:
+            return find_spec(name)
+        above = _spec(name.rpartition(".")[0])
+        return above and PathFinder.find_spec(name, above.submodule_search_locations or [])
+    return None
+
+
+@lru_cache(256)
+def _imports(source: bytes, package: str | None) -> list[str]:
+    names = []
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Import():
+                names += [alias.name for alias in node.names]
+            case ast.ImportFrom():
+                with suppress(ImportError):
+                    module = resolve_name("." * node.level + (node.module or ""), package)
+                    names += [module, *(f"{module}.{alias.name}" for alias in node.names)]
+            case ast.Call(
+                func=ast.Name(id="import_module" | "__import__") | ast.Attribute(attr="import_module"),
+                args=[ast.Constant(value=str(name)), *_],
+            ):
+                names.append(name)
+    return names
+
+
+def _require_running(spec: ModuleSpec, source: bytes, digest: str) -> None:
+    """Python keeps a module that it has imported, and trusts bytecode that is as old as the source."""
+    is_imported = spec.name in sys.modules
+    if is_imported and _loaded.get(spec.name, (None,))[0] is spec:
+        is_stale = _loaded[spec.name][1] != digest
+    else:
+        is_stale = False
+        if type(spec.loader) is SourceFileLoader and not (is_imported and sys.dont_write_bytecode):
+            with suppress(OSError, ValueError, EOFError, TypeError):
+                bytecode = Path(str(spec.cached))
+                if marshal.loads(bytecode.read_bytes()[16:]) != compile(
+                    source, "", "exec", dont_inherit=True
+                ):
+                    bytecode.unlink()
+                    is_stale = is_imported
+        if is_imported:
+            _loaded[spec.name] = spec, "" if is_stale else digest
+    if is_stale:
+        raise ConfigError(
+            f"{spec.origin} has changed since Python imported it, so it is not what would be played. "
+            "Reload the module, or start again."
+        )
+
+
+def state_digest(*values: Any) -> str:
+    """Of the numbers, texts, arrays and code that these hold. It is the same in every process."""
+    return _digest(values, ()).hex()
+
+
+def _digest(value: Any, within: tuple[int, ...]) -> bytes:
+    hashed = hashlib.sha256(type(value).__name__.encode())
+    if isinstance(value, _PLAIN):
+        hashed.update(b"" if isinstance(value, PurePath) and value.is_absolute() else ascii(value).encode())
+    elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        hashed.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
+    elif id(value) not in within:
+        parts = [_digest(part, (*within, id(value))) for part in _parts(value, within)]
+        hashed.update(b"".join(sorted(parts) if isinstance(value, set | frozenset) else parts))
+    return hashed.digest()
+
+
+def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:
+    """Nothing of a library's object but a network's weights: the rest is locks, clocks and handles."""
+    if isinstance(value, Mapping):
+        yield from value.items()
+    elif isinstance(value, list | tuple | set | frozenset | np.ndarray):
+        yield from value.flat if isinstance(value, np.ndarray) else value
+    elif isinstance(value, partial):
+        yield from (value.func, value.args, value.keywords)
+    elif isinstance(value, MethodType):
+        yield from (value.__func__, value.__self__)
+    elif isinstance(value, FunctionType):
+        yield value.__qualname__
+        if _is_users(value):
+            yield from (value.__defaults__, value.__kwdefaults__, inspect.getclosurevars(value).nonlocals)
+            for name in sorted(set(_names(value.__code__)) & value.__globals__.keys()):
+                if (value, name) not in _globals_seen:  # once, since play may count or cache in it
+                    _globals_seen[value, name] = _digest(value.__globals__[name], (*within, id(value)))
+                yield _globals_seen[value, name]
+            if _spec(value.__module__) is None:  # a script's or a notebook's, whose source is not digested
+                yield marshal.dumps(value.__code__.replace(co_filename="", co_firstlineno=1), 2)
+    elif inspect.isclass(value):
+        yield value.__qualname__
+        for base in filter(_is_users, value.__mro__):
+            yield {key: each for key, each in vars(base).items() if key[0] != "_" or callable(each)}
+    elif _is_users(kind := type(value)) or kind.__module__.partition(".")[0] in _OURS:
+        yield from (kind, value.__getstate__())
+    elif hasattr(kind, "detach"):
+        yield value.detach().cpu().double().numpy()
+    elif hasattr(kind, "__array__"):
+        yield np.asarray(value)
+    elif method := next((name for name in ("state_dict", "get_parameters") if hasattr(kind, name)), None):
+        yield getattr(value, method)()
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in filter(inspect.iscode, code.co_consts):
+        yield from _names(inner)
+
+
+def _is_users(defined: type | FunctionType) -> bool:
+    package = str(defined.__module__).partition(".")[0]
+    file = getattr(sys.modules.get(defined.__module__), "__file__", None) or ""
+    return package not in (*_OURS, *sys.stdlib_module_names) and not file.startswith(_libraries())

@@ -1,0 +1,97 @@
+import importlib
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from evaleco_env import Policy
+from evaleco_env.errors import ConfigError
+from evaleco_env.storage.identity import digests, digests_of, require_unchanged
+
+MODULE = """
+import numpy as np
+from evaleco_env import Policy
+
+class Net(Policy):
+    def __init__(self, path="a.npy"):
+        self.weights, self.tags = np.load(path), {"x", "y", "z"}
+
+    def act(self, observations, memory):
+        from mine_lib.deep import RD
+
+first, second = Net("a.npy"), Net("b.npy")
+TABLE = np.load("b.npy")
+
+def function(observation):
+    return TABLE
+"""
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    (tmp_path / "mine_lib").mkdir()
+    (tmp_path / "mine_lib/__init__.py").write_text("")
+    (tmp_path / "mine_lib/deep.py").write_text("from .deeper import RD")
+    (tmp_path / "mine_lib/deeper.py").write_text("RD = 0.7")
+    (tmp_path / "mine.py").write_text(MODULE)
+    for value, name in enumerate("ab"):
+        np.save(tmp_path / name, [value])
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    yield tmp_path
+    for name in [name for name in sys.modules if name.startswith("mine")]:
+        del sys.modules[name]
+
+
+def elsewhere(name):
+    code = f"from evaleco_env.storage.identity import digests; print(digests({name!r}))"
+    return subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.strip()
+
+
+def test_a_module_counts_with_the_users_modules_that_it_imports(here):
+    files = {"mine.py", "mine_lib/__init__.py", "mine_lib/deep.py", "mine_lib/deeper.py"}
+    assert set(digests("mine:Net")) == {*files, "state"}
+    assert digests("heuristic") == {}
+
+
+def test_checkpoints_of_one_class_differ(here):
+    class Net(Policy):
+        def __init__(self, value):
+            self.weights = {"layer": np.full(3, value)}
+
+    assert len({str(digests(Net(value))) for value in (1, 2, 3, 3)}) == 3
+    assert digests("mine:first") != digests("mine:second")
+    assert digests("mine:Net[path=a.npy]") != digests("mine:Net[path=b.npy]")
+
+
+def test_another_process_agrees_until_the_data_that_the_module_loads_changes(here):
+    assert elsewhere("mine:Net") == str(digests("mine:Net"))
+    before = str(digests("mine:function"))
+    np.save("b", [5])
+    assert elsewhere("mine:function") != before
+
+
+@pytest.mark.parametrize(
+    "change", [lambda: np.save("a", [9]), lambda: os.truncate("mine_lib/deeper.py", len("RD = 0."))]
+)
+def test_a_change_during_the_job_stops_it(here, change):
+    taken = digests_of(["mine:Net", "heuristic"])
+    require_unchanged(taken)
+    change()
+    with pytest.raises(ConfigError, match="not as it was"):
+        require_unchanged(taken)
+
+
+def test_a_module_that_was_edited_after_its_import_is_refused_until_it_is_reloaded(here):
+    module = importlib.import_module("mine")
+    (here / "mine.py").write_text(MODULE + "MORE = 1\n")
+    for _ in range(2):
+        with pytest.raises(ConfigError, match="since Python imported it"):
+            digests("mine:Net")
+    importlib.reload(module)
+    assert digests("mine:Net")
