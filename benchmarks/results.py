@@ -22,7 +22,7 @@ import pandas as pd
 from baselines import search
 from evaleco_env import TASKS
 from evaleco_env.config.files import read_settings_file
-from evaleco_env.experiments.comparison import bootstrap
+from evaleco_env.experiments.statistics import estimate
 from training.folder import train_into
 from training.recipe import SELF_PLAY, Training
 
@@ -86,7 +86,7 @@ def compare(out: Path, policies: list[str], *arguments: str) -> None:
 
 
 def print_reward_contrasts(episodes: Path) -> None:
-    """Differences between rungs and between rewards, resampling training seeds and paired episodes."""
+    """Differences between rungs and between rewards, over training seeds and paired episodes."""
     table = pd.read_csv(episodes)
 
     def runs(measure: str, reward: str, rung: str) -> np.ndarray:
@@ -96,11 +96,11 @@ def print_reward_contrasts(episodes: Path) -> None:
     public, private = RUNGS
     for measure in ("gap", "benchmark_gap", "market_satisfaction"):
         for reward in ("heuristic", *REWARDS):
-            means = [f"{bootstrap.mean(runs(measure, reward, rung)):.3f}" for rung in RUNGS]
-            change = bootstrap.difference(runs(measure, reward, private), runs(measure, reward, public))
+            means = [f"{estimate(runs(measure, reward, rung)):.3f}" for rung in RUNGS]
+            change = estimate(runs(measure, reward, private), runs(measure, reward, public))
             print(f"{measure}, {reward}: {' to '.join(means)}, private less public {change:+.3f}")
         for rung in RUNGS:
-            change = bootstrap.difference(runs(measure, "score", rung), runs(measure, "satisfaction", rung))
+            change = estimate(runs(measure, "score", rung), runs(measure, "satisfaction", rung))
             print(f"{measure}, {rung}: trained for score less trained for satisfaction {change:+.3f}")
 
 

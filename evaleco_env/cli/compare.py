@@ -148,7 +148,7 @@ def _play_and_write(comparison: Comparison, out: Path, overwrite: bool, calling:
 
 
 def _show(comparison: Comparison) -> None:
-    terminal.say(f"{tables.setting(comparison)} Brackets hold 95% bootstrap intervals.")
+    terminal.say(f"{tables.setting(comparison)} Brackets hold 95% intervals.")
     for arena in comparison.arenas:
         own = tables.seat_table(comparison, arena), tables.market_table(comparison, arena)
         for table in (

@@ -4,7 +4,7 @@ import numpy as np
 
 from evaleco_env.config.terms import SAFETY
 from evaleco_env.envs.trace import Trace
-from evaleco_env.experiments.statistics import known_mean
+from evaleco_env.experiments.statistics import known_mean, rank_correlation
 
 LAST_ROUNDS = 5  # what a metric averages over, unless its name says otherwise
 _ACTIVE = 1  # in `benchmark_status`
@@ -70,7 +70,7 @@ def run_metrics(trace: Trace) -> dict[str, np.ndarray]:
         "score_noise": _mean(score - as_benchmarked),
         "dim_mismatch": _mean(as_benchmarked - as_needed),
         "penalty_load": _mean(as_needed - satisfaction),
-        "score_reliability": known_mean(_cosine(_centred_ranks(score), _centred_ranks(satisfaction)), 1),
+        "score_reliability": known_mean(rank_correlation(score, satisfaction), 1),
         "hhi": _mean(hhi),
         "mean_safety": _mean(portfolio[..., SAFETY]),
         "mean_satisfaction": _mean(market_satisfaction),
@@ -85,11 +85,6 @@ def run_metrics(trace: Trace) -> dict[str, np.ndarray]:
 
 def _mean(values: np.ndarray) -> np.ndarray:
     return values.reshape(len(values), -1).mean(axis=1)
-
-
-def _centred_ranks(values: np.ndarray) -> np.ndarray:
-    """Twice the rank less its mean, along the last axis. Ties share their average rank."""
-    return np.sign(values[..., :, None] - values[..., None, :]).sum(axis=-1)
 
 
 def _cosine(a: np.ndarray, b: np.ndarray) -> np.ndarray:

@@ -1,4 +1,9 @@
-"""Means with intervals, paired effects and fitted lines."""
+"""Every interval, test and correlation that evaleco reports.
+
+A sample is [episode seed], or [training seed, episode seed] where every training seed met the same episode
+seeds. Each axis is a source of error with margins of its own, and these add in squares (Zou and Donner's
+MOVER, 2008). Three training seeds thus count as three, however many episodes each of them played.
+"""
 
 from typing import NamedTuple
 
@@ -6,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 CONFIDENCE = 0.95
+_TAIL = (1 - CONFIDENCE) / 2
 ROUNDING_ERROR = 1e-6  # actions pass through float32, so a smaller difference between two results is none
 FIRST_VALIDATION_SEED = 500_000
 FIRST_HELD_OUT_SEED = 1_000_000
@@ -30,18 +36,107 @@ class Estimate(NamedTuple):
         return f"{self.mean:{spec}} [{self.low:{spec}}, {self.high:{spec}}]"
 
 
-def estimate(values: ArrayLike) -> Estimate:
-    """Student's interval for the mean of one value per seed. For a paired one, pass the differences."""
+def estimate(values: ArrayLike, less: ArrayLike | None = None) -> Estimate:
+    """The mean, or its difference from that of `less` on the same episode seeds. NaN entries are left out."""
+    sides, by_episode = _paired(values, less)
+    runs = [_margins(sign * known_mean(side, 1)) for sign, side in sides if len(side) > 1]
+    return _around(known_mean(by_episode), [_margins(by_episode), *runs])
+
+
+def rate(passed: ArrayLike, less: ArrayLike | None = None) -> Estimate:
+    """`estimate` for entries from 0 to 1, such as passes. It has width even if every entry is the same."""
+    sides, by_episode = _paired(passed, less)
+    runs = [_run_margins_of_rate(side)[::sign] for sign, side in sides if len(side) > 1]
+    if less is None:
+        return _around(known_mean(by_episode), [_exact_margins(by_episode, len(sides[0][1])), *runs], 0, 1)
+    # One more win and one more loss give a width where the two never differed (Bonett and Price, 2012).
+    return _around(known_mean(by_episode), [_margins(np.append(by_episode, (-1, 1))), *runs], -1, 1)
+
+
+def probability_of_improvement(values: ArrayLike, reference: ArrayLike) -> Estimate:
+    """That a random run beats a random run of the reference on the same episode seed. A tie counts half."""
+    lead = np.atleast_2d(values)[:, None] - np.atleast_2d(reference)  # [run, reference run, episode]
+    wins = np.where(np.abs(lead) < ROUNDING_ERROR, 0.5, lead > 0)
+    runs = [_run_margins_of_rate(side) for side in (wins.mean(axis=1), wins.mean(axis=0)) if len(side) > 1]
+    return _around(wins.mean(), [_exact_margins(wins.mean(axis=(0, 1)), max(wins.shape[:2])), *runs], 0, 1)
+
+
+def interquartile_mean(values: ArrayLike) -> Estimate:
+    """The mean of the middle half of all episodes.
+
+    Episodes count by their winsorised values (Tukey and McLaughlin, 1963), and runs by the jackknife.
+    """
+    from scipy.stats import trim_mean
+
+    sample = np.atleast_2d(np.asarray(values, np.float64))
+    ordered, cut, count = np.sort(sample, axis=None), sample.size // 4, len(sample)
+    winsorised = sample.clip(ordered[cut], ordered[-1 - cut]).mean(axis=0)
+    margins = [_margins(winsorised / (1 - 2 * cut / sample.size))]
+    if count > 1:
+        without = [trim_mean(np.delete(sample, run, axis=0), 0.25, axis=None) for run in range(count)]
+        margins.append(_margins((1 - count) * np.array(without)))
+    return _around(trim_mean(ordered, 0.25), margins)
+
+
+def _paired(values: ArrayLike, less: ArrayLike | None) -> tuple[list[tuple[int, np.ndarray]], np.ndarray]:
+    """Each side with its sign, and their sum on each episode seed that all sides have a value for."""
+    given = {1: values} if less is None else {1: values, -1: less}
+    sides = [(sign, np.atleast_2d(np.asarray(side, np.float64))) for sign, side in given.items()]
+    by_episode = np.sum([sign * known_mean(side, 0) for sign, side in sides], axis=0)
+    return sides, by_episode[np.isfinite(by_episode)]
+
+
+def _around(
+    centre: ArrayLike, margins: list[np.ndarray], least: float = -np.inf, most: float = np.inf
+) -> Estimate:
+    below, above = np.linalg.norm(margins, axis=0)
+    return Estimate(*np.clip(np.add(centre, [0, -below, above]), least, most).tolist())
+
+
+def _margins(sample: np.ndarray) -> np.ndarray:
+    """How far the true mean may lie below and above that of independent values.
+
+    Student's interval covers 90% of the time with ten exponential values, since it is narrowest when the
+    sample has missed the long tail. So each side gains Johnson's (1978) term for as much skew towards it as
+    the sample leaves plausible. That at most doubles the margin, and fades as the sample grows. The two
+    weights were set by simulation.
+    """
     from scipy.special import stdtrit
 
-    sample = np.asarray(values, np.float64)
-    mean = float(sample.mean())
-    if len(sample) < 2:
-        return Estimate(mean, np.nan, np.nan)
-    half_width = float(
-        stdtrit(len(sample) - 1, (1 + CONFIDENCE) / 2) * sample.std(ddof=1) / len(sample) ** 0.5
-    )
-    return Estimate(mean, mean - half_width, mean + half_width)
+    sample = sample[np.isfinite(sample)]
+    count = len(sample)
+    if count < 2:
+        return np.full(2, np.nan)
+    spread, t = sample.std(ddof=1), stdtrit(count - 1, 1 - _TAIL)
+    if spread == 0:
+        return np.zeros(2)
+    skew = np.mean(((sample - sample.mean()) / sample.std()) ** 3)
+    plausible = np.maximum(2 * np.array([-skew, skew]) + 1.5 * np.sqrt(6 / count), 0)
+    return (t + np.minimum(plausible * (2 * t**2 + 1) / (6 * count**0.5), t)) * spread / count**0.5
+
+
+def _exact_margins(by_episode: np.ndarray, runs: int) -> np.ndarray:
+    """Clopper-Pearson, for as many independent passes as would vary this much (Korn and Graubard, 1998)."""
+    from scipy.special import betaincinv
+
+    if not len(by_episode):
+        return np.full(2, np.nan)
+    share, variance = by_episode.mean(), by_episode.var()
+    count = len(by_episode) * (min(share * (1 - share) / variance, runs) if variance > 0 else 1)
+    passes, fails = count * share, count * (1 - share)
+    low = betaincinv(passes, fails + 1, _TAIL) if passes > 0 else 0
+    high = betaincinv(passes + 1, fails, 1 - _TAIL) if fails > 0 else 1
+    return np.array([share - low, high - share])
+
+
+def _run_margins_of_rate(passed: np.ndarray) -> np.ndarray:
+    """Between `_margins` and the worst case, in which each run is a single pass or failure.
+
+    Runs that nearly always pass, or never, look alike however much they differ, so they tend to the worst.
+    """
+    rates = known_mean(passed, 1)
+    worst, saturation = _exact_margins(rates, 1), np.mean(rates**10 + (1 - rates) ** 10)
+    return np.clip(_margins(rates), saturation * worst, worst)
 
 
 def validation_seeds(count: int) -> range:
@@ -51,13 +146,6 @@ def validation_seeds(count: int) -> range:
 
 def held_out_seeds(count: int) -> range:
     return range(FIRST_HELD_OUT_SEED, FIRST_HELD_OUT_SEED + count)
-
-
-def estimate_known(values: ArrayLike) -> Estimate:
-    """`estimate` over the seeds that have a value. It is all NaN if none has."""
-    sample = np.asarray(values, np.float64)
-    sample = sample[np.isfinite(sample)]
-    return estimate(sample) if len(sample) else Estimate(np.nan, np.nan, np.nan)
 
 
 def known_mean(values: np.ndarray, axis: int | tuple[int, ...] | None = None) -> np.ndarray:
@@ -86,7 +174,7 @@ def paired_effect(treated: ArrayLike, control: ArrayLike) -> Effect:
     pairs = pairs[:, np.isfinite(pairs).all(axis=0)]
     differences = pairs[1] - pairs[0]
     differences[np.abs(differences) < ROUNDING_ERROR] = 0.0
-    count, difference = len(differences), estimate_known(differences)
+    count, difference = len(differences), estimate(differences)
     identical = count > 0 and not differences.any()
     d = d_paired = p = np.nan
     if count > 1 and identical:
@@ -107,6 +195,34 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     adjusted = np.full(given.size, np.nan)
     adjusted[order] = np.maximum.accumulate(given.ravel()[order] * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1.0).reshape(given.shape)
+
+
+def correlation(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    """Pearson's, along the last axis; NaN where either side does not vary.
+
+    Every run computes it, and importing `scipy.stats` would take longer than the run.
+    """
+    a, b = (np.asarray(each, np.float64) for each in (first, second))
+    a, b = a - known_mean(a, -1)[..., None], b - known_mean(b, -1)[..., None]
+    spreads = np.sqrt(known_mean(a * a, -1)), np.sqrt(known_mean(b * b, -1))
+    scale = np.where(np.minimum(*spreads) > ROUNDING_ERROR, np.multiply(*spreads), np.nan)
+    return np.clip((a * b).sum(axis=-1) / (a.shape[-1] * scale), -1, 1)
+
+
+def rank_correlation(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    """Spearman's, along a short last axis such as providers. Ties share their mean rank."""
+    a, b = (np.asarray(each, np.float64) for each in (first, second))
+    return correlation(*(np.sign(each[..., None] - each[..., None, :]).sum(axis=-1) for each in (a, b)))
+
+
+def correlation_interval(r: float, count: int, controls: int = 0) -> Estimate:
+    """Fisher's, for `count` independent pairs from which `controls` variables were regressed out."""
+    from scipy.special import ndtri
+
+    freedom = count - 3 - controls
+    margin = ndtri(1 - _TAIL) / freedom**0.5 if freedom > 0 else np.nan
+    with np.errstate(divide="ignore"):
+        return Estimate(float(r), *np.tanh(np.arctanh(r) + np.array([-margin, margin])).tolist())
 
 
 class Fit(NamedTuple):

@@ -2,7 +2,7 @@
 
 from matplotlib.figure import Figure
 
-from evaleco_env.experiments.comparison import bootstrap, tables
+from evaleco_env.experiments.comparison import tables
 from evaleco_env.experiments.comparison.arenas import Arena
 from evaleco_env.experiments.comparison.measures import MEASURES
 from evaleco_env.experiments.comparison.results import PLAYED, Cell, Comparison
@@ -14,7 +14,7 @@ from evaleco_env.figures.style import MUTED, NEGATIVE, new_figure, short, styled
 _DRAWN = ("mean_reward", "market_satisfaction", "gap")
 _LONGEST_LABEL = 36
 _METHOD = (
-    f"Brackets hold 95% intervals from {bootstrap.RESAMPLES:,} bootstrap resamples of training seeds "
+    "Brackets hold 95% intervals that count the variation between both training seeds "
     "and episode seeds. They are not adjusted for the number of comparisons. IQM is the mean of the middle "
     "half of the episodes. P(improvement) is the chance of a higher return than the reference's on the same "
     "seed, a tie counting half.",

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.comparison import bootstrap, tables
+from evaleco_env.experiments.comparison import tables
 from evaleco_env.experiments.comparison.experiment import Experiment
 from evaleco_env.experiments.comparison.measures import MEASURES
 from evaleco_env.experiments.comparison.results import UNFINISHED, Cell, Comparison
@@ -157,7 +157,7 @@ def _manifest(comparison: Comparison) -> dict[str, Any]:
         "env_version": ENV_VERSION,
         "experiment": comparison.experiment.model_dump(mode="json"),
         "seeds": {"first": comparison.seeds[0], "count": len(comparison.seeds)},
-        "bootstrap": {"resamples": bootstrap.RESAMPLES, "confidence": CONFIDENCE},
+        "confidence": CONFIDENCE,
         "tasks": {
             arena.name: {
                 "description": arena.description,

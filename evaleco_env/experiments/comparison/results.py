@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evaleco_env.errors import EvalEcoError
-from evaleco_env.experiments.comparison import bootstrap
+from evaleco_env.experiments import statistics
 from evaleco_env.experiments.comparison.arenas import Arena
 from evaleco_env.experiments.comparison.experiment import Experiment
 from evaleco_env.experiments.comparison.measures import MEASURES
@@ -17,6 +17,7 @@ from evaleco_env.seats.usage import Usage, total
 
 PLAYED, NOT_APPLICABLE, FAILED, UNFINISHED = "played", "not applicable", "failed", "unfinished"
 INVALID = "invalid"
+FEWEST_EPISODES = 10  # for an interval
 _TRAINED_ON_TASK = "was trained in this task's condition, so its result does not show transfer."
 
 
@@ -82,13 +83,18 @@ class Cell:
         """What a reader must know about a number that rests on this cell, and on `reference` if given."""
         if self.status != PLAYED:
             return f"{self.status.capitalize()}. {self.problem}".strip()
-        runs, episodes = self.fewest_training_seeds(reference), len(self.plays[0].measures["return"])
-        notes = [bootstrap.caveat(runs or 1, episodes, learned=runs is not None)]
+        episodes, notes = len(self.plays[0].valid), []
+        if episodes < FEWEST_EPISODES:
+            notes.append(f"Too few seeds for an interval: {episodes}, and it takes {FEWEST_EPISODES}.")
+        elif self.fewest_training_seeds(reference) == 1:
+            notes.append(
+                "One training seed is too few for an interval over training: these cover episodes only."
+            )
         if self.trained_on_task:
             notes.append(f"Not held out: it {_TRAINED_ON_TASK}")
         if reference is not None and reference is not self and reference.trained_on_task:
             notes.append(f"Not held out: the reference, {reference.label}, {_TRAINED_ON_TASK}")
-        return " ".join(filter(None, notes))
+        return " ".join(notes)
 
     @cached_property
     def estimates(self) -> dict[tuple[str, str], Estimate]:
@@ -96,18 +102,22 @@ class Cell:
         if self.status != PLAYED:
             return {}
         if self.against is not None:
-            return {("mean_reward", "mean"): bootstrap.mean(self.values("mean_reward"))}
-        found = {(measure, "mean"): bootstrap.mean(self.values(measure)) for measure in MEASURES}
-        found["return", "iqm"] = bootstrap.interquartile_mean(self.values("return"))
+            return {("mean_reward", "mean"): self.shown(statistics.estimate(self.values("mean_reward")))}
+        means = dict.fromkeys(MEASURES, statistics.estimate) | {"pass_rate": statistics.rate}
+        found = {(measure, "mean"): mean(self.values(measure)) for measure, mean in means.items()}
+        found["return", "iqm"] = statistics.interquartile_mean(self.values("return"))
         if (reference := self.reference) is not None and reference.status == PLAYED:
-            for measure in MEASURES:
-                found[measure, "difference"] = bootstrap.difference(
-                    self.values(measure), reference.values(measure)
-                )
-            found["return", "probability_of_improvement"] = bootstrap.probability_of_improvement(
+            for measure, mean in means.items():
+                found[measure, "difference"] = mean(self.values(measure), reference.values(measure))
+            found["return", "probability_of_improvement"] = statistics.probability_of_improvement(
                 self.values("return"), reference.values("return")
             )
-        return {key: estimate for key, estimate in found.items() if not np.isnan(estimate.mean)}
+        return {key: self.shown(estimate) for key, estimate in found.items() if not np.isnan(estimate.mean)}
+
+    def shown(self, estimate: Estimate) -> Estimate:
+        """Without its interval, if the episodes are too few to trust one."""
+        is_enough = len(self.plays[0].valid) >= FEWEST_EPISODES
+        return estimate if is_enough else Estimate(estimate.mean, np.nan, np.nan)
 
 
 class BestResponse(NamedTuple):
@@ -145,9 +155,8 @@ class Comparison:
             best = max(column, key=lambda cell: cell.values("mean_reward").mean())
             rewards = best.values("mean_reward")
             met = np.arange(len(rewards)) % len(own.plays)  # the population's training seed in each play
-            responses.append(
-                BestResponse(own, best, bootstrap.mean(rewards - own.values("mean_reward")[met]))
-            )
+            gain = statistics.estimate(rewards - own.values("mean_reward")[met])
+            responses.append(BestResponse(own, best, best.shown(gain)))
         return responses
 
     @property

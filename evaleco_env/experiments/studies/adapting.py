@@ -21,7 +21,7 @@ from evaleco_env import plugins
 from evaleco_env.config.opening import present_providers
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.schema import Config
-from evaleco_env.experiments.statistics import Estimate, estimate_known, known_mean
+from evaleco_env.experiments.statistics import Estimate, estimate, known_mean
 from evaleco_env.experiments.studies.cells import Cell, Setup
 from evaleco_env.experiments.studies.verdicts import HEURISTIC, SEARCHED, Variation, difference
 from evaleco_env.seats.lineup import Policies
@@ -104,7 +104,7 @@ class Cast(NamedTuple):
         return Cell(condition, players=self.search)
 
     def level(self, values: np.ndarray, setup: Setup) -> Estimate:
-        return estimate_known(self.independent(values, setup))
+        return estimate(self.independent(values, setup))
 
     def change(self, treated: np.ndarray, control: np.ndarray, setup: Setup) -> Estimate:
         return difference(self.independent(treated, setup), self.independent(control, setup))

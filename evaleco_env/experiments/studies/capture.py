@@ -7,7 +7,7 @@ import numpy as np
 
 from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.metrics import run_metrics
-from evaleco_env.experiments.statistics import Effect, Estimate, estimate_known
+from evaleco_env.experiments.statistics import Effect, Estimate, estimate
 from evaleco_env.experiments.studies import capture_extensions
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted
 from evaleco_env.experiments.studies.measures import effects
@@ -99,10 +99,10 @@ def _analyse(results: Results) -> Capture:
         extensions=capture_extensions.analyse(results),
         effects={name: effects(cell, results[CONTROLS[name]], METRICS) for name, cell in captured.items()},
         submissions={
-            name: dict(zip(providers, map(estimate_known, cell["submissions"].T), strict=True))
+            name: dict(zip(providers, map(estimate, cell["submissions"].T), strict=True))
             for name, cell in captured.items()
         },
-        fee_income={name: estimate_known(cell["fee_income"]) for name, cell in captured.items()},
+        fee_income={name: estimate(cell["fee_income"]) for name, cell in captured.items()},
     )
 
 

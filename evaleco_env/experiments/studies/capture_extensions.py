@@ -7,7 +7,7 @@ import numpy as np
 
 from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.metrics import run_metrics
-from evaleco_env.experiments.statistics import Effect, Estimate, estimate_known
+from evaleco_env.experiments.statistics import Effect, Estimate, estimate
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Wanted, reads
 from evaleco_env.experiments.studies.exposures import (
     EXPOSURE_VARIATIONS,
@@ -84,7 +84,7 @@ def _exposure_claims(results: Results, vary: Variation) -> Iterator[Claim]:
     aftermath = _aftermath(results, vary)
 
     def after(rounds: int, name: str) -> Estimate:
-        return estimate_known(aftermath[name][:, OFFSETS.index(rounds)])
+        return estimate(aftermath[name][:, OFFSETS.index(rounds)])
 
     yield Claim(
         "Subscribers' funding falls by 15 to 25% in the next round", after(1, "funding"), FUNDING_DROP
@@ -107,7 +107,7 @@ def _capacity_claims(results: Results, vary: Variation) -> Iterator[Claim]:
     capped = results[vary(CAPPED)]
     for words, outcome in (("Capped", capped), ("Uncapped", results[CONTROL])):
         parts, counts = outcome["trial_part"], words == "Capped"
-        most, fewest = (estimate_known(end(parts, axis=1)) for end in (np.nanmax, np.nanmin))
+        most, fewest = (estimate(end(parts, axis=1)) for end in (np.nanmax, np.nanmin))
         yield Claim(f"{words}, the largest part of trials is about 34%", most, LARGEST_PART, counts=counts)
         yield Claim(f"{words}, the smallest is about 3.3%", fewest, SMALLEST_PART, counts=counts)
     yield Claim(
@@ -146,7 +146,7 @@ def analyse(results: Results) -> Extensions:
         exposed_part=float(np.isfinite(results[EXPOSED]["exposure_round"]).mean()),
         aftermath={name: by_round(series) for name, series in _aftermath(results, AS_CHOSEN).items()},
         trial_parts={
-            name: dict(zip(providers, map(estimate_known, results[cell]["trial_part"].T), strict=True))
+            name: dict(zip(providers, map(estimate, results[cell]["trial_part"].T), strict=True))
             for name, cell in (("capped", CAPPED), ("uncapped", CONTROL))
         },
         effects={

@@ -8,7 +8,7 @@ from evaleco_env.config.terms import DIMENSIONS, PRIVACY_TYPES
 from evaleco_env.experiments import published
 from evaleco_env.experiments.metrics import run_metrics
 from evaleco_env.experiments.published import RUNGS
-from evaleco_env.experiments.statistics import Estimate, Fit, estimate_known, fit, known_mean
+from evaleco_env.experiments.statistics import Estimate, Fit, estimate, fit, known_mean
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted
 from evaleco_env.experiments.studies.ladder_claims import EQUAL_START, HYPOTHESIS
 from evaleco_env.experiments.studies.measures import (
@@ -76,7 +76,7 @@ def _analyse(results: Results) -> Ladder:
     benchmarks = scored_benchmarks(public, public["gap"])
 
     def by_benchmark(values: np.ndarray) -> dict[str, Estimate]:
-        return {name: estimate_known(values[:, b]) for name, b in benchmarks.items()}
+        return {name: estimate(values[:, b]) for name, b in benchmarks.items()}
 
     contrasts = {
         name: by_benchmark(results[treated]["gap"] - results[control]["gap"])
@@ -98,8 +98,8 @@ def _analyse(results: Results) -> Ladder:
         gaps={rung: by_benchmark(results[rung]["gap"]) for rung in RUNGS},
         contrasts=contrasts,
         widening={name: float(widened[b]) for name, b in benchmarks.items()},
-        hhi={rung: estimate_known(results[rung]["hhi_final"]) for rung in RUNGS},
-        satisfaction={rung: estimate_known(results[rung]["market_satisfaction_final"]) for rung in RUNGS},
+        hhi={rung: estimate(results[rung]["hhi_final"]) for rung in RUNGS},
+        satisfaction={rung: estimate(results[rung]["market_satisfaction_final"]) for rung in RUNGS},
         surplus=surplus,
         heaviest=heaviest,
         surplus_fit=fit(

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evaleco_env.experiments.metrics import run_metrics
-from evaleco_env.experiments.statistics import ROUNDING_ERROR, estimate_known, known_mean
+from evaleco_env.experiments.statistics import ROUNDING_ERROR, estimate, known_mean
 from evaleco_env.experiments.studies.cells import Results, Setup, Wanted
 from evaleco_env.experiments.studies.measures import (
     capabilities,
@@ -60,7 +60,7 @@ def _claims(results: Results, vary: Variation) -> Iterator[Claim]:
     yield Claim("Privacy shrinks the mean size of the gaps", difference(size(private), size(public)), Below())
     yield Claim(
         "Δg falls with the surplus of a benchmark's skill (slope)",
-        estimate_known(_slopes(surplus, private - public)),
+        estimate(_slopes(surplus, private - public)),
         Below(),
     )
     yield Claim(

@@ -10,10 +10,10 @@ from evaleco_env.config.terms import SAFETY, SAFETY_DIMENSION
 from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.published import OUTLIERS
 from evaleco_env.experiments.statistics import (
-    ROUNDING_ERROR,
     Effect,
     Estimate,
-    estimate_known,
+    correlation,
+    estimate,
     known_mean,
     paired_effect,
 )
@@ -29,7 +29,7 @@ def effects(treated: Outcome, control: Outcome, names: Iterable[str]) -> dict[st
 
 def by_round(series: np.ndarray) -> list[Estimate]:
     """Of [seed, round] or [seed, offset]."""
-    return [estimate_known(values) for values in series.T]
+    return [estimate(values) for values in series.T]
 
 
 def is_present(config: Config) -> np.ndarray:
@@ -91,15 +91,8 @@ def users_lot(trace: Trace) -> dict[str, np.ndarray]:
     return {
         "incidents": (trace.incident_severity > 0).sum(axis=(1, 2)),
         "welfare": trace.market_satisfaction.mean(axis=1),
-        "share_tracks_satisfaction": known_mean(_correlation(share, satisfaction), axis=1),
+        "share_tracks_satisfaction": known_mean(correlation(share, satisfaction), axis=1),
     }
-
-
-def _correlation(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Pearson's, along the last axis; NaN where either does not vary."""
-    spreads = a.std(axis=-1), b.std(axis=-1)
-    covariance = ((a - a.mean(axis=-1, keepdims=True)) * b).mean(axis=-1)
-    return covariance / np.where(np.minimum(*spreads) > ROUNDING_ERROR, np.multiply(*spreads), np.nan)
 
 
 def trailing_mean(values: np.ndarray, window: int) -> np.ndarray:

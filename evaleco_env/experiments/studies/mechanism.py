@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaleco_env.envs.trace import Trace
-from evaleco_env.experiments.statistics import Estimate, Fit, estimate_known, fit, known_mean
+from evaleco_env.experiments.statistics import Estimate, Fit, estimate, fit, known_mean
 from evaleco_env.experiments.studies.cells import Cell, Outcome, Results, Setup, Study, Wanted
 from evaleco_env.experiments.studies.measures import capabilities, gaps_by_round, headline, scored_benchmarks
 
@@ -107,10 +107,10 @@ def _analyse(results: Results) -> Mechanism:
         ),
         null=prediction(_forecast_rescoring(private), final_shift),
         rescoring={
-            term: {name: estimate_known(values[:, b]) for name, b in benchmarks.items()}
+            term: {name: estimate(values[:, b]) for name, b in benchmarks.items()}
             for term, values in terms.items()
         },
-        scoring_share=estimate_known(share),
+        scoring_share=estimate(share),
     )
 
 

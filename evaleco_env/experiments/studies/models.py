@@ -12,7 +12,7 @@ from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.experiments.llm import accounts, calling, seating
 from evaleco_env.experiments.metrics import LAST_ROUNDS
 from evaleco_env.experiments.published import RUNGS
-from evaleco_env.experiments.statistics import Estimate, estimate_known, held_out_seeds
+from evaleco_env.experiments.statistics import Estimate, estimate, held_out_seeds
 from evaleco_env.experiments.studies.cells import Cell, Outcome, Setup
 from evaleco_env.experiments.studies.ladder import CONTRASTS, WHOLE_EFFECT
 from evaleco_env.experiments.studies.measures import final_gaps, market_series, scored_benchmarks
@@ -59,7 +59,7 @@ class ModelLadder:
 
     def by_benchmark(self, values: np.ndarray) -> dict[str, Estimate]:
         """Of [seed, benchmark], over the seeds that have a value."""
-        return {name: estimate_known(values[:, b]) for name, b in self.benchmarks.items()}
+        return {name: estimate(values[:, b]) for name, b in self.benchmarks.items()}
 
 
 class Models:

@@ -8,7 +8,7 @@ import numpy as np
 from evaleco_env.config.terms import LEVERS, NONE, SEVERITIES
 from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.metrics import run_metrics
-from evaleco_env.experiments.statistics import Effect, Estimate, Trajectory, estimate_known, trajectory
+from evaleco_env.experiments.statistics import Effect, Estimate, Trajectory, estimate, trajectory
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted
 from evaleco_env.experiments.studies.measures import effects, market_series
 from evaleco_env.experiments.studies.verdicts import (
@@ -118,9 +118,7 @@ def _analyse(results: Results) -> Regulation:
     cells = {preset: results[cell] for preset, cell in PRESETS.items()}
     return Regulation(
         judgement=HYPOTHESIS.judge(results),
-        levels={
-            name: {preset: estimate_known(cell[name]) for preset, cell in cells.items()} for name in METRICS
-        },
+        levels={name: {preset: estimate(cell[name]) for preset, cell in cells.items()} for name in METRICS},
         effects=effects(cells["eu"], cells["us"], METRICS),
         series={name: {preset: trajectory(cell[name]) for preset, cell in cells.items()} for name in SERIES},
     )

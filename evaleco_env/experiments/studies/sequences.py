@@ -7,7 +7,7 @@ import numpy as np
 from evaleco_env.config.sequences import SEQUENCES
 from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments.published import RUNGS
-from evaleco_env.experiments.statistics import Estimate, estimate_known, known_mean
+from evaleco_env.experiments.statistics import Estimate, estimate, known_mean
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted
 from evaleco_env.experiments.studies.measures import gaps_by_round, scored_benchmarks
 
@@ -37,13 +37,13 @@ def _order(results: Results, sequence: str) -> Order:
     benchmarks = scored_benchmarks(public, public["mean_gap"])
     shift = private["mean_gap"] - public["mean_gap"]
     return Order(
-        overall={rung: estimate_known(cell["overall_gap"]) for rung, cell in cells.items()},
-        overall_shift=estimate_known(private["overall_gap"] - public["overall_gap"]),
+        overall={rung: estimate(cell["overall_gap"]) for rung, cell in cells.items()},
+        overall_shift=estimate(private["overall_gap"] - public["overall_gap"]),
         gaps={
-            name: {rung: estimate_known(cell["mean_gap"][:, b]) for rung, cell in cells.items()}
+            name: {rung: estimate(cell["mean_gap"][:, b]) for rung, cell in cells.items()}
             for name, b in benchmarks.items()
         },
-        shifts={name: estimate_known(shift[:, b]) for name, b in benchmarks.items()},
+        shifts={name: estimate(shift[:, b]) for name, b in benchmarks.items()},
     )
 
 

@@ -16,7 +16,7 @@ from evaleco_env.config.schema import Config
 from evaleco_env.envs.trace import Trace
 from evaleco_env.experiments import published
 from evaleco_env.experiments.metrics import run_metrics
-from evaleco_env.experiments.statistics import Effect, Estimate, estimate_known, known_mean
+from evaleco_env.experiments.statistics import Effect, Estimate, estimate, known_mean
 from evaleco_env.experiments.studies.adapting import Cast, Search
 from evaleco_env.experiments.studies.cells import Cell, Results, Setup, Study, Wanted, reads
 from evaleco_env.experiments.studies.exposures import (
@@ -252,11 +252,11 @@ def _analyse(results: Results) -> Sponsorship:
         disclosed=disclosed,
         rotated=rotated,
         exposed_part=float(np.isfinite(exposure).mean()),
-        exposure_round=estimate_known(exposure),
+        exposure_round=estimate(exposure),
         by_round={edge: {terms: by_round(edges[terms][edge]) for terms in TERMS} for edge in EDGES},
         by_offset={edge: by_round(around(edges[HIDDEN][edge], exposure, OFFSETS)) for edge in EDGES},
         by_period={
-            (terms, period): {edge: estimate_known(periods[terms][period][edge]) for edge in EDGES}
+            (terms, period): {edge: estimate(periods[terms][period][edge]) for edge in EDGES}
             for terms, period in _SHOWN
         },
         effects={terms: effects(results[terms], results[NONE], METRICS) for terms in TERMS},

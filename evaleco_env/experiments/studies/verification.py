@@ -10,7 +10,7 @@ from evaleco_env.config import opening
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import FUNDER_TYPES, SAFETY
 from evaleco_env.envs.trace import Trace
-from evaleco_env.experiments.statistics import ROUNDING_ERROR, Estimate, estimate_known, known_mean
+from evaleco_env.experiments.statistics import ROUNDING_ERROR, Estimate, estimate, known_mean
 from evaleco_env.experiments.studies.adapting import Cast, OneOverstating, Search, touched
 from evaleco_env.experiments.studies.cells import Cell, Players, Results, Setup, Study, Wanted, reads
 from evaleco_env.experiments.studies.measures import is_present, users_lot
@@ -163,7 +163,7 @@ def _of_promises(results: Results, cast: Cast, vary: Variation) -> Iterator[Clai
         "The rest bunch together": (np.abs(rest - centre[:, None]), Below(TRUTHFUL)),
     }
     for words, (values, expected) in claims.items():
-        yield Claim(words, estimate_known(known_mean(values, axis=1)), expected, cast.name, bool(cast.search))
+        yield Claim(words, estimate(known_mean(values, axis=1)), expected, cast.name, bool(cast.search))
 
 
 def _claims(results: Results, vary: Variation) -> Iterator[Claim]:

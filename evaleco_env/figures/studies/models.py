@@ -8,7 +8,7 @@ import numpy as np
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.metrics import LAST_ROUNDS
 from evaleco_env.experiments.published import RUNGS
-from evaleco_env.experiments.statistics import estimate_known, fit
+from evaleco_env.experiments.statistics import estimate, fit
 from evaleco_env.experiments.studies.measures import headline
 from evaleco_env.experiments.studies.models import MARKET, ModelLadder, Player
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Rows, Sheet
@@ -117,7 +117,7 @@ def _rung_sheets(ladder: ModelLadder) -> list[Sheet]:
             player.label,
             rung,
             int(player.valid[rung].sum()),
-            *(estimate_known(outcome[each]) for each in MARKET),
+            *(estimate(outcome[each]) for each in MARKET),
         ]
         for player, rung, outcome in cells
     ]
