@@ -31,13 +31,35 @@ _NOT_SETTINGS = {
     "condition": "give it as the condition argument, or with --condition",
 }
 _AXES = {"portfolio": AREAS} | dict.fromkeys(("capability", "weights", "holdout_anchor", "needs"), DIMENSIONS)
-Entry = dict[str, Any]
+Entry = dict[Any, Any]
+_STATED = object()  # under this key an entry holds the fields that were chosen, not inherited
 
 
 def setting_of(key: str) -> str:
     """The field of `Config` that a key such as `Rounds` or `providers.Apex AI.cost_advantage` changes."""
     field = _spelling(key.partition(".")[0], [*Config.model_fields, *SYNONYMS])
     return SYNONYMS.get(field, field)
+
+
+def names_a_setting(key: object) -> bool:
+    """Whether the key, in any spelling, says what world is played. `condition` and `config` do."""
+    return isinstance(key, str) and _folded(setting_of(key)) in (*Config.model_fields, "condition", "config")
+
+
+def value_of(config: Config, key: str) -> Any:
+    """What a key, spelt in any way that `edit` takes, holds in a config, as JSON's types."""
+    require_setting(key)
+    field, path = setting_of(key), key.partition(".")[2]
+    value = config.model_dump(mode="json", include={field})[field]
+    if path:
+        ((name, edits),) = _nested(key, path, value, None).items()
+        ((setting, parts),) = edits.items()
+        entry = next(each for each in value if each["name"] == name)
+        value = entry.get(setting := _spelling(setting, entry))
+        for part in parts or ():
+            levels = dict(zip(_AXES[setting], value, strict=True)) if setting in _AXES else value
+            value = levels[_spelling(part, levels)]
+    return value
 
 
 def require_setting(key: str) -> None:
@@ -58,7 +80,9 @@ def edit(config: Config, changes: Mapping[str, Any]) -> Config:
             raise ConfigError(f"{earlier!r} and {key!r} both set {field}{dot}{path}; keep one.")
         given[field, _folded(path)] = given[field, ""] = key
         if field in LISTS:
-            entries = values.get(field, [dict(entry) for entry in getattr(config, field)])
+            entries = values.get(
+                field, [{**dict(each), _STATED: each.stated} for each in getattr(config, field)]
+            )
             values[field] = _edit_list(field, entries, _nested(key, path, entries, value) if dot else value)
         elif dot:
             raise ConfigError(f"{key!r}: {field} is a single setting, with no parts.")
@@ -68,7 +92,8 @@ def edit(config: Config, changes: Mapping[str, Any]) -> Config:
         values[field] = _validated(field, values[field])
     edited = config.replace(**(_following_the_pool(config, values) | values))
     _require_tagged(edited, config)
-    return edited
+    is_dump = Config.model_fields.keys() <= values.keys()
+    return edited.stating(() if is_dump else {*config.stated, *map(setting_of, changes)})
 
 
 def _require_tagged(edited: Config, before: Config) -> None:
@@ -150,6 +175,8 @@ def _fields(field: str, where: Any, stated: Any) -> Entry:
     keys = [*LISTS[field].model_fields, "like", "remove"]
     _require_once(f"{field}[{where!r}]", dict(stated))
     entry = {_spelling(key, keys): value for key, value in dict(stated).items()}
+    if isinstance(stated, Frozen):
+        entry[_STATED] = stated.stated
     if not isinstance(entry.get("name", where if isinstance(where, str) else None), str):
         raise ConfigError(f"{field}[{where!r}]: every entry needs a name, as text.")
     return entry
@@ -179,6 +206,7 @@ def _inherit(field: str, name: str, entry: Entry, known: Mapping[str, Entry], me
             f"{field}: {unknown_name('name', name, known)} A new entry needs more settings, or `like`."
         )
     inherited = {**known.get(model, {}), "name": name}
+    inherited[_STATED] = {*entry, *(inherited.get(_STATED, ()) if model == name else ())}
     for key, value in entry.items():
         before = inherited.get(key)
         if key in _AXES and isinstance(before, tuple | list):
@@ -199,7 +227,8 @@ def _validated(field: str, entries: list[Entry]) -> tuple[Any, ...]:
     models = []
     for entry in entries:
         try:
-            models.append(LISTS[field](**{str(key): value for key, value in entry.items()}))
+            stated = entry.pop(_STATED)
+            models.append(LISTS[field](**{str(key): value for key, value in entry.items()}).stating(stated))
         except ConfigError as error:
             raise ConfigError(f"In {field}[{entry['name']!r}]: {error}") from None
     return tuple(models)
@@ -216,7 +245,9 @@ def _following_the_pool(config: Config, values: dict[str, Any]) -> dict[str, Any
             return {}  # the schema will say what is wrong
     if removed := set(before) - set(pool):
         values["providers"] = tuple(
-            each.replace(focus={name: level for name, level in each.focus.items() if name not in removed})
+            each.replace(
+                focus={name: level for name, level in each.focus.items() if name not in removed}
+            ).stating(each.stated)
             for each in values.get("providers", config.providers)
         )
     candidates = [name for name in pool if name not in values.get("benchmark_sequence", ())]

@@ -97,7 +97,17 @@ class Frozen(BaseModel):
 
     def replace(self, /, **changes: Any) -> Self:
         """A validated copy with some values changed."""
-        return type(self)(**{**dict(self), **changes})
+        return type(self)(**{**dict(self), **changes}).stating({*self.stated, *changes})
+
+    @property
+    def stated(self) -> frozenset[str]:
+        """The fields that somebody chose, at their defaults or not. A dump has all, and so tells of none."""
+        chosen = self.model_fields_set
+        return frozenset(chosen if len(chosen) < len(self.__dict__) else ())
+
+    def stating(self, fields: Iterable[str]) -> Self:
+        """An equal copy in which these count as chosen."""
+        return self.model_construct(set(fields), **dict(self))
 
 
 def _explain(model: type[BaseModel], error: ValidationError) -> str:

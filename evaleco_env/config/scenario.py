@@ -27,10 +27,12 @@ class Scenario:
     base: Config
     parts: tuple[str, ...]  # registered conditions, in the registry's order
     settings: Mapping[str, Any]  # given one by one, as keywords
+    asked: Config = field(init=False, compare=False, repr=False)  # the base and settings, before conditions
     config: Config = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "config", _apply(self.base, self.parts, self.settings))
+        object.__setattr__(self, "asked", edit(self.base, self.settings) if self.settings else self.base)
+        object.__setattr__(self, "config", _apply(self.asked, self.parts, self.settings))
         require_complete(self.config)
 
     @classmethod
@@ -91,14 +93,16 @@ def _as_config(config: ConfigLike) -> Config:
         raise ConfigError(f"{config}: {error}") from None
 
 
-def _apply(base: Config, parts: tuple[str, ...], settings: Mapping[str, Any]) -> Config:
-    config = edit(base, settings) if settings else base
+def _apply(config: Config, parts: tuple[str, ...], settings: Mapping[str, Any]) -> Config:
     given = {setting_of(key) for key in settings}
     setters = {key: ("the keyword given", getattr(config, key)) for key in given}
     changes: dict[str, Any] = {}
     for part in parts:
         for key, value in CONDITIONS[part].adjustable.items():
-            if key not in given and getattr(config, key) == Config.model_fields[key].default:
+            if (
+                key not in {*given, *config.stated}
+                and getattr(config, key) == Config.model_fields[key].default
+            ):
                 changes[key] = value
         for key, value in CONDITIONS[part].settings.items():
             if key == "shocks":
@@ -112,6 +116,6 @@ def _apply(base: Config, parts: tuple[str, ...], settings: Mapping[str, Any]) ->
                 )
             changes[key] = value
     try:
-        return config.replace(**changes) if changes else config
+        return config.replace(**changes).stating(config.stated) if changes else config
     except ConfigError as error:
         raise ConfigError(f"The condition {'+'.join(parts)!r} does not fit this world: {error}") from None

@@ -28,33 +28,36 @@ def _default_world() -> dict[str, Any]:
     return tomllib.loads(files(__package__).joinpath("default_world.toml").read_text(encoding="utf-8"))
 
 
-def _listed(key: str, description: str, least: int, most: int) -> Any:
+def _listed(key: str, description: str, least: int, most: int, model: type[Frozen] | None = None) -> Any:
     """A list that defaults to the default world's."""
+
+    @cache
+    def default() -> tuple[Any, ...]:
+        return tuple(model(**each).stating(()) if model else each for each in _default_world()[key])
+
     return Field(
-        default_factory=lambda: _default_world()[key],
-        validate_default=True,
-        min_length=least,
-        max_length=most,
-        description=description,
+        default_factory=lambda: default(), min_length=least, max_length=most, description=description
     )
 
 
 class WorldSettings(Frozen):
     rounds: int = setting(40, "Length of the game; it takes one step fewer.", ge=2, le=MAX_ROUNDS)
 
-    providers: tuple[Provider, ...] = _listed("providers", "The roster.", 2, MAX_PROVIDERS)
-    benchmarks: tuple[Benchmark, ...] = _listed("benchmarks", "The evaluator's pool.", 1, MAX_BENCHMARKS)
+    providers: tuple[Provider, ...] = _listed("providers", "The roster.", 2, MAX_PROVIDERS, Provider)
+    benchmarks: tuple[Benchmark, ...] = _listed(
+        "benchmarks", "The evaluator's pool.", 1, MAX_BENCHMARKS, Benchmark
+    )
     opening_benchmarks: tuple[str, ...] = _listed(
         "opening_benchmarks", "Those active in round 0.", 1, MAX_BENCHMARKS
     )
     benchmark_sequence: tuple[str, ...] = _listed(
         "benchmark_sequence", "Those that arrive later, in order.", 0, MAX_BENCHMARKS
     )
-    profiles: tuple[Profile, ...] = _listed("profiles", "Consumers' use cases.", 1, MAX_PROFILES)
+    profiles: tuple[Profile, ...] = _listed("profiles", "Consumers' use cases.", 1, MAX_PROFILES, Profile)
     archetypes: tuple[Archetype, ...] = _listed(
-        "archetypes", "Consumers' ways of choosing.", 1, MAX_ARCHETYPES
+        "archetypes", "Consumers' ways of choosing.", 1, MAX_ARCHETYPES, Archetype
     )
-    funders: tuple[Funder, ...] = _listed("funders", "The funders.", 1, MAX_FUNDERS)
+    funders: tuple[Funder, ...] = _listed("funders", "The funders.", 1, MAX_FUNDERS, Funder)
     shocks: tuple[Shock, ...] = setting((), "Scheduled outside events.", max_length=MAX_SHOCKS)
 
     enable_consumers: bool = setting(True, "Without consumers, shares stay equal.")

@@ -1,0 +1,103 @@
+"""Refusing input that changes nothing in any world of a job, since that would pass for a null result."""
+
+import reprlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from evaleco_env.config.conditions import CONDITIONS
+from evaleco_env.config.edits import LISTS
+from evaleco_env.config.needs import NEEDS, PROMPTS
+from evaleco_env.config.scenario import Scenario
+from evaleco_env.config.schema import Config
+from evaleco_env.errors import ConfigError
+
+Verdict = tuple[str, str | None]  # an input, and what it lacks in one world
+_MOST_SHOWN = 8
+
+
+def require_effective(scenarios: Iterable[Scenario], *, prompts: bool = True) -> None:
+    """Call it once with all the worlds of a job, when no further condition can be added to them.
+
+    `prompts` is false if it is known that no seat reads a prompt.
+    """
+    lacking: dict[str, str] = {}
+    used = set()
+    for scenario in scenarios:
+        for what, lack in (*_settings(scenario, prompts), *_conditions(scenario, prompts)):
+            if lack is None:
+                used.add(what)
+            else:
+                lacking.setdefault(what, lack)
+    if idle := [
+        f"{what} would have no effect: it needs {lacking[what]}." for what in lacking if what not in used
+    ]:
+        more = [f"… and {len(idle) - _MOST_SHOWN} more."] * (len(idle) > _MOST_SHOWN)
+        raise ConfigError("\n".join(idle[:_MOST_SHOWN] + more))
+
+
+def lack_of(config: Config, row: str, entry: Any = None, prompts: bool = True) -> str | None:
+    """The first thing that a row of `NEEDS` asks for and this world lacks."""
+    for need in NEEDS.get(row, NEEDS.get(f"{row.partition('.')[0]}.*", ()) if entry else ()):
+        if not (prompts if need is PROMPTS else need.is_met(config, entry)):
+            return need.remedy.format(entry=entry)
+    return None
+
+
+def _settings(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:
+    """A value that the world would have had anyway is harmless, unless a condition replaces it."""
+    asked, config = scenario.asked, scenario.config
+    usual = Config() if scenario.base.stated else scenario.base
+    for key in sorted(asked.stated):
+        value = getattr(asked, key)
+        if key not in LISTS and value != getattr(config, key):
+            culprit = next(part for part in scenario.parts if key in CONDITIONS[part].settings)
+            shown = reprlib.repr(getattr(config, key))
+            yield key, f"a world without the condition {culprit!r}, which makes it {shown}"
+        elif value == getattr(usual, key):
+            if lack_of(config, key, prompts=prompts) is None:
+                yield key, None
+        else:
+            yield key, (lack := lack_of(config, key, prompts=prompts))
+            if key in LISTS and lack is None:
+                yield from _entries(config, key, value, getattr(usual, key))
+
+
+def _entries(config: Config, key: str, entries: Any, usual: Any) -> Iterator[Verdict]:
+    known, fields = {each.name: each for each in usual}, LISTS[key].model_fields
+    for place, entry in enumerate(entries):
+        repeats = sum(each.name == entry.name for each in entries[:place])
+        what = f"{key}.{entry.name}" + (f" (number {repeats + 1})" if repeats else "")
+        if entry in usual:
+            continue
+        if before := known.get(entry.name):
+            changed = [
+                name for name in entry.stated or fields if getattr(entry, name) != getattr(before, name)
+            ]
+        else:
+            yield what, (lack := lack_of(config, f"{key}.*", entry))
+            optional = [name for name in entry.stated if not (lack or fields[name].is_required())]
+            changed = [
+                name
+                for name in optional
+                if getattr(entry, name) != fields[name].get_default(call_default_factory=True)
+            ]
+        for name in sorted(changed):
+            yield f"{what}.{name}", lack_of(config, f"{key}.{name}", entry)
+
+
+def _conditions(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:
+    """A condition is idle if all that it changes is, or if none of its shocks happens."""
+    asked, config = scenario.asked, scenario.config
+    for part in scenario.parts:
+        changes = {**CONDITIONS[part].adjustable, **CONDITIONS[part].settings}
+        shocks = [shock for shock in changes.get("shocks", ()) if shock not in asked.shocks]
+        lacks = [lack_of(config, "shocks.*", shock) for shock in shocks] or [
+            lack_of(config, key, prompts=prompts)
+            for key in changes
+            if getattr(config, key) != getattr(asked, key)
+        ]
+        lack = lacks[0] if lacks and all(lacks) else None
+        # Each condition plays on its own, even a repair that has nothing to mend in the default world.
+        if lack and scenario.parts == (part,) and lack == lack_of(Scenario.of(part).config, part):
+            lack = None
+        yield f"{'The shock of the' if shocks else 'The'} condition {part!r}", lack
