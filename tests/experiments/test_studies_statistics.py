@@ -8,7 +8,7 @@ from evaleco_env.experiments.studies.mechanism import out_of_fold_forecast
 from evaleco_env.figures.studies.wording import change, directions
 
 CONTROL = np.array([1.0, 2.0, 3.0, 4.0])
-TREATED = np.array([2.0, 2.75, 4.25, 5.0])
+TREATED = np.array([2.0, 2.5, 4.5, 5.0])
 
 
 def test_a_paired_effect_agrees_with_scipy():
@@ -52,9 +52,10 @@ def test_a_forecast_learns_from_other_seeds_only():
 
 
 def test_words_follow_the_interval():
-    assert change("x", paired_effect(TREATED, CONTROL)).startswith("x rises (+1.0000")
-    assert change("x", paired_effect(CONTROL, TREATED)).startswith("x falls (−1.0000")
-    assert "no clear change" in change("x", paired_effect(TREATED[::-1], CONTROL))
+    treated, control = np.tile([TREATED, CONTROL], 3)
+    assert change("x", paired_effect(treated, control)).startswith("x rises (+1.0000")
+    assert change("x", paired_effect(control, treated)).startswith("x falls (−1.0000")
+    assert "no clear change" in change("x", paired_effect(treated[::-1], control))
     assert "too few seeds" in change("x", paired_effect([2.0], [1.0]))
-    counted = directions(map(estimate, (TREATED, TREATED, -TREATED, [-1, 1])), "things")
+    counted = directions(map(estimate, (treated, treated, -treated, [-1, 1])), "things")
     assert counted == "rises on 2 of 4 things, falls on 1 and shows no clear change on 1"
