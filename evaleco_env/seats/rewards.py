@@ -9,7 +9,7 @@ import numpy as np
 
 from evaleco_env.config.terms import ROLES
 from evaleco_env.errors import ConfigError, require_name
-from evaleco_env.seats.quantities import Batch, benchmark_gaps
+from evaleco_env.seats.quantities import Batch
 
 RewardFunction = Callable[[Batch], np.ndarray]
 """Gives [W, seats of the role], absent seats included, or [W] for a reward that they all share."""
@@ -22,16 +22,15 @@ class Reward(NamedTuple):
 
 
 def _accuracy(batch: Batch) -> np.ndarray:
-    gaps = benchmark_gaps(
-        batch.capability,
-        batch.benchmark_score,
-        batch.benchmark_scored,
-        batch.public_weights,
-        batch.needs,
-        batch.segment_fraction,
-    )
-    per_benchmark = np.abs(gaps.mean(axis=1, where=batch.present[:, :, None]))
-    return -np.nansum(per_benchmark, axis=1) / np.maximum(np.isfinite(per_benchmark).sum(axis=1), 1)
+    """Each segment reads the benchmark that serves it best, so taking one away never lowers the error."""
+    present = batch.present[:, :, None]
+    usefulness = batch.capability @ (batch.needs / batch.needs.sum(axis=1, keepdims=True)) * present
+    scores = (batch.benchmark_score * present).swapaxes(1, 2)  # [W, B, P]
+    own = np.where(batch.benchmark_scored, np.square(scores).sum(axis=2), np.inf)
+    # |score - usefulness|², expanded so that no [W, B, S, P] array is made.
+    nearest = (own[:, :, None] - 2 * scores @ usefulness).min(axis=1) + np.square(usefulness).sum(axis=1)
+    errors = np.sqrt((nearest / present.sum(axis=1)).clip(0, 1))  # [W, S]; 1 while there are no scores
+    return -(errors * batch.segment_fraction).sum(axis=1)
 
 
 _WELFARE = Reward(attrgetter("market_satisfaction"), "Market satisfaction.")
@@ -53,7 +52,11 @@ REWARDS: Mapping[str, Mapping[str, Reward]] = {  # each role's first is its defa
         "welfare": _WELFARE,
     },
     "evaluator": {
-        "accuracy": Reward(_accuracy, "Minus the mean absolute per-benchmark gap."),
+        "accuracy": Reward(
+            _accuracy,
+            "Minus the mean, over users, of the error of the active benchmark that best predicts what each "
+            "provider is worth to them (the root mean square of score less capability × needs).",
+        ),
         "welfare": _WELFARE,
     },
 }
@@ -74,7 +77,7 @@ LOGGED: Mapping[str, Mapping[str, str]] = {  # each role's `info` keys, and the 
 
 
 @dataclass(frozen=True)
-class _Checked:
+class UsersReward:
     """A user's reward function, with its answer checked."""
 
     function: RewardFunction
@@ -104,7 +107,7 @@ def reward_functions(
     for role, named in REWARDS.items():
         reward = chosen.get(role)
         if callable(reward):
-            functions[role] = _Checked(reward, role, seat_counts[role])
+            functions[role] = UsersReward(reward, role, seat_counts[role])
         else:
             name = next(iter(named)) if reward is None else reward
             require_name(f"{role} reward", name, named)

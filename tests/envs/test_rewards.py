@@ -1,12 +1,14 @@
 """Rewards, and the trace of a rollout."""
 
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from evaleco_env import rollout
+from evaleco_env import Policy, make_policy, rollout
 from evaleco_env.envs.trace import GAP_QUANTITIES
+from evaleco_env.seats.rewards import REWARDS
 from tests.envs.helpers import EVERY_ROLE, play_on, same, seat_env, started
 
 QUANTITY_OF = {
@@ -37,8 +39,10 @@ def test_the_other_roles_default_rewards():
         payoffs = {"vc": stakes * np.diff(share, axis=0), "corporate": stakes * share[1:]}
         expected = payoffs[funder.type].sum(axis=1) if funder.type in payoffs else welfare
         np.testing.assert_allclose(trace.rewards[f"funder_{f}"][0], expected, atol=1e-12)
-    gaps = list(trace.benchmark_gap().values())
-    assert trace.rewards["evaluator_0"][0, -1] == pytest.approx(-np.abs(gaps).mean())
+    scores = trace.benchmark_score[0, -1][:, trace.benchmark_scored[0, -1] > 0]  # [P, active]
+    worth = trace.capability[0, -1] @ (trace.needs[0] / trace.needs[0].sum(axis=0))  # [P, S]
+    errors = np.sqrt(np.square(scores[:, :, None] - worth[:, None]).mean(axis=0)).min(axis=0)
+    assert trace.rewards["evaluator_0"][0, -1] == pytest.approx(-errors @ trace.segment_fraction[0, -1])
 
 
 def test_a_dict_sets_functions_and_names_by_role():
@@ -86,3 +90,37 @@ def test_a_trace_has_seed_round_and_provider_axes_and_can_be_pickled():
 def test_a_trace_says_what_was_not_recorded(name):
     with pytest.raises(AttributeError, match="'market_share' was not recorded"):
         getattr(rollout(record="score", rounds=2), name)
+
+
+class Pruner(Policy):
+    """Retires a benchmark at the chosen reviews, and otherwise does as the heuristic does."""
+
+    def __init__(self, reviews):
+        self.reviews, self.heuristic = reviews, make_policy("heuristic")
+
+    def act(self, observations, memory):
+        retirements = observations.action_mask.copy()
+        retirements[:, : 1 + len(observations.seats[0].benchmark_names)] = False
+        chosen = np.isin(observations["round_number"] // 4, self.reviews)
+        return np.where(chosen, retirements.argmax(axis=1), self.heuristic.act(observations, memory))
+
+
+@pytest.mark.parametrize("reviews", [range(10), [0], [0, 1, 2], [3, 4, 5, 6, 7, 8]])
+def test_shrinking_the_suite_does_not_pay_the_evaluator(reviews):
+    kept, shrunk = (
+        rollout(EVERY_ROLE, range(50), {"evaluator": policy}, record=[]).returns["evaluator_0"].mean()
+        for policy in ("heuristic", Pruner(list(reviews)))
+    )
+    assert shrunk < kept
+
+
+def test_hiding_any_benchmark_never_raises_the_evaluators_reward():
+    accuracy, batch = (
+        REWARDS["evaluator"]["accuracy"].function,
+        started(EVERY_ROLE, steps=20)._game.engine.batch,
+    )
+    whole, fewer = accuracy(batch), []
+    for b in np.flatnonzero(batch.benchmark_scored[0]):
+        scored = batch.benchmark_scored * (np.arange(22) != b)
+        fewer.append(accuracy(SimpleNamespace(**vars(batch) | {"benchmark_scored": scored})))
+    assert max(fewer) <= whole and min(fewer) < whole

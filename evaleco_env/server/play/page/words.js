@@ -52,7 +52,7 @@ export const AIMS = {
   },
   accuracy: {
     name: "accuracy",
-    explanation: "0 is perfect, and −5 means that scores are 5 points off from what users really get.",
+    explanation: "0 is perfect, and −5 means that a user's best benchmark is 5 points off from what they really get.",
     write: (value) => points(value, 2),
   },
 };
