@@ -7,7 +7,8 @@ so 39 steps. docs/reference.md lists every observation, action and reward.
 Arguments, the same for all three forms:
 
 - `condition`: a name such as "private_only+no_regulator"; `evaleco list` shows them.
-- `reward`: the providers' reward by name, a function of the batch, or a dict of those by role.
+- `reward`: a name, a function of the batch, or a dict of those by role. One that is not keyed by role is the
+  providers', unless the caller plays only another role.
 - `agents`: the agents or roles that the caller plays. The default is all of them.
 - `policies`: who plays the other seats, by agent or role. The default is the heuristic.
 - `config`: the world that the condition changes: a `Config`, or a mapping of what differs from the default.
@@ -35,7 +36,7 @@ __all__ = ["batched_env", "env", "parallel_env"]
 def parallel_env(
     condition: str = DEFAULT_CONDITION,
     *,
-    reward: RewardChoice = "share",
+    reward: RewardChoice | None = None,
     agents: str | Iterable[str] = ROLES,
     policies: Policies | None = None,
     config: ConfigLike = None,
@@ -59,7 +60,7 @@ def batched_env(
     num_worlds: int,
     condition: str | Sequence[str] = DEFAULT_CONDITION,
     *,
-    reward: RewardChoice = "share",
+    reward: RewardChoice | None = None,
     agents: str | Iterable[str] = ROLES,
     policies: Policies | None = None,
     config: ConfigLike = None,

@@ -15,6 +15,7 @@ from evaleco_env.seats.quantities import QUANTITIES
 from evaleco_env.seats.rewards import LOGGED
 from evaleco_env.seats.seat import Seat, seats_of
 from evaleco_env.seats.slices import MONEY, Slice, Vector
+from evaleco_env.storage.tables import Markdown, markdown_table
 from evaleco_env.version import ENV_VERSION
 
 _INTRODUCTION = f"""\
@@ -69,7 +70,7 @@ def reference_page() -> str:
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] * len(header), *rows))
+    return markdown_table(header, (map(Markdown, row) for row in rows)) + "\n"
 
 
 def _topic(name: str) -> str:

@@ -1,16 +1,52 @@
 """The base of every environment."""
 
 import copy
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any, Self
 
-from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.config.edits import names_a_setting
+from evaleco_env.envs.game import Game, Recipe, Seeds
+from evaleco_env.errors import ConfigError
+
+_ARGUMENTS = ("reward", "policies", "seat", "continuous_actions", "max_episode_steps")
+
+
+@lru_cache(maxsize=1024)
+def is_fixed_at_construction(name: str) -> bool:
+    """Whether this names a setting, or another argument that makes the game what it is."""
+    return name in _ARGUMENTS or names_a_setting(name)
+
+
+def refuse_change(name: str, how: str) -> None:
+    raise ConfigError(
+        f"{how} cannot change {name!r}, which is fixed when an environment is made. Make a new environment; "
+        "a vector environment can also mix a list of conditions."
+    )
+
+
+def require_no_settings(options: Mapping[str, Any] | None) -> None:
+    """Other options are let through: PettingZoo's own tests pass one that means nothing."""
+    for name in map(str, options or ()):
+        if is_fixed_at_construction(name) or name in ("agents", "max_cycles", "render_mode", "seed"):
+            refuse_change(name, "reset(options=...)")
 
 
 class Adapter:
     """The base of every environment: the game behind it, and what they all offer beyond their API."""
 
     _game: Game
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if is_fixed_at_construction(name):
+            refuse_change(name, "Setting an attribute")
+        object.__setattr__(self, name, value)
+
+    def _reset(self, seed: Seeds, options: Mapping[str, Any] | None, worlds: Any = None) -> None:
+        require_no_settings(options)
+        if not self._game.has_started:
+            self._game.require_all_used()
+        self._game.reset(seed, worlds)
 
     @property
     def max_cycles(self) -> int | None:

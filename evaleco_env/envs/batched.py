@@ -42,9 +42,9 @@ class BatchedEnv(Adapter):
     def episode_seeds(self) -> np.ndarray:
         return self._game.seeds
 
-    def reset(self, seed: Seeds = None) -> tuple[ByRole, ByRole]:
+    def reset(self, seed: Seeds = None, options: Mapping[str, Any] | None = None) -> tuple[ByRole, ByRole]:
         """Observations and infos. One seed `s` gives world `w` the seed `s + w`."""
-        self._game.reset(seed)
+        self._reset(seed, options)
         return self._observe()
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByRole, ByRole, np.ndarray, np.ndarray, ByRole]:
@@ -55,14 +55,14 @@ class BatchedEnv(Adapter):
         """
         game = self._game
         game.require_started()
-        game.step(self._checked(actions))
+        checked, restart = self._checked(actions), game.prepare_autoreset()
+        game.step(checked)
         rewards = {role: game.rewards(role) for role in game.sides}
         terminated, truncated = game.endings()
         observations, infos = self._observe()
-        ended = np.flatnonzero(terminated | truncated)
-        if len(ended):
+        if restart:
             final = {"final_obs": observations, "final_info": infos, "final_state": game.state()}
-            game.reset(worlds=ended)
+            restart()
             observations, infos = self._observe()
             infos.update(final)
         return observations, rewards, terminated, truncated, infos

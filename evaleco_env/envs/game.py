@@ -1,13 +1,15 @@
 """What every adapter shares: an engine, the seats that the caller plays, and policies in the rest."""
 
-from collections.abc import Mapping, Sequence
+import copy
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from evaleco_env.config.actors import Shock
+from evaleco_env.config.effects import require_effective
 from evaleco_env.config.scenario import ConfigLike, Scenario
 from evaleco_env.config.terms import ROLES
 from evaleco_env.errors import ConfigError, EpisodeError, require_count
@@ -16,8 +18,15 @@ from evaleco_env.seats import validation
 from evaleco_env.seats.engine import Engine, as_columns
 from evaleco_env.seats.events import Event
 from evaleco_env.seats.layout import DISCRETE_ROLES
-from evaleco_env.seats.lineup import Note, Policies, assign_policies, decide_together, form_teams
-from evaleco_env.seats.rewards import LOGGED, RewardChoice, reward_functions
+from evaleco_env.seats.lineup import (
+    Note,
+    Policies,
+    assign_policies,
+    decide_together,
+    form_teams,
+    require_seated,
+)
+from evaleco_env.seats.rewards import LOGGED, RewardChoice, UsersReward, reward_functions
 from evaleco_env.seats.seat import Seat, require_agent, select_agents
 from evaleco_env.seats.seeds import as_seeds, following_seeds, fresh_seeds, is_many
 from evaleco_env.seats.usage import Usage
@@ -34,7 +43,9 @@ class Recipe:
     agents: str | tuple[str, ...] = ROLES  # the caller's seats, by agent or role
     policies: Policies | None = None
     reward: RewardChoice | None = None
-    reward_role: str = "provider"  # whose reward it is, if it is not keyed by role
+    reward_role: str = (
+        "provider"  # whose reward it is, if it is not keyed by role and the caller plays several
+    )
     continuous_actions: bool = False
     num_worlds: int = 1
 
@@ -103,12 +114,52 @@ class Game:
                 key in self.sides and not any(engine.seats[a].role == key for a in others)
             ):
                 raise ConfigError(f"{key!r} is played by the caller, so it cannot also be given a policy.")
-        self.teams = form_teams(engine, self.policies)
-        self.reward_functions = reward_functions(recipe.reward, engine.layout.seat_counts, recipe.reward_role)
+        self.teams = form_teams(engine, self.policies, reports_usage=not self.agents)
+        self._reward_role = next(iter(self.sides)) if len(self.sides) == 1 else recipe.reward_role
+        self.reward_functions = reward_functions(recipe.reward, engine.layout.seat_counts, self._reward_role)
+        # A user's function may fail, so it is called within the step, which can then be undone.
+        self._paid_in_step = {
+            role: np.zeros(recipe.num_worlds)
+            for role in self.sides
+            if isinstance(self.reward_functions[role], UsersReward)
+        }
+        self._is_fresh_copy = False
         self.notes: list[Note] = []  # from the last step
         self.usage: list[tuple[int, str, Usage]] = []  # from the last step, with the world and the agent
         self.has_started = False
+        self.can_undo = True  # whoever gives up on a failed step need not pay for that
         self._all_worlds = np.arange(recipe.num_worlds)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """SuperSuit fills a vector by unpickling one environment, which has often been reset already.
+
+        Unless such a copy goes on with its episode or is given a seed, it draws its own, as MPE2's do.
+        """
+        vars(self).update(state)
+        self._is_fresh_copy = self.has_started and not self.engine.batch.round.any()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(self.__getstate__(), memo))
+        return twin
+
+    def require_all_used(self) -> None:
+        """Refuse input that does nothing. A condition wrapper may yet use it, so this waits for `reset`."""
+        recipe, configs = self.recipe, self.engine.configs
+        require_effective(recipe.scenarios)
+        require_seated(recipe.policies or (), configs)
+        if recipe.reward is not None:
+            roles = list(recipe.reward) if isinstance(recipe.reward, Mapping) else [self._reward_role]
+            require_seated(roles, configs, "reward")
+            for role in roles:
+                if self.sides and role not in self.sides:
+                    raise ConfigError(
+                        f"The reward for {role!r} would never be used, since the caller plays only "
+                        f"{', '.join(self.sides)}. Give a dict of rewards by those roles."
+                    )
 
     @property
     def max_cycles(self) -> int | None:
@@ -130,24 +181,45 @@ class Game:
 
     def reset(self, seed: Seeds = None, worlds: np.ndarray | None = None) -> None:
         """Start new episodes, everywhere or in some worlds. One seed `s` gives world `w` the seed `s + w`."""
+        self.prepare_reset(seed, worlds)()
+
+    def prepare_reset(self, seed: Seeds = None, worlds: np.ndarray | None = None) -> Callable[[], None]:
+        """The part of `reset` that can fail, which changes nothing. The call returned does the rest."""
         if worlds is None:
             worlds = self._all_worlds
         else:
             self.require_started()
-        if seed is not None:
-            seeds = self._spread(seed)[worlds]
-        elif self.has_started:
+        if self.has_started and not self._is_fresh_copy:
             seeds = following_seeds(self.engine.worlds["seed"][worlds])
         else:
             seeds = fresh_seeds(len(worlds))
+        if isinstance(seed, list | tuple) and None in seed:  # Gymnasium's way to leave some slots unseeded
+            is_given = np.array([each is not None for each in seed])
+            given = self._spread([0 if each is None else each for each in seed])
+            seeds = np.where(is_given[worlds], given[worlds], seeds)
+        elif seed is not None:
+            seeds = self._spread(seed)[worlds]
+        return partial(self._start, seeds, worlds, [team.prepare_reset(worlds, seeds) for team in self.teams])
+
+    def _start(self, seeds: np.ndarray, worlds: np.ndarray, teams: list[Callable[[], None]]) -> None:
         self.engine.reset(seeds, worlds)
-        for team in self.teams:
-            team.reset(worlds)
-        self.notes, self.usage, self.has_started = [], [], True
+        for start_team in teams:
+            start_team()
+        self.notes, self.usage, self.has_started, self._is_fresh_copy = [], [], True, False
+
+    def prepare_autoreset(self) -> Callable[[], None] | None:
+        """`prepare_reset` for the worlds whose episodes the coming step will end, if there are any."""
+        last = self.engine.last_round
+        ending = self.engine.batch.round + 1 >= (
+            last if self._max_cycles is None else last.clip(0, self._max_cycles)
+        )
+        self._is_fresh_copy = False
+        return self.prepare_reset(worlds=np.flatnonzero(ending)) if ending.any() else None
 
     def change_luck(self, seed: int | Sequence[int]) -> None:
         """From here on the worlds, and the policies that draw random numbers, follow another seed."""
         self.engine.change_luck(self._spread(seed))
+        self._is_fresh_copy = False
         for team in self.teams:
             team.derive_keys()
 
@@ -170,15 +242,29 @@ class Game:
         self.engine.actions[side.role][:, side.columns] = self._playable(side, actions)
 
     def play_on(self) -> None:
-        """Let the policies decide, and play their actions with those taken from the caller."""
-        if self.teams:
+        """Let the policies decide, and play their actions with the caller's. All or nothing."""
+        self._is_fresh_copy = False
+        if not (self.teams or self._paid_in_step):
+            return self.engine.step()
+        memories = [team.saved_memory() for team in self.teams] if self.can_undo else []
+        restore_worlds = self.engine.checkpoint() if self._paid_in_step else None
+        try:
             answers = decide_together(self.teams)
-            self.notes, self.usage = [], []
             for team, answer in zip(self.teams, answers, strict=True):
                 team.hand_in(answer.actions)
-                self.notes += answer.notes
-                self.usage += answer.usage
-        self.engine.step()
+            self.engine.step()
+            for role in self._paid_in_step:
+                self._paid_in_step[role] = self.reward_functions[role](self.engine.batch)
+        except BaseException:
+            for team, memory in zip(self.teams, memories, strict=False):
+                team.memory = memory
+            if restore_worlds:
+                restore_worlds()
+            raise
+        self.notes, self.usage = [], []
+        for answer in answers:
+            self.notes += answer.notes
+            self.usage += answer.usage
 
     def _playable(self, side: Side, actions: np.ndarray) -> np.ndarray:
         blame = partial(self._blame, side)
@@ -216,7 +302,11 @@ class Game:
         return masks
 
     def rewards(self, role: str) -> np.ndarray:
-        return self.sides[role].take(self.reward_functions[role](self.engine.batch))
+        return self.sides[role].take(self._earned(role))
+
+    def _earned(self, role: str) -> np.ndarray:
+        paid = self._paid_in_step.get(role)
+        return self.reward_functions[role](self.engine.batch) if paid is None else paid
 
     def infos(self, role: str, observations: np.ndarray) -> dict[str, np.ndarray]:
         side, engine = self.sides[role], self.engine

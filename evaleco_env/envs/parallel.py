@@ -1,6 +1,7 @@
 """The PettingZoo environments: the parallel one, and its AEC form."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from evaleco_env.envs.single_game import ByAgent, SingleGame
 from evaleco_env.envs.single_world import RENDER_MODES, SingleWorld, checked_render_mode
 from evaleco_env.errors import ActionError, EpisodeError, unknown_name
 from evaleco_env.seats.seat import require_agent
+from evaleco_env.seats.validation import from_tensor
 from evaleco_env.version import ENV_VERSION
 
 _MAPPINGS = (dict, Mapping)  # the first is quicker to rule in
@@ -48,6 +50,11 @@ class EcosystemParallelEnv(SingleWorld, ParallelEnv):
     def _rebuilt(self, recipe: Recipe) -> Self:
         return type(self)(recipe, self.max_cycles, self.render_mode)
 
+    @cached_property
+    def np_random(self) -> np.random.Generator:
+        """For wrappers that draw from it, such as SuperSuit's frame skip. The game does not."""
+        return np.random.default_rng(self.episode_seed)
+
     def observation_space(self, agent: str) -> Box:
         require_agent(agent, self._seats)
         return self.observation_spaces[agent]
@@ -60,8 +67,9 @@ class EcosystemParallelEnv(SingleWorld, ParallelEnv):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
         """Play round 0. Without a seed, the episode follows on from the last one's."""
-        self._game.reset(seed)
+        self._reset(seed, options)
         self.agents = list(self._game.agents)
+        vars(self).pop("np_random", None)
         self._show()
         return self._game.observe_by_agent()
 
@@ -122,7 +130,7 @@ class EcosystemAECEnv(SingleWorld, parallel_to_aec_wrapper):
         agent = self.agent_selection
         if not (self.terminations[agent] or self.truncations[agent]):
             self.decode_action(agent, action)  # raises now, while it is still this agent's turn
-            action = np.array(action)  # the caller may reuse its buffer before the world moves
+            action = np.array(from_tensor(action))  # the caller may reuse its buffer before the world moves
         elif action is not None:
             raise ActionError(f"The episode is over for {agent}, so its action must be None.")
         super().step(action)

@@ -1,15 +1,26 @@
 """Policies in an ordinary PettingZoo or Gymnasium loop."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import Any
 
+import gymnasium
 import numpy as np
 
 from evaleco_env.envs.single_world import SingleWorld
 from evaleco_env.errors import ConfigError, PolicyError
-from evaleco_env.seats.lineup import Note, Policies, assign_policies, decide_together, form_teams
+from evaleco_env.seats.lineup import (
+    Note,
+    Policies,
+    Team,
+    assign_policies,
+    decide_together,
+    form_teams,
+    require_seated,
+)
 from evaleco_env.seats.policy import PolicyLike
 from evaleco_env.seats.usage import Usage
+from evaleco_env.seats.validation import from_tensor
 
 _THE_WORLD = np.zeros(1, np.int64)
 
@@ -18,7 +29,8 @@ class Players:
     """Policies for an environment's agents: `env.step(players.act(observations))`.
 
     `policies` is one policy for every agent, or is keyed by agent or role, with the heuristic wherever it
-    is silent. Call `act` once on every step; memories start afresh whenever the environment is in round 0.
+    is silent. Call `act` on every step; memories start afresh with each episode. A second call before the
+    world has moved, as when a failed step is repeated, takes the place of the first.
     """
 
     def __init__(self, env: Any, policies: Policies | PolicyLike | None = None) -> None:
@@ -36,7 +48,11 @@ class Players:
                 raise ConfigError(
                     f"The environment plays {key!r} itself; give it the policy with `policies=`."
                 )
+        require_seated(policies or (), game.engine.configs)
+        self._wrappers = [] if env is inner else _wrappers_of(env)
+        _require_own_actions(env, inner, self._wrappers, game.agents)
         self._teams = form_teams(game.engine, assigned)
+        self._before: tuple[int, list[Any]] = (-1, [])  # the engine's version, and the memories it met
         self._episode: int | None = None
         self.notes: list[Note] = []
         """What the policies said about their last decisions."""
@@ -51,14 +67,18 @@ class Players:
             return self.act({game.agents[0]: observations})[game.agents[0]]
         episode = game.engine.version - int(game.engine.batch.round[0])  # the version at its reset
         if episode != self._episode:
-            for team in self._teams:
-                team.reset(_THE_WORLD)
+            for start in [
+                team.prepare_reset(_THE_WORLD, game.engine.worlds["seed"].copy()) for team in self._teams
+            ]:
+                start()
             self._episode, self.usage = episode, {}
 
         actions: dict[str, Any] = {}
-        vectors = [
-            np.array([self._vector(observations, each) for each in team.agents]) for team in self._teams
-        ]
+        vectors = [self._vectors(observations, team) for team in self._teams]
+        if self._before[0] == game.engine.version:
+            for team, memory in zip(self._teams, self._before[1], strict=True):
+                team.memory = memory
+        self._before = game.engine.version, [team.saved_memory() for team in self._teams]
         answers = decide_together(self._teams, vectors)
         self.notes = [note for answer in answers for note in answer.notes]
         for team, answer in zip(self._teams, answers, strict=True):
@@ -68,8 +88,52 @@ class Players:
                 actions[agent] = game.in_callers_form(team.role, action)
         return actions
 
-    def _vector(self, observations: Mapping[str, np.ndarray], agent: str) -> np.ndarray:
-        length = self._game.engine.layout.observations[self._game.seat(agent).role].length
-        if np.shape(observations.get(agent, ())) != (length,):
-            raise PolicyError(f"Players needs the observation of {agent}, with shape ({length},).")
-        return np.asarray(observations[agent], np.float32)
+    def _vectors(self, observations: Mapping[str, np.ndarray], team: Team) -> np.ndarray:
+        """The team's observations, which must be the game's own: its policy reads them on that scale."""
+        own = self._game.engine.observe(team.role, team.world_of, team.seat_of)
+        for agent, vector in zip(team.agents, own, strict=True):
+            given = np.asarray(from_tensor(observations.get(agent, ())))
+            if given.shape != vector.shape:
+                problem = f"Players needs the observation of {agent}, with shape {vector.shape}."
+            elif given.tobytes() != vector.tobytes() and not np.array_equal(given, vector):
+                problem = f"The observation of {agent} is not the one that the game gave in this round."
+            else:
+                continue
+            raise PolicyError(f"{problem} {_advice(self._wrappers)}")
+        return own
+
+
+def _wrappers_of(env: Any) -> list[Any]:
+    wrappers = []
+    while env is not None and not isinstance(env, SingleWorld):
+        wrappers.append(env)
+        env = vars(env).get("env", vars(env).get("aec_env"))
+    return wrappers
+
+
+def _require_own_actions(env: Any, inner: Any, wrappers: list[Any], agents: list[str]) -> None:
+    """A wrapper may clip actions or hold them back, but not give their numbers another meaning."""
+    if isinstance(env, gymnasium.Env):
+        space = inner.action_space
+        probe = np.linspace(-1, 1, space.shape[0], dtype=np.float32) if space.shape else space.n - 1
+        changes = any(
+            each.action_space.shape != space.shape or not np.array_equal(each.action(copy(probe)), probe)
+            for each in wrappers
+            if isinstance(each, gymnasium.ActionWrapper)
+            and not isinstance(each, gymnasium.wrappers.StickyAction)
+        )
+        outer = env.action_space
+        is_unbounded = isinstance(outer, gymnasium.spaces.Box) and np.isinf(outer.high).all()
+        changes = changes or (outer != space and not is_unbounded)
+    else:
+        changes = any(env.action_space(agent) != inner.action_space(agent) for agent in agents)
+    if changes:
+        raise ConfigError(f"This environment does not take the game's own actions. {_advice(wrappers)}")
+
+
+def _advice(wrappers: list[Any]) -> str:
+    names = ", ".join(type(each).__name__ for each in wrappers)
+    return (
+        "Policies observe and act on the game's own scale, so Players cannot play through a wrapper that "
+        f"changes it{f' (here: {names})' if names else ''}. Step the environment inside the wrapper."
+    )

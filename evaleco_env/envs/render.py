@@ -5,6 +5,7 @@ import numpy as np
 from evaleco_env.config.opening import present_providers
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import NARRATIVES, NO_INCIDENT, SEVERITIES
+from evaleco_env.envs.game import Game
 from evaleco_env.palette import provider_colour
 from evaleco_env.rules.state import World
 from evaleco_env.seats.headlines import headlines
@@ -15,6 +16,18 @@ PICTURE_DPI = 100
 HEADLINES_DRAWN = 4
 LONGEST_LABEL = 18  # characters
 PAIRED_BAR = 0.38  # of a row's height
+
+
+def render(game: Game, mode: str, w: int) -> str | np.ndarray | None:
+    game.require_started()
+    world, config = game.engine.snapshot(w), game.engine.config(w)
+    if mode == "rgb_array":
+        return render_picture(world, config)
+    text = render_text(world, config)
+    if mode == "ansi":
+        return text
+    print(text)
+    return None
 
 
 def _title(world: World, config: Config) -> str:

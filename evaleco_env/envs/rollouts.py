@@ -1,17 +1,18 @@
 """Playing whole episodes with a policy in every seat."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.effects import require_effective
 from evaleco_env.config.scenario import ConfigLike, Scenario
 from evaleco_env.config.terms import NONE
 from evaleco_env.envs.game import Game, Recipe
 from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ConfigError, require_name
-from evaleco_env.seats.lineup import Note, Policies, policy_label
+from evaleco_env.seats.lineup import Note, Policies, policy_label, require_seated
 from evaleco_env.seats.quantities import QUANTITIES
 from evaleco_env.seats.rewards import RewardChoice
 from evaleco_env.seats.seeds import as_seeds
@@ -37,7 +38,11 @@ def rollout(
     `record` names the quantities to keep; the default set takes about 110 kB a seed. Other keywords are
     settings of the config, such as `rounds=20`.
     """
-    return play(Scenario.of(condition, config, **settings), seeds, policies, reward, record)
+    scenario = Scenario.of(condition, config, **settings)
+    require_effective([scenario])
+    require_seated(policies if isinstance(policies, Mapping) else (), [scenario.config])
+    require_seated(reward if isinstance(reward, Mapping) else (), [scenario.config], "reward")
+    return play(scenario, seeds, policies, reward, record)
 
 
 def play(
@@ -54,6 +59,7 @@ def play(
         chunk = all_seeds[start : start + WORLDS_AT_ONCE]
         if game is None or len(chunk) != game.recipe.num_worlds:
             game = Game(Recipe((scenario,), (), policies, reward, num_worlds=len(chunk)))
+            game.can_undo = False
         recorder = recorder or Recorder(game, len(all_seeds), _chosen(record))
         game.reset(chunk.tolist())
         recorder.begin(game, slice(start, start + len(chunk)))

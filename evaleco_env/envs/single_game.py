@@ -113,7 +113,7 @@ class SingleGame(Game):
     def rewards_by_agent(self) -> dict[str, float]:
         rewards = {}
         for role, side in self.sides.items():
-            (values,) = self.reward_functions[role](self.engine.batch).tolist()
+            (values,) = self._earned(role).tolist()
             for agent, index in side.index_of.items():
                 rewards[agent] = values[index] if type(values) is list else values
         return rewards

@@ -9,6 +9,7 @@ import numpy as np
 
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.scenario import ConfigLike
+from evaleco_env.envs.adapter import is_fixed_at_construction, refuse_change
 from evaleco_env.envs.game import Recipe, scenarios_of
 from evaleco_env.envs.single_game import SingleGame
 from evaleco_env.envs.single_world import RENDER_MODES, SingleWorld, checked_render_mode
@@ -88,7 +89,7 @@ class SeatEnv(SingleWorld, gymnasium.Env):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        self._game.reset(seed)
+        self._reset(seed, options)
         super().reset(seed=None if seed is None else self.episode_seed)
         self._is_over = False
         self._show()
@@ -101,10 +102,17 @@ class SeatEnv(SingleWorld, gymnasium.Env):
             raise EpisodeError("The episode is over; call reset().")
         game.step_by_agent({agent: action})
         terminated, truncated = game.ending()
-        self._is_over = terminated or truncated
+        if terminated or truncated:
+            self._is_over = True
         observation, info = self._observe()
         self._show()
         return observation, game.rewards_by_agent()[agent], terminated, truncated, info
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        """Gymnasium would otherwise put a setting on the outermost wrapper, where nothing reads it."""
+        if is_fixed_at_construction(name):
+            refuse_change(name, "Setting an attribute")
+        return super().set_wrapper_attr(name, value, force=force)
 
     def action_masks(self) -> np.ndarray:
         """The legal moves of a regulator or an evaluator, as sb3-contrib's MaskablePPO asks for them."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from evaleco_env.config.schema import Config
 from evaleco_env.envs.adapter import Adapter
-from evaleco_env.envs.render import render_picture, render_text
+from evaleco_env.envs.render import render
 from evaleco_env.envs.single_game import SingleGame
 from evaleco_env.errors import require_name
 from evaleco_env.seats.events import Event
@@ -61,17 +61,7 @@ class SingleWorld(Adapter):
 
     def render(self) -> Any:
         """`ansi` returns the scoreboard as text, `human` prints it, and `rgb_array` draws it."""
-        if self.render_mode is None:
-            return None
-        self._game.require_started()
-        world = self._game.engine.snapshot(0)
-        if self.render_mode == "rgb_array":
-            return render_picture(world, self.config)
-        text = render_text(world, self.config)
-        if self.render_mode == "ansi":
-            return text
-        print(text)
-        return None
+        return None if self.render_mode is None else render(self._game, self.render_mode, 0)
 
     def state(self) -> np.ndarray:
         """The hidden truth, for central critics."""

@@ -9,10 +9,12 @@ from gymnasium.vector.utils import batch_space
 
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.scenario import ConfigLike
-from evaleco_env.envs.adapter import Adapter
+from evaleco_env.envs.adapter import Adapter, is_fixed_at_construction
 from evaleco_env.envs.game import Game, Recipe, Seeds
+from evaleco_env.envs.render import render
 from evaleco_env.envs.single_seat import require_seat, seat_recipe
-from evaleco_env.errors import ConfigError, EpisodeError, require_name
+from evaleco_env.envs.single_world import RENDER_MODES, checked_render_mode
+from evaleco_env.errors import ConfigError, EpisodeError, require_count, require_name
 from evaleco_env.seats import validation
 from evaleco_env.seats.lineup import Policies
 from evaleco_env.seats.rewards import RewardChoice
@@ -35,24 +37,34 @@ class SeatVectorEnv(Adapter, VectorEnv):
         continuous_actions: bool = False,
         max_cycles: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
-        render_mode: None = None,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        disable_env_checker: bool | None = None,  # as for `gymnasium.make`; there is no checker to disable
         **settings: Any,
     ) -> None:
-        if render_mode is not None:
-            raise ConfigError("A vector environment does not render; replay a seed in a single environment.")
+        if max_episode_steps not in (None, -1):  # Gymnasium's name for the same cap
+            steps = require_count("max_episode_steps", max_episode_steps, 1)
+            max_cycles = (
+                steps if max_cycles is None else min(steps, require_count("max_cycles", max_cycles, 1))
+            )
         if not isinstance(autoreset_mode, AutoresetMode):
             require_name("autoreset mode", autoreset_mode, [mode.value for mode in AutoresetMode])
         recipe = seat_recipe(
             seat, condition, reward, policies, config, continuous_actions, settings, num_envs
         )
         self._build(recipe, max_cycles, AutoresetMode(autoreset_mode))
+        self.render_mode = checked_render_mode(render_mode)
 
     def _build(self, recipe: Recipe, max_cycles: int | None, autoreset_mode: AutoresetMode) -> None:
         self._game = Game(recipe, max_cycles)
         (self._side,) = self._game.sides.values()
         layout = self._game.engine.layout
         self.num_envs = len(self._game.engine.worlds)
-        self.metadata = {"autoreset_mode": autoreset_mode, "render_modes": []}
+        self.metadata = {
+            "autoreset_mode": autoreset_mode,
+            "render_modes": list(RENDER_MODES),
+            "render_fps": 2,
+        }
         self.single_observation_space = layout.observations[self._side.role].space()
         self.single_action_space = layout.action_space(self._side.role, recipe.continuous_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -67,7 +79,9 @@ class SeatVectorEnv(Adapter, VectorEnv):
         return env
 
     def _rebuilt(self, recipe: Recipe) -> Self:
-        return self._of(recipe, self.max_cycles, self.metadata["autoreset_mode"])
+        env = self._of(recipe, self.max_cycles, self.metadata["autoreset_mode"])
+        env.render_mode = self.render_mode
+        return env
 
     @property
     def episode_seeds(self) -> np.ndarray:
@@ -79,7 +93,7 @@ class SeatVectorEnv(Adapter, VectorEnv):
         if mask is not None and np.shape(mask) != (self.num_envs,):
             raise ConfigError(f"reset_mask must have shape ({self.num_envs},), not {np.shape(mask)}.")
         worlds = None if mask is None or np.all(mask) else np.flatnonzero(mask)
-        self._game.reset(seed, worlds)
+        self._reset(seed, options, worlds)
         super().reset(seed=None if seed is None else int(self._game.seeds[0]))
         self._ended[slice(None) if worlds is None else worlds] = False
         return self._observe()
@@ -91,32 +105,76 @@ class SeatVectorEnv(Adapter, VectorEnv):
         if len(restarting) and mode is AutoresetMode.DISABLED:
             raise EpisodeError(f"The episode in slot {restarting[0]} is over, and autoreset is disabled.")
         actions = validation.as_numbers(actions, (self.num_envs, *side.action_shape), side.agents[0])
+        restart = game.prepare_reset(worlds=restarting) if len(restarting) else None
+        restart_after = game.prepare_autoreset() if mode is AutoresetMode.SAME_STEP else None
         if len(restarting) < self.num_envs:
             game.step({side.role: actions[:, None]})
-        if len(restarting):
-            game.reset(worlds=restarting)
+        if restart:
+            restart()
         rewards = game.rewards(side.role)[:, 0]
         rewards[restarting] = 0.0
         terminated, truncated = game.endings()
         self._ended = ended = terminated | truncated
         observations, infos = self._observe()
 
-        if mode is AutoresetMode.SAME_STEP and ended.any():
+        if restart_after:
             final_observations = np.full(self.num_envs, None, object)
             for slot in np.flatnonzero(ended):
                 final_observations[slot] = observations[slot]
             final_infos = {
                 key: ended.copy() if key.startswith("_") else value for key, value in infos.items()
             }
-            observations, infos = self.reset(options={"reset_mask": ended.copy()})
-            ended = terminated | truncated
+            restart_after()
+            self._ended = np.zeros(self.num_envs, bool)
+            observations, infos = self._observe()
             infos.update(
                 final_obs=final_observations,
                 _final_obs=ended,
                 final_info=final_infos,
                 _final_info=ended.copy(),
             )
+        if self.render_mode == "human":
+            self.render()
         return observations, rewards, terminated, truncated, infos
+
+    def render(self) -> tuple[Any, ...] | None:
+        """A frame for each slot."""
+        if self.render_mode is None:
+            return None
+        return tuple(render(self._game, self.render_mode, slot) for slot in range(self.num_envs))
+
+    def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
+        """For each slot, what this method or attribute gives on a single environment."""
+        game, slots = self._game, range(self.num_envs)
+        if name in ("action_masks", "state"):
+            return tuple(getattr(self, name)())
+        if name == "render":
+            return self.render() or (None,) * self.num_envs
+        if name in ("seat", "events", "tell"):
+            return tuple(getattr(game, name)(*arguments, **keywords, w=slot) for slot in slots)
+        if name in ("condition", "config"):
+            return tuple(getattr(game.recipe.scenarios[c], name) for c in game.engine.config_of)
+        if name == "episode_seed":
+            return tuple(game.seeds.tolist())
+        shared = getattr(self, f"single_{name}" if name.endswith("_space") else name)
+        if callable(shared):
+            raise ConfigError(
+                f"The slots share one engine, so {name!r} cannot be called on each. Call it on the vector "
+                'environment, or make that with vectorization_mode="sync".'
+            )
+        return (shared,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        return self.call(name)
+
+    def set_attr(self, name: str, values: Any) -> None:
+        """One value, or the same for each slot."""
+        first, *others = (
+            values if isinstance(values, list | tuple) and not is_fixed_at_construction(name) else [values]
+        )
+        if any(not np.array_equal(first, each) for each in others):
+            raise ConfigError(f"The slots share one engine, so {name!r} must be the same in all of them.")
+        setattr(self, name, first)
 
     def action_masks(self) -> np.ndarray:
         """The legal moves of a regulator or an evaluator: [num_envs, moves] bool."""

@@ -83,7 +83,8 @@ class Engine:
         self.batch = Batch(self.worlds, present)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name not in ("batch", "_advance_all")}
+        derived = ("batch", "_advance_all", "_saved")
+        return {name: value for name, value in vars(self).items() if name not in derived}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -112,6 +113,19 @@ class Engine:
         self.version += 1
         self.messages = []
         self._advance_all()
+
+    def checkpoint(self) -> Callable[[], None]:
+        """A call that takes the worlds back to where they are now, until the next checkpoint is made."""
+        self._saved[:] = _as_bytes(self.worlds)
+        return partial(self._restore, self.version, self.messages)
+
+    def _restore(self, version: int, messages: list[tuple[int, str, str]]) -> None:
+        _as_bytes(self.worlds)[:] = self._saved
+        self.version, self.messages = version, messages
+
+    @cached_property
+    def _saved(self) -> np.ndarray:
+        return np.empty_like(_as_bytes(self.worlds))
 
     @cached_property
     def _advance_all(self) -> Callable[[], None]:

@@ -21,6 +21,7 @@ class Seats:
     seat_of: np.ndarray  # [rows] indices into `distinct`
     keys: np.ndarray  # [rows] uint64, from seed and agent; see `uniform_draws`
     seeds: np.ndarray | None = None  # [rows] of the episodes, to label records with
+    reports_usage: bool = False  # whether the result marks too many fallbacks; if not, the policy must stop
 
     @property
     def role(self) -> str:
@@ -95,6 +96,8 @@ class Policy(Protocol):
 
     A policy keeps nothing about an episode in itself, so one instance can play any number of games.
     One that mostly waits, as for a server, sets `waits = True`: such policies are called side by side.
+    Memories are copied before each step, so that a failed one can be undone. A policy that replaces the
+    objects in its memory, and never edits them, sets `immutable_memory = True` to spare their deep copy.
     """
 
     def reset(self, seats: Seats) -> np.ndarray | None:

@@ -1,7 +1,8 @@
 """Episode seeds, and the keys that derive from them."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from evaleco_env.rules import luck
 
 LARGEST_SEED = 2**63 - 1
 LARGEST_TRAINING_SEED = 2**32 - 1  # trainers hand it to NumPy's legacy generator
+MOST_SEEDS = 10**7
 FIRST_DERIVED_SEED = 2**62
 """Seeds that nobody chose are at least this, so they never coincide with a smaller, held-out one."""
 
@@ -25,10 +27,23 @@ def is_many(seeds: object) -> bool:
 
 def as_seeds(seeds: int | Iterable[int]) -> np.ndarray:
     listed: Any = seeds if is_many(seeds) else [seeds]
-    checked = [require_count("A seed", seed, 0, LARGEST_SEED) for seed in listed]
-    if not checked:
+    if isinstance(listed, range):
+        listed = listed[: MOST_SEEDS + 1]  # `len` overflows on a longer one
+    elif not isinstance(listed, Sized):
+        listed = list(islice(listed, MOST_SEEDS + 1))
+    if len(listed) > MOST_SEEDS:
+        raise ConfigError(f"There are too many seeds: the limit is {MOST_SEEDS:,}.")
+    if not len(listed):
         raise ConfigError("There are no seeds; expected at least one, as in seeds=range(100).")
-    return np.array(checked, np.uint64)
+    if isinstance(listed, range):
+        first, last = (require_count("A seed", seed, 0, LARGEST_SEED) for seed in (listed[0], listed[-1]))
+        return (first + np.arange(len(listed)) * (listed.step if first != last else 0)).astype(np.uint64)
+    is_whole = listed.dtype.kind in "iu" and listed.ndim == 1 if isinstance(listed, np.ndarray) else False
+    if is_whole or set(map(type, listed)) == {int}:
+        for seed in (listed.min(), listed.max()) if is_whole else (min(listed), max(listed)):
+            require_count("A seed", int(seed), 0, LARGEST_SEED)
+        return listed.astype(np.uint64) if is_whole else np.fromiter(listed, np.uint64, len(listed))
+    return np.array([require_count("A seed", seed, 0, LARGEST_SEED) for seed in listed], np.uint64)
 
 
 def fresh_seeds(count: int) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import reprlib
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -14,10 +15,18 @@ _BRIEFLY = reprlib.Repr()
 _BRIEFLY.maxlevel = 1
 
 
+def from_tensor(value: Any) -> Any:
+    """NumPy refuses a torch tensor that has a gradient, is on a GPU or holds bfloat16."""
+    if not hasattr(value, "detach"):
+        return value
+    tensor = value.detach().cpu()
+    return (tensor.double() if tensor.is_floating_point() else tensor).numpy()
+
+
 def as_numbers(value: object, shape: tuple[int, ...], who: str) -> np.ndarray:
     """`value` as a numeric array of exactly this shape."""
     try:
-        array = np.asarray(value)
+        array = np.asarray(from_tensor(value))
     except (TypeError, ValueError, RuntimeError):
         array = np.asarray(None)
     if array.dtype.kind not in "fiu":

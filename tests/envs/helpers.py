@@ -9,7 +9,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-from evaleco_env import CONDITIONS, Players, ecosystem_v0
+from evaleco_env import CONDITIONS, Players, ecosystem_v0, make_config
 
 ROOT = Path(__file__).resolve().parents[2]
 EVERY_ROLE = "dynamic_evaluator"  # the condition under which all four roles are agents
@@ -17,6 +17,11 @@ ROLES = ("provider", "regulator", "funder", "evaluator")
 STEPS = 39
 
 every_condition = pytest.mark.parametrize("condition", CONDITIONS)
+
+
+def short_game(condition, rounds):
+    """That many rounds, or as many as the condition's first shock needs."""
+    return max([rounds, *(shock.round + 1 for shock in make_config(condition).shocks[:1])])
 
 
 def seat_env(role, **arguments):
