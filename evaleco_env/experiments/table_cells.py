@@ -9,13 +9,12 @@ from dateutil import parser as date_parser
 
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 YEARS = range(1950, 2100)
-LONGEST_DATE = 100  # characters
-YEAR_LAST = re.compile(
+LONGEST_CELL = 100  # characters
+
+_YEAR_LAST = re.compile(
     r"(?i:(?:mon|tue|wed|thu|fri|sat|sun)\w*,? )?(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b"
 )
-
 _MONTH_BY_ITS_PLACE = re.compile(r"(?:19|20)\d\d[-/. ]*(\d\d?)|(\d\d?)[-/. ]\d{4}$")
-_NUMBER = re.compile(r"[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _AROUND_DIGITS = re.compile(r"^[%'’]|[%'’]\.?$|\.$|(?<=\d)[ '’](?=\d{3}\b)")
 _THOUSANDS = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 
@@ -30,31 +29,32 @@ class DateOrder(StrEnum):
     MONTH_FIRST = "mdy"
 
 
-def digits_of(text: str) -> str:
-    """Without a percent sign, a closing full stop, or the spaces and apostrophes that group thousands."""
-    return _AROUND_DIGITS.sub("", text).replace("−", "-").strip()
-
-
-def to_float(digits: str, mark: DecimalMark | None) -> float | None:
-    if mark is None:
-        readings = (to_float(digits, each) for each in DecimalMark)
-        return next((value for value in readings if value is not None), None)
+def to_float(text: str, mark: DecimalMark) -> float | None:
+    """Ignores a percent sign, a closing full stop, and the spaces or apostrophes that group thousands."""
+    if len(text) > LONGEST_CELL:
+        return None
+    digits = _AROUND_DIGITS.sub("", text).replace("−", "-").strip()
     decimal, grouping = ".," if mark is DecimalMark.POINT else ",."
     whole, point, fraction = digits.partition(decimal)
     if grouping in fraction or (grouping in whole and not _THOUSANDS[grouping].fullmatch(whole)):
         return None
     plain = whole.replace(grouping, "") + ("." if point else "") + fraction
-    return float(plain) if _NUMBER.fullmatch(plain) and math.isfinite(float(plain)) else None
+    try:
+        return float(plain) if "_" not in plain and math.isfinite(float(plain)) else None
+    except ValueError:
+        return None
 
 
-def to_date(text: str, order: DateOrder | None) -> date | None:
-    if len(text) > LONGEST_DATE:
+def to_date(text: str, order: DateOrder) -> date | None:
+    if len(text) > LONGEST_CELL:
         return None
     try:
-        if match := YEAR_LAST.match(text):
+        if match := _YEAR_LAST.match(text):
             day, month = (match[1], match[3]) if order is DateOrder.DAY_FIRST else (match[3], match[1])
             year = "%Y" if len(match[4]) == 4 else "%y"
             found = datetime.strptime(f"{day} {month} {match[4]}", f"%d %m {year}").date()
+        elif re.match(r"\d{4}-\d\d-\d\d([T ]|$)", text):
+            found = date.fromisoformat(text[:10])
         elif re.fullmatch(r"\d{5}([.,]\d+)?", text):  # a spreadsheet's count of days
             found = SPREADSHEET_EPOCH + timedelta(days=int(text[:5]))
         else:  # whatever the text leaves out comes from the default, so two defaults show what is missing

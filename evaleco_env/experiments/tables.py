@@ -7,32 +7,29 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from difflib import get_close_matches
-from itertools import groupby
+from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.table_cells import (
-    YEAR_LAST,
-    DateOrder,
-    DecimalMark,
-    digits_of,
-    to_date,
-    to_float,
-)
+from evaleco_env.experiments.table_cells import DateOrder, DecimalMark, to_date, to_float
 from evaleco_env.text_files import read_text
 
-MOST_BYTES = 100_000_000
+MOST_BYTES, MOST_LINES, MOST_CELLS = 100_000_000, 100_000, 2_000_000
 DELIMITERS = ",;\t|"
 LATEST_HEADER = 30  # filled rows; those above the header are titles
+LONGEST_HEADER = 10_000  # characters
 
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+_INVISIBLE = re.compile(r"[\ufeff\u200b\u200e\u200f\x1a]|\x1b\[[\d;]*m")
 _MISSING = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null", "none"}
+
+_Way = TypeVar("_Way", DecimalMark, DateOrder)
+_Value = TypeVar("_Value")
 
 
 class Number(NamedTuple):
@@ -51,20 +48,27 @@ class Sheet:
     rows: list[list[str]]  # each as long as the header
 
     def find(self, names: Iterable[str]) -> int | None:
-        """The column under the first of `names` that the header has, in any letter case."""
-        keys = [heading_key(heading) for heading in self.header]
+        """The column under the first of `names` that the header has, in any letter case or punctuation."""
         for name in names:
-            if keys.count(heading_key(name)) > 1:
-                raise ConfigError(f"{self.path} has more than one column named {name!r}. Rename one.")
-            if heading_key(name) in keys:
-                return keys.index(heading_key(name))
+            for key in (str.casefold, heading_key):
+                columns = [column for column, heading in enumerate(self.header) if key(heading) == key(name)]
+                if len(columns) > 1:
+                    raise ConfigError(f"{self.path} has more than one column named {name!r}. Rename one.")
+                if columns and key(name):
+                    return columns[0]
         return None
 
     def require(self, *names: str) -> int:
         column = self.find(names)
         if column is None:
-            raise ConfigError(_no_column(self.path, names[0], self.header))
+            raise ConfigError(self.lacks(names[0]))
         return column
+
+    def lacks(self, name: str) -> str:
+        by_key = {heading_key(heading): heading for heading in self.header if heading}
+        nearest = get_close_matches(heading_key(name), by_key, 1)
+        hint = f" Is {by_key[nearest[0]]!r} meant to be it?" if nearest else ""
+        return f"{self.path} has no column {name!r}.{hint} Its columns: {', '.join(by_key.values())[:300]}."
 
     def texts(self, column: int | None) -> list[str]:
         """A column's cells, with "" for N/A and the like, and throughout if there is no such column."""
@@ -72,73 +76,60 @@ class Sheet:
         return ["" if cell.casefold() in _MISSING else cell for cell in cells]
 
     def where(self, row: int, column: int) -> str:
-        return f"{self.path}, line {self.lines[row]}: {self.rows[row][column]!r}"
+        return f"{self.path}, line {self.lines[row]}: {self.rows[row][column][:100]!r}"
+
+    def has_numbers(self, column: int) -> bool:
+        return any(
+            to_float(text, mark) is not None for text in set(self.texts(column)) for mark in DecimalMark
+        )
 
     def numbers(self, column: int, decimal: DecimalMark | None = None) -> list[Number | None]:
         """None where a cell is empty or no number."""
-        texts = self.texts(column)
-        digits = [digits_of(text) for text in texts]
-        mark = decimal or self._decimal_mark(column, digits)
-        values = [to_float(each, mark) for each in digits]
-        return [None if v is None else Number(v, "%" in text) for v, text in zip(values, texts, strict=True)]
 
-    def share_of_numbers(self, column: int) -> float:
-        """The share of a column's filled cells that are numbers with either decimal mark."""
-        filled = [digits_of(text) for text in self.texts(column) if text]
-        numbers = sum(any(to_float(text, mark) is not None for mark in DecimalMark) for text in filled)
-        return numbers / max(len(filled), 1)
+        def usual(text: str) -> DecimalMark | None:
+            return DecimalMark.POINT if "." in text else DecimalMark.COMMA if self.delimiter == ";" else None
+
+        values = self._read(column, to_float, DecimalMark, "--decimal", decimal, usual)
+        texts = self.texts(column)
+        return [None if v is None else Number(v, "%" in text) for v, text in zip(values, texts, strict=True)]
 
     def dates(self, column: int, order: DateOrder | None = None) -> list[date | None]:
         """None where a cell is empty or names no year and month. A month alone is its first day."""
+
+        def usual(text: str) -> DateOrder | None:
+            return DateOrder.DAY_FIRST if text.count(".") > 1 else None
+
+        return self._read(column, to_date, DateOrder, "--date-order", order, usual)
+
+    def _read(
+        self,
+        column: int,
+        parse: Callable[[str, _Way], _Value | None],
+        ways: type[_Way],
+        option: str,
+        given: _Way | None,
+        usual: Callable[[str], _Way | None],
+    ) -> list[_Value | None]:
+        """A cell that reads in two ways follows the cells that read in one, the option, or else custom."""
+
+        @cache
+        def readings_of(text: str) -> dict[_Way, _Value]:
+            return {way: value for way in ways if (value := parse(text, way)) is not None}
+
         texts = self.texts(column)
-        order = order or self._date_order(column, texts)
-        known = {text: to_date(text, order) for text in set(texts)}
-        return [known[text] for text in texts]
-
-    def _decimal_mark(self, column: int, digits: list[str]) -> DecimalMark | None:
-        """The mark that the column's cells prove. None if they prove both, and each speaks for itself."""
-        proved: set[DecimalMark] = set()
-        doubtful = []
-        for row, text in enumerate(digits):
-            readings = {mark: v for mark in DecimalMark if (v := to_float(text, mark)) is not None}
-            if len(readings) == 1:
-                proved.update(readings)
-            elif len(set(readings.values())) > 1:
-                doubtful.append(row)
-        if len(proved) == 1:
-            return proved.pop()
-        marks = {mark for row in doubtful for mark in ".," if mark in digits[row]}
-        if not marks:
-            return None
-        if not proved and marks == {"."}:
-            return DecimalMark.POINT
-        if not proved and marks == {","} and self.delimiter == ";":
-            return DecimalMark.COMMA
-        raise ConfigError(
-            f"{self.where(doubtful[0], column)} may have decimals or thousands. "
-            "Pass --decimal point or --decimal comma to say which is the decimal mark."
-        )
-
-    def _date_order(self, column: int, texts: list[str]) -> DateOrder | None:
-        """The order that the column's cells prove. With dots and no proof, the day comes first."""
-        proofs: dict[DateOrder, int] = {}
-        doubtful = []
-        for row, text in enumerate(texts):
-            if match := YEAR_LAST.match(text):
-                readings = {order: day for order in DateOrder if (day := to_date(text, order))}
-                if len(readings) == 1:
-                    proofs.setdefault(next(iter(readings)), row)
-                elif len(set(readings.values())) > 1 and match[2] != ".":
-                    doubtful.append(row)
-        advice = "Pass --date-order dmy or --date-order mdy."
-        if len(proofs) > 1:
-            raise ConfigError(
-                f"{self.where(proofs[DateOrder.DAY_FIRST], column)} has the day first, but "
-                f"{self.where(proofs[DateOrder.MONTH_FIRST], column)} has the month first. {advice}"
-            )
-        if doubtful and not proofs:
-            raise ConfigError(f"{self.where(doubtful[0], column)} may have the day or month first. {advice}")
-        return next(iter(proofs), DateOrder.DAY_FIRST)
+        readings = list(map(readings_of, texts))
+        proofs = {next(iter(each)): row for row, each in enumerate(readings) if len(each) == 1}
+        doubtful = [row for row, each in enumerate(readings) if len(set(each.values())) > 1]
+        if given and doubtful and proofs and given not in proofs:
+            where = self.where(min(proofs.values()), column)
+            raise ConfigError(f"{where} contradicts {option} {given}. Mend it, or leave the option out.")
+        chosen: set[_Way | None] = {given} if given else {*proofs} or {usual(texts[row]) for row in doubtful}
+        if doubtful and (len(chosen) > 1 or None in chosen):
+            first, second = readings[doubtful[0]].values()
+            advice = " or ".join(f"{option} {way}" for way in ways)
+            raise ConfigError(f"{self.where(doubtful[0], column)} may be {first} or {second}. Pass {advice}.")
+        way = chosen.pop() if doubtful else None
+        return [each.get(way) if way in each else next(iter(each.values()), None) for each in readings]
 
 
 class NoHeaderError(ConfigError):
@@ -150,91 +141,79 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]+", "", heading).casefold()
 
 
-def read_sheet(path: Path, headings: Collection[str]) -> Sheet:
-    """The table in a file. Its header is the early row, under any delimiter, with the most of `headings`."""
-    text = _decode(path)
+def read_sheet(path: Path, headings: Collection[str], wanted: Callable[[Sheet], bool] | None = None) -> Sheet:
+    """The table in a file. Its header is the early row, under any delimiter, with the most of `headings`.
+
+    Rows are read only under a header that has one of them, and that is `wanted`.
+    """
+    text = read_text(path, MOST_BYTES)
+    length = max(text.count("\n"), text.count("\r"))
+    if length > MOST_LINES:
+        raise ConfigError(f"{path} has more than the limit of {MOST_LINES:,} lines.")
+    lines = io.StringIO(text, newline=None).readlines()
     keys = {heading_key(heading) for heading in headings}
 
-    def matches(cells: list[str]) -> int:
-        return len(keys.intersection(map(heading_key, cells)))
+    def fit(cells: list[str]) -> tuple[int, int]:
+        return len(keys.intersection(map(heading_key, cells))), sum(map(bool, cells))
 
-    delimiter, header_line, header = _find_header(text, matches)
-    if not matches(header):
-        raise NoHeaderError(_no_column(path, next(iter(headings)), header))
-    lines, rows = [], []
-    body = io.StringIO(text).readlines()[header_line - 1 :]
-    for line, cells in list(_records(path, body, delimiter, header_line))[1:]:
-        if any(cells[len(header) :]):
-            raise ConfigError(
-                f"{path}, line {line} has {len(cells)} cells under a header of {len(header)}. "
-                f"Put quotes around a cell that holds {delimiter!r}."
-            )
-        cells = (cells + [""] * len(header))[: len(header)]
-        if cells != header:  # tables pasted under one another repeat it
-            lines.append(line)
-            rows.append(cells)
-    return Sheet(path, delimiter, header, lines, rows)
-
-
-def _decode(path: Path) -> str:
-    text = read_text(path, MOST_BYTES).translate(_INVISIBLE)
-    if not text.strip():
-        raise NoHeaderError(f"{path} is empty.")
-    return re.sub(r"\r+\n|\r", "\n", _COLOUR_CODE.sub("", text))
-
-
-def _find_header(text: str, matches: Callable[[list[str]], int]) -> tuple[str, int, list[str]]:
-    """The delimiter, line and cells of the best candidate; among equals, the widest and then the first."""
-    filled = ((n, line) for n, line in enumerate(io.StringIO(text), 1) if line.strip(DELIMITERS + ' "\n'))
+    filled = (number for number, line in enumerate(lines, 1) if line.strip(DELIMITERS + ' "\n'))
     candidates = [
-        (delimiter, number, _tidy(next(_reader([line[:10_000]], delimiter))))
-        for _, (number, line) in zip(range(LATEST_HEADER), filled, strict=False)
+        (
+            delimiter,
+            number,
+            _tidy(
+                next(
+                    csv.reader(
+                        [lines[number - 1][:LONGEST_HEADER]], delimiter=delimiter, skipinitialspace=True
+                    )
+                )
+            ),
+        )
+        for number in islice(filled, LATEST_HEADER)
         for delimiter in DELIMITERS
     ]
-    return max(candidates, key=lambda c: (matches(c[2]), sum(map(bool, c[2]))), default=(",", 1, []))
+    if not candidates:
+        raise NoHeaderError(f"{path} is empty.")
+    delimiter, start, header = max(candidates, key=lambda candidate: fit(candidate[2]))
+    sheet = Sheet(path, delimiter, header, [], [])
+    if not fit(header)[0] or (wanted and not wanted(sheet)):
+        raise NoHeaderError(sheet.lacks(next(name for name in headings if sheet.find([name]) is None)))
+    if max(length * len(header), text.count(delimiter)) > MOST_CELLS:
+        raise ConfigError(f"{path} has more than the limit of {MOST_CELLS:,} cells.")
+    return _filled(path, lines, delimiter, start)
 
 
-def _reader(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-
-
-def _records(
-    path: Path, lines: list[str], delimiter: str, first_line: int
-) -> Iterator[tuple[int, list[str]]]:
-    """Each filled row, with the line that it starts on."""
-    sentinel = "\0"  # `_decode` lets none through, so it ends up in a cell only if a quote stays open
-    reader = csv.reader([*lines, sentinel], delimiter=delimiter, skipinitialspace=True)
-    line = first_line
+def _filled(path: Path, lines: list[str], delimiter: str, start: int) -> Sheet:
+    """Strict, or two stray quotes would swallow the rows between them."""
+    reader = csv.reader(lines[start - 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
+    line, rows = start, {}
     try:
-        for cells in reader:
-            if cells == [sentinel]:
-                return
-            if any(sentinel in cell for cell in cells):
-                raise ConfigError(f"{path}, line {line} opens a quote that is never closed.")
-            if any("\n" in cell for cell in cells):  # two stray quotes must not swallow the rows between
-                own = lines[line - first_line : reader.line_num]
-                next(csv.reader(own, delimiter=delimiter, skipinitialspace=True, strict=True))
-            if any(tidied := _tidy(cells)):
-                yield line, tidied
-            line = first_line + reader.line_num
+        for cells in map(_tidy, reader):
+            rows[line], line = cells, start + reader.line_num
     except csv.Error as error:
         raise ConfigError(f"{path}, line {line}: {error}. Is a quote left open?") from None
+    sheet = Sheet(path, delimiter, rows.pop(start), [], [])
+    width = len(sheet.header)
+    for line, cells in rows.items():
+        if any(cells[width:]):
+            raise ConfigError(
+                f"{path}, line {line} has {len(cells)} cells under a header of {width}. "
+                f"Put quotes around a cell that holds {delimiter!r}."
+            )
+        cells = (cells + [""] * width)[:width]
+        if any(cells) and cells != sheet.header:  # tables pasted under one another repeat it
+            sheet.lines.append(line)
+            sheet.rows.append(cells)
+    return sheet
 
 
 def _tidy(cells: list[str]) -> list[str]:
-    return [" ".join((cell if cell.isascii() else _in_plain_forms(cell)).split()) for cell in cells]
+    return [
+        " ".join((cell if cell.isascii() and cell.isprintable() else _plain(cell)).split()) for cell in cells
+    ]
 
 
-def _in_plain_forms(cell: str) -> str:
+def _plain(cell: str) -> str:
     """Full-width digits become plain ones. A footnote's mark does not: 0.85² is not 0.852."""
-    runs = groupby(cell, lambda letter: unicodedata.category(letter) == "No")
-    return "".join(
-        "".join(run) if kept else unicodedata.normalize("NFKC", "".join(run)) for kept, run in runs
-    )
-
-
-def _no_column(path: Path, name: str, header: list[str]) -> str:
-    by_key = {heading_key(heading): heading for heading in header if heading}
-    nearest = get_close_matches(heading_key(name), by_key, 1)
-    hint = f" Is {by_key[nearest[0]]!r} meant to be it?" if nearest else ""
-    return f"{path} has no column {name!r}.{hint} Its columns: {', '.join(by_key.values())[:300]}."
+    marked = any(unicodedata.category(letter) == "No" for letter in set(cell))
+    return unicodedata.normalize("NFC" if marked else "NFKC", _INVISIBLE.sub("", cell))

@@ -11,9 +11,13 @@ from evaleco_env.experiments.validation.real import Real
 from evaleco_env.experiments.validation.results import Leaderboards
 from evaleco_env.experiments.validation.simulated import Simulated
 from evaleco_env.experiments.validation.verdicts import CRITERION, USUAL_RANGE, Comparison
-from evaleco_env.figures.report import Block, Picture, Report, Section, Table
+from evaleco_env.figures.report import REPORT_VERSION, Block, Picture, Report, Section, Table
 from evaleco_env.figures.style import MUTED, NEGATIVE, POSITIVE, new_figure, styled
+from evaleco_env.storage.folders import FileKind
 
+TITLE = "Real leaderboards beside simulated ones"
+_MARK = rf'(?s)\A<!doctype html>.*?"evaleco-report-version" content="(\d+)">.{{0,200}}<title>{TITLE}</title>'
+REPORT = FileKind("validation report", _MARK.encode(), REPORT_VERSION)
 REAL, SIMULATED = POSITIVE, NEGATIVE
 COLUMNS = 3
 MOST_PANELS = 48
@@ -45,7 +49,7 @@ def validation_report(
     benchmarks = [Table(*listing) for listing in findings.benchmark_listings(boards, real)]
     rows = [Table(*listing) for listing in findings.row_listings(boards)]
     return Report(
-        "Real leaderboards beside simulated ones",
+        TITLE,
         [findings.tally(comparisons), setting, *([findings.CREDIT] if boards.from_epoch else [])],
         [
             Section("Verdicts", verdicts),

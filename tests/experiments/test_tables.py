@@ -25,7 +25,7 @@ def column_of(*cells):
 
 
 SAVED = {
-    **{name: CLEAN.encode(name) for name in ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]},
+    "byte-order mark": CLEAN.encode("utf-8-sig"),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "cr": CLEAN.replace("\n", "\r"),
     "no last newline": CLEAN.strip(),
@@ -75,8 +75,16 @@ def test_the_order_of_day_and_month_is_proved_or_asked_for(read):
     with pytest.raises(ConfigError, match=r"line 3: '01/02/2024'.*--date-order"):
         doubtful.dates(1)
     assert doubtful.dates(1, DateOrder.MONTH_FIRST)[1] == date(2024, 1, 2)
-    with pytest.raises(ConfigError, match=r"line 2.*day first.*line 3.*month first"):
-        read(column_of("13/02/2024", "02/13/2024")).dates(1)
+    with pytest.raises(ConfigError, match=r"line 4: '01/02/2024' may be 2024-02-01 or 2024-01-02"):
+        read(column_of("13/02/2024", "02/13/2024", "01/02/2024")).dates(1)
+
+
+def test_an_option_that_the_column_contradicts_is_refused(read):
+    with pytest.raises(ConfigError, match="line 3: '02/13/2024' contradicts --date-order dmy"):
+        read(column_of("01/02/2024", "02/13/2024")).dates(1, DateOrder.DAY_FIRST)
+    with pytest.raises(ConfigError, match="contradicts --decimal comma"):
+        read(column_of("8.125", "0.5")).numbers(1, DecimalMark.COMMA)
+    assert read(column_of("0.5")).numbers(1, DecimalMark.COMMA) == [(0.5, False)]
 
 
 def test_the_decimal_mark_is_proved_or_asked_for(read):
@@ -97,9 +105,10 @@ def test_percentages_and_cells_that_are_no_numbers(read):
     ("content", "message"),
     [
         ("", "is empty"),
-        (b"PK\x03\x04abc", "Save the table as CSV"),
+        (CLEAN.encode("utf-16"), "Save it as UTF-8"),
+        (CLEAN.encode("cp1252"), "Save it as UTF-8"),
         ("name,value\nx,0,5\n", "line 2 has 3 cells"),
-        ('name,value\nx,1\n"y,2\nz,3\n', "line 3 opens a quote"),
+        ('name,value\nx,1\n"y,2\nz,3\n', "line 3: .*quote left open"),
         ("name,vlaue\nx,1\n", "Is 'vlaue' meant"),
         ("name,value,Value\nx,1,2\n", "more than one column"),
     ],
@@ -107,6 +116,16 @@ def test_percentages_and_cells_that_are_no_numbers(read):
 def test_a_bad_file_is_refused_with_its_cause(read, content, message):
     with pytest.raises(ConfigError, match=message):
         read(content).require("value")
+
+
+@pytest.mark.parametrize(
+    ("body", "limit"),
+    [("x,1\n" * 100_001, "lines"), ("," * 2_000_001, "cells"), ("," * 5_000 + "\n" * 1_000, "cells")],
+    ids=["long", "wide", "padded"],
+)
+def test_a_table_past_a_limit_is_refused(read, body, limit):
+    with pytest.raises(ConfigError, match=f"more than the limit of .* {limit}"):
+        read("name,value" + ("" if body.endswith("\n\n") else "\n") + body)
 
 
 def test_a_file_past_the_limit_is_refused(read, monkeypatch):

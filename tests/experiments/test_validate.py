@@ -10,6 +10,7 @@ from evaleco_env.experiments.validation.real import real_side
 from evaleco_env.experiments.validation.results import Result
 from evaleco_env.experiments.validation.simulated import RECORDED, simulated_side
 from evaleco_env.experiments.validation.verdicts import Comparison
+from evaleco_env.figures.report import Report, write_report
 
 
 def monthly(name, scores, lab=""):
@@ -76,6 +77,19 @@ def test_real_frontiers_start_with_the_third_model_and_splits_pair_by_name():
     assert list(real.set_aside) == ["Q-Public", "short", "flat / short"]
 
 
+def test_a_model_scored_on_several_dates_opens_a_frontier_once():
+    rows = monthly("Q", 0.02 * np.arange(20))
+    rows[1:3] = [row._replace(model="m0") for row in rows[1:3]]
+    assert real_side({"Q": rows}, [], 40).starts == {"Q": date(2023, 5, 5)}
+
+
+def test_a_pair_counts_once_in_whatever_order_it_is_named():
+    results = {name: monthly(name, 0.02 * np.arange(20)) for name in "abc"}
+    pairs = [("b", "c"), ("a", "b"), ("c", "b")]
+    for named in (pairs, pairs[::-1]):
+        assert [splits.name for splits in real_side(results, named, 40).splits] == ["a / b", "c / b"]
+
+
 def test_simulated_splits_are_taken_when_holdout_scores_are_published():
     trace = rollout("private_only", 0, record=RECORDED)
     simulated = simulated_side(trace)
@@ -106,10 +120,20 @@ def test_too_little_data_gives_a_report_without_verdicts(evaleco):
     assert "fewer than 8 models" in Path("validation.html").read_text("utf-8")
 
 
+def test_only_a_validation_report_is_replaced_and_only_when_asked(evaleco):
+    write_table({"Quiz": [0.5]})
+    write_report(Report("A comparison", "", []), "other.html")
+    command = ("validate", Path("real.csv").absolute(), "--seeds", 1)
+    assert "is no validation report" in evaleco(*command, "--out", "other.html", "--overwrite").err
+    assert [evaleco(*command, *more).code for more in ((), (), ["--overwrite"])] == [0, 2, 0]
+    assert str(Path.cwd()) not in Path("validation.html").read_text("utf-8")
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("real.csv --out old.html", "--overwrite"),
+        ("real.csv --out old.html --overwrite", "is no validation report"),
+        ("real.csv --lab-column rael.csv=lab", "Did you mean 'real.csv'"),
         ("real.csv --out real.csv --overwrite", ".html"),
         ("real.csv --seeds 5000", "2,000"),
         ("real.csv --scale Quiz=precent", "'percent'"),

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from evaleco_env.experiments.statistics import correlation_interval
 from evaleco_env.experiments.text_table import TextTable
 from evaleco_env.experiments.validation.measures import (
     FEWEST_MONTHS,
@@ -18,7 +19,6 @@ from evaleco_env.experiments.validation.simulated import Simulated
 from evaleco_env.experiments.validation.verdicts import Comparison
 
 LINES_SHOWN = 5
-NORMAL_95 = 1.96
 
 CREDIT = "The real results come from Epoch AI and from the leaderboards that its files name in each row."
 METHOD = (
@@ -40,6 +40,7 @@ LIMITS = (
     "A model with no known lab counts for the frontier, but not for a lab's own records.",
     "The simulated public score has no sampling noise. A real public split may be a handful of problems, "
     "which lowers its correlation even if it tests the same skills.",
+    "A correlation's interval takes the models as independent, which variants of one model are not.",
 )
 
 
@@ -56,13 +57,14 @@ def row_listings(boards: Leaderboards) -> list[TextTable]:
     for account in boards.accounts:
         counts = (account.rows, account.used, sum(map(len, account.left_out.values())))
         scales = ", ".join(sorted(account.scales))
-        files.append([account.path.name, account.score_column, scales, *(f"{n:,}" for n in counts)])
+        read = (account.path.name, account.score_column, scales, account.lab_source)
+        files.append([*read, *(f"{n:,}" for n in counts)])
         for reason in Reason:
             if lines := sorted(account.left_out.get(reason, [])):
                 shown = ", ".join(map(str, lines[:LINES_SHOWN])) + (", …" if lines[LINES_SHOWN:] else "")
                 reasons.append([account.path.name, reason.value, f"{len(lines):,}", shown])
     return _filled(
-        TextTable("Files", ["File", "Score column", "Scale", "Rows", "Kept", "Left out"], files),
+        TextTable("Files", ["File", "Score column", "Scale", "Labs from", "Rows", "Kept", "Left out"], files),
         TextTable("Rows left out", ["File", "Why", "Rows", "Lines"], reasons),
     )
 
@@ -86,8 +88,8 @@ def benchmark_listings(boards: Leaderboards, real: Real) -> list[TextTable]:
         [
             splits.name,
             str(len(splits.month)),
-            _with_interval(splits.correlation(), len(splits.month) - 3),
-            _with_interval(splits.correlation_at_equal_dates(), len(splits.month) - 4),
+            _with_interval(splits.correlation(), len(splits.month)),
+            _with_interval(splits.correlation_at_equal_dates(), len(splits.month), controls=1),
         ]
         for splits in real.splits
     ]
@@ -148,10 +150,5 @@ def _shown(value: float, digits: int = 1) -> str:
     return "-" if np.isnan(value) else "not yet" if np.isinf(value) else f"{value:.{digits}f}"
 
 
-def _with_interval(correlation: float, freedom: int) -> str:
-    """Fisher's interval. It takes the models as independent, which variants of one model are not."""
-    if np.isnan(correlation):
-        return "-"
-    with np.errstate(divide="ignore"):
-        low, high = np.tanh(np.arctanh(correlation) + np.array([-1, 1]) * NORMAL_95 / freedom**0.5)
-    return f"{correlation:.2f} [{low:.2f}, {high:.2f}]"
+def _with_interval(correlation: float, models: int, controls: int = 0) -> str:
+    return "-" if np.isnan(correlation) else f"{correlation_interval(correlation, models, controls):.2f}"

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evaleco_env.experiments.statistics import correlation
+
 FEWEST_MONTHS = 12
 RECORD_MARGIN = 0.01
 SATURATION_MONTHS = 6
@@ -49,7 +51,7 @@ class Splits(NamedTuple):
     month: np.ndarray  # [model]
 
     def correlation(self) -> float:
-        return _pearson(self.public, self.private)
+        return float(correlation(self.public, self.private))
 
     def correlation_at_equal_dates(self) -> float:
         """What remains when each split's linear trend over time is taken out."""
@@ -58,7 +60,7 @@ class Splits(NamedTuple):
         time = np.column_stack([np.ones(len(self.month)), self.month - self.month.mean()])
         scores = np.column_stack([self.public, self.private])
         residuals = scores - time @ np.linalg.lstsq(time, scores, rcond=None)[0]
-        return _pearson(residuals[:, 0], residuals[:, 1])
+        return float(correlation(*residuals.T))
 
 
 def record_gaps(best: np.ndarray, margin: float) -> list[int]:
@@ -74,10 +76,3 @@ def record_gaps(best: np.ndarray, margin: float) -> list[int]:
 
 def _mean(gaps: list[int]) -> float:
     return sum(gaps) / len(gaps) if gaps else np.nan
-
-
-def _pearson(x: np.ndarray, y: np.ndarray) -> float:
-    """NaN if either does not vary."""
-    if len(x) < 2 or min(np.ptp(x), np.ptp(y)) < ROUNDING:
-        return np.nan
-    return float(np.corrcoef(x, y)[0, 1])

@@ -41,10 +41,11 @@ def real_side(results: Mapping[str, list[Result]], pairs: Iterable[tuple[str, st
             real.set_aside[name] = f"fewer than {FEWEST_MONTHS} months from its third model to its last"
         else:
             real.histories.append(history)
-            real.starts[name] = rows[OPENING_MODELS - 1].day
+            real.starts[name] = _opening(rows).day
 
     named = [(_benchmark(public, names), _benchmark(private, names)) for public, private in pairs]
-    for public, private in dict.fromkeys([*siblings.items(), *named]):
+    distinct = {frozenset(pair): pair for pair in [*sorted(named), *siblings.items()]}
+    for public, private in sorted(distinct.values()):
         if public == private:
             raise ConfigError(f"--pair needs two benchmarks, and names {public!r} twice.")
         splits = _splits(f"{public} / {private}", results[public], results[private])
@@ -63,6 +64,12 @@ def _benchmark(name: str, names: Mapping[str, str]) -> str:
     return names[name.casefold()]
 
 
+def _opening(rows: list[Result]) -> Result:
+    """A model that was scored on several dates is still one model."""
+    third = list(dict.fromkeys(row.model for row in rows))[OPENING_MODELS - 1]
+    return next(row for row in rows if row.model == third)
+
+
 def _month(row: Result) -> int:
     return 12 * row.day.year + row.day.month
 
@@ -78,7 +85,7 @@ def _best_so_far(rows: list[Result], start: int, end: int) -> np.ndarray:
 
 
 def _history(name: str, rows: list[Result], months: int) -> History:
-    start = _month(rows[OPENING_MODELS - 1])
+    start = _month(_opening(rows))
     end = min(_month(rows[-1]) + 1, start + months)
     by_lab: dict[str, list[Result]] = {}
     for row in rows:

@@ -23,7 +23,7 @@ class Reason(StrEnum):
     NO_BENCHMARK = "no benchmark"
     NO_SCORE = "no score"
     BAD_SCORE = "the score is not a number"
-    OFF_SCALE = "the score is not from 0 to 100%"
+    OFF_SCALE = "the score is no share from 0 to 100%"
     UNLISTED = "the model is not among the model versions"
     NO_DATE = "no date"
     BAD_DATE = "the date is not readable"
@@ -37,6 +37,7 @@ class Account:
     path: Path
     rows: int
     score_column: str
+    lab_source: str
     scales: set[str] = field(default_factory=set)
     used: int = 0
     left_out: dict[Reason, list[int]] = field(default_factory=dict)  # the lines, by reason
