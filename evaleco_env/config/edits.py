@@ -24,7 +24,7 @@ LISTS: Mapping[str, type[Frozen]] = {
 }
 SYNONYMS = {"segments": "profiles", "n_rounds": "rounds"}
 OPENING_COUNT = 4  # of a new pool, unless the openers are named
-MOST_EDITS = 1000  # of one list; far above any list's own limit, which is checked afterwards
+MOST_EDITS = 500  # of one list or table; far above any list's own limit, which is checked afterwards
 
 _NOT_SETTINGS = {
     "seed": "give it to reset(), rollout(seeds=...), --seed or --seeds",
@@ -72,7 +72,7 @@ def require_setting(key: str) -> None:
 def edit(config: Config, changes: Mapping[str, Any]) -> Config:
     values: dict[str, Any] = {}
     given: dict[tuple[str, str], str] = {}
-    require_plain(changes, "This world")
+    require_plain(changes, "This world", MOST_EDITS)
     for key, value in changes.items():
         field, (_, dot, path) = setting_of(str(key)), str(key).partition(".")
         require_setting(str(key))
@@ -100,9 +100,10 @@ def _require_tagged(edited: Config, before: Config) -> None:
     """A new preference for a word that no benchmark is tagged with would silently count for nothing."""
     known = {word for profile in before.profiles for word in profile.benchmark_preferences}
     tags = [tag.lower() for benchmark in edited.benchmarks for tag in benchmark.tags or [benchmark.name]]
+    all_tags = " ".join(tags)
     for profile in edited.profiles:
         for word in profile.benchmark_preferences.keys() - known:
-            if word.lower() not in " ".join(tags):
+            if word.lower() not in all_tags:
                 problem = unknown_name("benchmark tag", word, dict.fromkeys(tags))
                 raise ConfigError(f"In the benchmark_preferences of {profile.name!r}: {problem}")
 
@@ -112,7 +113,11 @@ def _spelling(name: Any, known: Iterable[str]) -> Any:
     names = list(known)
     if not isinstance(name, str) or name in names:
         return name
-    return next((each for each in names if _folded(each) == _folded(name)), name)
+    return _by_folded(names).get(_folded(name), name)
+
+
+def _by_folded(names: Iterable[str]) -> dict[str, str]:
+    return {_folded(name): name for name in reversed(list(names))}
 
 
 def _folded(name: Any) -> str:
@@ -142,8 +147,6 @@ def _edit_list(field: str, entries: list[Entry], changes: Any) -> list[Entry]:
     """A table edits, adds and removes entries by name. A list is the whole list."""
     if not isinstance(changes, Mapping | list | tuple):
         raise ConfigError(f"{field}: expected a list of entries, or a table of them by name.")
-    if len(changes) > MOST_EDITS:
-        raise ConfigError(f"{field}: {len(changes):,} entries are far more than a world can have.")
     known = {entry["name"]: entry for entry in entries}
     if isinstance(changes, Mapping):
         _require_once(field, changes)
@@ -213,7 +216,9 @@ def _inherit(field: str, name: str, entry: Entry, known: Mapping[str, Entry], me
             before = dict(zip(_AXES[key], before, strict=False))
         if isinstance(value, Mapping) and isinstance(before, Mapping) and (merge_tables or key in _AXES):
             _require_once(f"{field}[{name!r}].{key}", value)
-            value = {**before, **{_spelling(part, before): level for part, level in value.items()}}
+            parts = _by_folded(before)
+            value = {**before, **{parts.get(_folded(part), part): level for part, level in value.items()}}
+            require_plain(value, f"{field}[{name!r}].{key}", MOST_EDITS)
         inherited[key] = value
     return inherited
 
@@ -230,7 +235,7 @@ def _validated(field: str, entries: list[Entry]) -> tuple[Any, ...]:
             stated = entry.pop(_STATED)
             models.append(LISTS[field](**{str(key): value for key, value in entry.items()}).stating(stated))
         except ConfigError as error:
-            raise ConfigError(f"In {field}[{entry['name']!r}]: {error}") from None
+            raise ConfigError(f"In {field}[{entry['name']!r:.90}]: {error}") from None
     return tuple(models)
 
 

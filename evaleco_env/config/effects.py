@@ -57,9 +57,20 @@ def _settings(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:
             if lack_of(config, key, prompts=prompts) is None:
                 yield key, None
         else:
-            yield key, (lack := lack_of(config, key, prompts=prompts))
+            lack = lack_of(config, key, prompts=prompts)
+            yield key, None if lack and _spells_out_a_condition(asked, config, key) else lack
             if key in LISTS and lack is None:
                 yield from _entries(config, key, value, getattr(usual, key))
+
+
+def _spells_out_a_condition(asked: Config, config: Config, key: str) -> bool:
+    """Whether it is one of all the settings of a condition that has an effect, as in a downloaded world."""
+    return any(
+        key in changes
+        and all(getattr(asked, name) == value for name, value in changes.items())
+        and not all(lack_of(config, name) for name in changes)
+        for changes in ({**each.adjustable, **each.settings} for each in CONDITIONS.values())
+    )
 
 
 def _entries(config: Config, key: str, entries: Any, usual: Any) -> Iterator[Verdict]:
@@ -69,20 +80,17 @@ def _entries(config: Config, key: str, entries: Any, usual: Any) -> Iterator[Ver
         what = f"{key}.{entry.name}" + (f" (number {repeats + 1})" if repeats else "")
         if entry in usual:
             continue
-        if before := known.get(entry.name):
-            changed = [
-                name for name in entry.stated or fields if getattr(entry, name) != getattr(before, name)
-            ]
-        else:
+        before = known.get(entry.name)
+        if before is None or not entry.stated:
             yield what, (lack := lack_of(config, f"{key}.*", entry))
-            optional = [name for name in entry.stated if not (lack or fields[name].is_required())]
-            changed = [
-                name
-                for name in optional
-                if getattr(entry, name) != fields[name].get_default(call_default_factory=True)
-            ]
-        for name in sorted(changed):
-            yield f"{what}.{name}", lack_of(config, f"{key}.{name}", entry)
+            if lack:
+                continue
+        for name in sorted(entry.stated):
+            value, field = getattr(entry, name), fields[name]
+            if before is None and field.is_required():
+                continue
+            if value != (getattr(before, name) if before else field.get_default(call_default_factory=True)):
+                yield f"{what}.{name}", lack_of(config, f"{key}.{name}", entry)
 
 
 def _conditions(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:

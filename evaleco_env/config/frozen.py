@@ -113,13 +113,8 @@ class Frozen(BaseModel):
 def _explain(model: type[BaseModel], error: ValidationError) -> str:
     details = error.errors()
     # A list whose entries are bad also reports being too short, which would only mislead.
-    causes = [
-        detail
-        for detail in details
-        if not any(
-            other["loc"][: len(detail["loc"])] == detail["loc"] != other["loc"] for other in details[:100]
-        )
-    ]
+    parents = {each["loc"][:end] for each in details for end in range(len(each["loc"]))}
+    causes = [detail for detail in details if detail["loc"] not in parents]
     problems = [_explain_one(model, detail) for detail in causes[:_MOST_PROBLEMS_SHOWN]]
     if len(causes) > len(problems):
         problems.append(f"… and {len(causes) - len(problems)} more.")

@@ -109,7 +109,12 @@ NEEDS: Mapping[str, tuple[Need, ...]] = {
     "profiles": (_CONSUMERS,),
     "archetypes": (_CONSUMERS,),
     "funders": (_FUNDERS,),
-    "benchmark_sequence": (*_INTRODUCING, _one_of("evaluator_mode", "fixed_sequence")),
+    "benchmark_sequence": (
+        Need(  # a whole new pool has to say what follows its openers, if only to leave some out
+            "enable_introductions=true, single_benchmark=false and evaluator_mode=fixed_sequence",
+            lambda c, _: opening.schedule(c)[1] == c.benchmark_sequence or "benchmarks" in c.stated,
+        ),
+    ),
     "enable_open_source": (
         Need("an open-source provider", lambda c, _: any(each.open_source for each in c.providers)),
     ),
@@ -287,7 +292,10 @@ NEEDS: Mapping[str, tuple[Need, ...]] = {
     "benchmarks.weights": (_PLAYED, _off("aligned_benchmarks")),
     "benchmarks.holdout_anchor": (
         _PLAYED,
-        Need("it to be partial or private", lambda c, each: _may_be(c, each.name, "partial", "private")),
+        Need(
+            "it to be partial or private",
+            lambda c, each: not each.holdout_anchor or _may_be(c, each.name, "partial", "private"),
+        ),
     ),
     "benchmarks.samples": (_PLAYED, Need("its noise_sigma above 0", lambda _, each: each.noise_sigma > 0)),
     "benchmarks.baseline_type": (

@@ -1,13 +1,16 @@
 """Inputs that chance would seldom make: very long, very deep, or built to be misread."""
 
 import json
+import tracemalloc
 
 import pytest
+import yaml
 
-from evaleco_env import EvalEcoError, make_config, make_policy
+from evaleco_env import Config, EvalEcoError, make_config, make_policy
 from evaleco_env.cli import options
 from evaleco_env.experiments.tables import read_sheet
 from tests.fuzz.fuzzing import save
+from tests.fuzz.oversized import OVERSIZED
 
 LONG = 100_000
 DEEP = '{"a":' * LONG
@@ -57,6 +60,43 @@ def test_a_world_file_is_refused_with_the_cause(case, tmp_path):
     suffix, text, cause = FILES[case]
     with pytest.raises(EvalEcoError, match=cause):
         make_config(config=save(tmp_path / f"world.{suffix}", text))
+
+
+@pytest.mark.parametrize("name", OVERSIZED)
+def test_an_oversized_file_is_refused_with_the_cause(name, tmp_path):
+    text, cause = OVERSIZED[name]
+    with pytest.raises(EvalEcoError, match=cause):
+        make_config(config=save(tmp_path / f"w{name[-5:]}", text()))
+
+
+@pytest.mark.parametrize(
+    "name", ["flow list.yaml", "dotted key.toml", "list.toml", "list.json", "number.toml"]
+)
+def test_refusing_takes_little_more_memory_than_the_file(name, tmp_path):
+    path = save(tmp_path / name, OVERSIZED[name][0]())
+    tracemalloc.start()
+    try:
+        with pytest.raises(EvalEcoError):
+            make_config(config=path)
+        assert tracemalloc.get_traced_memory()[1] < 50e6
+    finally:
+        tracemalloc.stop()
+
+
+def test_the_largest_legal_world_is_within_the_limits(tmp_path):
+    world = Config().model_dump(mode="json")
+    pool = [world["benchmarks"][0] | {"name": f"Benchmark {n}"} for n in range(100)]
+    names = [each["name"] for each in pool]
+    provider = world["providers"][0] | {"focus": dict.fromkeys(names, 1.5)}
+    world |= {
+        "providers": [provider | {"name": f"Lab {n}"} for n in range(60)],
+        "profiles": [world["profiles"][-1] | {"name": f"Use {n}"} for n in range(100)],
+        "benchmarks": pool,
+        "opening_benchmarks": names[:4],
+        "benchmark_sequence": names[4:],
+    }
+    for name, text in (("w.json", json.dumps(world, indent=2)), ("w.yaml", yaml.safe_dump(world))):
+        assert make_config(config=save(tmp_path / name, text)) == Config(**world)
 
 
 @pytest.mark.parametrize("case", SETTINGS)
