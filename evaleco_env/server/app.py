@@ -7,11 +7,11 @@ from contextlib import asynccontextmanager
 
 import uvicorn
 from anyio.to_thread import current_default_thread_limiter
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from evaleco_env.errors import EvalEcoError
+from evaleco_env.errors import EvalEcoError, unknown_name
 from evaleco_env.server import openenv, replies, routes
 from evaleco_env.server.guard import Guard
 from evaleco_env.server.play import add_play_page
@@ -41,7 +41,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], float] = ti
         lifespan=_lifespan,
     )
     app.state.service = Service(settings, clock)
-    app.include_router(routes.router)
+    app.include_router(routes.router, dependencies=[Depends(_only_known_input)])
     app.include_router(openenv.router)
     add_play_page(app)
     app.add_middleware(Guard, settings=settings)
@@ -80,6 +80,20 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     finally:
         sweeping.cancel()
         service.close()
+
+
+async def _only_known_input(request: Request) -> None:
+    """FastAPI would drop the seed of `POST /reset?seed=3`, and the body of a GET."""
+    route, query = request.scope["route"], request.query_params
+    known = [each.alias for each in route.dependant.query_params]
+    where = " Send it in the JSON body." if route.body_field else ""
+    for key in query if request.url.path != "/" else ():  # links to the front page gather tracking keys
+        if key not in known:
+            raise Refusal("bad_request", unknown_name("query parameter", key, known) + where)
+        if len(query.getlist(key)) > 1:
+            raise Refusal("bad_request", f"The query parameter {key!r} appears twice.")
+    if not route.body_field and await request.body() and await request.json():
+        raise Refusal("bad_request", f"{request.method} {route.path} takes no body.")
 
 
 async def _refuse(request: Request, error: Exception) -> Response:

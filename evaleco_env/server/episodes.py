@@ -6,13 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evaleco_env.config.actors import Shock
+from evaleco_env.config.effects import require_effective
 from evaleco_env.config.opening import present_providers
+from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import MAX_SHOCKS
 from evaleco_env.envs.rollouts import Recorder
 from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ActionError, ConfigError, EpisodeError, require_name, unknown_name
 from evaleco_env.experiments.grading import GRADE_QUANTITIES
+from evaleco_env.rules.funders import NOTIONAL_FIRST_DECISION
 from evaleco_env.seats import validation
 from evaleco_env.seats.actions import FOCUS_AT
 from evaleco_env.seats.events import Event
@@ -128,6 +131,7 @@ class Episode:
         require_short_narrative(shock)
         if len(self.config.shocks) == MAX_SHOCKS:
             raise ConfigError(f"This world has {MAX_SHOCKS} shocks already, which is the limit.")
+        require_effective([Scenario(self.config.stating(()), (), {"shocks": [shock]})])
         self.game.add_shock(shock)
         self.shocks.append(shock)
         self.rounds[-1] = self._shown(self.rounds[-1].rewards)  # providers hear of it before they plan
@@ -140,6 +144,8 @@ class Episode:
             raise ConfigError(
                 f"Only a language model reads messages, and {agent} is played by {self.setup.labels[agent]}."
             )
+        if not self._decides_again(self.game.seat(agent)):
+            raise ConfigError(f"{agent} has made its last decision, so it would never read this.")
         if len(self.messages) == MOST_MESSAGES:
             raise ConfigError(f"This episode has had {MOST_MESSAGES} messages, which is the limit.")
         self.game.tell(agent, text)
@@ -157,6 +163,13 @@ class Episode:
     def _require_open(self) -> None:
         if self.done:
             raise EpisodeError(f"The episode ended with round {self.round}. Grade it, or reset for another.")
+
+    def _decides_again(self, seat: Seat) -> bool:
+        left = range(self.round, self.config.rounds - 1)
+        if seat.role == "funder":
+            return any((t - NOTIONAL_FIRST_DECISION) % seat.cooldown == 0 for t in left)
+        period = self.config.benchmark_introduction_interval if seat.role == "evaluator" else 1
+        return any((t + 1) % period == 0 for t in left)
 
     def _by_agent(self, action: Any) -> list[tuple[str, Any]]:
         seats, everyone = self.setup.seats, self.game.engine.seats

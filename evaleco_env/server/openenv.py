@@ -159,6 +159,12 @@ class Conversation:
         kind, data = message.get("type"), message.get("data")
         if kind not in MESSAGE_TYPES:
             raise Refusal("unknown_route", unknown_name("message type", kind, MESSAGE_TYPES))
+        if extra := message.keys() - {"type", "data"}:
+            raise Refusal(
+                "bad_request", f"{min(extra)!r} belongs under `data`; a message has that and `type`."
+            )
+        if data and kind in ("state", "close"):
+            raise Refusal("bad_request", f"A {kind} message takes no data.")
         if kind == "close":
             return None
         if kind == "reset":

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from evaleco_env.config.effects import require_effective
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.terms import ROLES
 from evaleco_env.envs.game import Recipe
@@ -60,15 +61,21 @@ def episode_setup(body: ResetBody, worlds: Worlds, models: Models) -> Setup:
     reward = {task.role: task.reward} if task else {}
     if body.reward is not None:
         reward[cast[seats[0]].role] = body.reward
-    return Setup(scenario, _seed(body), task, seats, _players(task, body, cast, seats, models), reward)
+    return _effective(
+        Setup(scenario, _seed(body), task, seats, _players(task, body, cast, seats, models), reward)
+    )
 
 
 def run_setup(body: RunBody, worlds: Worlds, models: Models) -> Setup:
     task = None if body.task is None else get_task(body.task)
     scenario = _scenario(task, body, worlds)
-    return Setup(
-        scenario, _seed(body), task, (), _players(task, body, seats_of(scenario.config), (), models), {}
-    )
+    players = _players(task, body, seats_of(scenario.config), (), models)
+    return _effective(Setup(scenario, _seed(body), task, (), players, {}))
+
+
+def _effective(setup: Setup) -> Setup:
+    require_effective([setup.scenario], prompts=bool(setup.model_seats))
+    return setup
 
 
 def _seed(body: RunBody) -> int:
@@ -104,9 +111,11 @@ def _players(
     for_request = {key: player_of(choice, models) for key, choice in body.policies.items()}
     for chosen in (for_task, for_request):
         for key in sorted(chosen, key=lambda key: key not in ROLES):
-            agents = select_agents(key, cast)
-            if chosen is for_request and agents and set(agents) <= set(held):
+            agents = _agents(key, cast) if chosen is for_request else select_agents(key, cast)
+            if chosen is for_request and set(agents) <= set(held):
                 raise ConfigError(f"{key!r} is played by the client, so it cannot also be given a policy.")
+            if chosen is for_request and key not in agents and set(agents) <= {*held, *chosen}:
+                raise ConfigError(f"The policy for {key!r} would play no seat: each has a player of its own.")
             players |= {agent: chosen[key] for agent in agents if agent not in held}
     if task and task.seat not in {*held, *for_request} and task.role not in for_request:
         players[task.seat] = HEURISTIC  # a task's `others` are not meant for its own seat

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.schema import Config
 from evaleco_env.envs.game import LONGEST_MESSAGE, Game, Recipe
 from evaleco_env.errors import ConfigError
+from evaleco_env.format_versions import require_known_version
 from evaleco_env.rules.params import sizes_of
 from evaleco_env.server.refusals import Refusal
 from evaleco_env.server.settings import Limits
@@ -28,8 +30,7 @@ class Worlds:
     def scenario(self, condition: str | None, world: Mapping[str, Any] | None) -> Scenario:
         """`world` is what a world file would hold. Nothing is compiled or counted yet."""
         changes = dict(world or {})
-        if str(version := changes.pop("format_version", FORMAT_VERSION)) != str(FORMAT_VERSION):
-            raise ConfigError(f"The world has format version {version}; this evaleco reads {FORMAT_VERSION}.")
+        require_known_version(Path("The world"), changes.pop("format_version", None), FORMAT_VERSION, "")
         scenario = Scenario.of(DEFAULT_CONDITION if condition is None else condition, changes)
         counts = {"rounds": scenario.config.rounds, **sizes_of(scenario.config)._asdict()}
         for kind, count in counts.items():

@@ -128,12 +128,11 @@ def test_a_masked_move_does_nothing_and_is_counted(client):
 
 
 def test_hidden_state_changes_nothing_that_an_open_episode_shows(client):
-    """Users' needs are hidden, and with no consumers nothing that a regulator sees depends on them."""
+    """Nothing that a regulator sees depends on what a benchmark still to come will measure."""
     states = []
-    for needs in ([1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 1, 0]):
-        names = [each.name for each in ecosystem_v0.parallel_env().config.profiles]
-        world = {"enable_consumers": False, "profiles": {name: {"needs": needs} for name in names}}
-        session = client.start(world=world, seats="regulator", episode_id="one")
+    for weights in ([1, 0, 0, 0, 0, 0], [0, 0, 0, 0, 1, 0]):
+        world = {"benchmarks": {"Scientific Reasoning": {"weights": weights}}}
+        session = client.start(8, world=world, seats="regulator", episode_id="one")
         states.append(client.state(session) | {"session_id": None})
     assert states[0] == states[1]
     assert not any(word in json.dumps(states[0]) for word in ("capability", "satisfaction", "weights"))
@@ -246,7 +245,13 @@ def test_nothing_is_played_after_the_end_or_twice_or_on_an_unknown_id(client):
         ({"task": "incumbent", "reward": "score"}, "its own reward"),
         ({"reward": "fame"}, "Unknown provider reward"),
         ({"world": {"round": 5}}, "Did you mean 'rounds'"),
-        ({"world": {"format_version": 2}}, "format version 2"),
+        ({"world": {"format_version": 2}}, "format_version 2"),
+        ({"world": {"fee_per_submission": 5}}, "needs evaluator_as_company=true"),
+        ({"world": {"consumer_signal_in_prompt": False}}, "needs a language model"),
+        ({"world": {"shocks": [{"name": "a", "round": 40, "narrative": "Late."}]}}, "after the last"),
+        ({"world": {"enable_media": True}, "condition": "no_media"}, "without the condition 'no_media'"),
+        ({"policies": {"evaluator": "random"}}, "only under the condition 'dynamic_evaluator'"),
+        ({"policies": {f"funder{n}": "random" for n in ("", *(f"_{n}" for n in range(6)))}}, "no seat"),
         ({"world": {"providers": 3}}, "expected a list"),
         ({"seats": []}, "seats"),
         ({"seats": ["evaluator"]}, "only under the condition 'dynamic_evaluator'"),
@@ -266,6 +271,18 @@ def test_a_bad_reset_names_its_cause_and_opens_nothing(client, body, cause):
     before = client.get("/health")
     said = client.refused("/reset", **body)
     assert said.startswith("422") and cause in said and client.get("/health") == before
+
+
+def test_input_that_a_route_would_drop_is_refused(client):
+    session = client.start()
+    assert "'seed'" in refusal(client.http.post("/reset?seed=3"))
+    assert "twice" in refusal(client.http.get("/state", params={"session_id": ["other", session]}))
+    assert "no body" in refusal(client.http.request("GET", f"/state/{session}", json={"seat": "regulator"}))
+    shock = {"narrative": "A story.", "dimensions": ["coding"]}
+    assert "needs catch_up or boost" in client.refused("/inject", session_id=session, shock=shock)
+    with client.socket() as socket:
+        socket.send(json.dumps({"type": "reset", "seed": 3}))
+        assert "'seed' belongs under `data`" in json.loads(socket.recv())["data"]["message"]
 
 
 def test_the_reward_can_be_chosen(client):

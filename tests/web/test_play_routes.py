@@ -120,7 +120,7 @@ def test_a_tasks_file_is_its_world(client, tmp_path, task):
 def test_awkward_names_and_a_reserve_survive_the_file(client, tmp_path):
     names = ["null", "No", "010", "a: b # c", "Ünï 公司 🙂", "'\"{x}"]
     design = {
-        "rules": {"regulator": "eu", "repairs": "repaired"},
+        "rules": {"regulator": "eu", "repairs": "repaired", "evaluator": "dynamic_evaluator"},
         "providers": rows(DEFAULT.providers, **{f"at_{p}": {"name": name} for p, name in enumerate(names)}),
         "benchmarks": rows(DEFAULT.benchmarks, at_21={"name": "Poems", "weights": [1, 1, 1, 0, 0, 0]}),
     }
@@ -128,6 +128,19 @@ def test_awkward_names_and_a_reserve_survive_the_file(client, tmp_path):
     assert config == world_of(client, **design)
     assert [each.name for each in config.providers] == names
     assert "Poems" not in config.benchmark_sequence
+
+
+@pytest.mark.parametrize(
+    ("rules", "changes", "cause"),
+    [
+        ({}, {"at_21": {"weights": [1, 1, 1, 0, 0, 0]}}, "“Creative Writing” is in reserve"),
+        ({"secrecy": "private_only"}, {"at_0": {"baseline_type": "partial"}}, "“Test questions” decides"),
+    ],
+)
+def test_a_change_that_would_not_count_is_a_problem(client, rules, changes, cause):
+    design = {"rules": rules, "benchmarks": rows(DEFAULT.benchmarks, **changes)}
+    assert cause in client.post(CHECK, design=design)["problem"]
+    assert "its own world" in client.post(CHECK, task="incumbent", design=design)["problem"]
 
 
 def test_the_files_own_command_runs_it(client, tmp_path, evaleco, monkeypatch):

@@ -67,6 +67,8 @@ class Design(Form):
                 "An evaluator that picks the benchmarks publishes all of their questions. "
                 "Change “Evaluator” or “Test questions”."
             )
+        for row in self.benchmarks or ():
+            _require_counted(row, set(parts))
         return "+".join(parts) or DEFAULT_CONDITION
 
     def world(self) -> dict[str, Any]:
@@ -90,6 +92,24 @@ def arrival_of(name: str, config: Config) -> Arrival:
     if name in config.opening_benchmarks:
         return "start"
     return "later" if name in config.benchmark_sequence else "reserve"
+
+
+def _require_counted(row: BenchmarkRow, rules: set[str]) -> None:
+    """In the page's words, where the rules would leave a change to a benchmark without effect."""
+    default, picks = Config(), "dynamic_evaluator" in rules
+    usual = {each.name: each.baseline_type for each in default.benchmarks}.get(row.like)
+    is_overruled = picks or rules & {"public_only", "private_dominant", "private_only"}
+    if is_overruled and row.baseline_type not in (None, usual):
+        raise ConfigError(
+            f"“{'Evaluator' if picks else 'Test questions'}” decides how secret every test is, so your "
+            f"choice for “{row.shown_name}” would not count. Change one of the two."
+        )
+    is_changed = row.weights or row.shown_name != row.like or row.baseline_type not in (None, usual)
+    if is_changed and not picks and (row.arrival or arrival_of(row.like, default)) == "reserve":
+        raise ConfigError(
+            f"“{row.shown_name}” is in reserve, so your change to it would not count. "
+            "Let it arrive, or let the evaluator pick the benchmarks."
+        )
 
 
 def _roster(rows: list[ProviderRow], default: Config, renamed: dict[str, str] | None) -> list[dict[str, Any]]:

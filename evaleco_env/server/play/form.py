@@ -78,6 +78,8 @@ def options(service: Service) -> Json:
 def reset_body(filled: FilledForm, service: Service) -> ResetBody:
     """A seat that the world no longer has is let go, since the form no longer shows it."""
     if filled.task is not None:
+        if filled != FilledForm(task=filled.task, seed=filled.seed):
+            raise ConfigError("A challenge has its own world, seat and players; give it only a seed.")
         return ResetBody(task=filled.task, seed=filled.seed)
     condition, world = filled.design.condition(), filled.design.world()
     cast = seats_of(service.worlds.scenario(condition, world).config)
