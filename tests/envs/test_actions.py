@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import ecosystem_v0, rollout
-from tests.envs.helpers import short_game, (
+from tests.envs.helpers import (
     EVERY_ROLE,
     episode,
     every_condition,
@@ -15,6 +15,7 @@ from tests.envs.helpers import short_game, (
     random_actions,
     same,
     seat_env,
+    short_game,
     started,
     vector_env,
 )
@@ -31,7 +32,9 @@ def test_any_action_in_the_box_gives_valid_budgets(condition):
     shape = started(condition).action_space("provider_1").shape
     policies = {"provider": "random", "provider_1": lambda _: rng.choice([-1, 1], shape)}
     policies |= {} if condition == "no_funders" else {"funder": "random"}
-    trace = rollout(condition, range(4), policies, record=["portfolio", "stakes"], rounds=short_game(condition, 10))
+    trace = rollout(
+        condition, range(4), policies, record=["portfolio", "stakes"], rounds=short_game(condition, 10)
+    )
     np.testing.assert_allclose(trace.portfolio[:, :, trace.present].sum(axis=-1), 1)
     assert trace.portfolio.min() >= 0 and trace.stakes.min() >= 0
     assert trace.stakes.sum(axis=-1).max() <= 1 + 1e-12
