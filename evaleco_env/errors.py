@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 16
+_LONGEST_NAME_SHOWN = 200
 
 
 class EvalEcoError(Exception):
@@ -54,6 +55,7 @@ def _packages_of(extra: str) -> list[str]:
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
     """The message for a name that is not among `valid`, with the nearest ones."""
     names = list(valid)
+    name = name[:_LONGEST_NAME_SHOWN] if isinstance(name, str) else name
     folded = {candidate.casefold(): candidate for candidate in names}
     few = len(names) <= _MOST_NAMES_LISTED
     nearest = [folded[match] for match in get_close_matches(str(name).casefold(), folded, 3, 0.6)]

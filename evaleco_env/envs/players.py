@@ -52,7 +52,7 @@ class Players:
         self._wrappers = [] if env is inner else _wrappers_of(env)
         _require_own_actions(env, inner, self._wrappers, game.agents)
         self._teams = form_teams(game.engine, assigned)
-        self._before: tuple[int, list[Any]] = (-1, [])  # the engine's version, and the memories it met
+        self._before: tuple[int, list[Any], dict[str, Usage]] = (-1, [], {})  # version, memories and usage
         self._episode: int | None = None
         self.notes: list[Note] = []
         """What the policies said about their last decisions."""
@@ -78,7 +78,8 @@ class Players:
         if self._before[0] == game.engine.version:
             for team, memory in zip(self._teams, self._before[1], strict=True):
                 team.memory = memory
-        self._before = game.engine.version, [team.saved_memory() for team in self._teams]
+            self.usage = self._before[2]
+        self._before = game.engine.version, [team.saved_memory() for team in self._teams], dict(self.usage)
         answers = decide_together(self._teams, vectors)
         self.notes = [note for answer in answers for note in answer.notes]
         for team, answer in zip(self._teams, answers, strict=True):

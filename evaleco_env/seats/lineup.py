@@ -100,7 +100,11 @@ class Team:
         self.world_of, which = np.nonzero(engine.config_of[:, None] == [c for c, _ in places])
         self.world_of = np.ascontiguousarray(self.world_of)
         self.seats = Seats(
-            tuple(seat for _, seat in places), which, np.zeros(len(which), np.uint64), None, reports_usage
+            tuple(seat for _, seat in places),
+            which,
+            np.zeros(len(which), np.uint64),
+            None,
+            0 if reports_usage else int(engine.last_round.max()),
         )
         self.seat_of = self.seats.each(lambda seat: seat.index)
         self.agents = agents

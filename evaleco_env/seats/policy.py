@@ -21,7 +21,9 @@ class Seats:
     seat_of: np.ndarray  # [rows] indices into `distinct`
     keys: np.ndarray  # [rows] uint64, from seed and agent; see `uniform_draws`
     seeds: np.ndarray | None = None  # [rows] of the episodes, to label records with
-    reports_usage: bool = False  # whether the result marks too many fallbacks; if not, the policy must stop
+    unreported_steps: int = (
+        0  # an episode's length if no result marks fallbacks, so that the policy must stop
+    )
 
     @property
     def role(self) -> str:
