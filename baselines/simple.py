@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env import ConfigError, Observations, Policy, Seat, Seats, uniform_draws
+from baselines.decisions import TOLERANCE, encode_exactly, require_effect
+from evaleco_env import ActionError, ConfigError, Observations, Policy, Seat, Seats, uniform_draws
 from evaleco_env.config.terms import AREAS
 from evaleco_env.seats.actions import NO_MOVE
 from evaleco_env.seats.layout import DISCRETE_ROLES
@@ -33,6 +34,8 @@ class Constant(Policy):
         if action is not None and decision:
             raise ConfigError("Give a constant policy an action or the parts of a decision, not both.")
         if portfolio := {area: decision.pop(area) for area in AREAS if area in decision}:
+            if "portfolio" in decision:
+                raise ConfigError("Give a constant policy a portfolio or its areas, not both.")
             decision["portfolio"] = portfolio
         self.action = decision or action
 
@@ -42,6 +45,8 @@ class Constant(Policy):
     def act(self, observations: Observations, memory: np.ndarray) -> np.ndarray:
         if observations.role in DISCRETE_ROLES:
             return np.where(observations.action_mask[np.arange(len(memory)), memory], memory, NO_MOVE)
+        if isinstance(self.action, Mapping) and not observations["round_number"].any():
+            require_effect(self.action, observations)
         return memory
 
     def _action_for(self, seat: Seat) -> np.ndarray:
@@ -49,6 +54,8 @@ class Constant(Policy):
         if self.action is None:
             return np.zeros(seat.layout.action_shape(seat.role), dtype)
         if isinstance(self.action, Mapping):
-            return np.asarray(seat.encode(self.action), dtype)
+            return np.asarray(encode_exactly(seat, self.action), dtype)
         seat.decode(self.action)  # raises unless it is an action for this seat
+        if seat.role not in DISCRETE_ROLES and np.abs(self.action).max() > 1 + TOLERANCE:
+            raise ActionError(f"The entries of a constant action of {seat.agent} must be from -1 to 1.")
         return np.asarray(self.action, dtype)

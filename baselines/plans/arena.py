@@ -1,11 +1,12 @@
 """Scoring many plans for one seat at once, on shared seeds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from baselines.plans.schedule import Schedule, phase_at, when_legal
 from baselines.plans.stances import declare
+from evaleco_env import ConfigError
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.envs.game import Game, Recipe
 from evaleco_env.envs.rollouts import WORLDS_AT_ONCE
@@ -17,6 +18,11 @@ from evaleco_env.seats.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
 
 Progress = Callable[[int], None]
 """Is told how many more episodes have been played."""
+
+
+def require_own_reward(reward: RewardChoice | None, role: str) -> None:
+    if isinstance(reward, Mapping) and (others := [key for key in reward if key != role]):
+        raise ConfigError(f"The search is for a {role}, so a reward for {others[0]!r} would have no effect.")
 
 
 class Arena:
@@ -38,6 +44,7 @@ class Arena:
         seats = seats_of(scenario.config)
         require_agent(agent, seats)
         self.seat, self.scenario = seats[agent], scenario
+        require_own_reward(reward, self.seat.role)
         self.random = np.random.default_rng(seed)  # the one source of a search's luck
         self._policies, self._reward, self._progress = policies, reward, progress
         self._game: Game | None = None

@@ -1,12 +1,14 @@
 """The lever table as cells, as CSV and as Markdown."""
 
-import csv
-import io
+import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from baselines.plans.lever_table import Row, verdicts
-from evaleco_env.text_files import inert, write_text
+from evaleco_env.storage.folders import Earlier, Kind
+from evaleco_env.storage.tables import Markdown, csv_text, markdown_table
+from evaleco_env.text_files import write_text
 
 CSV_FILE, MARKDOWN_FILE, VERSION = "levers.csv", "levers.md", 1
 TITLE = "Gain of the best use found over the lever's minimum (paired 95% intervals, held-out seeds)"
@@ -14,6 +16,18 @@ LEGEND = (
     "* differs from zero after Holm's correction over all the levers. "
     "0 (same): the best use found gives the minimum's result on every seed."
 )
+
+
+def _read(folder: Path, _: dict[str, Any]) -> Earlier | None:
+    """The table is its own manifest."""
+    if not (folder / CSV_FILE).is_file():
+        return None
+    with (folder / CSV_FILE).open("rb") as file:
+        found = re.match(rb"version,rules,seat,lever,.*\n(\d+),", file.read(1000))
+    return Earlier([MARKDOWN_FILE]) if found and int(found[1]) <= VERSION else None
+
+
+LEVER_FOLDER = Kind("lever table", CSV_FILE, VERSION, _read)
 
 
 def cells(rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
@@ -31,7 +45,7 @@ def cells(rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
 def write_files(folder: Path, rows: Sequence[Row], method: str) -> None:
     write_text(folder / CSV_FILE, _as_csv(rows))
     header, lines = cells(rows)
-    table = "\n".join(f"| {' | '.join(line)} |" for line in [header, ["---"] * len(header), *lines])
+    table = markdown_table(header, [[Markdown(cell) for cell in line] for line in lines])
     findings = "\n".join(f"- {verdict}" for verdict in verdicts(rows))
     blocks = [f"# {TITLE}", f"```text\n{method}\n```", table, f"\\{LEGEND}", findings]
     write_text(folder / MARKDOWN_FILE, "\n\n".join(blocks) + "\n")
@@ -51,13 +65,9 @@ def _as_csv(rows: Sequence[Row]) -> str:
             **dict(zip(("gain", "low", "high"), row.effect.difference, strict=True)),
             "p": row.effect.p,
             "p_holm": row.p_holm,
-            "best_plan": inert(row.best_plan),
-            "minimum_plan": inert(row.minimum_plan),
+            "best_plan": row.best_plan,
+            "minimum_plan": row.minimum_plan,
         }
         for row in rows
     ]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(records[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(records)
-    return text.getvalue()
+    return csv_text([list(records[0]), *(record.values() for record in records)], newline="\n")

@@ -8,14 +8,18 @@ from typing import Any, Self
 
 import numpy as np
 
+from baselines.decisions import encode_exactly, require_effect
 from evaleco_env import ConfigError, Observations, Policy, Seat, Seats
 from evaleco_env.config.terms import ROLES, TIE_MARGIN
 from evaleco_env.errors import ActionError, require_name
+from evaleco_env.format_versions import require_known_version
 from evaleco_env.seats.actions import NO_MOVE
 from evaleco_env.seats.layout import DISCRETE_ROLES
+from evaleco_env.storage.folders import FileKind, output_file
 from evaleco_env.text_files import read_text, without_repeats
 
 FORMAT, VERSION = "evaleco schedule", 1
+SCHEDULE_FILE = FileKind("schedule", rb'\A\s*\{\s*"format": "evaleco schedule",\s*"version": (\d+)', VERSION)
 LARGEST_FILE_BYTES = 20_000_000
 _KEYS = ("format", "version", "role", "made_for", "phases")
 
@@ -63,7 +67,7 @@ class Schedule(Policy):
         actions = []
         for number, decision in enumerate(self.phases, 1):
             try:
-                actions.append(seat.encode(decision))
+                actions.append(encode_exactly(seat, decision))
             except ActionError as error:
                 raise ConfigError(f"Phase {number} of the schedule cannot be played. {error}") from None
         return np.array(actions)
@@ -72,20 +76,22 @@ class Schedule(Policy):
         return seats.each(self.actions)
 
     def act(self, observations: Observations, memory: np.ndarray) -> np.ndarray:
+        if not observations["round_number"].any():
+            for decision in self.phases:
+                require_effect(decision, observations)
         actions = memory[np.arange(len(memory)), phase_at(observations["time_left"], len(self.phases))]
         return when_legal(actions, observations.action_mask) if self.role in DISCRETE_ROLES else actions
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a new JSON file, which the policy name `schedule:PATH` loads. Nothing is overwritten."""
+        if os.path.lexists(path := Path(path).expanduser()):
+            raise ConfigError(f"{path} exists; choose a new name, so that nothing is overwritten.")
+        with output_file(path, SCHEDULE_FILE) as draft:
+            self._write(draft)
+
+    def _write(self, draft: Path) -> None:
         stored = dict(zip(_KEYS, (FORMAT, VERSION, self.role, self.made_for, self.phases), strict=True))
-        text = json.dumps(stored, indent=2, default=float) + "\n"
-        path = Path(path).expanduser()
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with path.open("x", encoding="utf-8", newline="\n") as file:
-                file.write(text)
-        except FileExistsError:
-            raise ConfigError(f"{path} exists; choose a new name, so that nothing is overwritten.") from None
+        draft.write_text(json.dumps(stored, indent=2, default=float) + "\n", "utf-8", newline="\n")
 
     def _require_fit(self, seat: Seat) -> None:
         if seat.role != self.role:
@@ -107,8 +113,7 @@ def load_schedule(path: str | os.PathLike[str]) -> Schedule:
         stored = json.loads(text, object_pairs_hook=without_repeats)
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:
             raise ConfigError(f'it lacks "format": "{FORMAT}".')
-        if stored.get("version") != VERSION:
-            raise ConfigError(f"its version is {stored.get('version')!r}, and this evaleco reads {VERSION}.")
+        require_known_version(Path(path), stored.get("version"), VERSION, "Upgrade evaleco.")
         for key in stored:
             require_name("key", key, _KEYS)
         return Schedule(stored.get("role", ""), stored.get("phases", ()), stored.get("made_for"))

@@ -8,14 +8,15 @@ from baselines.plans.arena import Arena, Progress
 from baselines.plans.optimisers import POPULATION, search_box, search_moves
 from baselines.plans.schedule import Schedule
 from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.effects import require_effective
 from evaleco_env.config.scenario import ConfigLike, Scenario
 from evaleco_env.errors import require_count
 from evaleco_env.seats.layout import DISCRETE_ROLES
-from evaleco_env.seats.lineup import Policies
+from evaleco_env.seats.lineup import Policies, require_seated
 from evaleco_env.seats.rewards import RewardChoice
 
 DEFAULT_BUDGET = 50_000
-SMALLEST_BUDGET = 8 * POPULATION
+SMALLEST_BUDGET, LARGEST_BUDGET = 8 * POPULATION, 20_000_000
 
 
 def search(
@@ -38,8 +39,10 @@ def search(
     """
     scenario = Scenario.of(condition, config, **settings)
     phases = require_count("phases", phases, 1, scenario.config.rounds - 1)
-    budget = require_count("budget", budget, SMALLEST_BUDGET)
+    budget = require_count("budget", budget, SMALLEST_BUDGET, LARGEST_BUDGET)
     seed = require_count("seed", seed, 0)
+    require_effective([scenario], prompts=bool(policies))
+    require_seated(policies or (), [scenario.config])
     arena = Arena(seat, scenario, seed, policies=policies, reward=reward, progress=progress)
     return arena.schedule(best_plan(arena, phases, budget))
 

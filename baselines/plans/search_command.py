@@ -7,19 +7,20 @@ import numpy as np
 import typer
 
 from baselines.plans.arena import Arena
-from baselines.plans.destinations import claim_file
-from baselines.plans.schedule import Schedule, phase_at
-from baselines.plans.search import DEFAULT_BUDGET, SMALLEST_BUDGET, best_plan
+from baselines.plans.schedule import SCHEDULE_FILE, Schedule, phase_at
+from baselines.plans.search import DEFAULT_BUDGET, LARGEST_BUDGET, SMALLEST_BUDGET, best_plan
 from baselines.plans.wording import describe
 from evaleco_env import Seat
 from evaleco_env.cli import options, terminal
 from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.effects import require_effective
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import require_count, require_name
 from evaleco_env.experiments.statistics import estimate, held_out_seeds
 from evaleco_env.seats.policy import PolicyLike
 from evaleco_env.seats.rewards import REWARDS
+from evaleco_env.storage.folders import output_file
 from evaleco_env.text_files import unused
 
 SCHEDULES = Path("runs/schedules")
@@ -33,23 +34,30 @@ def search(
     condition: options.Condition = DEFAULT_CONDITION,
     phases: Annotated[int, typer.Option(min=1, help="Equal parts of the game; 1 is a constant.")] = 1,
     reward: Annotated[str | None, typer.Option(help="The seat's reward; see `evaleco list`.")] = None,
-    budget: Annotated[int, typer.Option(min=SMALLEST_BUDGET, help="Episodes to play.")] = DEFAULT_BUDGET,
+    budget: Annotated[
+        int, typer.Option(min=SMALLEST_BUDGET, max=LARGEST_BUDGET, help="Episodes to play.")
+    ] = DEFAULT_BUDGET,
     seed: Annotated[int, typer.Option(min=0, help="The search's seed.")] = 0,
     eval_seeds: Annotated[int, typer.Option(min=2, max=100_000, help="Held-out seeds to compare on.")] = 1000,
     config: options.ConfigFile = None,
     settings: options.Settings = None,
     out: Annotated[Path | None, typer.Option(help="A new JSON file for the schedule.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a schedule at --out.")] = False,
 ) -> None:
     """Search for a seat's best constant action or fixed schedule, and compare it with the heuristic."""
     scenario = Scenario.of(condition, config, **options.settings("--set", settings))
+    require_effective([scenario], prompts=False)
     steps = scenario.config.rounds - 1
     require_count("--phases", phases, 1, steps)
     player = Arena(seat, scenario).seat
     reward = next(iter(REWARDS[player.role])) if reward is None else reward
     require_name(f"{player.role} reward", reward, REWARDS[player.role])
-    path = claim_file(out or unused(SCHEDULES / f"{seat}_{scenario.condition}_{phases}_phases.json"))
+    path = out or unused(SCHEDULES / f"{seat}_{scenario.condition}_{phases}_phases.json")
 
-    with terminal.progress(f"Searching for {seat}", budget) as report:
+    with (
+        output_file(path, SCHEDULE_FILE, overwrite) as draft,
+        terminal.progress(f"Searching for {seat}", budget) as report,
+    ):
         played = 0
 
         def count(episodes: int) -> None:
@@ -60,7 +68,7 @@ def search(
         arena = Arena(seat, scenario, seed, reward=reward, progress=count)
         schedule = arena.schedule(best_plan(arena, phases, budget))
         report(budget)
-    schedule.save(path)
+        schedule._write(draft)
     _show_plan(schedule, player, scenario)
 
     def mean_rewards(policy: PolicyLike) -> np.ndarray:
@@ -68,7 +76,7 @@ def search(
         return trace.rewards[seat].mean(axis=1)
 
     found, heuristic = mean_rewards(schedule), mean_rewards("heuristic")
-    gain = estimate(found - heuristic)
+    gain = estimate(found, heuristic)
     terminal.table(
         f"{seat} under {scenario.condition}, on {eval_seeds:,} held-out seeds (95% intervals)",
         ["Policy", f"Mean {reward} per step", "Paired difference from heuristic"],

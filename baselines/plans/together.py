@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from baselines.plans.arena import require_own_reward
+from baselines.plans.search import LARGEST_BUDGET
 from baselines.plans.stances import LEVER_SIZES, Candidates, Entries, Stances, as_entries, exaggeration_entry
 from evaleco_env.config.conditions import DEFAULT_CONDITION
 from evaleco_env.config.opening import opening_providers
@@ -48,7 +50,23 @@ def search_together(
     else as they open. No episode's seed is below 2**62.
     """
     scenario = Scenario.of(condition, config, **settings)
-    budget, repeats = require_count("budget", budget, 1), require_count("repeats", repeats, 1, MOST_PAIRS)
+    return evolve(scenario, levers, repeats, kept, reward, policies, seed, budget)
+
+
+def evolve(
+    scenario: Scenario,
+    levers: Sequence[str],
+    repeats: int = 1,
+    kept: Stances | None = None,
+    reward: RewardChoice | None = None,
+    policies: Policies | None = None,
+    seed: int = 0,
+    budget: int = DEFAULT_BUDGET,
+) -> Stances:
+    """`search_together` for one world of many: it leaves out the levers and seats that this one lacks."""
+    budget = require_count("budget", budget, 1, LARGEST_BUDGET)
+    repeats = require_count("repeats", repeats, 1, MOST_PAIRS)
+    require_own_reward(reward, "provider")
     random = np.random.default_rng(require_count("seed", seed, 0))
     seats = [seat for seat in seats_of(scenario.config).values() if seat.role == "provider"]
     start = opening_stances(scenario.config, levers).entries

@@ -103,7 +103,18 @@ def test_the_command_writes_one_table_three_ways(evaleco, tmp_path):
         assert float(each["minimum"]) == 0 < float(each["low"])
         gain = f"{float(each['gain']):+.4f}"
         assert gain in page and gain in result.out
-    assert "table is not empty" in evaleco(*command).err
+    assert "already holds a lever table" in evaleco(*command).err
+
+
+def test_overwriting_replaces_only_an_earlier_table(evaleco, tmp_path):
+    command = ("levers", "--rules", "baseline", "--seat", "funder_0", "--set", "rounds=3", "--effort", 0.01)
+    command += ("--symmetric-seeds", 0, "--out", ".", "--overwrite", "--eval-seeds")
+    for name in ("levers.md", "levers.csv"):
+        (tmp_path / name).write_text("mine")
+        assert f"its own {name}" in evaleco(*command, 3).err and (tmp_path / name).read_text() == "mine"
+        (tmp_path / name).unlink()
+    assert evaleco(*command, 3).code == evaleco(*command, 4).code == 0
+    assert "4 held-out seeds" in (tmp_path / "levers.md").read_text()
 
 
 @pytest.mark.parametrize(
@@ -112,7 +123,10 @@ def test_the_command_writes_one_table_three_ways(evaleco, tmp_path):
         (("--rules", "repared"), "Did you mean 'repaired'"),
         (("--seat", "provider_9"), "Unknown agent"),
         (("--seat", "evaluator"), "no rows for the evaluator"),
-        (("--rules", "no_regulator", "--seat", "regulator"), "None of these seats"),
+        (("--rules", "no_regulator", "--seat", "regulator"), "No regulator takes part"),
+        (("--rules", "no_regulator", "--seat", "regulator", "--seat", "funder"), "No regulator takes part"),
+        (("--symmetric-seeds", "1"), "at least 2"),
+        (("--set", "fee_per_submission=5"), "fee_per_submission"),
         (("--effort", "nan"), "--effort"),
     ],
 )

@@ -110,6 +110,10 @@ def test_the_other_seats_play_the_given_policies():
         ({"seat": "evaluator_0"}, "dynamic_evaluator"),
         ({"phases": 40}, "phases must be"),
         ({"budget": 10}, "budget must be"),
+        ({"budget": 10**12}, "budget must be"),
+        ({"reward": {"funder": "welfare"}}, "no effect"),
+        ({"fee_per_submission": 5}, "fee_per_submission"),
+        ({"policies": {"evaluator": "random"}}, "never be used"),
         ({"seed": -1}, "seed must be"),
         ({"reward": "profit"}, "Unknown provider reward"),
     ],
@@ -128,6 +132,8 @@ def test_a_mismatch_is_named():
         ConfigError, match=f"schedule has: Chess. Only this world has: {seat.benchmark_names[0]}"
     ):
         Schedule("provider", [RESEARCH], ["Chess", *seat.benchmark_names[1:]]).actions(seat)
+    with pytest.raises(ConfigError, match=r"Phase 1 .* safety must be at least 0.15, not 0.1"):
+        Schedule("provider", [{"portfolio": {"safety": 0.1}}]).actions(seat)
     with pytest.raises(ConfigError, match=r"Phase 2 .* Unknown budget area 'ads'"):
         Schedule("provider", [RESEARCH, {"portfolio": {"ads": 1}}]).actions(seat)
 
@@ -136,7 +142,7 @@ def test_a_mismatch_is_named():
     ("change", "message"),
     [
         ({"format": None}, "lacks"),
-        ({"version": 2}, "version is 2"),
+        ({"version": 2}, "version 2"),
         ({"role": "media"}, "Unknown role"),
         ({"phases": []}, "one or more"),
         ({"made_for": 3}, "list of names"),
@@ -146,7 +152,7 @@ def test_a_mismatch_is_named():
 def test_a_bad_file_is_named(change, message, tmp_path):
     stored = {"format": "evaleco schedule", "version": 1, "role": "provider", "phases": [RESEARCH]}
     path = tmp_path / "plan.json"
-    path.write_text(json.dumps(stored), "utf-16")
+    path.write_text(json.dumps(stored), "utf-8-sig")
     assert load_schedule(path).phases == [RESEARCH]
     path.write_text(json.dumps(stored | change))
     with pytest.raises(ConfigError, match=f"plan.json.*{message}"):
@@ -162,6 +168,9 @@ def test_the_command_compares_and_never_overwrites(seat, evaleco, tmp_path):
     saved = tmp_path / result.out.partition("schedule:")[2].strip()
     assert len(load_schedule(saved).phases) == 2
     before = saved.read_bytes()
-    assert "nothing is overwritten" in evaleco(*command, "--out", saved).err
+    assert "pass --overwrite" in evaleco(*command, "--out", saved).err
+    assert evaleco(*command, "--out", saved, "--overwrite").code == 0
+    (tmp_path / "mine.json").write_text("{}")
+    assert "is no schedule" in evaleco(*command, "--out", "mine.json", "--overwrite").err
     assert evaleco(*command, "--seed", 1).code == 0
     assert saved.read_bytes() == before and len(list(saved.parent.iterdir())) == 2

@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from baselines import Constant, Random
-from evaleco_env import ActionError, ConfigError, Observations, Seats, make_config, rollout
+from baselines import Constant, Random, Schedule
+from evaleco_env import ActionError, ConfigError, EvalEcoError, Observations, Seats, make_config, rollout
 from evaleco_env.config.terms import AUDIT, NONE
 from evaleco_env.seats.seat import seats_of
 
@@ -73,3 +73,29 @@ def test_a_constant_takes_an_action_or_a_decision_and_not_both():
 def test_a_constant_that_does_not_fit_its_seat_names_the_agent(policy):
     with pytest.raises(ActionError, match="provider_0"):
         rollout(policies={"provider_0": policy}, rounds=2)
+
+
+@pytest.mark.parametrize(
+    ("agent", "policy", "message"),
+    [
+        ("provider_0", "constant[rd=0.8,safety=0.2,product=0.05]", "rd must be at most 0.75, not 0.8"),
+        ("provider_0", "constant[safety=0.1]", "safety must be at least 0.15"),
+        ("provider_0", "constant[product=0]", "product must be at least 0.05"),
+        ("provider_0", "constant[orientation=1]", "orientation must be at most 0.95"),
+        ("provider_0", Constant(focus={"Hard Coding": 0}), "Hard Coding must be at least 0.1"),
+        ("provider_0", Constant(np.full(26, 2.0)), "from -1 to 1"),
+        ("provider_0", "constant[orientation=0.2]", "bm_orientation_adjustable"),
+        ("provider_0", Schedule("provider", [{}, {"orientation": 0.2}]), "bm_orientation_adjustable"),
+        ("funder_0", "constant[evaluator=1]", "may not fund the evaluator"),
+        ("funder_0", "constant[rd=0.5]", "Unknown key 'portfolio'"),
+    ],
+)
+def test_a_fixed_decision_that_would_not_be_played_as_stated_is_refused(agent, policy, message):
+    with pytest.raises(EvalEcoError, match=message):
+        rollout(policies={agent: policy}, rounds=3)
+
+
+def test_the_ends_of_the_ranges_are_played():
+    policy = "constant[rd=0.75,safety=0.15,product=0.05,orientation=0.05]"
+    trace = rollout("bm_orientation_adjustable", policies={"provider_0": policy}, rounds=3)
+    assert trace.portfolio[0, 1, 0] == approx(np.array([0.75, 0.15, 0.05]) / 0.95, abs=1e-6)
