@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from scipy import stats
 from torch import Tensor, nn
 from torch.distributions import Categorical, Distribution, Independent, Normal
 
 from evaleco_env import Observations, Policy, ecosystem_v0, rollout
+from evaleco_env.experiments.statistics import estimate
 
 ROLES = ("provider", "regulator")
 FIRST_HELD_OUT_SEED = 1_000_000
@@ -161,10 +161,9 @@ def evaluate(agents: Agents, condition: str, episodes: int) -> None:
     for seat, reward in (("provider_0", "share"), ("regulator_0", "welfare")):
         learned = rollout(condition, seeds, {seat: Frozen(agents)}, record=[]).rewards[seat].mean(axis=1)
         heuristic = heuristics[seat].mean(axis=1)
-        low, high = stats.ttest_rel(learned, heuristic).confidence_interval()
         print(
             f"{seat} {reward}: MAPPO {learned.mean():.4f}, heuristic {heuristic.mean():.4f}, "
-            f"difference {np.mean(learned - heuristic):+.4f} [{low:+.4f}, {high:+.4f}]"
+            f"difference {estimate(learned, heuristic):+.4f}"
         )
 
 

@@ -11,13 +11,12 @@ from training.extra import require_extra as _require_extra
 from training.network import TrainedPolicy
 
 if TYPE_CHECKING:
+    from training.api import make_vec_env, train
     from training.export import export_policy
-    from training.trainer import train
-    from training.vec_env import make_vec_env
 
 __all__ = ["TrainedPolicy", "export_policy", "load_policy", "make_vec_env", "save_policy", "train"]
 
-_NEEDING_TORCH = {"export_policy": "export", "make_vec_env": "vec_env", "train": "trainer"}
+_NEEDING_TORCH = {"export_policy": "export", "make_vec_env": "api", "train": "api"}
 
 
 def __getattr__(name: str) -> Any:

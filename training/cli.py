@@ -15,6 +15,7 @@ from evaleco_env.experiments.statistics import estimate, held_out_seeds
 from evaleco_env.experiments.tasks import get_task
 from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED
 from evaleco_env.text_files import unused
+from training.checkpoint import MANIFEST
 from training.extra import require_extra
 from training.network import TrainedPolicy
 from training.recipe import SELF_PLAY, Training
@@ -67,12 +68,15 @@ def train(
         game = _game_of(task)
     game["settings"] = {**game.get("settings", {}), **options.settings("--set", settings)}
     game["world"] = {} if config is None else read_world_file(config)
-    game["hyperparameters"] = {
-        **({} if hyper_file is None else read_settings_file(hyper_file, "settings", "steps or network")),
-        **options.settings("--hyper", hyper),
-        **_given(algorithm=algorithm, steps=steps),
-    }
+    flags, hypers = _given(algorithm=algorithm, steps=steps), options.settings("--hyper", hyper)
+    for key, value in flags.items():
+        if hypers.setdefault(key, value) != value:
+            raise ConfigError(f"--{key} and --hyper {key}= disagree; give one of them.")
+    filed = {} if hyper_file is None else read_settings_file(hyper_file, "settings", "steps or network")
+    game["hyperparameters"] = {**filed, **hypers}
     training = Training(**game)
+    if out is None or not (out / MANIFEST).exists():  # what an earlier release began may go on
+        training.require_effect()
     training.require_opponents()
     require_extra()
     import torch  # slow to load, so only once every name is known to be good
@@ -126,9 +130,10 @@ def _print_comparison(training: Training, policies: Mapping[Path, TrainedPolicy]
     }
     players: dict[str, Any] = {**learned, "heuristic": "heuristic", "random": "random"}
     results = {name: mean_rewards(training, player, seeds) for name, player in players.items()}
-    gains = {
-        name: estimate(means - results["heuristic"]) for name, means in results.items() if name != "heuristic"
-    }
+    if len(learned) > 1:  # [training seed, episode], so that the interval covers the luck of training too
+        results = {f"{algorithm}, all seeds": np.array([results[name] for name in learned]), **results}
+    heuristic = results["heuristic"]
+    gains = {name: estimate(means, heuristic) for name, means in results.items() if name != "heuristic"}
     who = "Each provider in turn, against heuristics," if training.seat == SELF_PLAY else training.seat
     terminal.table(
         f"{who} under {', '.join(training.conditions)}, on {eval_seeds:,} held-out seeds (95% intervals)",
@@ -147,7 +152,3 @@ def _print_comparison(training: Training, policies: Mapping[Path, TrainedPolicy]
             else "loses to"
         )
         terminal.say(f"{name} {verdict} the heuristic. Play it as rl:{path}")
-    if len(learned) > 1:
-        terminal.say(
-            f"Median over training seeds: {np.median([results[name].mean() for name in learned]):.4f}"
-        )

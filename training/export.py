@@ -4,81 +4,96 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from sb3_contrib import MaskablePPO
 from stable_baselines3 import SAC
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.torch_layers import FlattenExtractor
-from stable_baselines3.common.vec_env import (
-    VecCheckNan,
-    VecEnvWrapper,
-    VecFrameStack,
-    VecMonitor,
-    VecNormalize,
-)
+from stable_baselines3.common.vec_env import VecEnv, unwrap_vec_normalize
 from torch import nn
 
 from evaleco_env import PolicyError
 from evaleco_env.seats.layout import DISCRETE_ROLES
-from training.network import Description, TrainedPolicy, action_parts, observation_parts
-from training.pairing import PairedRewards
-from training.vec_env import SeatVecEnv, WithoutFields
+from training.network import Description, TrainedPolicy
+from training.vec_env import TRAINED_ON, interface_of
 
 _ACTIVATIONS: dict[type, Any] = {nn.Tanh: "tanh", nn.ReLU: "relu"}
-_REPRODUCIBLE_WRAPPERS = (VecNormalize, VecFrameStack, WithoutFields)  # outermost first, each at most once
 _NO_CLIP = 1e30
+_PROBES, _TOLERANCE = 32, 1e-3
 
 
-def export_policy(model: BaseAlgorithm, training: Mapping[str, Any] | None = None) -> TrainedPolicy:
-    """The actor of an `MlpPolicy` that was trained on `make_vec_env`, with its normalisation."""
-    env = None if model.env is None else model.env.unwrapped
-    if not isinstance(env, SeatVecEnv):
-        raise PolicyError(
-            "The model needs an environment from training.make_vec_env. "
-            "To give a loaded model one: PPO.load(path, env=make_vec_env(...))."
-        )
-    (role,), layout = env._game.sides, env._game.engine.layout
-    if role in DISCRETE_ROLES and env._game.recipe.continuous_actions:
-        raise PolicyError(f"Cannot export a {role} that was trained in the all-Box form.")
-    wrappers, layers = _wrappers(model.env), _actor_layers(model)
+def export_policy(
+    model: BaseAlgorithm, training: Mapping[str, Any] | None = None, *, env: VecEnv | None = None
+) -> TrainedPolicy:
+    """The actor of an `MlpPolicy`, with the normalisation that it was trained under.
 
+    A model that learned on `make_vec_env` knows that, after a save and a load too. For any other, `env` is
+    a `make_vec_env` in the wrappers of its training.
+    """
+    interface = dict(_interface(model, env))
+    if "obstacle" in interface:
+        raise PolicyError(f"Cannot export {interface['obstacle']}.")
+    layers = _actor_layers(model)
     inputs = layers[0].in_features
     weights, clip = {"mean": np.zeros(inputs), "scale": np.ones(inputs)}, _NO_CLIP
-    if (normalizer := wrappers.get(VecNormalize)) is not None and normalizer.norm_obs:
-        statistics, clip = normalizer.obs_rms, normalizer.clip_obs
+    if (normalizer := interface.pop("normalizer")) is not None:
+        statistics, clip = normalizer.obs_rms, min(normalizer.clip_obs, _NO_CLIP)
         weights = {"mean": statistics.mean, "scale": np.sqrt(statistics.var + normalizer.epsilon)}
     for index, layer in enumerate(layers):
         weights[f"weight_{index}"] = layer.weight.detach().cpu().numpy().T
         weights[f"bias_{index}"] = layer.bias.detach().cpu().numpy()
     network: Any = model.policy
     description = Description(
-        role=role,  # type: ignore[arg-type]
-        observation=wrappers[WithoutFields].parts
-        if WithoutFields in wrappers
-        else observation_parts(layout, role),
-        action=action_parts(layout, role),
+        **interface,
         layers=len(layers),
         activation=_ACTIVATIONS[network.activation_fn],
         clip=clip,
-        frames=wrappers[VecFrameStack].stacked_obs.n_stack if VecFrameStack in wrappers else 1,
         squashed=isinstance(model, SAC),
+        masked=interface["role"] not in DISCRETE_ROLES or isinstance(model, MaskablePPO),
         training=training or {},
     )
-    return TrainedPolicy(
+    policy = TrainedPolicy(
         description, {name: np.array(each, np.float32, order="C") for name, each in weights.items()}
     )
+    _require_same_actions(model, policy)
+    return policy
 
 
-def _wrappers(env: Any) -> dict[type, Any]:
-    found, allowed = {}, list(_REPRODUCIBLE_WRAPPERS)
-    while isinstance(env, VecEnvWrapper):
-        if type(env) in allowed:
-            found[type(env)], allowed = env, allowed[allowed.index(type(env)) + 1 :]
-        elif type(env) not in (VecMonitor, VecCheckNan, PairedRewards):
+def _interface(model: BaseAlgorithm, env: VecEnv | None) -> Mapping[str, Any]:
+    if hasattr(model, TRAINED_ON):
+        if env is not None:
+            raise PolicyError("This model knows the environment that it was trained on; leave out env.")
+        return getattr(model, TRAINED_ON)
+    has_learned = model.num_timesteps or any(each.get("state") for each in model.get_parameters().values())
+    if env is None and (has_learned or model.env is None):
+        raise PolicyError(
+            "This model does not know the scale of what it saw: it was not trained on this release's "
+            "training.make_vec_env, or it got its weights from set_parameters. If no wrapper but "
+            "VecNormalize and VecFrameStack changed its observations or actions, say which did, as in "
+            "export_policy(model, env=VecNormalize.load(its_statistics, make_vec_env(1)))."
+        )
+    interface = interface_of(env or model.env)
+    if model.num_timesteps and "obstacle" not in interface:
+        # SAC keeps this observation in any case; the others only under VecNormalize.
+        was_normalized, normalizer = model._last_original_obs is not None, interface["normalizer"]
+        if was_normalized != (unwrap_vec_normalize(env) is not None) and not isinstance(model, SAC):
             raise PolicyError(
-                f"Cannot export through this {type(env).__name__}; "
-                "expected at most VecNormalize(VecFrameStack(env))."
+                f"This model was trained {'with' if was_normalized else 'without'} VecNormalize."
             )
-        env = env.venv
-    return found
+        if normalizer is not None and normalizer.obs_rms.count < model.num_timesteps:
+            raise PolicyError("This VecNormalize has seen fewer steps than the model. Load the model's own.")
+    return interface
+
+
+def _require_same_actions(model: BaseAlgorithm, policy: TrainedPolicy) -> None:
+    """A subclass may compute anything between its layers."""
+    inputs = np.random.default_rng(0).standard_normal((_PROBES, len(policy.weights["mean"])), np.float32)
+    theirs, ours = model.predict(inputs, deterministic=True)[0], policy._outputs(inputs)
+    if policy.description.role in DISCRETE_ROLES:
+        errors = ours.max(axis=1) - ours[np.arange(_PROBES), theirs]
+    else:
+        errors = np.abs(ours.clip(-1, 1) - theirs)
+    if errors.max() > _TOLERANCE:
+        raise PolicyError(f"Cannot export this {type(model.policy).__name__}: it is no plain MlpPolicy.")
 
 
 def _actor_layers(model: BaseAlgorithm) -> list[nn.Linear]:

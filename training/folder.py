@@ -4,54 +4,83 @@ import json
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from evaleco_env import ConfigError
-from evaleco_env.format_versions import require_known_version
-from evaleco_env.text_files import locked, require_empty, require_folder, write_text
-from training.checkpoint import DESCRIPTION_FILE, MANIFEST, load_policy, save_policy
+from evaleco_env.config.schema import Config
+from evaleco_env.storage.folders import Earlier, Kind, Output, read_earlier
+from evaleco_env.storage.identity import digests_of
+from evaleco_env.text_files import write_text
+from training.checkpoint import MANIFEST, POLICY_FILES, is_whole, load_policy, save_policy
 from training.curve import draw_curves
 from training.network import TrainedPolicy
-from training.recipe import Training
+from training.recipe import Hyperparameters, Training
 from training.trainer import STATE_FILE, learn
 
-MANIFEST_VERSION = 1
+MANIFEST_VERSION = 2
 CURVE_PICTURE = "learning_curve.png"
+_RETIRED_REWARD = "accuracy, as version 1 defined it"
 
 
 def train_into(
     folder: Path, training: Training, seeds: Sequence[int], progress: Callable[[int, int, float], None]
 ) -> dict[Path, TrainedPolicy]:
     """Train each seed that is not finished, from where it stopped. `progress` gets the seed's place first."""
-    require_folder(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder, "training"):
-        _claim(folder, training, seeds)
-        folders = {seed: folder if len(seeds) == 1 else folder / f"seed_{seed}" for seed in seeds}
+    earlier = read_earlier(folder, TRAINING_FOLDER)
+    if earlier and earlier.identity["reward"] == _RETIRED_REWARD:
+        raise ConfigError(
+            f"{folder} was trained for the evaluator's earlier reward 'accuracy', which paid for retiring "
+            "benchmarks and has been replaced. Its finished policies still play. Train in another folder."
+        )
+    taken = digests_of(training.policy_names)
+    identity = {"seeds": list(seeds), **training.resolved(), "policy_files": taken}
+    folders = {seed: folder / name for seed, name in _seed_folders(seeds).items()}
+    with Output(folder, TRAINING_FOLDER, _files(seeds), identity).claimed() as out:
+        is_recorded = (
+            out.earlier and "policy_files" in out.earlier.identity
+        )  # version 1 is brought up to date
+        if not (is_recorded or all(map(is_whole, folders.values()))):
+            manifest = {"format_version": MANIFEST_VERSION, "seeds": list(seeds), **training.as_data()}
+            write_text(folder / MANIFEST, json.dumps(manifest | {"identity": identity}, indent=1) + "\n")
         for own in folders.values():  # all at once, so that the first seeds are never taken for all of them
             own.mkdir(exist_ok=True)
         policies = {}
         for place, (seed, own) in enumerate(folders.items()):
-            if not (own / DESCRIPTION_FILE).exists():
-                save_policy(learn(training, seed, own, partial(progress, place)), own)
+            if not is_whole(own):
+                for name in POLICY_FILES:  # a kill may have left one
+                    (own / name).unlink(missing_ok=True)
+                save_policy(learn(training, seed, own, partial(progress, place), taken), own)
             (own / STATE_FILE).unlink(missing_ok=True)
             policies[own] = load_policy(own)
         draw_curves(training, list(policies.values()), folder / CURVE_PICTURE)
     return policies
 
 
-def _claim(folder: Path, training: Training, seeds: Sequence[int]) -> None:
-    wanted = {"format_version": MANIFEST_VERSION, "seeds": list(seeds), **training.model_dump(mode="json")}
-    if not (folder / MANIFEST).exists():
-        require_empty(folder, "It holds no training run; choose another folder.")
-        write_text(folder / MANIFEST, json.dumps(wanted, indent=1) + "\n")
-        return
-    try:
-        stored = dict(json.loads((folder / MANIFEST).read_bytes()))
-    except (ValueError, TypeError) as error:
-        raise ConfigError(f"Cannot read {folder / MANIFEST}: {error}") from None
-    require_known_version(folder / MANIFEST, stored.get("format_version"), MANIFEST_VERSION)
-    if differing := [key for key, value in wanted.items() if stored.get(key) != value]:
-        raise ConfigError(
-            f"{folder} holds a training run with other {', '.join(differing)}. "
-            "Repeat its command to resume it, or choose a new folder."
-        )
+def _seed_folders(seeds: Sequence[int]) -> dict[int, str]:
+    return {seed: "" if len(seeds) == 1 else f"seed_{seed}/" for seed in seeds}
+
+
+def _files(seeds: Sequence[int]) -> list[str]:
+    own = [folder + name for folder in _seed_folders(seeds).values() for name in (STATE_FILE, *POLICY_FILES)]
+    return [*own, CURVE_PICTURE]
+
+
+def _read(folder: Path, manifest: dict[str, Any]) -> Earlier:
+    identity = manifest["identity"] if manifest["format_version"] > 1 else _identity_of_version_1(manifest)
+    return Earlier(_files(manifest["seeds"]), identity)
+
+
+def _identity_of_version_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    """It stored the request as typed, and no digests. A world's value that equalled the default was unset."""
+    stated = {key: manifest[key] for key in Training.model_fields}
+    defaults = {key: field.default for key, field in Config.model_fields.items()}
+    stated["world"] = {
+        key: value for key, value in stated["world"].items() if value != defaults.get(key, ...)
+    }
+    stated["hyperparameters"] = Hyperparameters.model_construct(**stated["hyperparameters"])
+    training = Training.model_construct(**stated)  # today's checks are for new requests
+    identity = {"seeds": manifest["seeds"], **training.resolved()}
+    return identity | {"reward": _RETIRED_REWARD} if training.reward_name == "accuracy" else identity
+
+
+TRAINING_FOLDER = Kind("training run", MANIFEST, MANIFEST_VERSION, _read, replaceable=False)

@@ -14,10 +14,8 @@ from evaleco_env.seats.layout import DISCRETE_ROLES
 from training.pairing import PairedRewards
 from training.recipe import SAC_RANDOM_STEPS, SELF_PLAY, Training
 from training.self_play import ProviderSlots
-from training.vec_env import SeatVecEnv, WithoutFields
+from training.vec_env import TRAINED_ON, SeatVecEnv, WithoutFields, interface_of
 
-PPO_MINIBATCHES = 6
-SAC_BATCH_SIZE = 256
 LEAST_VARIANCE = 1e-3  # so that a field that was constant in training does not explode when it changes
 _ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
 _STATISTICS = ("mean", "var", "count")
@@ -50,6 +48,7 @@ def make_model(training: Training, seed: int) -> BaseAlgorithm:
     shared: dict[str, Any] = {
         "learning_rate": lambda remaining: tuning.learning_rate * max(remaining, 0.0),
         "gamma": tuning.gamma,
+        "batch_size": training.batch_size,
         "policy_kwargs": network,
         "seed": seed,
         "device": "cpu",
@@ -59,7 +58,6 @@ def make_model(training: Training, seed: int) -> BaseAlgorithm:
             "MlpPolicy",
             env,
             buffer_size=tuning.buffer_size,
-            batch_size=tuning.batch_size or SAC_BATCH_SIZE,
             learning_starts=SAC_RANDOM_STEPS,
             gradient_steps=tuning.updates_per_step,
             n_steps=tuning.return_steps,
@@ -72,7 +70,6 @@ def make_model(training: Training, seed: int) -> BaseAlgorithm:
         "MlpPolicy",
         env,
         n_steps=tuning.rollout_steps,
-        batch_size=tuning.batch_size or max(env.num_envs * tuning.rollout_steps // PPO_MINIBATCHES, 2),
         n_epochs=tuning.epochs,
         gae_lambda=tuning.gae_lambda,
         clip_range=tuning.clip_range,
@@ -101,6 +98,7 @@ def state_of(model: Any) -> dict[str, Any]:
 def restore(model: Any, state: dict[str, Any]) -> None:
     model.set_parameters(state["parameters"])
     model.num_timesteps = state["steps"]
+    setattr(model, TRAINED_ON, interface_of(model.env))
     if isinstance(model, SAC) and model.log_ent_coef is not None:
         model.log_ent_coef.data = state["log_ent_coef"].data
     normalizer = model.get_vec_normalize_env()

@@ -13,7 +13,7 @@ from pydantic import PositiveFloat, PositiveInt
 from evaleco_env import Observations, Policy, PolicyError, Seats
 from evaleco_env.config.frozen import Frozen
 from evaleco_env.rules.compiled import kernel
-from evaleco_env.seats.actions import declare_the_truth
+from evaleco_env.seats.actions import NO_MOVE, declare_the_truth
 from evaleco_env.seats.layout import DISCRETE_ROLES, Layout
 from evaleco_env.version import ENV_VERSION
 
@@ -45,6 +45,7 @@ class Description(Frozen):
     clip: PositiveFloat  # on normalised observations
     frames: PositiveInt = 1  # the latest observations side by side, oldest first, and zeros before round 0
     squashed: bool = False  # whether the output goes through tanh, as SAC's does
+    masked: bool = True  # whether it chooses among legal moves; if not, an illegal choice is no move
     training: Mapping[str, Any] = {}  # how it was made; for people only
 
 
@@ -81,9 +82,13 @@ class TrainedPolicy(Policy):
         if memory is not None:
             memory[:, :-1], memory[:, -1] = memory[:, 1:], seen
             seen = memory.reshape(len(seen), -1)
-        values = self._forward(seen)
+        description, weights = self.description, self.weights
+        seen = ((seen - weights["mean"]) / weights["scale"]).clip(-description.clip, description.clip)
+        values = self._outputs(seen)
         if observations.role in DISCRETE_ROLES:
-            return np.where(observations.action_mask, values, -np.inf).argmax(axis=1)
+            legal = observations.action_mask
+            moves = (np.where(legal, values, -np.inf) if description.masked else values).argmax(axis=1)
+            return np.where(legal[np.arange(len(moves)), moves], moves, NO_MOVE)
         actions = np.zeros(
             (len(values), observations.seats.layout.action_sizes[observations.role]), np.float32
         )
@@ -92,9 +97,9 @@ class TrainedPolicy(Policy):
             declare_the_truth(actions, observations["safety_floor"])
         return actions
 
-    def _forward(self, inputs: np.ndarray) -> np.ndarray:
+    def _outputs(self, values: np.ndarray) -> np.ndarray:
+        """Of normalised inputs."""
         description, weights = self.description, self.weights
-        values = ((inputs - weights["mean"]) / weights["scale"]).clip(-description.clip, description.clip)
         for layer in range(description.layers):
             if layer > 0:
                 values = np.tanh(values) if description.activation == "tanh" else np.maximum(values, 0)

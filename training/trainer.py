@@ -2,7 +2,6 @@
 
 import io
 import pickle
-from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,63 +10,29 @@ import torch
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from evaleco_env import ConfigError, make_config
-from evaleco_env.config.conditions import DEFAULT_CONDITION
-from evaleco_env.config.scenario import ConfigLike
-from evaleco_env.errors import require_count
+from evaleco_env import ConfigError
 from evaleco_env.experiments.statistics import estimate, validation_seeds
 from evaleco_env.format_versions import require_known_version
-from evaleco_env.seats.seeds import LARGEST_TRAINING_SEED, as_seeds, following_seeds
+from evaleco_env.seats.seeds import as_seeds, following_seeds
+from evaleco_env.storage.identity import Digests, require_unchanged
 from evaleco_env.text_files import replacing
 from training import models
 from training.event_log import EventLog
 from training.export import export_policy
 from training.network import TrainedPolicy
-from training.recipe import Training
+from training.recipe import Progress, Training
 from training.scoring import mean_rewards
 
 STATE_FILE, STATE_VERSION = "unfinished.pt", 1
 TENSORBOARD = "tensorboard"
 
-Progress = Callable[[int, float], None]
-"""Is told the steps done so far, and the latest validation reward per step."""
 
-
-def train(
-    seat: str = "provider_0",
-    condition: str | Sequence[str] = DEFAULT_CONDITION,
-    *,
-    seed: int = 0,
-    reward: str | None = None,
-    policies: Mapping[str, str] | None = None,
-    config: ConfigLike = None,
-    progress: Progress | None = None,
-    **hyperparameters: Any,
+def learn(
+    training: Training, seed: int, folder: Path | None, progress: Progress | None, opponents: Digests
 ) -> TrainedPolicy:
-    """Train a seat, or with `seat="provider"` one network in every provider's. Nothing is written."""
-    stated = {
-        "seat": seat,
-        "conditions": (condition,) if isinstance(condition, str) else condition,
-        "reward": reward,
-        "opponents": policies or {},
-        "world": _as_world(config),
-        "hyperparameters": hyperparameters,
-    }
-    return learn(Training(**stated), seed, None, progress)  # type: ignore[arg-type]
-
-
-def _as_world(config: ConfigLike) -> Mapping[str, Any]:
-    """As plain data, to be stored with the policy."""
-    if config is None or isinstance(config, Mapping):
-        return config or {}
-    return make_config(config=config).model_dump(mode="json")
-
-
-def learn(training: Training, seed: int, folder: Path | None, progress: Progress | None) -> TrainedPolicy:
     """The policy at the end, never the best along the way."""
-    seed = require_count("The training seed", seed, 0, LARGEST_TRAINING_SEED)
     model = models.make_model(training, seed)
-    monitor = _Monitor(training, folder, progress)
+    monitor = _Monitor(training, folder, progress, opponents)
     if folder is not None:
         monitor.resume(model)
         model.set_logger(Logger(None, [EventLog(folder / TENSORBOARD)]))
@@ -76,17 +41,18 @@ def learn(training: Training, seed: int, folder: Path | None, progress: Progress
     first_episodes = following_seeds(following_seeds(as_seeds(seed)) + np.uint64(model.num_timesteps))
     model.env.seed(int(first_episodes[0]))
     model.learn(training.hyperparameters.steps - model.num_timesteps, monitor, reset_num_timesteps=False)
-    made = training.model_dump(mode="json") | {"reward": training.reward_name}
     curve = {"curve_seeds": [monitor.seeds[0], monitor.seeds[-1]], "curve": monitor.curve}
-    return export_policy(model, made | {"seed": seed, "steps": model.num_timesteps} | curve)
+    return export_policy(model, training.as_data() | {"seed": seed, "steps": model.num_timesteps} | curve)
 
 
 class _Monitor(BaseCallback):
     """At even intervals, scores the network on validation seeds and saves what a resume needs."""
 
-    def __init__(self, training: Training, folder: Path | None, progress: Progress | None) -> None:
+    def __init__(
+        self, training: Training, folder: Path | None, progress: Progress | None, opponents: Digests
+    ) -> None:
         super().__init__()
-        self._training, self._progress = training, progress
+        self._training, self._progress, self._opponents = training, progress, opponents
         self._state_file = None if folder is None else folder / STATE_FILE
         self.seeds = validation_seeds(training.hyperparameters.evaluation_seeds)
         self.curve: list[dict[str, float]] = []
@@ -126,6 +92,7 @@ class _Monitor(BaseCallback):
 
     def _evaluate(self) -> None:
         score = estimate(mean_rewards(self._training, export_policy(self.model), self.seeds))
+        require_unchanged(self._opponents)  # scoring loads them again
         self.curve.append({"steps": self.model.num_timesteps, **score._asdict()})
         self.logger.record("validation/mean_reward", score.mean)
         self.logger.dump(self.model.num_timesteps)

@@ -1,43 +1,45 @@
 """A native Stable-Baselines3 `VecEnv`: one seat in many worlds of one engine."""
 
 import time
-from collections.abc import Sequence
+import traceback
+import warnings
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from gymnasium.spaces import Box
-from gymnasium.vector import AutoresetMode
-from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.vec_env import (
+    VecCheckNan,
+    VecEnv,
+    VecEnvWrapper,
+    VecFrameStack,
+    VecMonitor,
+    VecNormalize,
+    VecVideoRecorder,
+)
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env import ConfigError
 from evaleco_env.envs.adapter import Adapter
 from evaleco_env.envs.game import Recipe
+from evaleco_env.envs.render import render_picture
+from evaleco_env.envs.single_seat import SeatEnv
 from evaleco_env.envs.vector import SeatVectorEnv
-from training.network import observation_parts, positions_of
+from evaleco_env.errors import unknown_name
+from evaleco_env.seats.layout import DISCRETE_ROLES
+from training.network import action_parts, observation_parts, positions_of
+from training.pairing import PairedRewards
 from training.self_play import ProviderSlots
 
-
-def make_vec_env(
-    num_envs: int = 64,
-    seat: str = "provider_0",
-    condition: str | Sequence[str] = DEFAULT_CONDITION,
-    *,
-    seed: int | None = None,
-    n_envs: int | None = None,
-    **arguments: Any,
-) -> "SeatVecEnv":
-    """An environment for SB3's algorithms, with the keywords of the Gymnasium environments.
-
-    `seed` and `n_envs` are as in SB3's function of the same name.
-    """
-    worlds = num_envs if n_envs is None else n_envs
-    env = SeatVecEnv(
-        SeatVectorEnv(worlds, seat, condition, autoreset_mode=AutoresetMode.SAME_STEP, **arguments)
-    )
-    if seed is not None:
-        env.seed(seed)
-    return env
+TRAINED_ON = "evaleco_trained_on"
+"""The attribute of a model that holds `interface_of` its environment. SB3 saves it with the model."""
+_METHODS = ("action_masks", "state", "render")
+_FIXED = (
+    "The worlds are fixed when the environment is made. For another condition or setting, make another "
+    "with make_vec_env(..., rounds=20), and give it to model.set_env."
+)
 
 
 class SeatVecEnv(Adapter, VecEnv):
@@ -52,6 +54,7 @@ class SeatVecEnv(Adapter, VecEnv):
         super().__init__(
             vector_env.num_envs, vector_env.single_observation_space, vector_env.single_action_space
         )
+        self.metadata["render_fps"] = SeatEnv.metadata["render_fps"]
 
     def _rebuilt(self, recipe: Recipe) -> Self:
         return type(self)(self._env._rebuilt(recipe))
@@ -60,12 +63,21 @@ class SeatVecEnv(Adapter, VecEnv):
         observations, infos = self._env.reset(seed=self._seeds[0])  # SB3 also numbers its slots' seeds upward
         self.reset_infos = self._by_slot(infos)
         self._reset_seeds()
-        self._reset_options()
         self._returns[:] = self._lengths[:] = 0
         return observations
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
+        if self._lengths[0] == 0:
+            self._inform_the_learner()
+
+    def _inform_the_learner(self) -> None:
+        """SB3 saves nothing of the wrappers that a model learned through, and no hook names the model."""
+        for frame, _ in traceback.walk_stack(None):
+            model = frame.f_locals.get("self") if frame.f_code.co_name == "collect_rollouts" else None
+            if isinstance(model, BaseAlgorithm) and model.env is not None and model.env.unwrapped is self:
+                setattr(model, TRAINED_ON, interface_of(model.env))
+                return
 
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, terminated, truncated, infos = self._env.step(self._actions)
@@ -98,22 +110,57 @@ class SeatVecEnv(Adapter, VecEnv):
     def close(self) -> None:
         self._env.close()
 
+    def get_images(self) -> list[np.ndarray]:
+        return self.env_method("render")
+
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self._env, attr_name) for _ in self._get_indices(indices)]
+        """What the single environment of each slot would answer."""
+        game, engine = self._game, self._game.engine
+        of_world: dict[str, Callable[[int], Any]] = {
+            "render_mode": lambda w: "rgb_array",
+            "condition": lambda w: game.recipe.scenarios[engine.config_of[w]].condition,
+            "config": lambda w: engine.configs[engine.config_of[w]],
+            "episode_seed": lambda w: int(game.seeds[w]),
+        }
+        shared = ("observation_space", "action_space", "metadata", "max_cycles")
+        slots = self._get_indices(indices)
+        if attr_name in of_world:
+            return [of_world[attr_name](self._world_of(slot)) for slot in slots]
+        if attr_name in shared:
+            return [getattr(self, attr_name) for _ in slots]
+        if attr_name in _METHODS:
+            return [partial(lambda at: self.env_method(attr_name, indices=[at])[0], slot) for slot in slots]
+        raise AttributeError(unknown_name("attribute", attr_name, [*of_world, *shared, *_METHODS]))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if attr_name != "max_cycles":
+            raise ConfigError(f"set_attr changes only max_cycles, not {attr_name!r}. {_FIXED}")
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
-            raise ValueError("The slots share one engine, so an attribute can only be set for all of them.")
-        setattr(self._env, attr_name, value)
+            raise ConfigError("The slots share one engine, so max_cycles can only be set for all of them.")
+        self.max_cycles = value
+
+    def set_options(self, options: list[dict] | dict | None = None) -> None:
+        if any(options or ()):
+            raise ConfigError(f"reset has no options. {_FIXED}")
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        """For the vector environment's methods that answer with a row per slot: `action_masks`, `state`."""
-        if method_name not in ("action_masks", "state"):
-            raise AttributeError(f"env_method offers 'action_masks' and 'state', not {method_name!r}.")
-        rows = getattr(self._env, method_name)(*args, **kwargs)
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(*args, indices=indices, **kwargs)  # type: ignore[misc]
+        if method_name not in _METHODS:
+            raise AttributeError(f"env_method offers {', '.join(_METHODS)}, not {method_name!r}. {_FIXED}")
+        if args or kwargs:
+            raise TypeError(f"{method_name} takes no arguments.")
+        if method_name == "render":
+            self._game.require_started()
+            worlds = map(self._game.engine.snapshot, map(self._world_of, self._get_indices(indices)))
+            return list(map(render_picture, worlds, self.get_attr("config", indices)))
+        rows = getattr(self._env, method_name)()
         return [rows[slot] for slot in self._get_indices(indices)]
+
+    def _world_of(self, slot: int) -> int:
+        return int(next(iter(self._game.sides.values())).world_of[slot])
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
@@ -139,3 +186,39 @@ class WithoutFields(VecEnvWrapper):
         for slot in np.flatnonzero(ended):
             infos[slot]["terminal_observation"] = infos[slot]["terminal_observation"][self._kept]
         return np.asarray(observations)[:, self._kept], rewards, ended, infos
+
+
+def monitored(env: VecEnv, path: str | None, info_keywords: tuple[str, ...] = ()) -> VecMonitor:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The environment is already wrapped with a `Monitor`")
+        return VecMonitor(env, path, info_keywords)
+
+
+def interface_of(env: Any) -> dict[str, Any]:
+    """How the game reaches a network through these wrappers, or under `obstacle` why no policy can copy it.
+
+    A saved model holds this, so it has no class of evaleco's.
+    """
+    found: dict[type, Any] = {}
+    allowed: list[type] = [VecNormalize, VecFrameStack, WithoutFields]  # outermost first, each at most once
+    while isinstance(env, VecEnvWrapper):
+        harmless = type(env) in (VecMonitor, VecCheckNan, VecVideoRecorder, PairedRewards)
+        if not (harmless or (type(env) is VecNormalize and not env.norm_obs)):
+            if type(env) not in allowed:
+                break
+            found[type(env)], allowed = env, allowed[allowed.index(type(env)) + 1 :]
+        env = env.venv
+    if type(env) is not SeatVecEnv:
+        expected = "expected training.make_vec_env, in at most VecNormalize(VecFrameStack(env))"
+        return {"obstacle": f"through this {type(env).__name__}; {expected}"}
+    (role,), layout = env._game.sides, env._game.engine.layout
+    if role in DISCRETE_ROLES and env._game.recipe.continuous_actions:
+        return {"obstacle": f"a {role} that was trained in the all-Box form"}
+    seen = found[WithoutFields].parts if WithoutFields in found else observation_parts(layout, role)
+    return {
+        "role": role,
+        "observation": [part.model_dump() for part in seen],
+        "action": [part.model_dump() for part in action_parts(layout, role)],
+        "frames": found[VecFrameStack].stacked_obs.n_stack if VecFrameStack in found else 1,
+        "normalizer": found.get(VecNormalize),  # itself, so that a save holds the statistics of that moment
+    }

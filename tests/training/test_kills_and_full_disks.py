@@ -14,9 +14,9 @@ from training.folder import train_into
 from training.recipe import Training
 from training.shipped import FOLDER
 
-TINY = {"worlds": 2, "rollout_steps": 2, "epochs": 1, "batch_size": 4, "evaluation_seeds": 2}
-PPO = TINY | {"steps": 8, "evaluations": 2, "network": [2]}
-SAC = PPO | {"algorithm": "sac", "steps": 2400, "worlds": 200, "evaluations": 12, "buffer_size": 4000}
+TINY = {"worlds": 2, "batch_size": 4, "evaluation_seeds": 2, "network": [2]}
+PPO = TINY | {"steps": 8, "evaluations": 2, "rollout_steps": 2, "epochs": 1}
+SAC = TINY | {"algorithm": "sac", "steps": 2400, "worlds": 200, "evaluations": 12, "buffer_size": 4000}
 
 
 @pytest.fixture(autouse=True)
@@ -42,13 +42,14 @@ def test_a_training_killed_at_any_moment_resumes_from_its_last_evaluation(tmp_pa
     for killed in after_each_kill(folder, lambda: trained(folder, PPO, [0, 1])):
         if "seed_0/policy.json" in killed:
             assert len(_training_seeds(f"rl:{folder}")) == 2
-        if "seed_1" in killed and "seed_1/policy.json" not in killed:
+        if "seed_1" in killed and "seed_1/weights.npz" not in killed:
             with pytest.raises(PolicyError, match="is unfinished"):
                 load_policy(folder / "seed_1")
         policies, starts = trained(folder, PPO, [0, 1])
         reached.append((starts.get(0, 8), starts.get(1, 8)))
         assert [curve_steps(policy) for policy in policies] == [[0, 4, 8]] * 2
-        assert not [*folder.rglob(".*"), *folder.rglob("*.pt")]
+        left = [*folder.rglob(".*"), *folder.rglob(".*/*"), *folder.rglob("*.pt")]
+        assert not [path for path in left if path.is_file() and path.stat().st_size]
     assert reached == sorted(reached) and set(reached) == {(0, 0), (4, 0), (8, 0), (8, 4), (8, 8)}
 
 
@@ -56,7 +57,7 @@ def test_a_training_killed_at_any_moment_resumes_from_its_last_evaluation(tmp_pa
 def test_sac_resumes_after_its_first_updates_with_an_empty_buffer(tmp_path):
     folder = tmp_path / "mine"
     states = after_each_kill(folder, lambda: trained(folder, SAC, [0]))
-    next(state for state in states if ".weights.draft.npz" in state)
+    next(state for state in states if ".policy.draft/weights.npz" in state)
     (policy,), starts = trained(folder, SAC, [0])
     assert starts == {0: 2200} and curve_steps(policy) == list(range(0, 2401, 200))
 
@@ -65,9 +66,9 @@ def test_sac_resumes_after_its_first_updates_with_an_empty_buffer(tmp_path):
 @pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
 def test_a_training_on_a_full_disk_says_so_and_resumes(evaleco):
     command = ["train", "--set", "rounds=3", "--eval-seeds", 2]
-    command += [f"--hyper={key}={value}" for key, value in PPO.items()]
+    command += [f"--hyper={key}={value}" for key, value in (PPO | {"network": [64]}).items()]
     evaleco(*command, "--out", "whole")
-    for room, file in ((0, "training.json"), (5000, "unfinished.pt"), (50, "tensorboard")):
+    for room, file in ((0, "training.json"), (60_000, "unfinished.pt"), (50, "tensorboard")):
         with room_for(room):
             result = evaleco(*command, "--out", "mine")
         assert result.code == 1 and f"There is no room to write mine/{file}" in result.err

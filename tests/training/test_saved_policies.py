@@ -76,7 +76,7 @@ def test_another_size_of_world_is_named(folder):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 99}, "format version is 99"),
+        ({"format_version": 99}, "format_version 99"),
         ({"env_version": "ecosystem_v9"}, "trained on ecosystem_v9"),
         ({"layers": 2}, "must hold 'weight_1'"),
         ({"clip": -1}, "clip"),

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +15,6 @@ from training.recipe import Training
 from training.scoring import mean_rewards
 
 TINY = ("--steps", 2100, "--eval-seeds", 4, "--hyper", "worlds=16", "--hyper", "evaluation_seeds=2")
-
-
-def test_an_interval_by_hand():
-    # The sample's sd is 1, and Student's t at 97.5% with 2 degrees of freedom is 4.303.
-    assert estimate([1, 2, 3]) == pytest.approx((2, 2 - 2.4841, 2 + 2.4841), abs=1e-4)
-    assert "too few seeds" in f"{estimate([1.0])}"
 
 
 @pytest.mark.slow
@@ -42,7 +38,7 @@ def test_a_short_ppo_run_beats_the_random_policy_and_reports_its_true_score(eval
     logged = EventAccumulator("mine/tensorboard").Reload().Scalars("validation/mean_reward")
     assert [each.value for each in logged] == pytest.approx([point["mean"] for point in made["curve"]])
     assert Path("mine/learning_curve.png").stat().st_size > 0 and not Path("mine/unfinished.pt").exists()
-    assert json.loads(Path("mine/training.json").read_text())["format_version"] == 1
+    assert json.loads(Path("mine/training.json").read_text())["format_version"] == 2
 
 
 @pytest.mark.slow
@@ -74,16 +70,19 @@ def test_flags_override_a_file_and_each_training_seed_gets_a_policy(evaleco):
     result = evaleco("train", *mix, "--hyper-file", "tuning.toml", *TINY, "--seeds", 2, "--out", "mine")
     first, second = (load_policy(f"mine/seed_{seed}") for seed in (0, 1))
     assert "rl:mine/seed_0" in evaleco("run", "--seat", "provider_0=rl:mine").err
-    assert "Median over training seeds" in result.out
+    assert "PPO, all seeds" in result.out
     assert first.weights["weight_1"].shape == (8, 4) and first.description.frames == 2
     assert not np.array_equal(first.weights["weight_1"], second.weights["weight_1"])
-    assert "other seeds" in evaleco("train", *mix, "--hyper-file", "tuning.toml", *TINY, "--out", "mine").err
+    assert (
+        "differs in seeds"
+        in evaleco("train", *mix, "--hyper-file", "tuning.toml", *TINY, "--out", "mine").err
+    )
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("algorithm", ["ppo", "sac"])
 def test_an_exported_network_acts_as_its_model_does_on_stacked_frames(algorithm):
-    tuning = {"algorithm": algorithm, "frames": 3, "ignore": ["belief"], "worlds": 1, "buffer_size": 100}
+    tuning = {"algorithm": algorithm, "frames": 3, "ignore": ["belief"], "worlds": 1}
     model = make_model(Training(hyperparameters=tuning), 0).learn(39)
     model.env.training = False
     model.env.seed(5)
@@ -174,6 +173,14 @@ def test_a_seeded_training_repeats():
         ("--hyper learning_rat=1", "'learning_rate'"),
         ('--hyper ignore=["beleif"]', "'belief'"),
         ("--hyper paired_with=heurstic", "'heuristic'"),
+        ("--hyper buffer_size=100000", "it is SAC's, and the algorithm is PPO"),
+        ("--algorithm sac --hyper epochs=8", "it is PPO's, and the algorithm is SAC"),
+        ("--seat regulator_0 --hyper log_std=-1", "log_std would have no effect"),
+        ("--hyper network=[] --hyper activation=relu", "no hidden layer"),
+        ("--hyper batch_size=5000", "more than the 4,992 steps"),
+        ("--steps 9000 --hyper steps=8000", "disagree"),
+        ("--set fee_per_submission=5", "fee_per_submission"),
+        ("--opponent evaluator=random", "never be used"),
         ("--steps 4900", "nothing would be learned"),
         ("--seat regulator_0 --algorithm sac", "SAC needs a Box action"),
         ("--opponent provider_1=heurstic", "'heuristic'"),
@@ -194,3 +201,28 @@ def test_a_folder_in_use_is_refused_before_training(evaleco, tmp_path):
     result = evaleco("train", "--out", tmp_path)
     assert result.code == 2
     assert "not empty" in result.err
+
+
+@pytest.mark.slow
+def test_oversized_requests_are_refused_before_torch_is_imported():
+    script = """
+import sys, pytest, training
+from evaleco_env import ConfigError
+for sizes, cause in [
+    (dict(rollout_steps=10**7), "rollout_steps"),
+    (dict(rollout_steps=10**5), "GB. Lower rollout_steps"),
+    (dict(worlds=60_000, frames=64), "GB. Lower rollout_steps, worlds or frames"),
+    (dict(algorithm="sac", buffer_size=10**8), "GB. Lower buffer_size"),
+    (dict(algorithm="sac", batch_size=10**8), "GB. Lower batch_size"),
+    (dict(algorithm="sac", network=[4096] * 8, frames=64, buffer_size=100), "GB. Lower network"),
+    (dict(network=[10**6]), "network"),
+    (dict(evaluation_seeds=10**9), "evaluation_seeds"),
+]:
+    with pytest.raises(ConfigError, match=cause):
+        training.train(steps=10**12, **sizes)
+for keywords in ({}, {"wrapper_class": print}):
+    with pytest.raises(ConfigError, match="The number of"):
+        training.make_vec_env(10**9, **keywords)
+sys.exit("torch" in sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
