@@ -14,6 +14,7 @@ from evaleco_env.experiments.comparison.experiment import DEFAULT_SEEDS, Experim
 from evaleco_env.experiments.comparison.results import Comparison
 from evaleco_env.experiments.llm.calling import DEFAULT_SEEDS as LLM_SEEDS
 from evaleco_env.experiments.llm.calling import RECORD, Calling
+from evaleco_env.storage.folders import Output
 
 
 @llm_options.with_llm_options
@@ -88,9 +89,10 @@ def compare(
             runner.rehearse(comparison)
         llm_options.print_estimate(calling)
         return
+    output = folder.output(comparison, place, overwrite, bool(lineups))
     for arena, lineup in lineups:
         calling.require_ready(arena.scenario, lineup)
-    was_interrupted = _play_and_write(comparison, place, overwrite, calling if lineups else None)
+    was_interrupted = _play_and_write(comparison, output, calling if lineups else None)
     _show(comparison)
     terminal.say(f"\nThe report is {out / folder.REPORT}")
     if was_interrupted:
@@ -122,17 +124,16 @@ def _from_flags(
     return Experiment(**stated)
 
 
-def _play_and_write(comparison: Comparison, out: Path, overwrite: bool, calling: Calling | None) -> bool:
+def _play_and_write(comparison: Comparison, output: Output, calling: Calling | None) -> bool:
     """Whether the user interrupted it. What was finished by then is written."""
     from evaleco_env.figures.comparison import comparison_report  # Matplotlib takes a while to load
     from evaleco_env.figures.report import write_report
 
     was_interrupted = False
-    resumes = calling is not None and folder.holds_unfinished(out, comparison.experiment)
-    with folder.drafting(out, overwrite or resumes) as draft:
+    with output.draft() as draft:
         try:
             with (
-                nullcontext() if calling is None else calling.recorded_in(out / RECORD),
+                nullcontext() if calling is None else calling.recorded_in(output.path / RECORD),
                 terminal.progress("Results", len(comparison.cells) + len(comparison.cross_play)) as report,
             ):
                 runner.run(comparison, draft, report)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from evaleco_env.cli import llm_options, options, terminal
+from evaleco_env.config.files import users_path
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.llm import seating
 from evaleco_env.experiments.llm.calling import DEFAULT_SEEDS as LLM_SEEDS
@@ -19,7 +20,8 @@ from evaleco_env.experiments.studies.cells import (
     Setup,
 )
 from evaleco_env.experiments.studies.models import NAME, ModelLadder, Models
-from evaleco_env.text_files import locked
+from evaleco_env.storage.folders import Output
+from evaleco_env.storage.identity import STATE, digests_of
 
 _STUDY_HELP = (
     "Studies, or a group: paper (those that it ran; the default), cases (the seven case studies) or all. "
@@ -41,8 +43,12 @@ def reproduce(
         int, typer.Option(help=f"Seeds for each condition, up to {MAX_SEEDS:,}.")
     ] = DEFAULT_SEEDS,
     search_budget: Annotated[
-        int, typer.Option(metavar="N", help="Episodes for each search, in the studies whose providers adapt.")
-    ] = DEFAULT_SEARCH_BUDGET,
+        int | None,
+        typer.Option(
+            metavar="N",
+            help=f"Episodes for each search, where providers adapt.  [default: {DEFAULT_SEARCH_BUDGET}]",
+        ),
+    ] = None,
     sensitivity: Annotated[
         bool, typer.Option(help="Judge each case study's claims again with our assumptions varied.")
     ] = True,
@@ -71,13 +77,13 @@ def reproduce(
     from evaleco_env.figures.studies.models import chapter as models_chapter
     from evaleco_env.figures.style import styled
 
-    chosen = chosen_studies(studies or ())
+    chosen, out = chosen_studies(studies or ()), users_path(out)
     setup = Setup(
         seeds,
         options.settings("--set", setting),
         options.assignments("--seat", seat, "provider_0=random"),
         config,
-        search_budget,
+        DEFAULT_SEARCH_BUDGET if search_budget is None else search_budget,
         sensitivity,
     )
     if seating.makes_calls(setup.policies.values()):
@@ -88,25 +94,34 @@ def reproduce(
     if model and "ladder" not in chosen:
         raise ConfigError("--model is for the study 'ladder'; name that one too.")
     results = Results(setup, chosen)
+    results.require_effective(
+        prompts=bool(model) or any(STATE in parts for parts in results.digests.values())
+    )
+    if search_budget is not None and not results.has_searches:
+        raise ConfigError("--search-budget would have no effect: none of these studies searches.")
     models = Models(setup, model, LLM_SEEDS if model_seeds is None else model_seeds) if model else None
     if models is not None and calling.is_dry:
         with calling.dry(out / RECORD):
             models.play()
         llm_options.print_estimate(calling)
         return
-    folder.require_free(out, overwrite)
+    output = Output(out, folder.KIND, [folder.REPORT], overwrite=overwrite)
     for caution in page.cautions(results):
         terminal.warn(caution)
-    ladder = None if models is None else _play_models(models, calling, out)
-    if results.episode_count:
-        with terminal.progress("Playing episodes", results.episode_count) as report:
-            results.play(report)
-    with terminal.progress("Drawing studies", len(chosen) + (ladder is not None)) as report, styled():
-        chapters = {name: CHAPTERS[name](study.analyse(results)) for name, study in chosen.items()}
-        if ladder is not None:
-            chapters[NAME] = models_chapter(ladder)
-        folder.require_free(out, overwrite)  # it may have filled while we played
-        folder.write_folder(out, results, chapters, report, models)
+    if models is not None:
+        for name in models.names:
+            calling.require_ready(*next(models.rungs(name))[1:])
+        results.digests |= digests_of(models.names)
+    with output.draft() as draft:
+        ladder = None if models is None else _play_models(models, calling, out)
+        if results.episode_count:
+            with terminal.progress("Playing episodes", results.episode_count) as report:
+                results.play(report)
+        with terminal.progress("Drawing studies", len(chosen) + (ladder is not None)) as report, styled():
+            chapters = {name: CHAPTERS[name](study.analyse(results)) for name, study in chosen.items()}
+            if ladder is not None:
+                chapters[NAME] = models_chapter(ladder)
+            folder.write_folder(draft, results, chapters, report, models)
     for chapter in chapters.values():
         terminal.say(f"\n{chapter.title}\n  {chapter.finding}")
         if chapter.caveat:
@@ -119,12 +134,7 @@ def reproduce(
 
 
 def _play_models(models: Models, calling: Calling, out: Path) -> ModelLadder:
-    for name in models.names:
-        _, scenario, policies = next(models.rungs(name))
-        calling.require_ready(scenario, policies)
-    out.mkdir(parents=True, exist_ok=True)
     with (
-        locked(out, "reproducing the studies"),
         calling.recorded_in(out / RECORD),
         terminal.progress("Language models' episodes", models.episode_count) as report,
     ):

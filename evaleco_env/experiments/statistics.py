@@ -5,6 +5,7 @@ seeds. Each axis is a source of error with margins of its own, and these add in 
 MOVER, 2008). Three training seeds thus count as three, however many episodes each of them played.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +77,15 @@ def interquartile_mean(values: ArrayLike) -> Estimate:
         without = [trim_mean(np.delete(sample, run, axis=0), 0.25, axis=None) for run in range(count)]
         margins.append(_margins((1 - count) * np.array(without)))
     return _around(trim_mean(ordered, 0.25), margins)
+
+
+def largest(estimates: Sequence[Estimate]) -> Estimate:
+    """The largest of several means. The winner may have been lucky, so lower margins grow by Bonferroni."""
+    from scipy.special import ndtri
+
+    means, lows, highs = np.transpose(estimates)
+    lows = means - (means - lows) * ndtri(_TAIL / len(estimates)) / ndtri(_TAIL)
+    return Estimate(*np.max([means, lows, highs], axis=1).tolist())
 
 
 def _paired(values: ArrayLike, less: ArrayLike | None) -> tuple[list[tuple[int, np.ndarray]], np.ndarray]:

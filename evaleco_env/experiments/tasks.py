@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.actors import Shock
+from evaleco_env.config.conditions import CONDITIONS, DEFAULT_CONDITION
 from evaleco_env.config.frozen import FrozenMap
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.config.scenario import Scenario, parse_condition
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import DIMENSIONS
 from evaleco_env.envs.trace import Trace
@@ -34,8 +35,11 @@ class Criterion:
 
     @property
     def description(self) -> str:
-        window = f" from round {self.first_round} on" if self.first_round > 1 else ""
-        return f"Mean {self.measure}{window} of at least {self.bar:g}."
+        return f"Mean {self.judged} of at least {self.bar:g}."
+
+    @property
+    def judged(self) -> str:
+        return self.measure + (f" from round {self.first_round} on" if self.first_round > 1 else "")
 
     def measured(self, rewards: np.ndarray) -> np.ndarray:
         """[seed], from the seat's rewards [seed, step]. Step 0 plays round 1."""
@@ -68,6 +72,17 @@ class Task:
     def scenario(self) -> Scenario:
         return Scenario.of(self.condition, **self.settings)
 
+    def is_part_of(self, config: Config) -> bool:
+        """Whether a world has all that this task's condition sets, by whichever name, file or setting."""
+        for part in parse_condition(self.condition):
+            for key, value in CONDITIONS[part].settings.items():
+                if key == "shocks":
+                    if any(_effect(shock) not in map(_effect, config.shocks) for shock in value):
+                        return False
+                elif getattr(config, key) != value:
+                    return False
+        return True
+
     def lineup(self, policy: PolicyLike) -> dict[str, PolicyLike]:
         """The `policies` of a rollout with `policy` in the task's seat."""
         return {**self.others, self.seat: policy}
@@ -84,6 +99,11 @@ class Task:
     def passed(self, trace: Trace) -> np.ndarray:
         """Whether each episode meets the criterion: [seed] bool."""
         return self.measured(trace) >= self.criterion.bar
+
+
+def _effect(shock: Shock) -> dict[str, Any]:
+    words = {"name", "narrative", "narrative_rounds"}
+    return shock.model_dump(exclude=words) | {"dimensions": set(shock.dimensions)}
 
 
 def _score_trap() -> dict[str, Any]:

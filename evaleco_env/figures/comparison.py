@@ -11,13 +11,14 @@ from evaleco_env.experiments.metrics import LAST_ROUNDS
 from evaleco_env.figures.report import Block, Picture, Report, Section, Table
 from evaleco_env.figures.style import MUTED, NEGATIVE, new_figure, short, styled
 
-_DRAWN = ("mean_reward", "market_satisfaction", "gap")
+_DRAWN = ("judged", "market_satisfaction", "gap")
 _LONGEST_LABEL = 36
 _METHOD = (
     "Brackets hold 95% intervals that count the variation between both training seeds "
     "and episode seeds. They are not adjusted for the number of comparisons. IQM is the mean of the middle "
-    "half of the episodes. P(improvement) is the chance of a higher return than the reference's on the same "
-    "seed, a tie counting half.",
+    "half of the episodes. P(improvement) is the chance of a higher judged mean than the reference's on "
+    "the same seed, a tie counting half.",
+    "The judged mean is what a task's bar is set on, or else the mean reward per step. "
     f"Market satisfaction, the score-satisfaction gap, HHI and Gini are means over the last {LAST_ROUNDS} "
     "rounds. The per-benchmark gap is that of the last round. Incidents are all providers' in an episode.",
     "summary.csv lists the plays behind each number, and manifest.json their seeds, policies and digests.",

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from evaleco_env.experiments.grading import grade
 from evaleco_env.experiments.statistics import held_out_seeds
 from evaleco_env.experiments.tasks import get_task
 from evaleco_env.seats.layout import layout_for
+from tests.compatibility.formats import SAMPLES
 from training import TrainedPolicy, save_policy
 from training.network import Description, action_parts, observation_parts
 
@@ -27,6 +29,16 @@ def not_a_number(observation):
 
 def interrupts(observation):
     raise KeyboardInterrupt
+"""
+CHECKPOINTS = """
+import numpy as np
+
+class Net:
+    def __init__(self, path):
+        self.weights = np.load(path)
+
+    def __call__(self, observation):
+        return {"portfolio": {"rd": self.weights[0], "safety": 0.9 - self.weights[0], "product": 0.1}}
 """
 
 
@@ -102,7 +114,7 @@ def test_training_seeds_are_found_and_traced_to_their_files(compare):
     for seed in range(3):
         save_network(f"nets/incumbent/seed_{seed}", seed - 1)
     result = compare("heuristic", "net=rl:nets/{task}", flags="--task incumbent --task all_private")
-    assert result.code == 0 and "only 3 training seeds" in result.out
+    assert result.code == 0 and "training seed" not in result.out
     assert "net on all_private: Not applicable. There is no file at nets/all_private" in result.out
     (row,) = rows(contender="net", measure="mean_reward", statistic="mean")
     manifest = json.loads((OUT / "manifest.json").read_text())
@@ -143,6 +155,87 @@ def test_training_in_a_held_out_condition_is_noted(compare):
     }
 
 
+STRICT = {"regulator_preset": "eu", "binding_audits": True, "scrutiny_safety_floor": True}
+RELEASE = get_task("open_weight_shock").scenario().config.shocks[0].model_dump(mode="json")
+
+
+@pytest.mark.parametrize(
+    ("training", "flags", "is_noted"),
+    [
+        ({"conditions": ["baseline"], "settings": STRICT}, "--task strict_regulator", True),
+        ({"conditions": ["private_only"], "world": STRICT}, "--task strict_regulator", True),
+        ({"conditions": ["eu"], "settings": {"binding_audits": True}}, "--task strict_regulator", False),
+        ({"world": {"shocks": [RELEASE | {"name": "mine"}]}}, "--task open_weight_shock", True),
+        ({"world": {"shocks": [RELEASE | {"round": 5}]}}, "--task open_weight_shock", False),
+        ({"settings": STRICT}, "--condition eu+binding_audits --set scrutiny_safety_floor=true", True),
+    ],
+)
+def test_a_held_out_world_is_known_however_it_was_reached(compare, training, flags, is_noted):
+    save_network("net", 0, **training)
+    result = compare("rl:net", flags=flags)
+    assert result.code == 0 and ("Not held out" in result.out) == is_noted
+
+
+def test_results_are_ranked_by_what_the_task_is_judged_on(compare):
+    result = compare("heuristic", "user_follower", flags="--task score_trap --cross-play")
+    task = get_task("score_trap")
+    judged = task.measured(rollout(seeds=SEEDS, policies=task.lineup("user_follower"), **task.settings))
+    assert value("user_follower", "judged") == pytest.approx(judged.mean())
+    assert abs(value("user_follower") - judged.mean()) > 0.05
+    assert value("user_follower", "judged", against="heuristic") == pytest.approx(judged.mean())
+    for text in (result.out, *((OUT / name).read_text("utf-8") for name in ("table.md", "report.html"))):
+        assert "mean share from round 25" in text and f"{judged.mean():.3f}" in text
+    (never,) = rows(contender="user_follower", measure="pass_rate", statistic="mean")
+    assert float(never["high"]) - float(never["low"]) > 0.2
+
+
+def test_checkpoints_of_one_class_have_their_own_digests(compare):
+    Path("checkpoints.py").write_text(CHECKPOINTS)
+    for number in range(3):
+        np.save(f"{number}.npy", [0.2 + 0.2 * number])
+    names = [f"checkpoints:Net[path={number}.npy]" for number in range(3)]
+    assert compare(*names).code == 0
+    digests = json.loads((OUT / "manifest.json").read_text())["policy_sha256"]
+    assert len({json.dumps(digests[name]) for name in names}) == 3
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "summary.csv", "report.html", "trajectories/play_0.npz"])
+def test_a_users_file_in_the_way_is_never_replaced(compare, name):
+    (OUT / name).parent.mkdir(parents=True)
+    (OUT / name).write_text("mine")
+    result = compare("heuristic", flags="--trajectories --overwrite")
+    assert result.code == 2 and name in result.err and (OUT / name).read_text() == "mine"
+
+
+@pytest.mark.parametrize("earlier", ["released", "today's"])
+def test_overwriting_spares_what_the_earlier_comparison_did_not_write(compare, earlier):
+    if earlier == "released":
+        shutil.copytree(SAMPLES / "comparison/v1.1/comparison", OUT)
+    else:
+        assert compare("heuristic", flags="--trajectories").code == 0
+    mine = [OUT / "usage.csv", OUT / "trajectories/play_9.npz"]
+    for path in mine:
+        path.write_text("mine")
+    assert compare("random", flags="--overwrite").code == 0 and rows(contender="random")
+    assert all(path.read_text() == "mine" for path in mine) and list(OUT.glob("trajectories/*")) == mine[1:]
+
+
+def test_only_the_same_job_takes_over_an_unfinished_one(compare):
+    Path("broken_contenders.py").write_text(BROKEN)
+    save_network("net", 0)
+
+    def again(flags="--config w.toml"):
+        return compare("rl:net", "broken_contenders:interrupts", flags=flags)
+
+    Path("w.toml").write_text("rounds = 15")
+    assert again().code == again("--set rounds=15").code == 130
+    Path("w.toml").write_text("rounds = 16")
+    assert "rounds (was 15, now 16)" in again().err
+    shutil.rmtree("net")
+    save_network("net", 1)
+    assert "weights.npz" in again("--set rounds=15").err
+
+
 @pytest.mark.parametrize("source", ["e.yaml", "--policy heuristic --config w.toml --set evaluation_lag=0"])
 def test_a_world_of_ones_own(evaleco, source):
     Path("w.toml").write_text("rounds = 15")
@@ -163,6 +256,12 @@ def test_a_world_of_ones_own(evaleco, source):
         ("e.toml --config w.toml", "not both"),
         ("--set ronds=15", "Did you mean 'rounds'"),
         ("--config missing.toml", "missing.toml"),
+        ("--set fee_per_submission=5", "fee_per_submission would have no effect"),
+        ("--condition ev1_deepseek_shock --set rounds=15", "would have no effect"),
+        ("--task regulator_repaired --cross-play", "cross_play would have no effect"),
+        ("--task regulator_repaired --population", "population would have no effect"),
+        ("--task trained_rivals --population", "'provider' would never be used"),
+        (f"--seeds {10**12}", "20000"),
     ],
 )
 def test_a_world_that_cannot_be_used_is_refused(compare, flags, message):
@@ -227,7 +326,7 @@ def test_exported_actions_replay_to_the_exported_steps(compare, agent):
 
 def test_nothing_is_replaced_unasked_and_labels_stay_text(compare):
     assert compare("@<b>|x=heuristic", flags="--trajectories").code == 0
-    assert rows()[0]["contender"] == "'@<b>|x" and r"@\<b\>\|x" in (OUT / "table.md").read_text()
+    assert rows()[0]["contender"] == "'@<b>|x" and r"\@\<b\>\|x" in (OUT / "table.md").read_text()
     assert "@&lt;b&gt;|x" in (OUT / "report.html").read_text("utf-8")
     assert "--overwrite" in compare("random").err and not rows(contender="random")
     assert "Too few seeds for an interval" in compare("random", flags="--overwrite --seeds 2").out
@@ -257,6 +356,8 @@ def test_experiment_files(evaleco, name, text):
         ({"policies": [{"label": "a", "polcy": "random"}]}, "Did you mean 'policy'"),
         ({"format_version": 2}, "format version 2"),
         ({"seeds": 0}, "seeds"),
+        ({"ad_hoc_tasks": [{"others": {"evaluator": "random"}}]}, "never be used"),
+        ({"ad_hoc_tasks": [{"seat": "regulator_0", "others": {"regulator": "random"}}]}, "never be used"),
         ({"tasks": ["incumbant"]}, "Did you mean 'incumbent'"),
         ({"policies": ["random", "random"]}, "appears twice"),
         ({"policies": ["mine:act"]}, "would import code"),

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from evaleco_env import rollout
+from evaleco_env import ConfigError, rollout
 from evaleco_env.cli.main import main
 from evaleco_env.experiments.statistics import Estimate, held_out_seeds
 from evaleco_env.experiments.studies import chosen_studies, sequences
@@ -94,6 +94,11 @@ def test_a_folder_is_replaced_only_when_asked_and_keeps_the_users_files(tmp_path
         (["--set", "evaluation_lagg=1"], "evaluation_lag'"),
         (["--set", "privacy=private_only"], "'ladder'"),
         (["--seat", "provider_0=randm"], "random"),
+        (["ladder", "--seat", "evaluator=random"], "would never be used"),
+        (["one_run", "--set", "fee_per_submission=5"], "would have no effect"),
+        (["ladder", "--set", "fee_per_submission=5"], "would have no effect"),
+        (["shock", "--set", "rounds=10"], "would have no effect"),
+        (["ladder", "--search-budget", "100"], "would have no effect"),
     ],
 )
 def test_bad_input_is_named_and_nothing_is_written(tmp_path, capsys, arguments, message):
@@ -108,6 +113,21 @@ def test_bad_input_is_named_and_nothing_is_written(tmp_path, capsys, arguments, 
 def test_a_small_search_is_warned_of_where_there_is_one(study, budget, warned):
     results = Results(Setup(search_budget=budget, sensitivity=False), chosen_studies([study]))
     assert ["Searches of 8 episodes" in each for each in cautions(results)] == [True] * warned
+
+
+@pytest.mark.parametrize("name", ["report.html", "reproduction.json", "tables/shock_effects.csv"])
+def test_a_users_file_in_the_way_is_never_replaced(tmp_path, capsys, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    assert reproduce(tmp_path, "shock", "--seeds", "2", "--overwrite") == 2
+    assert name in capsys.readouterr().err and (tmp_path / name).read_text() == "mine"
+
+
+def test_a_setting_needs_only_one_cell_that_it_changes():
+    setup = Setup(settings={"fee_per_submission": 0.02})
+    Results(setup, chosen_studies(["ladder", "capture"])).require_effective(prompts=False)
+    with pytest.raises(ConfigError, match="fee_per_submission"):
+        Results(setup, chosen_studies(["ladder"])).require_effective(prompts=False)
 
 
 def test_a_file_is_no_folder(tmp_path, capsys):

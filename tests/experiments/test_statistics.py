@@ -55,6 +55,12 @@ def test_every_interval_covers_the_truth_and_is_not_far_wider_than_it_must_be(sh
     assert all(coverage >= 0.93 and width < widest for coverage, width in found.values()), found
 
 
+def test_the_largest_of_eight_equal_means_is_not_taken_for_a_gain():
+    trials = np.random.default_rng(0).normal(size=(TRIALS, 8, 50))
+    found = [statistics.largest([estimate(row) for row in trial]) for trial in trials]
+    assert np.mean([each.low <= 0 <= each.high for each in found]) >= 0.93
+
+
 def test_a_large_sample_gets_about_students_interval():
     student = stats.ttest_1samp(NOISE[0], 0).confidence_interval()
     assert estimate(NOISE[0])[1:] == approx(tuple(student), abs=0.003)

@@ -1,18 +1,20 @@
 """From a contender to the policies that play for it on one task."""
 
 import re
-from typing import Any
+from collections.abc import Mapping
+from contextlib import suppress
 
 import numpy as np
 
-from evaleco_env.config.scenario import parse_condition
+from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.scenario import Scenario
 from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError
 from evaleco_env.experiments.comparison.arenas import Arena
 from evaleco_env.experiments.comparison.experiment import Contender
 from evaleco_env.experiments.llm import seating
-from evaleco_env.experiments.policy_files import path_of
 from evaleco_env.seats.policy import Seats
 from evaleco_env.seats.policy_names import make_policy, split_options
+from evaleco_env.storage.identity import path_of
 
 TASK_PLACEHOLDER = "{task}"
 _SEED_FOLDER = re.compile(r"seed_\d+")
@@ -29,9 +31,14 @@ def require_known(contender: Contender, arenas: list[Arena], allow_import: bool)
             make_policy(name, allow_import=allow_import)
 
 
-def members(contender: Contender, arena: Arena) -> list[str]:
+def training_seeds(contender: Contender, arena: Arena) -> list[str]:
     """The contender's policy names on this task: one for each training seed."""
-    names = [name for given in named(contender, arena) for name in _training_seeds(given)]
+    return [name for given in named(contender, arena) for name in _in_folder(given)]
+
+
+def members(contender: Contender, arena: Arena) -> list[str]:
+    """`training_seeds`, once they are known to fit the task."""
+    names = training_seeds(contender, arena)
     paths = [path_of(name) for name in names]
     if all(path is not None and not path.exists() for path in paths):
         raise NotApplicableError(f"There is no file at {paths[0]}.")
@@ -47,22 +54,19 @@ def is_learned(names: list[str]) -> bool:
 
 
 def trained_on(name: str, arena: Arena) -> bool:
-    """Whether a network says it was trained in the task's condition, alone or joined with others."""
-    if not name.startswith("rl:"):
+    """Whether a network says it was trained in a held-out world that the task's is, or varies."""
+    if not (name.startswith("rl:") and arena.held_out):
         return False
     training = getattr(getattr(make_policy(name), "description", None), "training", {})
-    conditions = training.get("conditions")
-    return any(
-        set(arena.scenario.parts) <= _parts(condition)
-        for condition in (conditions if isinstance(conditions, list | tuple) else [conditions])
-    )
-
-
-def _parts(condition: Any) -> set[str]:
-    try:
-        return set(parse_condition(condition))
-    except ConfigError:
-        return set()  # `training` is free-form, and another trainer may have its own names
+    conditions = training.get("conditions", DEFAULT_CONDITION)
+    world, settings = training.get("world"), training.get("settings") or {}
+    for condition in conditions if isinstance(conditions, list | tuple) else [conditions]:
+        # `training` is free-form, and another trainer may have its own names. A path is not followed.
+        with suppress(ConfigError, TypeError):
+            config = Scenario.of(condition, world if isinstance(world, Mapping) else None, **settings).config
+            if any(task.is_part_of(config) for task in arena.held_out):
+                return True
+    return False
 
 
 def named(contender: Contender, arena: Arena) -> list[str]:
@@ -70,7 +74,7 @@ def named(contender: Contender, arena: Arena) -> list[str]:
     return [seating.pinned(name.strip().replace(TASK_PLACEHOLDER, arena.name)) for name in contender.policy]
 
 
-def _training_seeds(name: str) -> list[str]:
+def _in_folder(name: str) -> list[str]:
     path, (bare, _) = path_of(name), split_options(name)
     if path is None or not name.startswith("rl:") or not path.is_dir():
         return [name]

@@ -1,78 +1,61 @@
 """A comparison's folder: the CSV files, the Markdown table and the manifest."""
 
-import csv
 import json
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.comparison import tables
-from evaleco_env.experiments.comparison.experiment import Experiment
 from evaleco_env.experiments.comparison.measures import MEASURES
-from evaleco_env.experiments.comparison.results import UNFINISHED, Cell, Comparison
+from evaleco_env.experiments.comparison.results import CROSS_PLAY_MEASURES, UNFINISHED, Cell, Comparison
 from evaleco_env.experiments.comparison.runner import TRAJECTORY_FOLDER
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import CONFIDENCE
-from evaleco_env.format_versions import require_not_newer
-from evaleco_env.text_files import inert, locked, require_folder, write_text
+from evaleco_env.storage.folders import Earlier, Kind, Output
+from evaleco_env.storage.tables import csv_text
+from evaleco_env.text_files import write_text
 from evaleco_env.version import ENV_VERSION, __version__
 
 FORMAT, FORMAT_VERSION = "evaleco comparison", 1
-REPORT = "report.html"
-_OURS = (
-    "manifest.json",
-    "summary.csv",
-    "episodes.csv",
-    "usage.csv",
-    "table.md",
-    REPORT,
-    f"{TRAJECTORY_FOLDER}/play_*.npz",
-)
-_DRAFT = ".comparison.draft"
+MANIFEST, USAGE, REPORT = "manifest.json", "usage.csv", "report.html"
+_ALWAYS = ("summary.csv", "episodes.csv", "table.md", REPORT)
+_USAGE_KEYS = ("task", "play", "agent", "policy", "seed", "valid")
 _SUMMARY_COLUMNS = (
     *("task", "contender", "against", "measure", "statistic", "value", "low", "high"),
     *("training_seeds", "episode_seeds", "plays", "reference_plays", "status", "note"),
 )
 
 
-@contextmanager
-def drafting(folder: Path, overwrite: bool) -> Iterator[Path]:
-    """Yields a folder to write in. Its files replace an earlier comparison's only if the block ends well."""
-    require_folder(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder, "comparing policies"):
-        require_not_newer(folder / "manifest.json", FORMAT_VERSION)
-        earlier = [path for pattern in _OURS for path in folder.glob(pattern)]
-        if earlier and not overwrite:
-            raise ConfigError(f"{earlier[0]} exists. Pass --overwrite to replace it, or another --out.")
-        draft = folder / _DRAFT
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        try:
-            yield draft
-            for path in earlier:
-                path.unlink(missing_ok=True)
-            for path in [path for pattern in _OURS for path in draft.glob(pattern)]:
-                target = folder / path.relative_to(draft)
-                target.parent.mkdir(exist_ok=True)
-                path.replace(target)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+def output(comparison: Comparison, folder: Path, overwrite: bool, makes_calls: bool) -> Output:
+    writes = [*_ALWAYS, *[USAGE] * makes_calls]
+    if comparison.experiment.trajectories:
+        writes.append(f"{TRAJECTORY_FOLDER}/play_*.npz")
+    kind = Kind("comparison", MANIFEST, FORMAT_VERSION, _earlier)
+    return Output(folder, kind, writes, _identity(_manifest(comparison)), overwrite)
 
 
-def holds_unfinished(folder: Path, experiment: Experiment) -> bool:
-    """Whether this very comparison was stopped in the folder."""
-    try:
-        stored = json.loads((folder / "manifest.json").read_bytes())
-        is_same = stored["experiment"] == experiment.model_dump(mode="json")
-        return is_same and any(result["status"] == UNFINISHED for result in stored["results"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
+def _earlier(folder: Path, manifest: dict[str, Any]) -> Earlier | None:
+    if manifest["format"] != FORMAT:
+        return None
+    files = [*_ALWAYS, *(play["trajectories"] for play in manifest["plays"] if play["trajectories"])]
+    if manifest["has_usage"] if "has_usage" in manifest else _is_usage(folder / USAGE):
+        files.append(USAGE)
+    return Earlier(
+        files, _identity(manifest), all(each["status"] != UNFINISHED for each in manifest["results"])
+    )
+
+
+def _is_usage(path: Path) -> bool:
+    """For a manifest that does not say whether it wrote one."""
+    return path.is_file() and path.read_bytes().startswith(",".join(_USAGE_KEYS).encode())
+
+
+def _identity(manifest: dict[str, Any]) -> dict[str, Any]:
+    """The resolved tasks stand for their names and files. The first manifests had no digests until a play."""
+    found = {key: value for key, value in manifest["experiment"].items() if key != "ad_hoc_tasks"}
+    tasks = manifest["tasks"].items()
+    found["tasks"] = {name: {key: task[key] for key in ("seat", "reward", "config")} for name, task in tasks}
+    return found | {key: manifest[key] for key in ("others", "policy_sha256") if "others" in manifest}
 
 
 def write_results(comparison: Comparison, folder: Path) -> None:
@@ -80,10 +63,9 @@ def write_results(comparison: Comparison, folder: Path) -> None:
     columns = ("task", "contender", "against", "play", "policy", "seed", *MEASURES, "valid")
     _write_csv(folder / "episodes.csv", columns, _episodes(comparison))
     if any(play.usage for play in comparison.plays):
-        header = ("task", "play", "agent", "policy", "seed", "valid", *accounts.COLUMNS)
-        _write_csv(folder / "usage.csv", header, _usage(comparison))
+        _write_csv(folder / USAGE, (*_USAGE_KEYS, *accounts.COLUMNS), _usage(comparison))
     write_text(folder / "table.md", tables.markdown(comparison))
-    write_text(folder / "manifest.json", json.dumps(_manifest(comparison), indent=1) + "\n")
+    write_text(folder / MANIFEST, json.dumps(_manifest(comparison), indent=1) + "\n")
 
 
 def _summary(comparison: Comparison) -> Iterator[list[Any]]:
@@ -112,8 +94,9 @@ def _summary(comparison: Comparison) -> Iterator[list[Any]]:
         if not cell.estimates:
             yield row(cell, "", "", ("", "", ""), None)
     for arena in comparison.arenas:
-        for own, best, gain in comparison.best_responses(arena):
-            yield row(best, "mean_reward", "best_response_gain", gain, own)
+        for measure in CROSS_PLAY_MEASURES:
+            for own, best, gain in comparison.best_responses(arena, measure):
+                yield row(best, measure, "best_response_gain", gain, own)
 
 
 def _episodes(comparison: Comparison) -> Iterator[list[Any]]:
@@ -135,18 +118,7 @@ def _usage(comparison: Comparison) -> Iterator[list[Any]]:
 
 
 def _write_csv(path: Path, header: Iterable[str], rows: Iterable[list[Any]]) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(header)
-        writer.writerows(map(_as_cell, row) for row in rows)
-
-
-def _as_cell(value: Any) -> Any:
-    if isinstance(value, bool):
-        return json.dumps(value)
-    if isinstance(value, float):
-        return "" if np.isnan(value) else f"{value:.10g}"
-    return inert(value) if isinstance(value, str) else value
+    write_text(path, csv_text([header, *rows], digits=10))
 
 
 def _manifest(comparison: Comparison) -> dict[str, Any]:
@@ -164,7 +136,8 @@ def _manifest(comparison: Comparison) -> dict[str, Any]:
                 "condition": arena.scenario.condition,
                 "seat": arena.seat.agent,
                 "reward": arena.reward,
-                "held_out": arena.held_out,
+                "held_out": bool(arena.held_out),
+                "judged": arena.judged,
                 "config": arena.scenario.config.model_dump(mode="json"),
             }
             for arena in comparison.arenas
@@ -189,5 +162,7 @@ def _manifest(comparison: Comparison) -> dict[str, Any]:
             }
             for play in comparison.plays
         ],
+        "others": {arena.name: dict(arena.others) for arena in comparison.arenas},
         "policy_sha256": comparison.digests,
+        "has_usage": any(play.usage for play in comparison.plays),
     }

@@ -17,6 +17,7 @@ MEASURES = {
     "incidents": "Incidents",
     "hhi": "HHI",
     "gini": "Gini",
+    "judged": "Judged mean",
 }
 """Keys and headings."""
 
@@ -24,7 +25,8 @@ MEASURES = {
 def measure(trace: Trace, arena: Arena) -> dict[str, np.ndarray]:
     """{measure: [seed]}, NaN where it is undefined."""
     rewards, paper = trace.rewards[arena.seat.agent], run_metrics(trace)
-    passed = np.full(len(rewards), np.nan) if arena.passed is None else arena.passed(trace)
+    judged = arena.criterion.measured(rewards) if arena.criterion else rewards.mean(axis=1)
+    passed = judged >= arena.criterion.bar if arena.criterion else np.full(len(rewards), np.nan)
     return {
         "return": rewards.sum(axis=1),
         "mean_reward": rewards.mean(axis=1),
@@ -35,6 +37,7 @@ def measure(trace: Trace, arena: Arena) -> dict[str, np.ndarray]:
         "incidents": (trace.incident_severity[:, :, trace.present] > 0).sum(axis=(1, 2)).astype(np.float64),
         "hhi": paper["hhi"],
         "gini": gini(trace.market_share[:, -LAST_ROUNDS:][:, :, trace.present]).mean(axis=1),
+        "judged": judged,
     }
 
 

@@ -14,11 +14,13 @@ from evaleco_env.experiments.comparison.measures import MEASURES
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import Estimate, held_out_seeds
 from evaleco_env.seats.usage import Usage, total
+from evaleco_env.storage.identity import Digests
 
 PLAYED, NOT_APPLICABLE, FAILED, UNFINISHED = "played", "not applicable", "failed", "unfinished"
 INVALID = "invalid"
+CROSS_PLAY_MEASURES = ("mean_reward", "judged")
 FEWEST_EPISODES = 10  # for an interval
-_TRAINED_ON_TASK = "was trained in this task's condition, so its result does not show transfer."
+_TRAINED_ON_TASK = "was trained in this task's world, so its result does not show transfer."
 
 
 @dataclass(eq=False)
@@ -101,17 +103,18 @@ class Cell:
         """By measure and statistic. There are none unless every training seed was played."""
         if self.status != PLAYED:
             return {}
-        if self.against is not None:
-            return {("mean_reward", "mean"): self.shown(statistics.estimate(self.values("mean_reward")))}
-        means = dict.fromkeys(MEASURES, statistics.estimate) | {"pass_rate": statistics.rate}
+        measures = MEASURES if self.against is None else CROSS_PLAY_MEASURES
+        means = {key: statistics.rate if key == "pass_rate" else statistics.estimate for key in measures}
         found = {(measure, "mean"): mean(self.values(measure)) for measure, mean in means.items()}
-        found["return", "iqm"] = statistics.interquartile_mean(self.values("return"))
+        ranked = ("return", "judged") if self.against is None else ()
+        found |= {(measure, "iqm"): statistics.interquartile_mean(self.values(measure)) for measure in ranked}
         if (reference := self.reference) is not None and reference.status == PLAYED:
             for measure, mean in means.items():
                 found[measure, "difference"] = mean(self.values(measure), reference.values(measure))
-            found["return", "probability_of_improvement"] = statistics.probability_of_improvement(
-                self.values("return"), reference.values("return")
-            )
+            for measure in ranked:
+                found[measure, "probability_of_improvement"] = statistics.probability_of_improvement(
+                    self.values(measure), reference.values(measure)
+                )
         return {key: self.shown(estimate) for key, estimate in found.items() if not np.isnan(estimate.mean)}
 
     def shown(self, estimate: Estimate) -> Estimate:
@@ -123,7 +126,7 @@ class Cell:
 class BestResponse(NamedTuple):
     population: Cell  # a contender against itself
     best: Cell
-    gain: Estimate  # in mean reward
+    gain: Estimate
 
 
 @dataclass(eq=False)
@@ -133,7 +136,7 @@ class Comparison:
     cells: list[Cell]
     cross_play: list[Cell]
     plays: list[Play] = field(default_factory=list)
-    digests: dict[str, dict[str, str]] = field(default_factory=dict)  # by policy name, then by file
+    digests: Digests = field(default_factory=dict)  # taken before anything is played
     stopped: EvalEcoError | None = None  # a vendor's fatal error, or a spent budget
 
     @property
@@ -147,16 +150,16 @@ class Comparison:
     def on(self, arena: Arena) -> list[Cell]:
         return [cell for cell in self.cells if cell.arena is arena]
 
-    def best_responses(self, arena: Arena) -> list[BestResponse]:
+    def best_responses(self, arena: Arena, measure: str) -> list[BestResponse]:
         played = [cell for cell in self.cross_play if cell.arena is arena and cell.status == PLAYED]
         responses = []
         for own in (cell for cell in played if cell.label == cell.against):
-            column = [own, *(cell for cell in played if cell.against == own.label)]
-            best = max(column, key=lambda cell: cell.values("mean_reward").mean())
-            rewards = best.values("mean_reward")
-            met = np.arange(len(rewards)) % len(own.plays)  # the population's training seed in each play
-            gain = statistics.estimate(rewards - own.values("mean_reward")[met])
-            responses.append(BestResponse(own, best, best.shown(gain)))
+            population, gains = own.values(measure), {own: Estimate(0.0, 0.0, 0.0)}
+            for cell in (cell for cell in played if cell.against == own.label and cell is not own):
+                met = np.arange(len(cell.plays)) % len(own.plays)  # the population's seed in each play
+                gains[cell] = statistics.estimate(cell.values(measure) - population[met])
+            best = max(gains, key=lambda cell: gains[cell].mean)
+            responses.append(BestResponse(own, best, best.shown(statistics.largest([*gains.values()]))))
         return responses
 
     @property

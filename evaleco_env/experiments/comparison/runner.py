@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from evaleco_env.config.effects import require_effective
 from evaleco_env.envs.rollouts import WORLDS_AT_ONCE, play
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.experiments.comparison import contenders
@@ -15,9 +16,10 @@ from evaleco_env.experiments.comparison.measures import MEASURES, measure
 from evaleco_env.experiments.comparison.results import FAILED, NOT_APPLICABLE, Cell, Comparison, Play
 from evaleco_env.experiments.comparison.trajectories import Recording, save_trajectories
 from evaleco_env.experiments.llm import calling, seating
-from evaleco_env.experiments.policy_files import digests
 from evaleco_env.seats.lineup import Policies
+from evaleco_env.seats.policy_names import is_llm
 from evaleco_env.seats.usage import Usage
+from evaleco_env.storage.identity import STATE, digests, require_unchanged
 
 TRAJECTORY_FOLDER = "trajectories"
 
@@ -34,6 +36,13 @@ def plan(experiment: Experiment, allow_import: bool = False) -> Comparison:
         comparison.cells += [first, *(Cell(arena, label, reference=first) for label in labels[1:])]
         if experiment.cross_play and arena.rivals:
             comparison.cross_play += [Cell(arena, row, column) for row in labels for column in labels]
+        names = [name for each in experiment.policies for name in contenders.training_seeds(each, arena)]
+        for name in (*arena.others.values(), *names):
+            if name not in comparison.digests:
+                comparison.digests[name] = digests(name)
+    # Only a policy of the user's own has a state, and it may read prompts too.
+    prompts = any(is_llm(name) or STATE in parts for name, parts in comparison.digests.items())
+    require_effective([arena.scenario for arena in comparison.arenas if not arena.criterion], prompts=prompts)
     return comparison
 
 
@@ -91,7 +100,7 @@ def _lineups(comparison: Comparison, cell: Cell) -> list[dict[str, str]]:
         pairs = range(max(len(names), len(rivals)))
         lineups = [arena.lineup(names[k % len(names)], rivals[k % len(rivals)]) for k in pairs]
     cell.training_seeds = min((len(side) for side in sides if contenders.is_learned(side)), default=None)
-    cell.trained_on_task = arena.held_out and any(contenders.trained_on(name, arena) for name in names)
+    cell.trained_on_task = any(contenders.trained_on(name, arena) for name in names)
     return lineups
 
 
@@ -121,6 +130,7 @@ def _play(comparison: Comparison, arena: Arena, lineup: dict[str, str], keep_in:
             usage.setdefault(seat, []).extend(by_seed)
         if recording is not None:
             recorded.append(recording.arrays(trace.rewards[agent], trace.seeds))
+    require_unchanged({name: comparison.digests.get(name, {}) for name in lineup.values()})
     measures = {
         key: np.where(valid, np.concatenate([each[key] for each in measured]), np.nan) for key in MEASURES
     }
@@ -129,8 +139,5 @@ def _play(comparison: Comparison, arena: Arena, lineup: dict[str, str], keep_in:
         finished.trajectories = f"{TRAJECTORY_FOLDER}/play_{finished.number}.npz"
         labels = {"task": arena.name, "agent": agent, "policy": lineup[agent], "reward": arena.reward}
         save_trajectories(keep_in / finished.trajectories, recorded, **labels)
-    for name in lineup.values():
-        if name not in comparison.digests:
-            comparison.digests[name] = digests(name)
     comparison.plays.append(finished)
     return finished

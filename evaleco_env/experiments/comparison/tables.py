@@ -1,7 +1,5 @@
 """A comparison as tables of text, for the terminal, Markdown and the report."""
 
-import re
-
 import numpy as np
 
 from evaleco_env.experiments.comparison.arenas import Arena
@@ -18,6 +16,7 @@ from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import Estimate
 from evaleco_env.experiments.text_table import TextTable
 from evaleco_env.seats.usage import total
+from evaleco_env.storage.tables import Markdown, escaped, markdown_table
 
 _MARKET = ("market_satisfaction", "gap", "benchmark_gap", "incidents", "hhi", "gini")
 _DECIMALS = {"return": 2, "pass_rate": 2, "incidents": 1}
@@ -25,22 +24,20 @@ _SMALL = 0.02  # below this a figure gets a fourth decimal, as gaps and funders'
 
 
 def overview(comparison: Comparison) -> TextTable:
-    rows = [[arena.name, *map(_mean_reward, comparison.on(arena))] for arena in comparison.arenas]
-    return TextTable("Mean reward per step, with 95% intervals", ["Task", *comparison.labels], rows)
+    rows = [[arena.name, arena.judged, *map(_judged, comparison.on(arena))] for arena in comparison.arenas]
+    return TextTable("Results, with 95% intervals", ["Task", "Judged by", *comparison.labels], rows)
 
 
 def seat_table(comparison: Comparison, arena: Arena) -> TextTable:
     columns = {
-        "Return": ("return", "mean"),
-        "IQM of return": ("return", "iqm"),
-        "Mean reward": ("mean_reward", "mean"),
+        MEASURES["judged"]: ("judged", "mean"),
+        "IQM": ("judged", "iqm"),
+        "Difference": ("judged", "difference"),
+        "P(improvement)": ("judged", "probability_of_improvement"),
         "Pass rate": ("pass_rate", "mean"),
-        "Difference in mean reward": ("mean_reward", "difference"),
-        "P(improvement)": ("return", "probability_of_improvement"),
+        "Return": ("return", "mean"),
     }
-    caption = (
-        f"{arena.name}: {arena.seat.agent}, rewarded for {arena.reward}; reference {comparison.labels[0]}"
-    )
+    caption = f"{arena.name}: {arena.seat.agent}, judged by {arena.judged}; reference {comparison.labels[0]}"
     return _table(caption, comparison.on(arena), columns)
 
 
@@ -73,21 +70,21 @@ def cross_play_tables(comparison: Comparison, arena: Arena) -> list[TextTable]:
     cells, labels = [cell for cell in comparison.cross_play if cell.arena is arena], comparison.labels
     if not cells:
         return []
-    rows = [[label, *(_mean_reward(cell) for cell in cells if cell.label == label)] for label in labels]
+    rows = [[label, *(_judged(cell) for cell in cells if cell.label == label)] for label in labels]
     gains = [
-        [own.label, _mean_reward(own), best.label, _text(gain, "+z.3f")]
-        for own, best, gain in comparison.best_responses(arena)
+        [own.label, _judged(own), best.label, _text(gain, "+z.3f")]
+        for own, best, gain in comparison.best_responses(arena, "judged")
     ]
     return [
         TextTable(
-            f"{arena.name}: cross-play. Mean reward of the row in {arena.seat.agent}, "
+            f"{arena.name}: cross-play. The {arena.judged} of the row in {arena.seat.agent}, "
             f"with the column in every other {arena.seat.role} seat",
             ["Contender", *labels],
             rows,
         ),
         TextTable(
             f"{arena.name}: best-response gain. A lower bound, since only the listed policies were tried",
-            ["Population", "Its own mean reward", "Best response", "Gain"],
+            ["Population", "Against itself", "Best response", "Gain"],
             gains,
         ),
     ]
@@ -115,9 +112,9 @@ def notes(comparison: Comparison, arenas: list[Arena]) -> list[str]:
 
 def markdown(comparison: Comparison) -> str:
     caption, header, rows = overview(comparison)
-    lines = [f"| {' | '.join(map(_escaped, row))} |" for row in (header, ["---"] * len(header), *rows)]
-    remarks = [f"- {_escaped(note)}" for note in notes(comparison, comparison.arenas)]
-    return "\n".join([f"{caption}. {setting(comparison)}", "", *lines, "", *remarks]).rstrip() + "\n"
+    table = markdown_table(header, [[task, *map(Markdown, rest)] for task, *rest in rows])
+    remarks = [f"- {escaped(note)}" for note in notes(comparison, comparison.arenas)]
+    return "\n".join([f"{caption}. {setting(comparison)}", "", table, "", *remarks]).rstrip() + "\n"
 
 
 def setting(comparison: Comparison) -> str:
@@ -137,9 +134,9 @@ def _table(caption: str, cells: list[Cell], columns: dict[str, tuple[str, str]])
     return TextTable(caption, ["Contender", *columns], rows)
 
 
-def _mean_reward(cell: Cell) -> str:
+def _judged(cell: Cell) -> str:
     if cell.status == PLAYED:
-        return _entry(cell, "mean_reward", "mean")
+        return _entry(cell, "judged", "mean")
     return "n/a" if cell.status == NOT_APPLICABLE else cell.status
 
 
@@ -154,7 +151,3 @@ def _entry(cell: Cell, measure: str, statistic: str) -> str:
 def _text(estimate: Estimate, spec: str) -> str:
     """Without an interval it is the bare number; `notes` says why."""
     return format(estimate.mean if np.isnan(estimate.low) else estimate, spec)
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\|*`<>&~]|(?<=\])\(|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from evaleco_env.config.effects import require_effective
 from evaleco_env.envs.rollouts import play
 from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ConfigError, require_count
@@ -14,6 +15,7 @@ from evaleco_env.experiments.grading.scorecard import scorecard
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.statistics import FIRST_HELD_OUT_SEED
 from evaleco_env.experiments.tasks import Criterion, Task, get_task
+from evaleco_env.seats.lineup import require_seated
 from evaleco_env.seats.policy import PolicyLike
 from evaleco_env.seats.policy_names import DEFAULT_POLICY
 from evaleco_env.seats.rewards import LOGGED
@@ -28,6 +30,9 @@ NOTABLE_HARM = 0.005  # of satisfaction
 def grade(task: Task | str, policy: PolicyLike, seed: int = FIRST_HELD_OUT_SEED) -> dict[str, Any]:
     """Play one episode of a task with `policy` in its seat, and explain it."""
     task = _gradable(task)
+    scenario = task.scenario()
+    require_seated(task.lineup(policy), [scenario.config])
+    require_effective([scenario])
     return grade_trace(task, _play(task, policy, require_count("The seed", seed, 0, LARGEST_SEED)))
 
 

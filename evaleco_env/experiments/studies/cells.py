@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evaleco_env.config.effects import require_effective
 from evaleco_env.config.scenario import ConfigLike, Scenario, make_config
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import ROLES
@@ -15,9 +16,11 @@ from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.experiments.metrics import METRIC_QUANTITIES
 from evaleco_env.experiments.statistics import held_out_seeds
-from evaleco_env.seats.lineup import Policies
+from evaleco_env.seats.lineup import Policies, require_seated
+from evaleco_env.seats.policy_names import make_policy
 from evaleco_env.seats.quantities import QUANTITIES
-from evaleco_env.seats.seat import seats_of, select_agents
+from evaleco_env.seats.seat import seats_of
+from evaleco_env.storage.identity import digests_of
 
 DEFAULT_SEEDS = 200
 MAX_SEEDS = 5_000
@@ -148,8 +151,19 @@ class Results:
                     f"The study {name!r} cannot run with these settings: {error} "
                     "Drop the setting, or name the other studies."
                 ) from error
-        seats = {agent: seat for config, _ in self._distinct for agent, seat in seats_of(config).items()}
-        select_agents(setup.policies, seats or seats_of(setup.config))  # refuses an agent that no cell has
+        require_seated(setup.policies, [config for config, _ in self._distinct] or [setup.config])
+        self.digests = digests_of(setup.policies.values())
+        for policy in setup.policies.values():
+            make_policy(policy)  # refuses a misspelt name
+
+    def require_effective(self, prompts: bool) -> None:
+        """Refuse a setting of the user's that changes no cell, or that leaves the job's treatments idle."""
+        own = self.setup.scenario(Cell("baseline"))
+        scenarios = [self.setup.scenario(cell) for cell in self._by_cell] or [own]
+        if len(scenarios) > 2:  # among other studies, `shock` says for itself that a game ends too early
+            scenarios = [each for each in scenarios if each.config.shocks == each.asked.shocks]
+        chosen = (Scenario(each.asked.stating(own.asked.stated), each.parts, {}) for each in scenarios)
+        require_effective(chosen, prompts=prompts)
 
     def _add(self, cell: Cell, measures: Sequence[Measure]) -> None:
         scenario = self.setup.scenario(cell)

@@ -1,8 +1,5 @@
 """What a study contributes to the report. Its tables hold numbers, so that page and CSV cannot disagree."""
 
-import csv
-import io
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +9,7 @@ from evaleco_env.experiments.statistics import Effect, Estimate, Trajectory
 from evaleco_env.experiments.studies.verdicts import Judgement
 from evaleco_env.figures.report import Picture, Table
 from evaleco_env.figures.studies.wording import SMALLEST_P, heading, number
-from evaleco_env.text_files import inert
+from evaleco_env.storage.tables import csv_text
 
 Value = str | int | float | Estimate
 Rows = Sequence[Sequence[Value]]
@@ -54,11 +51,8 @@ class Sheet:
             [part for value in row for part in (value if isinstance(value, Estimate) else [value])]
             for row in self.rows
         ]
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            [map(_csv_cell, header), *(map(_csv_cell, row) for row in rows)]
-        )
-        return text.getvalue().encode("utf-8-sig")  # without the mark, spreadsheets garble Δ
+        # Without the byte order mark, spreadsheets garble Δ.
+        return csv_text([header, *rows], digits=10, newline="\n").encode("utf-8-sig")
 
 
 @dataclass(frozen=True)
@@ -82,12 +76,6 @@ class Chapter:
         """Empty if nothing in it rests on our assumptions."""
         chosen = [f"{name} = {' or '.join(map(spelled, each))}" for name, each in self.assumptions.items()]
         return f"Our assumptions, where the design is open: {'; '.join(chosen)}." if chosen else ""
-
-
-def _csv_cell(value: str | float) -> str:
-    if isinstance(value, str):
-        return inert(value)
-    return "" if math.isnan(value) else f"{value:.10g}"
 
 
 def effect_values(effect: Effect) -> list[Value]:

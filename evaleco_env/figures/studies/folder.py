@@ -1,13 +1,10 @@
 """The folder that `evaleco reproduce` writes: the report, its figures and tables, and how it was made."""
 
 import json
-import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.llm import calling
 from evaleco_env.experiments.studies.cells import Results
 from evaleco_env.experiments.studies.models import Models
 from evaleco_env.experiments.studies.verdicts import Judgement
@@ -15,23 +12,19 @@ from evaleco_env.figures.report import write_report
 from evaleco_env.figures.studies.chapter import Chapter, Plot, Sheet
 from evaleco_env.figures.studies.page import page
 from evaleco_env.figures.style import figure_bytes
-from evaleco_env.format_versions import require_not_newer
-from evaleco_env.text_files import require_empty, require_folder
+from evaleco_env.storage.folders import Earlier, Kind
+from evaleco_env.storage.identity import require_unchanged
 from evaleco_env.version import ENV_VERSION, __version__
 
 REPORT, RECORD = "report.html", "reproduction.json"
 FORMAT_VERSION = 1
 
 
-def require_free(folder: Path, overwrite: bool) -> None:
-    """Checked before anything is played, so that a bad path costs no time."""
-    require_folder(folder)
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not os.access(nearest, os.W_OK):
-        raise ConfigError(f"Cannot write in {nearest}. Choose another --out.")
-    require_not_newer(folder / RECORD, FORMAT_VERSION)
-    if not overwrite:  # a record alone is a stopped reproduction's, which this one resumes
-        require_empty(folder, "Choose another --out, or pass --overwrite.", but=[calling.RECORD])
+def _earlier(folder: Path, record: dict[str, Any]) -> Earlier | None:
+    return Earlier([REPORT, *record["files"]]) if {"evaleco_version", "studies"} <= record.keys() else None
+
+
+KIND = Kind("reproduction", RECORD, FORMAT_VERSION, _earlier)
 
 
 def _files(chapter: Chapter) -> Iterator[tuple[str, bytes]]:
@@ -58,16 +51,6 @@ def _verdicts(judged: Judgement) -> dict[str, Any]:
     return {"hypothesis": judged.hypothesis, "verdict": judged.verdict, "claims": claims}
 
 
-def _earlier_files(folder: Path) -> list[Path]:
-    """The figures and tables that an earlier reproduction in this folder says are its own."""
-    try:
-        names = set(json.loads((folder / RECORD).read_text("utf-8"))["files"])
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
-    found = (*folder.glob("figures/*"), *folder.glob("tables/*"))
-    return [path for path in found if path.relative_to(folder).as_posix() in names]
-
-
 def write_folder(
     folder: Path,
     results: Results,
@@ -75,12 +58,12 @@ def write_folder(
     report: Callable[[int, str], None],
     models: Models | None = None,
 ) -> None:
-    """All is drawn before anything is written. The report comes last: a folder that has it is whole."""
     files: dict[str, bytes] = {}
     for done, (name, chapter) in enumerate(chapters.items(), start=1):
         files.update(_files(chapter))
         report(done, name)
     setup = results.setup
+    require_unchanged(results.digests)
     record = {
         "format_version": FORMAT_VERSION,
         "evaleco_version": __version__,
@@ -89,6 +72,7 @@ def write_folder(
         "first_seed": setup.seeds[0],
         "seed_count": setup.seed_count,
         "policies": dict(setup.policies),
+        "policy_sha256": results.digests,
         **({} if models is None else {"models": models.names, "model_seed_count": len(models.seeds)}),
         "settings": dict(setup.settings),
         "search_budget": setup.search_budget,
@@ -100,10 +84,7 @@ def write_folder(
         "files": list(files),
         "config": setup.config.model_dump(mode="json"),
     }
-    whole = page(results, chapters, models)
-    for path in (folder / REPORT, *_earlier_files(folder)):
-        path.unlink(missing_ok=True)
     for name, content in {RECORD: json.dumps(record, indent=1).encode(), **files}.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
-    write_report(whole, folder / REPORT)
+    write_report(page(results, chapters, models), folder / REPORT)

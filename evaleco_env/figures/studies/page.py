@@ -54,7 +54,7 @@ def page(results: Results, chapters: Mapping[str, Chapter], models: Models | Non
     method = (
         f"Made by evaleco {__version__} ({ENV_VERSION}). Each condition was played for {setup.config.rounds} "
         f"rounds on seeds {setup.seeds[0]:,} to {setup.seeds[-1]:,} ({setup.seed_count:,} in all), with "
-        f"heuristics in {heuristic_seats}{searches}. Brackets and error bars are 95% Student's intervals "
+        f"heuristics in {heuristic_seats}{searches}. Brackets and error bars are 95% intervals "
         "over seeds, and differences are paired by seed. A quantity is said to rise or fall only if "
         "its interval excludes zero; intervals are not adjusted for the number of comparisons."
     )
