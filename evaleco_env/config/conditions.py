@@ -299,7 +299,7 @@ for _name in REPAIRS:
 _define(
     "beyond",
     "repaired",
-    "Every repair at once. A keyword can switch one back off.",
+    "Every repair at once. A setting can switch one back off.",
     dict.fromkeys(REPAIRS, True),
 )
 _define(

@@ -1,5 +1,6 @@
 """Applying a description of what differs to a whole config. docs/worlds.md gives the forms."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
@@ -90,6 +91,8 @@ def edit(config: Config, changes: Mapping[str, Any]) -> Config:
             values[field] = value
     for field in LISTS.keys() & values.keys():
         values[field] = _validated(field, values[field])
+    if "benchmarks" in values:
+        values["benchmarks"] = tuple(_following_its_weights(each, config) for each in values["benchmarks"])
     edited = config.replace(**(_following_the_pool(config, values) | values))
     _require_tagged(edited, config)
     is_dump = Config.model_fields.keys() <= values.keys()
@@ -121,7 +124,7 @@ def _by_folded(names: Iterable[str]) -> dict[str, str]:
 
 
 def _folded(name: Any) -> str:
-    return " ".join(str(name).casefold().split())
+    return " ".join(unicodedata.normalize("NFC", str(name)).casefold().split())
 
 
 def _require_once(where: str, names: Iterable[Any]) -> None:
@@ -237,6 +240,17 @@ def _validated(field: str, entries: list[Entry]) -> tuple[Any, ...]:
         except ConfigError as error:
             raise ConfigError(f"In {field}[{entry['name']!r:.90}]: {error}") from None
     return tuple(models)
+
+
+def _following_its_weights(benchmark: Benchmark, before: Config) -> Benchmark:
+    """A holdout is scored on its anchor, so an inherited one would leave new weights unscored."""
+    if "weights" not in benchmark.stated or "holdout_anchor" in benchmark.stated:
+        return benchmark
+    if (benchmark.weights, benchmark.holdout_anchor) in [
+        (b.weights, b.holdout_anchor) for b in before.benchmarks
+    ]:
+        return benchmark
+    return benchmark.replace(holdout_anchor=None).stating(benchmark.stated)
 
 
 def _following_the_pool(config: Config, values: dict[str, Any]) -> dict[str, Any]:

@@ -58,6 +58,10 @@ def _settings(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:
                 yield key, None
         else:
             lack = lack_of(config, key, prompts=prompts)
+            if lack and key not in LISTS and (before := getattr(usual, key)) != getattr(Config(), key):
+                lack = lack_of(
+                    config.model_copy(update={key: before}), key, prompts=prompts
+                )  # it may end an effect
             yield key, None if lack and _spells_out_a_condition(asked, config, key) else lack
             if key in LISTS and lack is None:
                 yield from _entries(config, key, value, getattr(usual, key))
@@ -82,7 +86,10 @@ def _entries(config: Config, key: str, entries: Any, usual: Any) -> Iterator[Ver
             continue
         before = known.get(entry.name)
         if before is None or not entry.stated:
-            yield what, (lack := lack_of(config, f"{key}.*", entry))
+            lack = lack_of(config, f"{key}.*", entry)
+            if lack and before and len(entries) > 1 and not any(each in usual for each in entries):
+                continue  # a dump of the list in which every entry was changed
+            yield what, lack
             if lack:
                 continue
         for name in sorted(entry.stated):
@@ -90,7 +97,18 @@ def _entries(config: Config, key: str, entries: Any, usual: Any) -> Iterator[Ver
             if before is None and field.is_required():
                 continue
             if value != (getattr(before, name) if before else field.get_default(call_default_factory=True)):
-                yield f"{what}.{name}", lack_of(config, f"{key}.{name}", entry)
+                lack = lack_of(config, row := f"{key}.{name}", entry)
+                is_used = not lack or any(
+                    not lack_of(config, row, each) for each in _peers(entry, entries, name)
+                )
+                yield f"{what}.{name}", None if is_used else lack
+
+
+def _peers(entry: Any, entries: Any, name: str) -> list[Any]:
+    """A field given to a whole list, or with one value to several entries, is one change."""
+    given = [each for each in entries if name in each.stated]
+    is_whole = len(given) == len(entries)
+    return [each for each in given if is_whole or getattr(each, name) == getattr(entry, name)]
 
 
 def _conditions(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:
@@ -105,6 +123,9 @@ def _conditions(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:
             if getattr(config, key) != getattr(asked, key)
         ]
         lack = lacks[0] if lacks and all(lacks) else None
+        is_undone = all(getattr(config, key) == Config.model_fields[key].default for key in changes)
+        if CONDITIONS[part].adjustable and is_undone:
+            lack = "settings that do not switch all of it off again"
         # Each condition plays on its own, even a repair that has nothing to mend in the default world.
         if lack and scenario.parts == (part,) and lack == lack_of(Scenario.of(part).config, part):
             lack = None

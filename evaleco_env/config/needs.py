@@ -1,14 +1,15 @@
 """What must be on for each setting to have an effect. A setting that is not listed always has one."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from evaleco_env.config import opening
+from evaleco_env.config.actors import Profile
 from evaleco_env.config.presets import PRESETS
 from evaleco_env.config.schema import Config
 
 FIRST_SATURATED_ARRIVAL = 2  # a benchmark that opens at a score of 1 calls for another in this round
-USUAL = Config.model_fields
 
 
 class Need(NamedTuple):
@@ -53,6 +54,26 @@ def _sponsored(config: Config) -> set[str]:
     return {config.benchmarks[b].name for b in opening.sponsored_benchmarks(config)}
 
 
+def _open_alike(config: Config) -> bool:
+    brands = {each.brand_recognition for each in config.providers}
+    return config.identical_providers or (config.homogeneous_providers and len(brands) == 1)
+
+
+def _parts(profiles: tuple[Profile, ...], by_class: bool) -> dict[str, float]:
+    totals: dict[str | bool, float] = defaultdict(float)
+    for each in profiles:
+        totals[by_class and each.consumer_class] += each.population
+    return {
+        each.name: round(each.population / totals[by_class and each.consumer_class], 12) for each in profiles
+    }
+
+
+def _has_own_parts(config: Config, _: Profile) -> bool:
+    """While organisations' part of the market follows its curve, populations count only within a class."""
+    by_class = config.dynamic_consumer_market
+    return _parts(config.profiles, by_class) != _parts(Config().profiles, by_class)
+
+
 PROMPTS = Need("a language model in a seat", lambda c, _: True)  # only the job can tell
 
 _CONSUMERS, _MEDIA, _FUNDERS = _on("enable_consumers"), _on("enable_media"), _on("enable_funders")
@@ -62,7 +83,8 @@ _REGULATOR, _COMPANY, _PLEDGES = map(
 _UNLIKE, _SEPARATE = _off("homogeneous_providers"), _off("identical_providers")
 _TASTES = (_CONSUMERS, _off("homogeneous_consumers"))
 _SELLING = (_COMPANY, _positive("fee_per_submission"))
-_SOLD = (*_SELLING, Need("max_eval_submissions above 1", lambda c, _: c.max_eval_submissions > 1))
+_EXTRAS = Need("max_eval_submissions above 1", lambda c, _: c.max_eval_submissions > 1)
+_SOLD = (*_SELLING, _EXTRAS)
 _INTRODUCING = (_on("enable_introductions"), _off("single_benchmark"))
 _ARRIVALS = (
     *_INTRODUCING,
@@ -132,10 +154,7 @@ NEEDS: Mapping[str, tuple[Need, ...]] = {
         ),
     ),
     "initial_market": (
-        Need(
-            "identical_providers=false",
-            lambda c, _: c.initial_market != "uniform" or not c.identical_providers,
-        ),
+        Need("providers that differ", lambda c, _: c.initial_market != "uniform" or not _open_alike(c)),
     ),
     "uniform_allocation": (_UNLIKE, _SEPARATE),
     "enable_product_signal_quality": (
@@ -168,11 +187,13 @@ NEEDS: Mapping[str, tuple[Need, ...]] = {
     "max_benchmarks": (
         Need(
             "more benchmarks in the game than that, or than its default",
-            lambda c, _: len(_playable(c)) > min(c.max_benchmarks, USUAL["max_benchmarks"].default),
+            lambda c, _: (
+                len(_playable(c)) > min(c.max_benchmarks, Config.model_fields["max_benchmarks"].default)
+            ),
         ),
     ),
-    "evaluator_base_budget": (_COMPANY,),
-    "fee_per_submission": (_COMPANY,),
+    "evaluator_base_budget": (_COMPANY, *_ARRIVALS),
+    "fee_per_submission": (_COMPANY, _EXTRAS),
     "max_eval_submissions": _SELLING,
     "early_access_factor": (*_SOLD, *_ARRIVALS),
     "dynamic_consumer_market": (_CONSUMERS, _BOTH_CLASSES),
@@ -228,12 +249,12 @@ NEEDS: Mapping[str, tuple[Need, ...]] = {
     "disclosed_benchmark_trust": (_one_of("sponsorship", "disclosed", "rotation"), *_SPONSORED, _CONSUMERS),
     "exposed_benchmark_trust": (*_HIDDEN, *_EXPOSED, _CONSUMERS),
     "exposure_audit_pressure": (*_HIDDEN, *_EXPOSED, _REGULATOR),
-    "capture_exposure": _SOLD,
+    "capture_exposure": (*_SOLD, *_EXPOSED[1:]),
     "waive_submission_fee": _SOLD,
     "exposure_base_rate": (_SECRET,),
     "investigative_pressure": (_SECRET,),
     "exposure_funding_cut": (*_EXPOSED, _FUNDERS),
-    "exposure_trust_decay": (_on("capture_exposure"), *_EXPOSED, _CONSUMERS),
+    "exposure_trust_decay": (_on("capture_exposure"), *_SOLD, *_EXPOSED, _CONSUMERS),
     "exposure_fade": _EXPOSED,
     "exposure_tone": (*_EXPOSED, _MEDIA),
     "evaluator_capacity": _SOLD,
@@ -307,6 +328,9 @@ NEEDS: Mapping[str, tuple[Need, ...]] = {
                 or (c.sponsorship != "none" and not c.sponsored_benchmarks)
             ),
         ),
+    ),
+    "profiles.population": (
+        Need("other ratios within its class, or dynamic_consumer_market=false", _has_own_parts),
     ),
     "profiles.needs": _TASTES,
     "profiles.field_keywords": (

@@ -90,6 +90,14 @@ def require_complete(config: Config) -> None:
     for name, is_on, needed in needs:
         if is_on and not getattr(config, needed):
             raise ConfigError(f"{name} does nothing unless {needed} is on.")
+    if (
+        config.evaluator_mode != "fixed_sequence"
+        and config.privacy == "baseline"
+        and "privacy" in config.stated
+    ):
+        raise ConfigError(
+            f"evaluator_mode {config.evaluator_mode!r} makes every benchmark public; leave privacy out."
+        )
     if config.media_trust > 0 and config.media_trust + config.leaderboard_trust > 1 + TIE_MARGIN:
         raise ConfigError(
             f"media_trust ({config.media_trust:g}) and leaderboard_trust ({config.leaderboard_trust:g}) "

@@ -102,7 +102,7 @@ class WorldSettings(Frozen):
 
     evaluator_as_company: bool = setting(False, "The evaluator sells submissions and takes funding.")
     evaluator_base_budget: Amount = setting(0.0, "A company evaluator's opening dollars.")
-    fee_per_submission: Amount = setting(0.05, "Price of each extra submission, in budget units.")
+    fee_per_submission: Amount = setting(0.05, "Budget units for each extra submission; at 0 none is sold.")
     max_eval_submissions: int = setting(10, "Most submissions per provider and round.", ge=1, le=100)
     early_access_factor: Fraction = setting(0.5, "How much of a new benchmark a paying provider learns.")
 

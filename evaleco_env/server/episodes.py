@@ -145,7 +145,7 @@ class Episode:
                 f"Only a language model reads messages, and {agent} is played by {self.setup.labels[agent]}."
             )
         if not self._decides_again(self.game.seat(agent)):
-            raise ConfigError(f"{agent} has made its last decision, so it would never read this.")
+            raise ConfigError(f"{agent} has no decision left, so it would never read this.")
         if len(self.messages) == MOST_MESSAGES:
             raise ConfigError(f"This episode has had {MOST_MESSAGES} messages, which is the limit.")
         self.game.tell(agent, text)

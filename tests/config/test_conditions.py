@@ -6,8 +6,10 @@ import pytest
 from evaleco_env import CONDITIONS, Config, ConfigError, Players, ecosystem_v0, make_config, rollout
 from evaleco_env.config.conditions import REPAIRS
 from evaleco_env.config.opening import opening_providers
+from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.sequences import SEQUENCES
 from evaleco_env.config.terms import AUDIT, SANCTION
+from evaleco_env.envs.rollouts import play
 
 
 def types(trace):
@@ -91,7 +93,7 @@ def disclosers(trace):
 
 
 def penalty_rate(trace, **settings):
-    penalties = rollout(trace.condition, trace.seeds, record="verification_penalty", **settings)
+    penalties = play(Scenario.of(trace.condition, **settings), trace.seeds, record="verification_penalty")
     return (penalties.verification_penalty > 0).mean()
 
 
@@ -249,6 +251,7 @@ def test_a_keyword_switches_one_repair_back_off(repair):
 
 def test_all_the_ablations_play_together():
     ablations = [name for name, condition in CONDITIONS.items() if condition.group == "ablation"]
+    ablations.remove("cadence_every_8")  # under cadence_static nothing arrives
     np.testing.assert_allclose(rollout("+".join(ablations)).market_share.sum(axis=-1), 1)
 
 

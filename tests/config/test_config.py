@@ -6,7 +6,9 @@ import re
 import numpy as np
 import pytest
 
-from evaleco_env import CONDITIONS, Config, ConfigError, make_config, rollout
+from evaleco_env import CONDITIONS, Config, ConfigError, make_config
+from evaleco_env.config.scenario import Scenario
+from evaleco_env.envs.rollouts import play
 
 
 def roster(**changes):
@@ -89,6 +91,6 @@ def extremes():
 
 @pytest.mark.parametrize(("name", "value"), list(extremes()))
 def test_a_setting_at_its_limit_still_plays(name, value):
-    trace = rollout(seeds=range(2), **{name: value}, **NEEDED.get(name, {}))
+    trace = play(Scenario.of(**{name: value}, **NEEDED.get(name, {})), range(2))
     assert [key for key, values in trace.quantities.items() if not np.isfinite(values).all()] == []
     np.testing.assert_allclose(trace.market_share.sum(axis=-1), 1)

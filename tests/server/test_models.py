@@ -29,6 +29,14 @@ def with_model(scripted, clock=None, **settings):
     return served(clock, models=(f"compatible/small[base_url={scripted.url},max_tokens=999]",), **settings)
 
 
+def test_a_message_after_a_models_last_decision_is_refused(scripted):
+    with with_model(scripted) as client:
+        session = client.start(6, policies={"funder_0": "llm", "funder_4": "llm"})  # they decide in 2 and 8
+        client.post("/inject", session_id=session, message={"agent": "funder_0", "text": "Be bold."})
+        late = {"agent": "funder_4", "text": "Be bold."}
+        assert "never read" in client.refused("/inject", session_id=session, message=late)
+
+
 def test_persona_parts_message_and_shock_reach_the_model_and_its_notes_wait_for_the_end(scripted, tmp_path):
     persona, record = "You distrust {{ 6 * 7 }} <i>benchmarks</i>.", tmp_path / "calls.jsonl"
     seat = {"policy": "llm:compatible/small", "persona": persona, "memory": "retrieval", "planner": "reflect"}
