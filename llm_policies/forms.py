@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count, groupby
-from typing import Any
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from evaleco_env import ConfigError
 from llm_policies.replies import BadReply
@@ -24,12 +26,18 @@ class Text:
     meaning: str
     words: int
 
+    expected = "text"
+
     def describe(self) -> str:
         return f"{self.meaning} At most {self.words} words."
 
-    def read(self, value: Any) -> str:
+    @property
+    def annotation(self) -> Any:
+        return Annotated[str, BeforeValidator(self._cut)]
+
+    def _cut(self, value: Any) -> Any:
         if not isinstance(value, str):
-            raise BadReply("text")
+            return value
         text = " ".join(value.split()[: self.words])[: self.words * CHARACTERS_PER_WORD]
         return _UNPRINTABLE.sub("?", text)
 
@@ -41,7 +49,10 @@ class Choice:
     meaning: str
     options: tuple[str, ...]
 
+    expected = "one of the values listed for it"
+
     def __post_init__(self) -> None:
+        object.__setattr__(self, "options", tuple(self.options))
         if not self.options or any(option != _plain(option) for option in self.options):
             raise ConfigError(
                 f"A Choice needs options in lower case, such as 'hold_back', not {self.options}."
@@ -50,10 +61,9 @@ class Choice:
     def describe(self) -> str:
         return f"{self.meaning} One of: {', '.join(self.options)}."
 
-    def read(self, value: Any) -> str:
-        if not isinstance(value, str) or _plain(value) not in self.options:
-            raise BadReply("one of the values listed for it")
-        return _plain(value)
+    @property
+    def annotation(self) -> Any:
+        return Annotated[Literal[self.options], BeforeValidator(_plain)]
 
 
 @dataclass(frozen=True)
@@ -69,17 +79,16 @@ class Number:
         return range(0) if self.high is None else range(self.low, self.high + 1)
 
     def describe(self) -> str:
-        return f"{self.meaning} A whole number {self._limits}."
-
-    def read(self, value: Any) -> int:
-        is_number = isinstance(value, int | float) and not isinstance(value, bool)
-        if not is_number or not self.low <= value <= (2**63 if self.high is None else self.high) or value % 1:
-            raise BadReply(f"a whole number {self._limits}")
-        return int(value)
+        return f"{self.meaning} A{self.expected[1:]}."
 
     @property
-    def _limits(self) -> str:
-        return f"from {self.low} " + ("up" if self.high is None else f"to {self.high}")
+    def expected(self) -> str:
+        return f"a whole number from {self.low} " + ("up" if self.high is None else f"to {self.high}")
+
+    @property
+    def annotation(self) -> Any:
+        limits = Field(ge=self.low, le=2**63 if self.high is None else self.high)
+        return Annotated[int, limits, BeforeValidator(_whole)]
 
 
 Form = Mapping[str, Text | Choice | Number]
@@ -112,17 +121,26 @@ def describe(form: Form) -> list[str]:
 
 def read(form: Form, given: Mapping[str, Any]) -> dict[str, Any]:
     """The checked values. Servers may ignore a schema, so nothing is taken on trust."""
+    try:
+        return _model(tuple(form.items())).model_validate(given).model_dump(by_alias=True)
+    except ValidationError as error:
+        where = error.errors()[0]["loc"]
+    # Records find a retry's reply by its prompt, which quotes these words.
     if missing := [key for key in form if key not in given]:
         raise BadReply(f"These keys are missing: {', '.join(missing)}.")
     if unknown := [reprlib.repr(key) for key in given if key not in form]:
         raise BadReply(f"These keys were not asked for: {', '.join(unknown)}.")
-    values = {}
-    for key, field in form.items():
-        try:
-            values[key] = field.read(given[key])
-        except BadReply as expected:
-            raise BadReply(f"{key} must be {expected}, not {reprlib.repr(given[key])}.") from None
-    return values
+    key = str(where[0])
+    raise BadReply(f"{key} must be {form[key].expected}, not {reprlib.repr(given[key])}.")
+
+
+@lru_cache(maxsize=256)
+def _model(fields: tuple[tuple[str, Text | Choice | Number], ...]) -> type[BaseModel]:
+    """Keys are aliases, since they may be any text."""
+    declared: dict[str, Any] = {
+        f"field_{n}": (field.annotation, Field(alias=key)) for n, (key, field) in enumerate(fields)
+    }
+    return create_model("Reply", __config__=ConfigDict(strict=True, extra="forbid"), **declared)
 
 
 @lru_cache(maxsize=256)
@@ -137,5 +155,9 @@ def keys_for(prefix: str, names: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(keys)
 
 
-def _plain(word: str) -> str:
-    return re.sub(r"[\s_-]+", "_", word.strip().lower())
+def _plain(word: Any) -> Any:
+    return re.sub(r"[\s_-]+", "_", word.strip().lower()) if isinstance(word, str) else word
+
+
+def _whole(number: Any) -> Any:
+    return int(number) if isinstance(number, float) and number.is_integer() else number
