@@ -1,7 +1,6 @@
 """`evaleco judge`."""
 
 import shlex
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -9,20 +8,28 @@ import typer
 
 from evaleco_env.cli import llm_options, terminal
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.llm.calling import RECORD, Calling
-from evaleco_env.text_files import locked, require_empty, unused, write_text
+from evaleco_env.text_files import unused, write_text
 from llm_policies.judge import labels as sheet
 from llm_policies.judge.rating import Judge, rate
 from llm_policies.judge.report import judges_tried, report
 from llm_policies.judge.rubric import DEFAULT_RUBRIC, load_rubric
-from llm_policies.judge.study import DEFAULT_BAR, DEFAULT_SAMPLE, PLAN, Study, read_study, write_study
+from llm_policies.judge.study import (
+    DEFAULT_BAR,
+    DEFAULT_SAMPLE,
+    GUIDE,
+    PLAN,
+    SHEET,
+    Study,
+    read_study,
+    study_folder,
+    write_study,
+)
 from llm_policies.judge.traces import read_corpus
 from llm_policies.judge.verdict import reach_verdict
 from llm_policies.services import current_calls
 
 STUDIES = Path("runs/judge")
-GUIDE = "rubric.txt"
 
 
 @llm_options.with_llm_options
@@ -54,64 +61,44 @@ def judge(
 ) -> None:
     """Have a language model rate decision traces, if it agrees with your labels on a sample."""
     rater = Judge.named(provider, model)
-    if not calling.is_offline:
-        calling.options["retry_failed"] = True  # no later question follows from a rating
     if any((each / PLAN).is_file() for each in folders):
         if len(folders) > 1 or out is not None:
             raise ConfigError("To go on with a study, give its folder alone, without other folders or --out.")
         out, folders = folders[0], []
-    is_new = out is None or not (out / PLAN).is_file()
-    if out is None or is_new:
-        if labels is not None:
-            raise ConfigError("A study must fix its bar before there are labels; start it without --labels.")
-        asked = load_rubric(rubric or DEFAULT_RUBRIC)
-        study = Study.draw(
-            read_corpus(folders, asked.role),
-            asked,
-            DEFAULT_BAR if min_kappa is None else min_kappa,
-            DEFAULT_SAMPLE if sample is None else sample,
-            seed or 0,
-        )
-        out = out or unused(STUDIES / "study")
-    else:
-        study = read_study(out)
-        _require_same_plan(out, study, folders, rubric, min_kappa, sample, seed)
+    out = out or unused(STUDIES / "study")
+    stored = read_study(out) if (out / PLAN).is_file() else None
+    if stored is None and labels is not None:
+        raise ConfigError("A study must fix its bar before there are labels; start it without --labels.")
+    asked = stored.rubric if stored and rubric is None else load_rubric(rubric or DEFAULT_RUBRIC)
+    usual = (
+        (stored.min_kappa, len(stored.sample), stored.seed) if stored else (DEFAULT_BAR, DEFAULT_SAMPLE, 0)
+    )
+    study = Study.draw(
+        stored.corpus if stored and not folders else read_corpus(folders, asked.role),
+        asked,
+        usual[0] if min_kappa is None else min_kappa,
+        usual[1] if sample is None else sample,
+        usual[2] if seed is None else seed,
+    )
+    output, study = study_folder(out, study), stored or study
 
+    if not (stored or calling.is_dry) and (provider or model or calling.options):
+        raise ConfigError(
+            "Starting a study calls no model, so --model and the options for calls would do nothing. "
+            "Give them once you have labelled the sample."
+        )
+    if not calling.is_offline:
+        calling.options["retry_failed"] = True  # no later question follows from a rating
     if calling.is_dry:
         _estimate(out, study, rater, calling)
-    elif is_new:
-        _start(out, study)
-    elif labels is None and not (out / sheet.SHEET).exists():
-        _export(out, study)
-    else:
-        with locked(out, "judging"):
-            _rate(out, study, labels or out / sheet.SHEET, rater, calling)
-
-
-def _require_same_plan(
-    folder: Path,
-    study: Study,
-    runs: Sequence[Path],
-    rubric: str | None,
-    min_kappa: float | None,
-    sample: int | None,
-    seed: int | None,
-) -> None:
-    """The command that started a study may be repeated, but may change nothing."""
-    differs = {
-        f"--min-kappa {study.min_kappa:g}": min_kappa not in (None, study.min_kappa),
-        f"--seed {study.seed}": seed not in (None, study.seed),
-        f"--sample {len(study.sample)}": (
-            sample is not None and min(sample, len(study.corpus.traces)) != len(study.sample)
-        ),
-        "another rubric": rubric is not None and load_rubric(rubric) != study.rubric,
-        "other traces": bool(runs) and read_corpus(runs, study.rubric.role).traces != study.corpus.traces,
-    }
-    if fixed := [what for what, changed in differs.items() if changed]:
-        raise ConfigError(
-            f"The study in {folder} was fixed beforehand with {' and '.join(fixed)}. Go on with "
-            f"`{_command(folder)}`, or start another study in another folder."
-        )
+        return
+    with output.claimed():
+        if not output.resumes:
+            write_study(out, study)
+        if labels is None and not (out / SHEET).exists():
+            _export(out, study)
+        else:
+            _rate(out, study, labels or out / SHEET, rater, calling)
 
 
 def _estimate(folder: Path, study: Study, rater: Judge, calling: Calling) -> None:
@@ -122,20 +109,12 @@ def _estimate(folder: Path, study: Study, rater: Judge, calling: Calling) -> Non
         f"{rater.name} would rate the sample of {len(study.sample):,} traces, and the other "
         f"{count - len(study.sample):,} if it clears the bar."
     )
-    terminal.say(f"Dry run: about {accounts.in_words(calling.estimate)}. Nothing was sent or written.")
-    terminal.say("Recorded replies are not counted. Retries and the judge's thinking come on top.")
-
-
-def _start(folder: Path, study: Study) -> None:
-    require_empty(folder, "It is not a study; choose another for --out.")
-    folder.mkdir(parents=True, exist_ok=True)
-    write_study(folder, study)
-    _export(folder, study)
+    llm_options.print_estimate(calling)
 
 
 def _export(folder: Path, study: Study) -> None:
     write_text(folder / GUIDE, study.rubric.instructions() + "\n")
-    sheet.write_sheet(folder / sheet.SHEET, study)
+    sheet.write_sheet(folder / SHEET, study)
     corpus = study.corpus
     terminal.say(f"{study.rubric.instructions()}\n")
     for remark in corpus.remarks:
@@ -143,7 +122,7 @@ def _export(folder: Path, study: Study) -> None:
     terminal.say(
         f"Drew {len(study.sample):,} of {len(corpus.traces):,} {study.rubric.role} traces. Runs: "
         f"{len(corpus.sources):,}. The bar is fixed: Cohen's kappa of at least {study.min_kappa:g}.\n"
-        f"Fill in the label column of {folder / sheet.SHEET} by the rubric above, which is also in {GUIDE}.\n"
+        f"Fill in the label column of {folder / SHEET} by the rubric above, which is also in {GUIDE}.\n"
         f"Then run: {_command(folder)} --model VENDOR/MODEL"
     )
 

@@ -1,34 +1,21 @@
 """The sheet that the user labels, and the copy of its labels that is kept once a judge has answered."""
 
-import csv
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from evaleco_env.errors import ConfigError, unknown_name
 from evaleco_env.experiments.tables import read_sheet
-from evaleco_env.text_files import inert, replacing
-from llm_policies.judge.study import Study, read_versioned, write_versioned
-
-SHEET = "labels.csv"
-SEALED = "sealed_labels.json"
+from evaleco_env.storage.tables import csv_text
+from evaleco_env.text_files import write_text
+from llm_policies.judge.study import SEALED, Study, read_versioned, write_versioned
 
 _MOST_NAMED = 5
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | int]]) -> None:
-    """Excel reads UTF-8 only after a byte-order mark."""
-    with (
-        replacing(path) as draft,
-        draft.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
-    ):
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(header)
-        writer.writerows([_as_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-
-
-def _as_cell(text: str) -> str:
-    """One line, inert in every part: where lists are separated by semicolons, Excel starts a cell at each."""
-    return ";".join(map(inert, " ".join(text.split()).split(";")))
+    """Each text on one line. Excel reads UTF-8 only after a byte-order mark."""
+    lines = ([" ".join(cell.split()) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    write_text(path, "\ufeff" + csv_text([header, *lines]).encode(errors="backslashreplace").decode())
 
 
 def write_sheet(path: Path, study: Study) -> None:

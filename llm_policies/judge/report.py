@@ -11,12 +11,9 @@ from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.runs.paths import safe_name
 from evaleco_env.experiments.statistics import Estimate
 from llm_policies.judge.labels import write_csv
-from llm_policies.judge.study import Study, read_versioned, write_versioned
+from llm_policies.judge.study import JUDGES, RATINGS, VERDICT, Study, read_versioned, write_versioned
 from llm_policies.judge.verdict import Verdict, cautions, groups
 
-JUDGES = "judges"
-VERDICT = "verdict.json"
-RATINGS = "ratings.csv"
 NO_RATING = "no rating"
 
 

@@ -12,16 +12,21 @@ from pydantic import Field
 
 from evaleco_env.config.frozen import Frozen
 from evaleco_env.errors import ConfigError
+from evaleco_env.format_versions import require_known_version
+from evaleco_env.storage.folders import Earlier, Kind, Output
 from evaleco_env.text_files import read_text, write_text
 from llm_policies.judge.rubric import Rubric
 from llm_policies.judge.traces import Corpus
 
 FORMAT_VERSION = 1
 PLAN = "study.json"
+GUIDE, SHEET, SEALED = "rubric.txt", "labels.csv", "sealed_labels.json"
+JUDGES, VERDICT, RATINGS = "judges", "verdict.json", "ratings.csv"
 DEFAULT_BAR = 0.6
 DEFAULT_SAMPLE = 50
 SMALLEST_SAMPLE = 20  # below this, kappa's interval covers most of its range
 
+_FILES = (GUIDE, SHEET, SEALED, f"{JUDGES}/*/{RATINGS}", f"{JUDGES}/*/{VERDICT}")
 _LARGEST_FILE_BYTES = 1_000_000_000
 
 
@@ -53,6 +58,21 @@ class Study(Frozen):
         return [f"t{_digest([self.digest, place])[:10]}" for place in self.sample]
 
 
+def study_folder(path: Path, study: Study) -> Output:
+    """Empty, or holding this very study: the command that started one may be repeated, but not changed."""
+    return Output(path, KIND, _FILES, _identity(study.model_dump(mode="json")))
+
+
+def _identity(plan: dict[str, Any]) -> dict[str, Any]:
+    settings = {"--rubric": plan["rubric"], "--min-kappa": plan["min_kappa"], "--seed": plan["seed"]}
+    return settings | {"--sample": len(plan["sample"]), "the traces": _digest(plan["corpus"]["traces"])}
+
+
+KIND = Kind(
+    "study", PLAN, FORMAT_VERSION, lambda _, plan: Earlier(_FILES, _identity(plan)), replaceable=False
+)
+
+
 def write_study(folder: Path, study: Study) -> None:
     write_versioned(folder / PLAN, {"digest": study.digest, **study.model_dump(mode="json")})
 
@@ -80,8 +100,7 @@ def read_versioned(path: Path) -> dict[str, Any]:
         raise ConfigError(f"{path} is not valid JSON: {error}.") from None
     if not isinstance(stored, dict) or "format_version" not in stored:
         raise ConfigError(f"{path} was not written by `evaleco judge`.")
-    if (found := stored.pop("format_version")) != FORMAT_VERSION:
-        raise ConfigError(f"{path} has format version {found!r}; this evaleco reads {FORMAT_VERSION}.")
+    require_known_version(path, stored.pop("format_version"), FORMAT_VERSION)
     return stored
 
 

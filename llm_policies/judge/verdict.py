@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evaleco_env import Usage
-from evaleco_env.experiments.statistics import Estimate, estimate
+from evaleco_env.experiments import statistics
+from evaleco_env.experiments.statistics import Estimate
 from evaleco_env.seats.usage import MOST_FALLBACKS, total
 from llm_policies.judge import agreement
 from llm_policies.judge.rating import Judge, Rating, rate
@@ -85,7 +86,12 @@ def groups(study: Study, verdict: Verdict) -> list[Group]:
 
 
 def _share(label: str, runs: Sequence[list[str]]) -> Estimate:
-    return Estimate(*np.clip(estimate([run.count(label) / len(run) for run in runs]), 0, 1).tolist())
+    """Over runs, but no narrower than if traces were independent: runs may all agree by chance."""
+    mean, low, high = statistics.estimate([run.count(label) / len(run) for run in runs])
+    pooled = statistics.rate([each == label for run in runs for each in run])
+    return Estimate(
+        *np.clip([mean, np.minimum(low, pooled.low), np.maximum(high, pooled.high)], 0, 1).tolist()
+    )
 
 
 def cautions(study: Study, verdict: Verdict, other_judges: Sequence[str]) -> list[str]:

@@ -136,6 +136,7 @@ def test_a_judge_that_agrees_rates_every_trace_from_its_text_alone(rate, scripte
     for name, share in group["shares"].items():
         assert share["value"] == pytest.approx(counts[name] / TRACES, abs=1e-4)
     assert "unclear (0)" in result.out
+    assert group["shares"]["unclear"]["high"] == pytest.approx(1 - 0.025 ** (1 / TRACES), abs=1e-4)
 
 
 def test_a_judge_below_the_bar_reports_no_rating_and_is_not_paid_for_the_rest(rate, scripted):
@@ -235,7 +236,7 @@ def test_unusable_labels_are_refused_before_any_call(rate, scripted, edit, messa
 
 def test_labels_are_read_as_a_spreadsheet_saves_them(rate):
     table = [{"Mine": "x", "Label": f" {row['label'].title()}", "ID": row["id"]} for row in rows()[::-1]]
-    save(table, "mine.txt", "utf-16", "\t")
+    save(table, "mine.txt", "utf-8-sig", "\t")
     assert "Agreed on 24 of 24" in rate("--labels", "mine.txt").out
 
 
@@ -245,16 +246,16 @@ def test_labels_do_not_fit_a_study_with_a_lower_bar(rate, evaleco, runs):
 
 
 def test_the_plan_cannot_change(rate, start, runs, evaleco, scripted):
-    assert "--min-kappa 0.6" in rate("--min-kappa", 0.2).err
-    assert "--seed 0 and --sample 24" in rate("--seed", 1, "--sample", 30).err
-    assert "other traces" in evaleco("judge", runs / "seed_1", "--out", "study").err
+    assert "--min-kappa (was 0.6, now 0.2)" in rate("--min-kappa", 0.2).err
+    assert "--seed (was 0, now 1); --sample (was 24, now 30)" in rate("--seed", 1, "--sample", 30).err
+    assert "differs in the traces" in evaleco("judge", runs / "seed_1", "--out", "study").err
     assert start("--model", "compatible/judge", "--base-url", scripted.url).code == 0  # the same command
     plan = Path("study/study.json")
     stored = plan.read_text()
     plan.write_text(stored.replace('"min_kappa": 0.6', '"min_kappa": 0.2'))
     assert "has been edited" in rate().err
     plan.write_text(stored.replace('"format_version": 1', '"format_version": 2'))
-    assert "format version 2" in rate().err
+    assert "format_version 2" in rate().err
 
 
 def test_a_lost_sheet_is_exported_again(start, evaleco):
@@ -276,6 +277,8 @@ def test_a_lost_sheet_is_exported_again(start, evaleco):
         ("--labels mine.csv", "before there are labels"),
         ("--provider antropic", "'anthropic'"),
         ("--model openai/x[memory=recent]", "'memory'"),
+        ("--model compatible/judge", "calls no model"),
+        ("--max-calls 5", "calls no model"),
         ("nowhere", "nowhere is not a folder"),
     ],
 )
