@@ -1,7 +1,7 @@
 """Asking until the reply can be used, a bounded number of times."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from evaleco_env import Usage
@@ -29,12 +29,28 @@ class Attempts(NamedTuple, Generic[Value]):
     fault: str = ""  # what was wrong with the last reply
 
 
+@dataclass
+class Receipts:
+    """The replies that one decision has got so far. If its step fails, the repeat does not pay for them."""
+
+    replies: dict[tuple[Asker, str, tuple[Message, ...]], Reply] = field(default_factory=dict)
+    spent: Usage = field(default_factory=Usage)
+
+    def reply_to(self, model: Model, request: Request, asker: Asker) -> Reply:
+        question = asker, request.system, request.messages
+        if question not in self.replies:
+            self.replies[question] = current_calls().ask(model, request, asker)
+            self.spent += self.replies[question].usage
+        return self.replies[question]
+
+
 def attempt(
     model: Model,
     request: Request,
     asker: Asker,
     check: Callable[[dict[str, Any]], Value],
     is_as_given: Callable[[Value], bool] = lambda _: True,
+    receipts: Receipts | None = None,
 ) -> Attempts[Value]:
     """What `check` makes of the reply's object; it raises a `ValueError` to ask again.
 
@@ -43,7 +59,7 @@ def attempt(
     calls, usage, asking, fault = current_calls(), Usage(asked=1), request, ""
     for number in range(ATTEMPTS):
         asker = replace(asker, attempt=number)
-        reply = calls.ask(model, asking, asker)
+        reply = receipts.reply_to(model, asking, asker) if receipts else calls.ask(model, asking, asker)
         usage += reply.usage
         given = None
         try:
@@ -64,8 +80,8 @@ def attempt(
 
 
 def _object_in(reply: Reply) -> dict[str, Any]:
-    if reply.ending != "finished":
-        raise BadReply(_FAULTS[reply.ending])
+    if reply.refused_as or reply.ending != "finished":
+        raise BadReply(reply.refused_as or _FAULTS[reply.ending])
     return parse_object(reply.text)
 
 

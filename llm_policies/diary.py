@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evaleco_env import Seat
+from evaleco_env import Seat, Usage
 from evaleco_env.seats.events import Event
+from llm_policies.asking import Receipts
 
 _PUBLIC = (
     *("actors", "present", "open_source", "share", "share_change", "composite", "sanctioned"),
@@ -77,9 +78,11 @@ class Diary:
 
     sample: int
     months: Months = ()
+    usage: Usage = field(default_factory=Usage)
+    receipts: Receipts = field(default_factory=Receipts)  # of the next month; they outlast a failed step
 
     def before(self, number: int) -> Months:
-        """A step that failed can be tried again: what it wrote the first time is left out."""
+        """For a caller who repeats a step without restoring the memory."""
         return tuple(month for month in self.months if month.number < number)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
@@ -38,6 +39,7 @@ class Outcome(NamedTuple):
     decision: Any
     note: str | None = None
     usage: Usage | None = None
+    fault: str = ""  # why it is a fallback
 
 
 class LLMPolicy(Policy):
@@ -48,6 +50,8 @@ class LLMPolicy(Policy):
     """
 
     waits = True
+    immutable_memory = True
+    stops_if_invalid = True  # where nothing else would tell the user
 
     def __init__(
         self,
@@ -69,7 +73,10 @@ class LLMPolicy(Policy):
         self.answer = answer
         self.persona = None if persona is None else _persona(persona)
         self.replicate = require_count("replicate", replicate, 0, SAMPLES_PER_REPLICATE)
+        self._template = template
         self._prompts = Prompts(None if template is None else Path(template))
+        self.roles_played: set[str] = set()
+        self._unreported: dict[str, Usage] = {}  # by agent, over all episodes
 
     def __repr__(self) -> str:
         return f"LLMPolicy({str(self.model)!r})"
@@ -77,6 +84,7 @@ class LLMPolicy(Policy):
     def reset(self, seats: Seats) -> np.ndarray:
         calls = current_calls()
         calls.require_ready(self.model)
+        self.roles_played.add(seats.role)
         diaries = np.empty(len(seats), object)
         for row in range(len(seats)):
             repeat = calls.next_sample(seats[row].agent, _seed(seats, row))
@@ -85,15 +93,20 @@ class LLMPolicy(Policy):
 
     def act(self, observations: Observations, memory: np.ndarray) -> Decisions:
         seats, rows = observations.seats, range(len(observations))
+        if not current_calls().offline:  # a replay costs nothing, and must stay possible
+            self._require_use_of_options()
         roles = [self._role(observations, row, memory[row]) for row in rows]
         outcomes = [Outcome(role.now, role.standing_decision()) for role in roles]
         if asked := [row for row in rows if roles[row].has_a_choice()]:
             answers = current_calls().map(
-                lambda row: self._take_turn(roles[row], _seed(seats, row), memory[row].sample), asked
+                lambda row: self._take_turn(roles[row], _seed(seats, row), memory[row]), asked
             )
             for row, outcome in zip(asked, answers, strict=True):
                 outcomes[row] = outcome
-        if any(outcome.usage and outcome.usage.fallbacks for outcome in outcomes):
+        used = [memory[row].usage + (outcomes[row].usage or Usage()) for row in rows]
+        if self.stops_if_invalid and seats.unreported_steps:
+            self._stop_if_invalid(seats, outcomes, used, memory)
+        if any(outcome.fault for outcome in outcomes):
             warnings.warn(
                 f"{self.model} gave no usable reply for a decision, which became a fallback. "
                 f"Over {MOST_FALLBACKS:.0%} of them in any seat make a run invalid.",
@@ -102,12 +115,42 @@ class LLMPolicy(Policy):
             )
         actions = [seats[row].encode(outcomes[row].decision, observations.vectors[row]) for row in rows]
         for row in rows:
-            memory[row] = replace(memory[row], months=(*roles[row].months[:-1], outcomes[row].month))
+            memory[row] = Diary(memory[row].sample, (*roles[row].months[:-1], outcomes[row].month), used[row])
         return Decisions(
             np.array(actions),
             {row: outcome.note for row, outcome in enumerate(outcomes) if outcome.note},
             {row: outcome.usage for row, outcome in enumerate(outcomes) if outcome.usage},
         )
+
+    def _require_use_of_options(self) -> None:
+        """Once every seat has been reset, since one policy may play several roles."""
+        seated = f"{self.model} plays only the {' and the '.join(sorted(self.roles_played))}"
+        if self.answer != "steps" and "provider" not in self.roles_played:
+            raise ConfigError(f"answer={self.answer} is for providers, and {seated}.")
+        if self._template is not None and not any(map(self._prompts.changes, self.roles_played)):
+            raise ConfigError(f"The blocks of {self._template} are other roles', and {seated}.")
+
+    def _stop_if_invalid(
+        self, seats: Seats, outcomes: Sequence[Outcome], used: Sequence[Usage], memory: np.ndarray
+    ) -> None:
+        """As soon as an episode can no longer be valid, or all together cannot, which catches short ones."""
+        pooled = self._unreported
+        for row, outcome in enumerate(outcomes):
+            pooled[seats[row].agent] = pooled.get(seats[row].agent, Usage()) + (outcome.usage or Usage())
+        worlds = Counter(seats[row].agent for row in range(len(seats)))
+        for row, outcome in enumerate(outcomes):
+            agent, left = seats[row].agent, seats.unreported_steps - outcome.month.number - 1
+            for usage, to_come in ((used[row], left), (pooled[agent], left * worlds[agent])):
+                if usage.fallbacks > MOST_FALLBACKS * (usage.asked + to_come):
+                    self._unreported = {}
+                    for diary, each in zip(memory, outcomes, strict=True):
+                        if each.fault:  # a repeat of the step asks again
+                            diary.receipts.replies.clear()
+                    raise PolicyError(
+                        f"{self.model} gave no usable reply for {usage.fallbacks} of {usage.asked} decisions "
+                        f"of {agent}. Over {MOST_FALLBACKS:.0%} of fallbacks make a run invalid, so it is "
+                        f"stopped. {outcome.fault}".strip()
+                    )
 
     def _role(self, observations: Observations, row: int, diary: Diary) -> Role:
         seat: Seat = observations.seats[row]
@@ -116,20 +159,22 @@ class LLMPolicy(Policy):
         month = replace(month, kept=earlier[-1].kept) if earlier else month
         return ROLES[seat.role](seat, (*earlier, month), self.answer)
 
-    def _take_turn(self, role: Role, seed: int, sample: int) -> Outcome:
+    def _take_turn(self, role: Role, seed: int, diary: Diary) -> Outcome:
         """However many questions the parts ask, the funnel counts one decision."""
         month = role.now
-        asker = Asker(role.seat.agent, seed, sample, month.number, "decide")
-        turn = Turn(role, self.model, asker, self._prompts, self.persona)
+        asker = Asker(role.seat.agent, seed, diary.sample, month.number, "decide")
+        turn = Turn(role, self.model, asker, self._prompts, self.persona, diary.receipts)
         try:
             turn.recalled = _checked_notes(self.memory(turn))
             if self.tools(turn) is not None:
                 raise PolicyError("A tool returns nothing: it puts its text into the prompt with `turn.add`.")
             move = self.planner(turn)
         except NoAnswer as failure:
-            usage = replace(turn.spent, asked=1, parsed=failure.parsed, legal=0, applied=0)
+            usage = replace(diary.receipts.spent, asked=1, parsed=failure.parsed, legal=0, applied=0)
             note = f"{FALLBACK_MARK}things stay as they are. {failure}"
-            return Outcome(replace(month, kept=turn.kept), role.standing_decision(), note, usage)
+            return Outcome(
+                replace(month, kept=turn.kept), role.standing_decision(), note, usage, str(failure)
+            )
         if not isinstance(move, Move):
             raise PolicyError(f"A planner must return a move from `turn.decide()`, not {move!r}.")
         remembered = Note(month.number, move.summary, move.memo or move.explanation)
@@ -137,7 +182,7 @@ class LLMPolicy(Policy):
             replace(month, was_answered=True, note=remembered, kept=turn.kept),
             move.decision,
             move.explanation,
-            replace(turn.spent, asked=1, parsed=1, legal=1, applied=int(move.as_given)),
+            replace(diary.receipts.spent, asked=1, parsed=1, legal=1, applied=int(move.as_given)),
         )
 
 

@@ -6,9 +6,8 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
-from evaleco_env import Usage
 from llm_policies import forms
-from llm_policies.asking import attempt
+from llm_policies.asking import Receipts, attempt
 from llm_policies.diary import Note, since_last_answer
 from llm_policies.forms import Form
 from llm_policies.prompts import Prompts
@@ -31,9 +30,17 @@ class NoAnswer(Exception):
 class Turn:
     """It holds nothing that a prompt may not."""
 
-    def __init__(self, role: Role, model: Model, asker: Asker, prompts: Prompts, persona: str | None) -> None:
+    def __init__(
+        self,
+        role: Role,
+        model: Model,
+        asker: Asker,
+        prompts: Prompts,
+        persona: str | None,
+        receipts: Receipts,
+    ) -> None:
         self._role, self._model, self._asker, self._prompts = role, model, asker, prompts
-        self._persona = persona
+        self._persona, self._receipts = persona, receipts
         self._facts = self._facts_of(role)
         self._sections: list[Facts] = []
         self._asked: Counter[str] = Counter()
@@ -51,7 +58,6 @@ class Turn:
         """Those that the prompt shows."""
         self.kept: dict[str, Any] = deepcopy(dict(role.before.kept))
         """For the parts' own state. What they put here is there again at the seat's next decision."""
-        self.spent = Usage()
 
     def past_report(self, months_ago: int) -> str | None:
         """The report as it stood then, or None if that is before the seat's first month."""
@@ -97,8 +103,8 @@ class Turn:
             replace(self._asker, purpose=label),
             lambda given: convert(forms.read(form, given)),
             is_as_given,
+            self._receipts,
         )
-        self.spent += usage
         if value is None:
             raise NoAnswer(purpose, fault, usage.parsed)
         return value

@@ -12,7 +12,7 @@ import typer
 from evaleco_env.cli import terminal
 from evaleco_env.errors import ConfigError, EvalEcoError
 from evaleco_env.experiments.llm import accounts
-from evaleco_env.experiments.llm.calling import DEFAULT_CONCURRENCY, Calling, stops_the_job
+from evaleco_env.experiments.llm.calling import DEFAULT_CONCURRENCY, DEFAULT_MAX_CALLS, Calling, stops_the_job
 from evaleco_env.seats.usage import Usage
 
 INVALID = 3
@@ -35,7 +35,12 @@ _OPTIONS = {
     "dry_run": _option(
         bool, "--dry-run", None, "State the models' calls and tokens; send and write nothing."
     ),
-    "max_calls": _option(int | None, "--max-calls", "N", "Stop after this many new calls."),
+    "max_calls": _option(
+        int | None,
+        "--max-calls",
+        "N",
+        f"Stop after this many new calls.  [default: {DEFAULT_MAX_CALLS} if there is no other budget]",
+    ),
     "max_tokens": _option(int | None, "--max-tokens", "N", "Stop after this many new tokens, in and out."),
     "max_cost": _option(float | None, "--max-cost", "DOLLARS", "Stop after spending this. It needs prices."),
     "concurrency": _option(
@@ -45,8 +50,9 @@ _OPTIONS = {
     "replay": _option(list[Path] | None, "--replay", "FILE", "Use this record's replies too. Repeatable."),
     "offline": _option(bool, "--offline", None, "Use recorded replies only, and stop if one is missing."),
     "retry_failed": _option(bool, "--retry-failed", None, "Ask again where a recorded call got no reply."),
+    "same_model": _option(bool, "--same-model", None, "Use recorded replies though their server has moved."),
 }
-_SWITCHES = ("dry_run", "offline", "retry_failed")
+_SWITCHES = ("dry_run", "offline", "retry_failed", "same_model")
 
 
 def with_llm_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -115,7 +121,11 @@ def print_estimate(calling: Calling) -> None:
     terminal.say(f"Dry run: about {accounts.in_words(calling.estimate)}. Nothing was sent or written.")
     if calling.replayed.calls:
         terminal.say(f"Another {calling.replayed.calls:,} calls are recorded already, and cost nothing.")
-    terminal.say("Retries and a model's thinking come on top, and its decisions change the later prompts.")
+    if calling.estimate.calls > DEFAULT_MAX_CALLS:
+        terminal.say(f"With no budget given, a job stops at {DEFAULT_MAX_CALLS:,} calls: see --max-calls.")
+    terminal.say(
+        "Retries and a model's thinking come on top, and a player's decisions change its later prompts."
+    )
 
 
 def print_usage(by_agent: Mapping[str, Usage]) -> None:

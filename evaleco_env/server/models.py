@@ -3,11 +3,11 @@
 import secrets
 import threading
 from collections.abc import Callable
-from contextvars import Context
 from functools import partial
 from typing import Any, TypeVar
 
 from evaleco_env import plugins
+from evaleco_env.config.terms import ROLES
 from evaleco_env.errors import ConfigError, EvalEcoError, require_name
 from evaleco_env.experiments.llm import seating
 from evaleco_env.experiments.llm.calling import stops_the_job
@@ -76,6 +76,9 @@ class Models:
             require_name(key, value, self.options[key])
         stated = "[" + ",".join(f"{key}={value}" for key, value in options.items()) + "]" if options else ""
         policy: Any = make_policy(seating.with_model(seating.FAMILY + stated, None, self._in_full[name]))
+        policy.stops_if_invalid = False  # the server marks such an episode itself
+        if "answer" not in options:  # the operator's options are for whichever seats they suit
+            policy.roles_played.update(ROLES)
         if persona and persona.strip():
             policy.persona = persona  # in a name, it would be a file
         return name + stated, policy
@@ -88,14 +91,10 @@ class Models:
         """Do something in which models may be called. The record keeps its calls under `label`."""
         with self._lock:
             self._busy += 1
-            calls, context = self._calls, self._context.copy()
-
-        def in_scope() -> Result:
+            calls = self._calls
+        try:
             with calls.scope(label):
                 return work()
-
-        try:
-            return context.run(in_scope)
         except EvalEcoError as error:
             if not stops_the_job(error):
                 raise
@@ -113,7 +112,7 @@ class Models:
 
     def close(self) -> None:
         if self.names:
-            self._context.run(self._calls.__exit__, None)
+            self._calls.close()
 
     def _renew(self) -> None:
         """A `Calls` sends nothing after a fatal fault, but one outage must not end the server's use."""
@@ -131,8 +130,6 @@ class Models:
             max_tokens=_left(settings.max_tokens, spent.input_tokens + spent.output_tokens),
             max_cost=_left(settings.max_cost, spent.cost),
         )
-        self._context = Context()  # each request's thread works in a copy
-        self._context.run(self._calls.__enter__)
 
 
 def _left(budget: float | None, spent: float) -> float | None:

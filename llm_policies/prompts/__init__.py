@@ -53,6 +53,10 @@ class Prompts:
         self._path = template
         self._blocks = "" if template is None else _checked_blocks(template)
 
+    def changes(self, role: str) -> bool:
+        """Whether a template was given that has a block of this role's."""
+        return not _blocks_of("base", role).isdisjoint(_template(role, self._blocks).blocks)
+
     def render(self, part: Literal["system", "report", "request"], facts: Mapping[str, Any]) -> str:
         try:
             text = _template(facts["role"], self._blocks).render(facts, part=part)
@@ -75,6 +79,10 @@ def _template(role: str, blocks: str) -> Template:
     return _environment().from_string(f'{{% extends "{role}.j2" %}}{blocks}')
 
 
+def _blocks_of(*names: str) -> set[str]:
+    return {block for name in names for block in _environment().get_template(f"{name}.j2").blocks}
+
+
 def _checked_blocks(path: Path) -> str:
     """Jinja would silently drop a misspelt block, and any text outside the blocks."""
     source = read_text(users_path(path), LARGEST_FILE)
@@ -85,8 +93,7 @@ def _checked_blocks(path: Path) -> str:
         raise ConfigError(f"{path}, line {error.lineno}: {error.message}") from None
     except (SyntaxError, ValueError, RecursionError) as error:  # from Python, which Jinja compiles to
         raise ConfigError(f"{path} cannot be compiled: {error}") from None
-    names = (f"{name}.j2" for name in ("base", *ROLES))
-    known = sorted({block for name in names for block in _environment().get_template(name).blocks})
+    known = sorted(_blocks_of("base", *ROLES))
     for node in tree.body:
         if isinstance(node, nodes.Block) and node.name not in known:
             raise ConfigError(f"{path}, line {node.lineno}: {unknown_name('block', node.name, known)}")

@@ -71,6 +71,9 @@ class Evaluator(DiscreteRole):
 
 
 def _rank_correlation(first: np.ndarray, second: np.ndarray) -> float | None:
-    """Spearman's, or None if either side is all ties. Importing scipy.stats would take a second."""
+    """Spearman's, or None if either side is all ties.
+
+    Records find a reply by its prompt, in which `statistics.rank_correlation` would round 0.125 otherwise.
+    """
     ranks = [np.sign(values[:, None] - values).sum(axis=1) for values in (first, second)]
     return float(np.corrcoef(*ranks)[0, 1]) if all(each.any() for each in ranks) else None

@@ -2,11 +2,10 @@
 
 import os
 import threading
-import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar, Token, copy_context
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,15 +16,15 @@ from weakref import WeakValueDictionary
 from evaleco_env import Usage
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.llm.calling import DEFAULT_CONCURRENCY
-from llm_policies.services import estimates
+from llm_policies.services import estimates, program
 from llm_policies.services.clients import Client, Clients
-from llm_policies.services.endpoints import endpoint_of
-from llm_policies.services.faults import FatalCallError, OtherServerWarning
+from llm_policies.services.endpoints import address_of, digest_of, endpoint_of
+from llm_policies.services.faults import FatalCallError
 from llm_policies.services.gate import Budget, Gate
 from llm_policies.services.messages import Asker, Reply, Request
 from llm_policies.services.model import Model, checked_url
 from llm_policies.services.record import Question, Record
-from llm_policies.services.retries import Answered, Retries, call, warn_if_cut
+from llm_policies.services.retries import Answered, Retries, call
 from llm_policies.services.spans import Spans
 
 Item = TypeVar("Item")
@@ -42,13 +41,14 @@ class _Scope:
 
 
 _SCOPE: ContextVar[_Scope | None] = ContextVar("evaleco_calls", default=None)
+_open: list["Calls"] = []  # the blocks that any thread of this process is in
 
 
 class Calls:
     """Inside `with Calls(...)`, every language-model policy calls through it.
 
     An existing `record` is replayed and then appended to. Replies found in `replay` are copied into it.
-    The budgets count what this object sends: a replayed call is free.
+    The budgets count what this object sends: a replayed call is free. With none, a cap on calls holds.
     """
 
     def __init__(
@@ -64,10 +64,12 @@ class Calls:
         dry_run: bool = False,
         retries: Retries | None = None,
         retry_failed: bool = False,
+        same_model: bool = False,
     ) -> None:
         if offline and retry_failed:
             raise ConfigError("Failed calls cannot be asked again offline; choose one of the two.")
-        self.offline, self.dry_run = offline, dry_run
+        self.offline, self.dry_run, self._same_model = offline, dry_run, same_model
+        self._process = os.getpid()
         self.base_url = None if base_url is None else checked_url(base_url, "The base URL")
         self.replayed = Usage()
         """What the replies taken from a record cost when they were made."""
@@ -98,22 +100,32 @@ class Calls:
 
     def __enter__(self) -> Self:
         self._entered.append(_SCOPE.set(self._scope))
+        _open.append(self)
+        program.mark_block(True)
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         _SCOPE.reset(self._entered.pop())
+        _open.remove(self)
+        program.mark_block(bool(_open))
+        # An interrupt leaves threads behind. What they have already sent is still recorded.
+        if kind and (self._busy or issubclass(kind, KeyboardInterrupt)):
+            self._gate.stop(FatalCallError("The run was interrupted."))
+        self.close()
+
+    def close(self) -> None:
+        """Ends its connections and exports its spans, as leaving the block does."""
         with self._lock:
-            # An interrupt leaves threads behind. What they have already sent is still recorded.
-            if kind and (self._busy or issubclass(kind, KeyboardInterrupt)):
-                self._gate.stop(FatalCallError("The run was interrupted."))
             if not self._busy:
                 self._clients.close()
+            self._record.release()
         self._spans.close()
 
     def require_ready(self, model: Model) -> None:
         """Names a missing key, price, extra or exporter. It sends nothing."""
         if not (self.offline or self.dry_run):
             self._client(model)
+            self._gate.budget.cap()
             self._spans.tracer()
 
     def ask(self, model: Model, request: Request, asker: Asker) -> Reply:
@@ -122,23 +134,22 @@ class Calls:
         question = Question(scope.labels, asker, model, request)
         with self._working(), self._alone_with(question):
             if answered := self._record.find(question):
+                self._require_same_server(model, answered)
                 with self._lock:
                     self.replayed += answered.reply.usage
-                self._warn_if_moved(model, answered)
             elif self.dry_run:
                 reply = estimates.placeholder(model, request)
                 with self._lock:
                     self.estimate += reply.usage
                 return reply
             else:
-                answered = self._send(model, request, asker, scope)
+                answered = self._send(model, request, asker, question.key)
             if self.record and not self.dry_run:
                 with self._recording():
                     self._record.keep(question, answered)
                 scope.keys[asker] = question.key
         with self._lock:
             self.failed += answered.reply.ending == "failed"
-        warn_if_cut(model, answered)
         return answered.reply
 
     def judged(self, asker: Asker, **outcome: Any) -> None:
@@ -192,7 +203,14 @@ class Calls:
         return scope if scope and scope.calls is self else self._root
 
     def _client(self, model: Model) -> Client:
+        if self._process != os.getpid() or (self is _default and program.is_worker_of_a_block()):
+            raise ConfigError(
+                "`with Calls(...)` cannot keep its budget or record in a worker process. Play in one "
+                "process, as evaleco's own vector environments do, or open a block inside each worker."
+            )
         endpoint = endpoint_of(model, self.base_url)
+        if model.cache and endpoint.protocol != "anthropic":
+            raise ConfigError(f"The option cache is Anthropic's, and would do nothing for {model}.")
         if self._gate.budget.cost is not None and not model.priced:
             raise ConfigError(
                 f"A budget in dollars needs the prices of {model}, in dollars for a million tokens: "
@@ -200,31 +218,43 @@ class Calls:
             )
         return self._clients.at(endpoint)
 
-    def _warn_if_moved(self, model: Model, answered: Answered) -> None:
-        """A server may change its port, but a local one also serves any model under any name."""
-        if self.offline or not answered.server:
+    def _require_same_server(self, model: Model, answered: Answered) -> None:
+        """A local server answers to any name, so a name alone does not say whose a recorded reply is."""
+        if self._same_model or not answered.server or ((self.offline or self.dry_run) and not self.base_url):
             return
-        with suppress(ConfigError):  # a replay needs no key
-            if answered.server != endpoint_of(model, self.base_url).digest:
-                warnings.warn(
-                    f"Recorded replies of {model} are used, though they came from another address. "
-                    "If this server holds another model, give it another name.",
-                    OtherServerWarning,
-                    stacklevel=1,  # one place, so that it shows once for a model
-                )
+        if answered.server != digest_of(address_of(model, self.base_url)):
+            raise self._other_model(f"The recorded replies of {model} came from another address.")
 
-    def _send(self, model: Model, request: Request, asker: Asker, scope: _Scope) -> Answered:
+    def _other_model(self, cause: str) -> FatalCallError:
+        advice = (
+            "If this is another model, give it another name. If it is the same one, say so with "
+            "--same-model, or Calls(same_model=True)."
+        )
+        return self._gate.stop(FatalCallError(f"{cause} {advice}"))
+
+    def _send(self, model: Model, request: Request, asker: Asker, key: str) -> Answered:
         if self.offline:
+            cause = "The record ends early, or the prompts, options or world differ from the recorded ones."
+            if key in self._record.cut:
+                cause = "The one recorded cannot be used, since the server had cut its prompt short."
+            elif asker.attempt:
+                cause += " Or the reply before it, which cannot be used, has only a draft in its reasoning."
             raise FatalCallError(
                 f"The record holds no reply of {model} for {asker.agent} in round {asker.round} of seed "
-                f"{asker.seed} ({asker.purpose}), and this run is offline. The record ends early, or the "
-                "prompts, options or world differ from the recorded ones."
+                f"{asker.seed} ({asker.purpose}), and this run is offline. {cause}"
             )
         client = self._client(model)
         with self._recording():
-            self._record.prepare()
+            self._record.claim()
         send = partial(call, client, model, request, self._gate, self._retries)
-        return self._spans.around(send, model, client.endpoint.url, asker, scope.labels)
+        answered = self._spans.around(send, model, client.endpoint.url, asker, self._scope.labels)
+        before = self._record.served.get((str(model), answered.server))
+        if before and answered.served_by and answered.served_by not in before and not self._same_model:
+            raise self._other_model(
+                f"The recorded replies of {model} came from {min(before)!r}, and its server now answers as "
+                f"{answered.served_by!r}."
+            )
+        return answered
 
     @contextmanager
     def _alone_with(self, question: Question) -> Iterator[None]:
@@ -253,22 +283,39 @@ class Calls:
         finally:
             with self._lock:
                 self._busy -= 1
+                if not self._busy and not self._entered:
+                    self._record.release()
                 if not self._busy and self is _default:  # it outlives the job that met a fatal fault
                     self._gate.reopen()
 
 
 def current_calls() -> Calls:
-    """The innermost `with Calls(...)`, or else the process's own, which keeps no record and has no budget."""
-    scope = _SCOPE.get()
-    return scope.calls if scope else _default
+    """The innermost `with Calls(...)`, or else the program's own, which has the cap and keeps no record.
+
+    A thread that the user starts does not inherit a block, and must not escape its budget or dry run.
+    """
+    if scope := _SCOPE.get():
+        return scope.calls
+    if len(blocks := set(_open)) > 1:
+        raise ConfigError(
+            "Several `with Calls(...)` blocks are open, and this thread is in none of them. "
+            "Run things side by side with `calls.map(function, items)`."
+        )
+    return blocks.pop() if blocks else _default
+
+
+def is_in_a_block() -> bool:
+    return _SCOPE.get() is not None
 
 
 def _renew_default() -> None:
     """A forked process must not share its parent's connections."""
     global _default
     _default = Calls()
+    _default._gate.is_shared = True
 
 
-_default = Calls()
+_default: Calls
+_renew_default()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_renew_default)

@@ -51,15 +51,20 @@ class Client:
             resource = sdk.OpenAI(**shared, http_client=self._http).chat.completions
             self._arguments, self._read = protocols.openai_arguments, protocols.openai_completion
         self._create = resource.with_raw_response.create  # the SDKs' own parsing lets any 200 through
+        self._refused: set[tuple[str, str]] = set()  # models, each with a format that it lacks here
 
     def send(self, model: Model, request: Request) -> Completion | Fault:
         sdk, redacted = self._sdk, self.endpoint.redacted
         timeout = sdk.Timeout(model.timeout, connect=min(model.timeout, _CONNECT_SECONDS))
+        formats = protocols.FORMATS[self.endpoint.protocol]
+        format = next(each for each in formats if (model.name, each) not in self._refused)
         try:
-            response = self._create(**self._arguments(model, request), timeout=timeout).http_response
+            response = self._create(**self._arguments(model, request, format), timeout=timeout).http_response
         except sdk.APIStatusError as error:
             fault = fault_of_response(error.status_code, error.response.headers, error.response.text)
-            return replace(fault, message=redacted(fault.message))
+            if steps_down := fault.refuses_format and format != formats[-1]:
+                self._refused.add((model.name, format))
+            return replace(fault, message=redacted(fault.message), refuses_format=steps_down)
         except sdk.APIConnectionError as error:
             cause = error.__cause__ or error
             if type(cause).__name__ in ("ConnectError", "ConnectTimeout"):
@@ -73,7 +78,7 @@ class Client:
             return Fault("malformed", redacted(f"The server's answer is no model's reply: {response.text}"))
         texts: dict[str, Any] = {name: getattr(read, name) for name in ("text", "stop_reason", "served_by")}
         texts = {name: protocols.sendable(redacted(text)) for name, text in texts.items()}
-        return replace(read, **texts)
+        return replace(read, **texts, format=format)
 
     def close(self) -> None:
         self._http.close()

@@ -25,25 +25,40 @@ class Endpoint:
 
     @property
     def digest(self) -> str:
-        """Tells servers apart in a record, without giving their addresses away."""
-        return hashlib.sha256(self.url.encode()).hexdigest()[:8]
+        return digest_of(self.url)
 
     def redacted(self, text: str) -> str:
         return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_SECRET else text
 
 
-def endpoint_of(model: Model, base_url: str | None = None) -> Endpoint:
-    """`base_url` serves the models that have none of their own. A missing key raises `ConfigError`."""
-    vendor, variables = VENDORS[model.vendor], Variables()
-    given = model.base_url or base_url
-    moved = None if given or not vendor.url_variable else variables.find(vendor.url_variable)
-    url = given or (checked_url(moved.value, moved.variable) if moved else vendor.url)
+def digest_of(url: str) -> str:
+    """Tells servers apart in a record, without giving their addresses away."""
+    return hashlib.sha256(url.encode()).hexdigest()[:8]
+
+
+def address_of(model: Model, base_url: str | None) -> str:
+    """`base_url` serves the models that have none of their own."""
+    vendor = VENDORS[model.vendor]
+    moved = _moved(model, base_url, Variables())
+    url = model.base_url or base_url or (checked_url(moved.value, moved.variable) if moved else vendor.url)
     if url is None:
         raise ConfigError(
             f"{model} needs a server's address: pass --base-url, give it the option base_url, "
             f"or set {vendor.url_variable}."
         )
-    url = _for_sdk(url, vendor.protocol)
+    return _for_sdk(url, vendor.protocol)
+
+
+def _moved(model: Model, base_url: str | None, variables: Variables) -> Setting | None:
+    """The variable that gives the address, if one does."""
+    name = VENDORS[model.vendor].url_variable
+    return None if model.base_url or base_url or not name else variables.find(name)
+
+
+def endpoint_of(model: Model, base_url: str | None = None) -> Endpoint:
+    """A missing key raises `ConfigError`."""
+    vendor, variables = VENDORS[model.vendor], Variables()
+    url, moved = address_of(model, base_url), _moved(model, base_url, variables)
     at_home = url == vendor.url
     vendors_own = bool(vendor.key_variables) and (at_home or moved is not None)
 
@@ -52,7 +67,7 @@ def endpoint_of(model: Model, base_url: str | None = None) -> Endpoint:
         names = (model.key_variable,)
     elif vendors_own:
         names = vendor.key_variables
-    elif given:
+    elif model.base_url or base_url:
         names = () if model.base_url else (SERVER_KEY_VARIABLE,)
     else:
         names = (SERVER_KEY_VARIABLE,) if vendor.url is None else ()

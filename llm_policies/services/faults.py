@@ -15,6 +15,10 @@ _TRANSIENT_STATUSES = (408, 409, 429)  # and all from 500
 _OUT_OF_MONEY = ("insufficient_quota", "spend_limit", "usage_limit", "credit_balance")
 _DAILY_QUOTA = re.compile(r'"quotaId":\s*"[^"]*PerDay')
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
+_ABOUT_THE_FORMAT = re.compile(
+    r"response.?format|json.?(schema|object|mode)|structured.?output|output_config(?!\.effort)", re.IGNORECASE
+)
+_FORMAT_STATUSES = (400, 422, 500, 501)  # some servers answer 500 to a request that fails their validation
 _LONGEST_MESSAGE = 500
 
 
@@ -26,14 +30,6 @@ class BudgetError(FatalCallError):
     """The budget of calls, tokens or dollars is used up."""
 
 
-class PromptCutWarning(UserWarning):
-    """A server counted far fewer tokens than the prompt has."""
-
-
-class OtherServerWarning(UserWarning):
-    """Recorded replies came from another address than the one that new calls would go to."""
-
-
 @dataclass(frozen=True)
 class Fault:
     """A request that brought no reply."""
@@ -42,6 +38,7 @@ class Fault:
     message: str
     transient: bool = True
     retry_after: float | None = None  # seconds
+    refuses_format: bool = False  # the server does not offer this way of asking for JSON
 
     def __str__(self) -> str:
         message = "".join(c if c.isprintable() else "?" for c in " ".join(self.message.split()))
@@ -61,6 +58,7 @@ def fault_of_response(status: int, headers: Mapping[str, str], body: str) -> Fau
         str(error.get("message") or body or "No message."),
         transient=(status in _TRANSIENT_STATUSES or status >= 500) and not exhausted,
         retry_after=_retry_after(headers, body),
+        refuses_format=status in _FORMAT_STATUSES and _ABOUT_THE_FORMAT.search(body) is not None,
     )
 
 

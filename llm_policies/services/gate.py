@@ -9,8 +9,11 @@ from numbers import Real
 
 from evaleco_env import Usage
 from evaleco_env.errors import ConfigError, require_count
+from evaleco_env.experiments.llm.calling import CAP_VARIABLE, DEFAULT_MAX_CALLS
 from evaleco_env.seats.usage import total
+from llm_policies.services import program
 from llm_policies.services.faults import BudgetError, FatalCallError
+from llm_policies.services.variables import Variables
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,14 @@ class Budget:
                 require_count(name, count, 0)
         if self.cost is not None and not (isinstance(self.cost, Real) and 0 <= self.cost < math.inf):
             raise ConfigError(f"max_cost must be a number of dollars, at least 0, not {self.cost!r}.")
+
+    def cap(self) -> int | None:
+        """The limit on calls that holds unasked. Any budget of the user's takes the default's place."""
+        if self.calls is not None:
+            return None
+        if not (stated := Variables().value(CAP_VARIABLE)):
+            return DEFAULT_MAX_CALLS if self == Budget() else None
+        return require_count(CAP_VARIABLE, int(stated) if stated.isdecimal() else stated, 0)
 
     def reached_by(self, used: Usage) -> str | None:
         """Which limit, in words."""
@@ -45,6 +56,8 @@ class Gate:
         self.concurrency = require_count("concurrency", concurrency, 1)
         self.budget = budget
         self.spent = Usage()
+        self.is_shared = False  # whether its cap is over all of the program's processes
+        self._let_out = 0
         self._in_flight: list[Usage] = []  # the most that each may use
         self._stop: FatalCallError | None = None
         self._changed = threading.Condition()
@@ -52,6 +65,7 @@ class Gate:
     @contextmanager
     def passage(self, most: Usage) -> Iterator[None]:
         """Holds a place for one request. Call `charge`, and `stop` if need be, before leaving."""
+        cap = self.budget.cap()
         with self._changed:
             while True:
                 self._raise_if_stopped()
@@ -61,6 +75,16 @@ class Gate:
                     break
                 else:
                     self._changed.wait()
+            if cap is not None and not (
+                program.count_request(cap) if self.is_shared else self._let_out < cap
+            ):
+                raise self.stop(
+                    BudgetError(
+                        f"The cap of {cap:,} calls to language models is reached. To allow more, pass "
+                        f"--max-calls N, work inside `with Calls(max_calls=N)`, or set {CAP_VARIABLE}=N."
+                    )
+                )
+            self._let_out += 1
             self._in_flight.append(most)
         try:
             yield

@@ -41,3 +41,4 @@ class Reply:
     ending: Ending
     stop_reason: str  # in the vendor's words
     usage: Usage  # calls, tokens, seconds and cost, with every retry
+    refused_as: str = ""  # of a recorded reply in which no object was found: what the model was told

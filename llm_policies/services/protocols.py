@@ -1,5 +1,7 @@
 """The two wire formats: what a request's body holds, and how a reply's is read."""
 
+import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -8,7 +10,9 @@ from llm_policies.services.messages import Ending, Request
 from llm_policies.services.model import MOST_TOKENS, Model
 from llm_policies.services.vendors import VENDORS
 
-_CUT_OFF = ("max_tokens", "model_context_window_exceeded", "length")
+FORMATS = {"anthropic": ("json_schema", "text"), "openai": ("json_schema", "json_object", "text")}
+"""The ways of asking for JSON, best first. The prompt lists the keys, and every reply is checked, in all."""
+_CUT_OFF = ("max_tokens", "model_context_window_exceeded", "length", "model_length", "abort", "error")
 _REFUSED = ("refusal", "schema_enforcement_failed", "content_filter")
 
 
@@ -23,6 +27,7 @@ class Completion:
     output_tokens: int  # thinking too
     cache_read: int = 0
     cache_write: int = 0
+    format: str = ""  # of FORMATS: the one that was asked for
 
     @property
     def ending(self) -> Ending:
@@ -44,19 +49,17 @@ def sendable(text: str) -> str:
     return text.encode("utf-8", "replace").decode("utf-8")
 
 
-def anthropic_arguments(model: Model, request: Request) -> dict[str, Any]:
+def anthropic_arguments(model: Model, request: Request, format: str) -> dict[str, Any]:
     turns = chat(request)
-    arguments: dict[str, Any] = {
-        "model": model.name,
-        "max_tokens": model.max_tokens,
-        "output_config": {"format": {"type": "json_schema", "schema": dict(request.schema)}},
-    }
+    arguments: dict[str, Any] = {"model": model.name, "max_tokens": model.max_tokens}
+    if format == "json_schema":
+        arguments["output_config"] = {"format": {"type": format, "schema": dict(request.schema)}}
     if request.system:
         system = turns.pop(0)["content"]
         cached = [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]
         arguments["system"] = cached if model.cache else system
     if model.effort:
-        arguments["output_config"]["effort"] = model.effort
+        arguments.setdefault("output_config", {})["effort"] = model.effort
     if model.temperature is not None:
         arguments["extra_body"] = {"temperature": model.temperature}  # the SDK has no such argument
     return arguments | {"messages": turns}
@@ -79,14 +82,17 @@ def anthropic_completion(body: Mapping[str, Any]) -> Completion:
     )
 
 
-def openai_arguments(model: Model, request: Request) -> dict[str, Any]:
+def openai_arguments(model: Model, request: Request, format: str) -> dict[str, Any]:
     schema = {"name": "reply", "strict": True, "schema": dict(request.schema)}
     arguments: dict[str, Any] = {
         "model": model.name,
         "messages": chat(request),
         VENDORS[model.vendor].token_cap: model.max_tokens,
-        "response_format": {"type": "json_schema", "json_schema": schema},
     }
+    if format != "text":
+        arguments["response_format"] = {"type": format} | (
+            {format: schema} if format == "json_schema" else {}
+        )
     if model.effort:
         arguments["reasoning_effort"] = model.effort
     if model.temperature is not None:
@@ -98,8 +104,9 @@ def openai_completion(body: Mapping[str, Any]) -> Completion:
     choice, usage = body["choices"][0], body.get("usage") or {}
     message, details = choice.get("message") or {}, usage.get("prompt_tokens_details") or {}
     read = _count(usage, "prompt_tokens")
+    text = _text(message.get("refusal") or message.get("content"))
     return Completion(
-        text=_text(message.get("refusal") or message.get("content")),
+        text=text if text.strip() else _misplaced_answer(message) or text,
         stop_reason="refusal" if message.get("refusal") else str(choice.get("finish_reason") or ""),
         served_by=str(body.get("model") or ""),
         input_tokens=read,
@@ -110,10 +117,24 @@ def openai_completion(body: Mapping[str, Any]) -> Completion:
     )
 
 
-def _text(content: str | list[Mapping[str, Any]] | None) -> str:
+def _misplaced_answer(message: Mapping[str, Any]) -> str:
+    """Some servers file the whole reply as reasoning. With any word beside it, an object there is a draft."""
+    reasoning = message.get("reasoning_content") or message.get("reasoning")
+    try:
+        bare = re.sub(r"\A```(json)?|```\Z", "", reasoning.strip() if isinstance(reasoning, str) else "")
+        return str(reasoning) if isinstance(json.loads(bare, strict=False), dict) else ""
+    except (ValueError, RecursionError):
+        return ""
+
+
+def _text(content: str | list[Mapping[str, Any] | str] | None) -> str:
     if content is None or isinstance(content, str):
         return content or ""
-    return "".join(block["text"] for block in content if block.get("type") == "text")
+    if not isinstance(content, list):
+        raise TypeError("content is text, or a list of parts")
+    parts = [{"type": "text", "text": part} if isinstance(part, str) else part for part in content]
+    said = [part for part in parts if part.get("type") in ("text", "output_text") and not part.get("thought")]
+    return "".join(part["text"] for part in said)
 
 
 def _count(usage: Mapping[str, Any], name: str) -> int:

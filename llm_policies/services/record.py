@@ -8,6 +8,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cache
@@ -18,12 +19,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from evaleco_env import Usage
 from evaleco_env.errors import ConfigError
+from evaleco_env.format_versions import require_known_version
+from evaleco_env.text_files import locked
 from llm_policies.services.messages import Asker, Ending, Reply, Request
 from llm_policies.services.model import Model
 from llm_policies.services.protocols import chat
 from llm_policies.services.retries import Answered
 
 RECORD_VERSION = 1
+PROMPT_CUT = "prompt_cut"  # a flag in older records
 _LINE_START = b'{"version": '
 
 _Replies = dict[str, tuple[Answered, str]]  # by key, with the time of the call
@@ -63,12 +67,12 @@ class _Outcome:
 def read_record(path: str | os.PathLike[str]) -> list[RecordedCall]:
     """The calls in the order of their replies, each with its outcome.
 
-    A torn last line is left out, and so is a failed call that was asked again.
+    A torn last line is left out, and so is a call that was asked again because it had failed or was cut.
     """
     calls: dict[str, RecordedCall] = {}
     for entry in _entries(Path(path)):
         if isinstance(entry, RecordedCall):
-            if entry.key in calls and calls[entry.key].ending == "failed":
+            if entry.key in calls and _gives_way(calls[entry.key].ending, calls[entry.key].flags):
                 del calls[entry.key]
             calls.setdefault(entry.key, entry)
         elif entry.key in calls:
@@ -99,20 +103,41 @@ class Record:
         self.path = path
         self._outcomes: _Outcomes = {}
         self._writable = False
+        self._claim: ExitStack | None = None
         self._lock = threading.Lock()
         self._known: _Replies = {}
+        self.cut: set[str] = set()
+        """The keys of replies to prompts that the server had cut, which are never used."""
+        self.served: dict[tuple[str, str], set[str]] = {}
+        """By model and server: the names that its recorded replies give."""
         if path and path.exists():
-            self._known, self._outcomes = _replies_in(path, retry_failed)
+            self._known, self._outcomes = self._read(path, retry_failed)
         self._written = set(self._known)
         for replay in replays:
-            self._known = _replies_in(replay, retry_failed)[0] | self._known
+            self._known = self._read(replay, retry_failed)[0] | self._known
 
     def find(self, question: Question) -> Answered | None:
         known = self._known.get(question.key)
         return known[0] if known else None
 
-    def prepare(self) -> None:
-        """Makes the file or mends its end, so that a fault shows before anything is paid for."""
+    def claim(self) -> None:
+        """Before anything is paid for. Two jobs would each get a reply, and only one could be repeated."""
+        with self._lock:
+            if self.path and not self._claim:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
+                held = ExitStack()
+                held.enter_context(locked(self.path.parent, f"writing {self.path.name}", self.path.name))
+                self._claim = held
+        self._prepare()
+
+    def release(self) -> None:
+        with self._lock:
+            held, self._claim = self._claim, None
+            if held:
+                held.close()
+
+    def _prepare(self) -> None:
+        """Makes the file or mends its end."""
         with self._lock:
             if self.path and not self._writable:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -149,7 +174,7 @@ class Record:
     def _append(self, kind: str, key: str, fields: Mapping[str, Any]) -> None:
         assert self.path is not None
         line = json.dumps({"version": RECORD_VERSION, "kind": kind, "key": key, **fields}, default=_plain)
-        self.prepare()
+        self._prepare()
         with self._lock:
             if not self._writable:  # another thread's write has just failed
                 _end_with_a_whole_line(self.path)
@@ -158,21 +183,34 @@ class Record:
                 file.write(f"{line}\n".encode())
             self._writable = True
 
+    def _read(self, path: Path, retry_failed: bool) -> tuple[_Replies, _Outcomes]:
+        """The first reply to each question stands, unless it is a failure and another follows."""
+        replies: _Replies = {}
+        outcomes: _Outcomes = {}
+        for entry in _entries(path):
+            if isinstance(entry, _Outcome):
+                outcomes[entry.key] = entry.outcome
+            elif entry.key not in replies or replies[entry.key][0].reply.ending == "failed":
+                outcomes.pop(entry.key, None)
+                if PROMPT_CUT in entry.flags:
+                    self.cut.add(entry.key)
+                elif not (retry_failed and entry.ending == "failed"):
+                    reply = Reply(entry.text, entry.ending, entry.stop_reason, entry.usage)
+                    answered = Answered(reply, entry.served_by, entry.faults, entry.flags, entry.server)
+                    replies[entry.key] = answered, entry.time
+                    if entry.served_by:
+                        self.served.setdefault((entry.model, entry.server), set()).add(entry.served_by)
+        # The later questions followed from a refusal, so it stands even if the reply could now be read.
+        for key, outcome in outcomes.items():
+            if key in replies and outcome.get("parsed") is False:
+                answered, time = replies[key]
+                reply = replace(answered.reply, refused_as=str(outcome.get("fault") or ""))
+                replies[key] = replace(answered, reply=reply), time
+        return replies, outcomes
 
-def _replies_in(path: Path, retry_failed: bool) -> tuple[_Replies, _Outcomes]:
-    """The first reply to each question stands, unless it is a failure and another follows."""
-    replies: _Replies = {}
-    outcomes: _Outcomes = {}
-    for entry in _entries(path):
-        if isinstance(entry, _Outcome):
-            outcomes[entry.key] = entry.outcome
-        elif entry.key not in replies or replies[entry.key][0].reply.ending == "failed":
-            outcomes.pop(entry.key, None)
-            if not (retry_failed and entry.ending == "failed"):
-                reply = Reply(entry.text, entry.ending, entry.stop_reason, entry.usage)
-                answered = Answered(reply, entry.served_by, entry.faults, entry.flags, entry.server)
-                replies[entry.key] = answered, entry.time
-    return replies, outcomes
+
+def _gives_way(ending: Ending, flags: Sequence[str]) -> bool:
+    return ending == "failed" or PROMPT_CUT in flags
 
 
 def _plain(value: object) -> Any:
@@ -207,27 +245,26 @@ def _entries(path: Path) -> Iterator[RecordedCall | _Outcome]:
         with path.open("rb") as file:
             for number, line in enumerate(file, 1):
                 if line.removeprefix(codecs.BOM_UTF8).strip() and not _is_torn(line):
-                    yield _entry(line, f"{path}, line {number:,}")
+                    yield _entry(line, path, number)
     except (FileNotFoundError, IsADirectoryError):
         raise ConfigError(f"There is no record of calls at {path}.") from None
     except OSError as error:
         raise ConfigError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _entry(line: bytes, where: str) -> RecordedCall | _Outcome:
-    damaged = f"{where}, is damaged, or this is no record of calls in UTF-8"
+def _entry(line: bytes, path: Path, number: int) -> RecordedCall | _Outcome:
+    damaged = f"{path}, line {number:,}, is damaged, or this is no record of calls in UTF-8"
     try:
         fields = json.loads(line.decode("utf-8-sig"))
         version, kind = fields["version"], fields["kind"]
     except (ValueError, LookupError, TypeError, RecursionError):
         raise ConfigError(f"{damaged}.") from None
-    if version != RECORD_VERSION:
-        raise ConfigError(f"{where}, has version {version!r}; this evaleco reads version {RECORD_VERSION}.")
+    require_known_version(path, version, RECORD_VERSION, "Upgrade evaleco.")
     try:
         entry = _reader(kind == "outcome").validate_python(fields)
     except ValidationError as error:
-        path = error.errors()[0]["loc"]
-        raise ConfigError(f"{damaged}: see its {path[0]!r}." if path else f"{damaged}.") from None
+        where = error.errors()[0]["loc"]
+        raise ConfigError(f"{damaged}: see its {where[0]!r}." if where else f"{damaged}.") from None
     if isinstance(entry, RecordedCall):
         last = entry.messages[-1] if entry.messages else {}
         if last.get("role") != "assistant" or "content" not in last:

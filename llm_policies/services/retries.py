@@ -1,8 +1,8 @@
 """One call: requests repeated through transient faults, within bounds, until there is a reply."""
 
 import random
+import re
 import time
-import warnings
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from evaleco_env import Usage
 from evaleco_env.config.frozen import Frozen
 from llm_policies.services import estimates
 from llm_policies.services.clients import Client
-from llm_policies.services.faults import FatalCallError, Fault, PromptCutWarning
+from llm_policies.services.faults import FatalCallError, Fault
 from llm_policies.services.gate import Gate
 from llm_policies.services.messages import Reply, Request
 from llm_policies.services.model import Model
@@ -20,6 +20,8 @@ from llm_policies.services.protocols import Completion
 
 _ABOUT_THE_KEY = ("401", "403")
 _LEAST_READ = 0.6  # of a prompt's estimated tokens; tokenizers alone do not differ by that much
+_LEAST_READ_AT_A_LIMIT = 0.9  # where the count is also a usual length of a context
+_CONTEXT_LENGTHS = {2**power - less for power in range(9, 21) for less in (0, 1)}
 _SHORTEST_CHECKED = 200  # tokens
 _JITTER = random.Random()  # the global generator may be seeded, and is the user's
 
@@ -42,7 +44,7 @@ class Answered:
     reply: Reply
     served_by: str = ""
     faults: tuple[str, ...] = ()  # of the requests that brought none
-    flags: tuple[str, ...] = ()  # "tokens_estimated", "prompt_cut"
+    flags: tuple[str, ...] = ()  # "tokens_estimated", "no_schema"; in older records, "prompt_cut"
     server: str = ""  # the digest of its address
 
 
@@ -57,9 +59,13 @@ def call(client: Client, model: Model, request: Request, gate: Gate, retries: Re
             gate.charge(charged)
             used += charged
             if isinstance(result, Completion):
+                if reason := _why_cut(request, result):
+                    raise gate.stop(FatalCallError(f"{model} at {client.endpoint.url}: {reason}"))
                 reply = Reply(result.text, result.ending, result.stop_reason, used)
-                flags, server = _flags(request, result), client.endpoint.digest
+                flags, server = _flags(result), client.endpoint.digest
                 return Answered(reply, result.served_by, tuple(map(str, faults)), flags, server)
+            if result.refuses_format:  # the client has moved on to a plainer one
+                continue
             faults.append(result)
             wait = retries.wait_after(len(faults), result)
             given_up = len(faults) == retries.attempts or waited + wait > retries.most_wait
@@ -71,14 +77,18 @@ def call(client: Client, model: Model, request: Request, gate: Gate, retries: Re
         waited += wait
 
 
-def warn_if_cut(model: Model, answered: Answered) -> None:
-    if "prompt_cut" in answered.flags:
-        warnings.warn(
-            f"{model} reports far fewer prompt tokens than were sent, so its server may be cutting prompts "
-            "short. Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH).",
-            PromptCutWarning,
-            stacklevel=1,  # one place, so that it shows once for a model
-        )
+def _why_cut(request: Request, completion: Completion) -> str | None:
+    """A model that has read part of its prompt plays another game."""
+    text = "".join([request.system, *(content for _, content in request.messages)])
+    sent = estimates.tokens_in(re.sub(r"(\W)\1+", r"\1", text))  # a rule or an indent is about one token
+    read = completion.input_tokens
+    least = _LEAST_READ_AT_A_LIMIT if read in _CONTEXT_LENGTHS else _LEAST_READ
+    if sent < _SHORTEST_CHECKED or not 0 < read < least * sent:
+        return None
+    return (
+        f"It read {read:,} tokens of a prompt of about {sent:,}, so it has cut the prompt short. "
+        "Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
+    )
 
 
 def _reason_to_stop(client: Client, fault: Fault, given_up: bool, retries: Retries) -> str | None:
@@ -103,10 +113,6 @@ def _usage(model: Model, request: Request, result: Completion | Fault) -> Usage:
     )
 
 
-def _flags(request: Request, completion: Completion) -> tuple[str, ...]:
-    if not completion.input_tokens:
-        return ("tokens_estimated",)
-    sent = estimates.prompt_tokens(request)
-    return (
-        ("prompt_cut",) if sent >= _SHORTEST_CHECKED and completion.input_tokens < _LEAST_READ * sent else ()
-    )
+def _flags(completion: Completion) -> tuple[str, ...]:
+    flags = {"tokens_estimated": not completion.input_tokens, "no_schema": completion.format != "json_schema"}
+    return tuple(flag for flag, is_set in flags.items() if is_set)

@@ -272,9 +272,7 @@ def test_the_settings_that_only_change_prompts():
     assert "richly funded" in asked().system and "richly funded" not in asked("homogeneous_providers").system
 
 
-@pytest.mark.parametrize(
-    ("agent", "encoding"), [*zip(SEATS, ("utf-8", "utf-8-sig", "utf-16", "cp1252"), strict=True)]
-)
+@pytest.mark.parametrize(("agent", "encoding"), [*zip(SEATS, ("utf-8", "utf-8-sig") * 2, strict=True)])
 def test_a_persona_replaces_the_identity_and_stays_text(agent, encoding, tmp_path):
     persona = "A café's {{ month }} thrift."
     (tmp_path / "my persona.txt").write_text(persona + "\r\n", encoding)

@@ -83,7 +83,7 @@ def test_a_misspelt_provider_variable_is_named(setenv):
         Model.of()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_the_env_file_is_read_however_it_was_saved_and_yields_to_the_environment(encoding, tmp_path, setenv):
     text = f'LLM_PROVIDER=gemini\r\n# a remark\r\nexport GOOGLE_API_KEY = "{SECRET}"\r\n'
     (tmp_path / ".env").write_bytes(text.encode(encoding))

@@ -3,14 +3,13 @@
 import json
 import socket
 import threading
-import warnings
 
 import numpy as np
 import pytest
 
 from evaleco_env import Usage
 from evaleco_env.errors import ConfigError
-from llm_policies.services import BudgetError, Calls, FatalCallError, OtherServerWarning, read_record
+from llm_policies.services import BudgetError, Calls, FatalCallError, read_record
 from tests.llm.questions import AT_ONCE, CLAUDE, GPT, SCHEMA, ask, asker, converse, request
 from tests.llm.scripted import Fault, Scripted, at_random
 
@@ -75,13 +74,48 @@ def test_a_failed_call_is_asked_again_only_on_request_and_its_reply_then_stands(
         job(offline=True, retry_failed=True)
 
 
-def test_replies_from_another_server_are_not_used_silently(job, record):
+@pytest.mark.parametrize("how", ["record", "replay"])
+@pytest.mark.parametrize("mode", [{}, {"dry_run": True}, {"offline": True}], ids=str)
+def test_replies_from_another_server_stop_the_job_unless_it_is_said_to_be_the_same(job, record, how, mode):
     with job() as calls:
         reply = ask(calls)
-    with warnings.catch_warnings(action="error", category=OtherServerWarning):
-        ask(job())
-    with Scripted() as other, pytest.warns(OtherServerWarning, match="another name"):
-        assert ask(Calls(record, base_url=other.url)) == reply
+    assert ask(job(**mode)) == ask(Calls(replay=record, offline=True)) == reply
+    with Scripted() as other:
+        moved = {how: record, "base_url": other.url, **mode}
+        with pytest.raises(FatalCallError, match=r"another address.*--same-model"):
+            ask(Calls(**moved))
+        assert ask(Calls(**moved, same_model=True)) == reply and not other.requests
+
+
+def test_another_model_at_the_same_address_does_not_join_a_record(job, record, scripted):
+    def served_by(name):
+        return Fault(200, body={"model": name, "choices": [{"message": {"content": "{}"}}]})
+
+    scripted.queue(served_by("small.gguf"), *[served_by("large.gguf")] * 2)
+    ask(job(), round=1)
+    with pytest.raises(FatalCallError, match=r"came from 'small.gguf'.*answers as 'large.gguf'"):
+        ask(job(), round=2)
+    assert len(read_record(record)) == 1
+    ask(job(same_model=True), round=2)
+
+
+def test_a_recorded_reply_to_a_cut_prompt_is_never_used(job, record, scripted):
+    scripted.queue("To half of it.", "To all of it.")
+    ask(job())
+    record.write_text(record.read_text().replace('"flags": []', '"flags": ["prompt_cut"]'))
+    with pytest.raises(FatalCallError, match="had cut its prompt"):
+        ask(job(offline=True))
+    assert ask(job()).text == ask(job(offline=True)).text == "To all of it."
+    assert [call.text for call in read_record(record)] == ["To all of it."]
+
+
+def test_two_jobs_cannot_pay_into_one_record_at_once(job, scripted):
+    with job() as first:
+        ask(first, round=1)
+        with pytest.raises(ConfigError, match="Another process is writing"):
+            ask(job(), round=2)
+    ask(job(), round=2)
+    assert len(scripted.requests) == 2
 
 
 def test_a_job_stopped_by_its_budget_goes_on_with_a_new_one(job, scripted):
@@ -108,7 +142,7 @@ def test_a_torn_last_line_costs_that_call_alone(cut, paid_again, job, record):
     ("spoil", "named"),
     [
         (lambda text: text[:50] + "\n" + text, "line 1, is damaged"),
-        (lambda text: text + text.replace('"version": 1', '"version": 2'), "line 2, has version 2"),
+        (lambda text: text + text.replace('"version": 1', '"version": 2'), "format_version 2"),
         (lambda text: text.replace('"finished"', '"fine"'), "'ending'"),
         (lambda text: text.replace('"assistant"', '"user"'), "do not end with the reply"),
         (lambda text: text.replace('"calls": 1', '"calls": -1'), "'usage'"),

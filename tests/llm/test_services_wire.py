@@ -9,11 +9,11 @@ from email.utils import formatdate
 import pytest
 from pytest import approx
 
+from evaleco_env import ConfigError
 from llm_policies.services import (
     Calls,
     FatalCallError,
     Model,
-    PromptCutWarning,
     Retries,
     current_calls,
     read_record,
@@ -68,9 +68,9 @@ def test_the_others_default_requests_do_too(vendor, scripted, calls):
 
 
 def test_options_are_sent_when_the_user_sets_them(scripted, calls):
-    options = {"effort": "low", "temperature": 0, "max_tokens": 64_000, "cache": True}
+    options = {"effort": "low", "temperature": 0, "max_tokens": 64_000}
     for model in (CLAUDE, GPT):
-        ask(calls, model.replace(**options, base_url=f"{scripted.url}/v1/"))
+        ask(calls, model.replace(**options, cache=model is CLAUDE, base_url=f"{scripted.url}/v1/"))
     claude, gpt = (each.body for each in scripted.requests)
     assert (claude["output_config"]["effort"], claude["temperature"]) == ("low", 0)
     assert claude["system"][0]["cache_control"] == {"type": "ephemeral"}
@@ -136,13 +136,47 @@ def test_tokens_that_a_server_leaves_out_are_estimated_and_flagged(scripted, cal
     assert read_record(tmp_path / "calls.jsonl")[0].flags == ("tokens_estimated",)
 
 
-@pytest.mark.filterwarnings("error::llm_policies.services.PromptCutWarning")
-def test_a_server_that_cuts_prompts_short_draws_a_warning(scripted, calls, tmp_path):
-    scripted.queue(Says("{}", input_tokens=7000), Says("{}", input_tokens=4096))
-    ask(calls, round=1, text="word" * 8000)
-    with pytest.warns(PromptCutWarning, match="far fewer prompt tokens"):
-        ask(calls, round=2, text="word" * 8000)
-    assert [each.flags for each in read_record(tmp_path / "calls.jsonl")] == [(), ("prompt_cut",)]
+@pytest.mark.parametrize(("words", "read"), [(8000, 4096), (5000, 4096), (5000, 4095), (1000, 300)])
+def test_a_server_that_cuts_a_prompt_short_stops_the_job(scripted, calls, tmp_path, words, read):
+    scripted.queue(Says("{}", input_tokens=words * 3 // 4), Says("{}", input_tokens=read))
+    ask(calls, round=1, text="word" * words + "-" * 4000)  # a thrifty tokenizer
+    with pytest.raises(FatalCallError, match=f"read {read:,} tokens.*OLLAMA_CONTEXT_LENGTH"):
+        ask(calls, round=2, text="word" * words)
+    assert len(read_record(tmp_path / "calls.jsonl")) == 1 and calls.spent.calls == 2
+
+
+@pytest.mark.parametrize(
+    ("offered", "refusal"),
+    [
+        ("json_object", Fault(400, "This response_format type is unavailable now")),
+        ("json_object", Fault(500, body={"detail": [{"loc": ["body", "response_format", "type"]}]})),
+        (None, Fault(422, "Structured outputs are not supported by this model.")),
+    ],
+)
+def test_a_server_without_schemas_is_asked_in_a_plainer_way(scripted, calls, tmp_path, offered, refusal):
+    def format_of(request):
+        return request.body.get("response_format", {}).get("type")
+
+    scripted.answer = lambda request: "{}" if format_of(request) == offered else refusal
+    assert [ask(calls, round=round).text for round in (1, 2)] == ["{}", "{}"]
+    tried = ["json_schema", "json_object", None][: 2 if offered else 3]
+    assert (
+        list(map(format_of, scripted.requests)) == [*tried, offered] and calls.spent.calls == len(tried) + 1
+    )
+    assert {each.flags for each in read_record(tmp_path / "calls.jsonl")} == {("no_schema",)}
+
+
+@pytest.mark.parametrize(("model", "requests"), [(GPT, 3), (CLAUDE, 2)], ids=str)
+def test_a_refusal_of_every_format_is_fatal(scripted, calls, model, requests):
+    scripted.answer = lambda _: Fault(400, "No json_schema here.")
+    with pytest.raises(FatalCallError, match="No json_schema here"):
+        ask(calls, model)
+    assert len(scripted.requests) == requests and "output_config" not in scripted.requests[-1].body
+
+
+def test_an_option_that_the_vendor_lacks_is_refused(calls):
+    with pytest.raises(ConfigError, match="cache is Anthropic's"):
+        calls.require_ready(GPT.replace(cache=True))
 
 
 def _spend_limit():

@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from contextvars import Context
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,9 @@ from evaleco_env.seats.usage import Usage
 
 RECORD = "llm_calls.jsonl"
 DEFAULT_CONCURRENCY = 16
+DEFAULT_MAX_CALLS = 5000
+"""Where no budget is given. A run with a model in every seat makes about 290 calls."""
+CAP_VARIABLE = "EVALECO_MAX_CALLS"
 DEFAULT_SEEDS = 10
 """Where a model plays and no number is given: the paper's, and the fewest that get a bootstrap interval."""
 _SERVICES = "llm_policies.services"
@@ -87,8 +89,7 @@ class Calling:
 
     def require_no_other(self) -> None:
         """The job opens its own `Calls`, so an enclosing one's budget would silently not hold."""
-        current = _service("current_calls")
-        if current() is not Context().run(current):
+        if plugins.load(f"{_SERVICES}.calls:is_in_a_block")():
             raise ConfigError("This keeps its own record. Leave `with Calls(...)`, and pass `calls={...}`.")
 
     @contextmanager
@@ -137,7 +138,12 @@ def replaying_episode(record: Path, label: str, seed: int, extract: Path) -> Cal
     with extract.open("wb") as own:
         if record.exists():  # a seat may never have had a choice to make
             with record.open("rb") as lines:
-                own.writelines(line for line in lines if all(mark in line for mark in marks))
+                keys = set()  # an outcome's line has its call's key, and no label
+                for line in lines:
+                    key = line.partition(b'"key": "')[2].partition(b'"')[0]
+                    if key in keys or all(mark in line for mark in marks):
+                        keys.add(key)
+                        own.write(line)
     return Calling(replay=extract, offline=True)
 
 
