@@ -42,7 +42,7 @@ def explore(
     if export is not None:
         if port is not None:
             raise ConfigError("--export serves nothing, so --port would do nothing; keep one.")
-        site.require_room(export)
+        site.site_output(export)
     if add_examples or _lacks_runs(tree, is_named=runs is not None):
         _add_examples(tree)
     if export is not None:

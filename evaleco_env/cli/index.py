@@ -29,7 +29,8 @@ def index(
     folders, target = find_runs(tree), out or tree
     if not folders:
         raise ConfigError(f"There are no runs under {tree}: no folder there has a rounds.jsonl.")
-    earlier = registry_files.earlier_manifest(target)
+    output = registry_files.index_output(target)
+    earlier = output.earlier.identity if output.earlier else {}
     with terminal.progress("Reading runs", len(folders)) as report:
         registry = build_registry(tree, folders, report)
     faults = _faults(registry)
@@ -43,7 +44,7 @@ def index(
         earlier.get("license") if licence is None else licence or None,
         earlier.get("huggingface_repo") if huggingface_repo is None else huggingface_repo or None,
     )
-    for page in registry_files.write_index(target, registry, manifest):
+    for page in registry_files.write_index(output, registry, manifest):
         terminal.warn(f"Kept {target / page}, which you wrote or edited. Move it to get a new one.")
     terminal.say(
         f"Wrote {target / registry_files.REGISTRY}. Runs: {len(registry.entries):,}; "

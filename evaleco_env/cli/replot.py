@@ -9,6 +9,7 @@ from evaleco_env.cli import terminal
 from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.runs.files import DASHBOARD
 from evaleco_env.experiments.runs.reader import read_run
+from evaleco_env.storage.folders import output_file
 
 
 def replot(
@@ -17,18 +18,17 @@ def replot(
         Path | None,
         typer.Option(metavar="FILE", help="A .png, .pdf or .svg file, in place of the run's dashboard.png."),
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let --out replace a file.")] = False,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Let --out replace a dashboard.")] = False,
 ) -> None:
     """Draw a run's dashboard from its folder, without playing it again."""
-    from evaleco_env.figures.dashboard import draw_dashboard
+    from evaleco_env.figures.dashboard import PICTURE, draw_dashboard
 
     if out is not None and out.is_dir():
         raise ConfigError(f"--out expects a file such as {out / 'dashboard.pdf'}, not a folder.")
-    if out is not None and out.exists() and not overwrite:
-        raise ConfigError(f"{out} exists. Pass --overwrite to replace it.")
     run = read_run(folder, detail=False)
     path = out or run.folder / DASHBOARD
-    draw_dashboard(run, path)
+    with output_file(path, PICTURE, overwrite or out is None) as draft:
+        draw_dashboard(run, draft)
     if not run.complete:
         terminal.warn(f"This run is incomplete: it has {len(run.rounds):,} of {run.planned_rounds:,} rounds.")
     if not run.valid:

@@ -29,6 +29,9 @@ def rerun(
         bool,
         typer.Option("--allow-import", help="Let the run's policies use the code, files and servers named."),
     ] = False,
+    allow_edited: Annotated[
+        bool, typer.Option("--allow-edited", help="Play a policy whose files have changed since the run.")
+    ] = False,
     ask_again: Annotated[
         bool, typer.Option("--ask-again", help="Ask the language models anew, and not their record.")
     ] = False,
@@ -41,7 +44,7 @@ def rerun(
         if "seed" in changes:
             raise ConfigError("--seed and --modify both set the seed; keep one.")
         changes["seed"] = seed
-    repeat = read_repeat(path, changes, allow_import=allow_import)
+    repeat = read_repeat(path, changes, allow_import=allow_import, allow_edited=allow_edited)
     for remark in repeat.remarks:
         terminal.warn(remark)
     call_scope = None
@@ -60,6 +63,7 @@ def rerun(
         bucket=bucket,
         root=root,
         call_scope=call_scope,
+        taken=repeat.taken,
     )
 
 

@@ -17,12 +17,14 @@ from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.experiments.llm import seating
 from evaleco_env.experiments.llm.calling import RECORD, Calling, scope
-from evaleco_env.experiments.runs import files, overwriting, paths
+from evaleco_env.experiments.runs import files, paths
 from evaleco_env.experiments.runs.reader import Run, read_run
+from evaleco_env.experiments.runs.unused import require_used
 from evaleco_env.experiments.runs.writer import write_run
-from evaleco_env.format_versions import require_not_newer
 from evaleco_env.seats.lineup import assign_policies, policy_label
 from evaleco_env.seats.seat import seats_of
+from evaleco_env.storage.folders import SPARE
+from evaleco_env.storage.identity import Digests
 
 MODES = ("heuristic", "llm")
 
@@ -77,7 +79,9 @@ def run(
                 raise ConfigError(f"{flag} and --set both set {key}; keep one.")
             settings[key] = value
     scenario = Scenario.of("+".join(parts), config, **settings)
-    policies = _seated(options.assignments("--seat", seat, "provider_0=random"), mode, provider, model)
+    named = options.assignments("--seat", seat, "provider_0=random")
+    policies = _seated(named, mode, provider, model)
+    require_used([scenario], named, policies.values())
     play_and_report(scenario, seed, policies, calling, out=out, overwrite=overwrite, bucket=bucket, root=root)
 
 
@@ -105,6 +109,7 @@ def play_and_report(
     bucket: str,
     root: Path | None,
     call_scope: str | None = None,
+    taken: Digests | None = None,
 ) -> None:
     if out is not None and root is not None:
         raise ConfigError("--out names the run's own folder, so --root would do nothing; keep one.")
@@ -115,7 +120,6 @@ def play_and_report(
     if out is None:
         name = paths.run_name(scenario, seated)
         out = paths.run_folder(root or paths.DEFAULT_ROOT, bucket, paths.mode_of(seated), name, seed)
-    require_not_newer(out / files.METADATA, files.FORMAT_VERSION)
     if calling.is_dry:
         goes_on = files.holds_unfinished(out) or calling.retries_failed
         with calling.dry(out / RECORD if goes_on else None), scope(call_scope):
@@ -140,6 +144,7 @@ def play_and_report(
             bucket=bucket,
             calling=calling,
             call_scope=call_scope,
+            taken=taken,
             progress=progress,
         )
     written = read_run(out, detail=False)
@@ -150,7 +155,7 @@ def play_and_report(
 
 
 def _mention_spare(folder: Path) -> None:
-    if (spare := folder / overwriting.SPARE).exists():
+    if (spare := folder / SPARE).exists():
         terminal.warn(f"The finished run that was being replaced is kept in {spare}")
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.policy_files import PRETRAINED
 from evaleco_env.experiments.runs import paths
 from evaleco_env.experiments.runs.writer import write_run
 from evaleco_env.experiments.statistics import held_out_seeds
+from evaleco_env.storage.identity import PRETRAINED
 
 BUCKET = "examples"
 CONDITIONS = ("baseline", "private_only", "no_regulator")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.reader import Run
+from evaleco_env.explorer.private import public_model, public_policy
 from evaleco_env.palette import provider_colour
 
 REGULATOR, EVALUATOR = "regulator_0", "evaluator_0"
@@ -89,8 +90,8 @@ def _funders(run: Run) -> Iterator[Json]:
 
 def _policy(run: Run, agent: str) -> str | None:
     if policies := run.metadata.get("policies"):
-        return str(policies[agent]) if agent in policies else None
+        return public_policy(str(policies[agent])) if agent in policies else None
     # The reference model states only a mode for the whole run.
     if agent == EVALUATOR:
         return None
-    return f"llm:{run.model}" if run.mode == "llm" else run.mode
+    return f"llm:{public_model(run.model)}" if run.mode == "llm" else run.mode

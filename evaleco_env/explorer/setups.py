@@ -12,11 +12,13 @@ from evaleco_env.experiments.llm.seating import player
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.assumptions import spelled
 from evaleco_env.experiments.runs.config_file import digest
-from evaleco_env.experiments.runs.files import Json
+from evaleco_env.experiments.runs.files import POLICY_FILES, Json
 from evaleco_env.experiments.runs.reader import Run
 from evaleco_env.experiments.runs.registry import bucket_of
+from evaleco_env.explorer.private import public_model, public_policy
 from evaleco_env.palette import provider_colour
 from evaleco_env.seats.policy_names import DEFAULT_POLICY
+from evaleco_env.storage.identity import PRETRAINED
 from evaleco_env.version import ENV_VERSION
 
 MOST_SEATS_NAMED = 2
@@ -33,7 +35,7 @@ def setup_of(run: Run, path: str) -> Json:
         **({"assumptions": assumed} if assumed else {}),
         "bucket": bucket_of(run, path),
         "mode": run.mode,
-        "model": str(run.metadata.get("llm_model") or ""),
+        "model": public_model(str(run.metadata.get("llm_model") or "")),
         **_players(run),
         "rounds": run.planned_rounds,
         "providers": [
@@ -56,15 +58,24 @@ def _players(run: Run) -> Json:
     """`players` says who sat where. `focus` is the provider that alone had a policy of its own, if any."""
     policies, actors = run.metadata.get("policies"), run.metadata.get("actors") or {}
     if not policies:
-        return {"players": run.model, "focus": None}
+        return {"players": public_model(run.model), "focus": None}
     seats: dict[str, list[str]] = defaultdict(list)  # by policy
     for agent, policy in policies.items():
         if policy != DEFAULT_POLICY:
-            seats[player(str(policy))].append(agent)
+            seats[_label(str(policy), run)].append(agent)
     told = [f"{policy} {_where(agents, list(policies), actors)}" for policy, agents in seats.items()]
     own = [agent for agents in seats.values() for agent in agents if _role(agent) == "provider"]
     focus = str(actors.get(own[0], "")) if len(own) == 1 else None
     return {"players": "; ".join(told) or DEFAULT_POLICY, "focus": focus}
+
+
+def _label(policy: str, run: Run) -> str:
+    """With a digest where the name alone would not tell two policies apart."""
+    name = player(policy)
+    shown, made_of = public_policy(name), (run.metadata.get(POLICY_FILES) or {}).get(policy)
+    if name == PRETRAINED or not (made_of or shown != name.replace(" ", "")):
+        return shown
+    return f"{shown} #{digest(made_of or name)[:DIGEST_LENGTH]}"
 
 
 def _role(agent: str) -> str:

@@ -6,8 +6,8 @@ and the next build carries on. Files that a user adds to the folder, such as .gi
 
 import hashlib
 import json
-import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -22,13 +22,13 @@ from evaleco_env.explorer.assets import site_assets
 from evaleco_env.explorer.catalogue import SITE_VERSION, Listing
 from evaleco_env.explorer.frames import frames_of
 from evaleco_env.explorer.measures import series_of
-from evaleco_env.text_files import locked, require_empty, write_text
+from evaleco_env.explorer.private import without_folders
+from evaleco_env.storage.folders import Earlier, Kind, Output, stored_object
+from evaleco_env.text_files import write_text
 
 MARKER = "evaleco-site.json"
 FRAMES, SERIES, NOTES = "data", "data/setups", ".build"
 INDEX = "data/index.json"
-
-_OUR_DATA = re.compile(r"([a-z0-9_-]+-)?[0-9a-f]{10}\.json")
 
 
 class Built(NamedTuple):
@@ -46,9 +46,8 @@ def build_site(tree: Path, site: Path, report: Callable[[int, int, str], None] |
     folders = find_runs(tree)
     if not folders:
         raise ConfigError(f"There are no runs under {tree}: no folder there has a rounds.jsonl.")
-    require_room(site)
-    site.mkdir(parents=True, exist_ok=True)
-    with locked(site, "building a site"):
+    with site_output(site).claimed():
+        earlier = _data_files(site)
         _write(site / MARKER, {"site_version": SITE_VERSION})
         listings, skipped, reused = [], [], 0
         for done, folder in enumerate(folders, 1):
@@ -70,35 +69,39 @@ def build_site(tree: Path, site: Path, report: Callable[[int, int, str], None] |
         for name, text in site_assets().items():
             _write(site / name, text)
         _write(site / INDEX, catalogue.index_of(tree.resolve().name, grouped, skipped))
-        _remove_stale(site, {*grouped, *(each.id for each in listings)})
+        current = {*grouped, *(each.id for each in listings)}
+        for stale in (each for each in earlier if each.stem not in current):
+            stale.unlink(missing_ok=True)
     return Built([each for runs in grouped.values() for each in runs], skipped, reused)
 
 
-def require_room(site: Path) -> None:
-    """Raise unless the folder is new, holds only hidden files, or is a site that this version may update."""
-    if is_site(site):
-        version = (_read(site / MARKER) or {}).get("site_version")
-        if isinstance(version, int) and version > SITE_VERSION:
-            raise ConfigError(f"{site} was built by a newer evaleco. Upgrade, or choose another folder.")
-    else:
-        require_empty(site, "It is not an explorer site; choose another folder.")
+def site_output(site: Path) -> Output:
+    """Raises unless the folder is new, holds only hidden files, or is a site that this version may update."""
+
+    def earlier(folder: Path, marker: Json) -> Earlier | None:
+        return Earlier([]) if "site_version" in marker else None
+
+    kind = Kind("explorer site", MARKER, SITE_VERSION, earlier, replaceable=False, version_key="site_version")
+    return Output(site, kind, [], identity={})
+
+
+def _data_files(site: Path) -> list[Path]:
+    """Those that the index names, and those that a build which was cut short has a note of."""
+    named = {note.stem for note in site.glob(f"{NOTES}/*.json") if "stamp" in stored_object(note)}
+    with suppress(LookupError, TypeError):
+        for setup in stored_object(site / INDEX)["setups"]:
+            named |= {setup["id"], *(run["id"] for run in setup["runs"])}
+    found = (path for folder in (FRAMES, SERIES, NOTES) for path in site.glob(f"{folder}/*.json"))
+    return [path for path in found if path.stem in named]
 
 
 def _text(content: Json) -> str:
-    return json.dumps(content, separators=(",", ":"), allow_nan=False)
+    return without_folders(json.dumps(content, separators=(",", ":"), allow_nan=False))
 
 
 def _write(path: Path, content: Json | str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     write_text(path, content if isinstance(content, str) else _text(content))
-
-
-def _read(path: Path) -> Json | None:
-    try:
-        content = json.loads(path.read_bytes())
-    except (OSError, ValueError):
-        return None
-    return content if isinstance(content, dict) else None
 
 
 @cache
@@ -116,7 +119,7 @@ def _stamp(folder: Path) -> str:
 
 def _unchanged(site: Path, folder: Path, path: str) -> Listing | None:
     name = f"{catalogue.run_id(path)}.json"
-    note = _read(site / NOTES / name)
+    note = stored_object(site / NOTES / name)
     try:
         is_current = note and note.get("stamp") == _stamp(folder) and (site / FRAMES / name).is_file()
     except OSError:
@@ -136,8 +139,7 @@ def _add_run(site: Path, folder: Path, path: str) -> Listing | Skipped:
             listing = catalogue.listing_of(run, path, series)
             frames = _text(frames_of(run))
     except (ConfigError, OSError) as error:
-        # The reason is published with the site, so it must not carry the user's own directories.
-        return Skipped(path, str(error).replace(str(folder), path, 1) if folder.parts else str(error))
+        return Skipped.of(folder, path, error)
     _write(site / FRAMES / f"{listing.id}.json", frames)
     _write(site / NOTES / f"{listing.id}.json", {"stamp": stamp, "listing": listing._asdict(), **series})
     return listing
@@ -152,10 +154,3 @@ def _write_series(site: Path, name: str, runs: list[Listing]) -> None:
             pooled.append(_text({"id": run.id, "seed": str(run.seed), **series}))
     # Joined as text: as Python objects, the numbers of many runs would take several times the memory.
     _write(site / SERIES / f"{name}.json", f'{{"site_version":{SITE_VERSION},"runs":[{",".join(pooled)}]}}')
-
-
-def _remove_stale(site: Path, current: set[str]) -> None:
-    for folder in (FRAMES, SERIES, NOTES):
-        for path in (site / folder).iterdir():
-            if _OUR_DATA.fullmatch(path.name) and path.stem not in current:
-                path.unlink()

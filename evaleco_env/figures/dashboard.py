@@ -17,6 +17,7 @@ from evaleco_env.figures.dashboard_studies import study_panels
 from evaleco_env.figures.dashboard_style import MUTED, STYLE, Roster
 from evaleco_env.figures.style import short, styled
 from evaleco_env.seats.usage import total
+from evaleco_env.storage.folders import FileKind
 from evaleco_env.text_files import replacing
 
 INCHES = (24, 16)  # with the nine panels
@@ -24,6 +25,11 @@ COLUMNS = 3
 ROW_INCHES = 4.8  # added for each further row
 DPI = 130
 FORMATS = ("png", "pdf", "svg")
+PICTURE = FileKind(
+    "dashboard",
+    rb'(?s)\A\x89PNG.{12}\0\0\x0c\x30.{,64}Matplotlib|<svg [^>]*width="1728pt"|/MediaBox \[ 0 0 1728 ',
+)
+"""It is known by its width, as Matplotlib writes it: 3,120 pixels or 1,728 points."""
 MARGIN = 0.02  # of the figure's width
 HEADER_CHARACTERS = 260  # in each of the two lines that list the benchmarks
 ALARM = "#B3261E"

@@ -8,14 +8,14 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from evaleco_env.errors import ConfigError
-from evaleco_env.format_versions import require_known_version
+from evaleco_env.format_versions import NewerFormatError, require_known_version
 from evaleco_env.storage.identity import differences
 from evaleco_env.text_files import locked, replacing, require_empty, require_folder, writing
 
@@ -71,10 +71,12 @@ class Output:
         changed = [] if self.identity is None else differences(earlier.identity, self.identity)
         is_same = self.identity is not None and not changed
         self.resumes = is_same and not (earlier.finished and self.kind.replaceable)
-        if self.resumes or (self.overwrite and self.kind.replaceable):
+        written = (self.path / name for name in self._own if name != self.kind.manifest)
+        is_false_start = not earlier.finished and not any(path.lstat().st_size for path in written)
+        if self.resumes or (self.kind.replaceable and (self.overwrite or is_false_start)):
             return
         state = "" if earlier.finished else ", which is unfinished"
-        held = f"already holds a {self.kind.name}{state}"
+        held = f"already holds {_a(self.kind.name)}{state}"
         if changed:
             held = f"holds a different {self.kind.name}{state}: it differs in {'; '.join(changed)}"
         advice = ", or pass --overwrite" if self.kind.replaceable else ", or repeat that job to resume it"
@@ -95,27 +97,33 @@ class Output:
     def claimed(self) -> Iterator[Self]:
         """Keep other processes out. In the block, write in `path`, the manifest first, or in a `draft`."""
         self.path.mkdir(parents=True, exist_ok=True)
-        with locked(self.path, f"writing a {self.kind.name}", self.kind.name):
+        with locked(self.path, f"writing {_a(self.kind.name)}", self.kind.name):
             self._check()  # again, now that nobody else can write
-            self._has_cleared = False
+            self._replaces = False
             yield self
-            if self._has_cleared:
+            if self._replaces:
                 self._drop_spare()
 
-    def clear(self) -> None:
-        """Remove the earlier job's files. A finished one's stay in `SPARE` until `claimed` ends well."""
-        self._has_cleared = True
-        if self.earlier is None:
+    def keep_spare(self, *also: str) -> None:
+        """A finished job's files, and `also`, stay in `SPARE` until `claimed` ends well."""
+        self._replaces, earlier, spare = True, self.earlier, self.path / SPARE
+        if earlier is None or not earlier.finished:
             return
-        # A spare that is already there is from before a replacement that may have been cut short.
-        is_whole = all(_found(self.path, [name]) for name in self.earlier.files)
-        if self.earlier.finished and (is_whole or not (self.path / SPARE).is_dir()):
-            self._drop_spare()
-            for name in self._own:
-                _link_or_copy(self.path / name, self.path / _SPARE_DRAFT / name)
-            (self.path / _SPARE_DRAFT).rename(self.path / SPARE)
+        if spare.is_dir() and not all(_found(self.path, [name]) for name in earlier.files):
+            return  # that spare is from before a replacement that was cut short
+        self._drop_spare()
+        self._require_no_foreign([SPARE])
+        for name in (*self._own, *_found(self.path, also)):
+            _link_or_copy(self.path / name, self.path / _SPARE_DRAFT / name)
+        (self.path / _SPARE_DRAFT).rename(spare)
+
+    def clear(self, but: Container[str] = ()) -> None:
+        """Remove the earlier job's files, once it has a spare."""
+        if not self._replaces:
+            self.keep_spare()
         for name in reversed(self._own):
-            (self.path / name).unlink(missing_ok=True)
+            if name not in but:
+                (self.path / name).unlink(missing_ok=True)
 
     def _drop_spare(self) -> None:
         shutil.rmtree(self.path / _SPARE_DRAFT, ignore_errors=True)
@@ -147,20 +155,28 @@ class Output:
                 (draft / name).replace(self.path / name)
 
 
+def stored_object(path: Path) -> dict[str, Any]:
+    """A JSON object; empty if the file is missing or holds anything else."""
+    try:
+        return {**json.loads(path.read_bytes())}
+    except (OSError, ValueError, TypeError, RecursionError):
+        return {}
+
+
 def read_earlier(folder: Path, kind: Kind) -> Earlier | None:
     """The job of this kind that the folder holds, if any. One of a newer version is refused."""
-    try:
-        manifest = dict(json.loads((folder / kind.manifest).read_bytes()))
-    except (OSError, ValueError, TypeError, RecursionError):
-        manifest = {}
+    manifest = stored_object(folder / kind.manifest)
     if isinstance(version := manifest.get(kind.version_key), int):
         require_known_version(folder / kind.manifest, version, kind.version)
-    with suppress(LookupError, TypeError, AttributeError, ValueError):
+    try:
         if earlier := kind.read(folder, manifest):  # a manifest that names a path outside owns nothing there
             inside = [
                 name for name in earlier.files if not Path(name).anchor and ".." not in Path(name).parts
             ]
             return earlier._replace(files=inside)
+    except (LookupError, TypeError, AttributeError, ValueError) as error:
+        if isinstance(error, NewerFormatError):
+            raise
     return None
 
 
@@ -196,6 +212,10 @@ def output_file(path: Path, kind: FileKind, overwrite: bool = False) -> Iterator
     with locked(path.parent, f"writing {path.name}", path.name), replacing(path) as draft:
         yield draft
         check()
+
+
+def _a(noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
 
 
 def _require_writable(folder: Path) -> None:

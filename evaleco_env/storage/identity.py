@@ -3,6 +3,7 @@
 import hashlib
 import inspect
 import json
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path
@@ -19,7 +20,7 @@ from evaleco_env.seats.policy_names import (
     make_policy,
     split_options,
 )
-from evaleco_env.storage.user_code import module_digests, state_digest
+from evaleco_env.storage.user_code import State, module_digests, state_of
 
 PRETRAINED = "rl:pretrained"
 PROMPT_FILES = ("persona", "template")
@@ -30,6 +31,8 @@ _MOST_DIFFERENCES, _LONGEST_VALUE = 6, 40
 
 Digests = dict[str, dict[str, str]]
 """By a policy's name, the SHA-256 of each thing that it is made of."""
+
+_held: dict[tuple[str, str], State] = {}  # by name and digest: the states that this process has seen
 
 
 def path_of(name: str) -> Path | None:
@@ -47,13 +50,28 @@ def digests(policy: PolicyLike) -> dict[str, str]:
     """
     if not isinstance(policy, str):
         home = policy if inspect.isclass(policy) or inspect.isroutine(policy) else type(policy)
-        return module_digests(str(home.__module__)) | {STATE: state_digest(policy)}
+        return module_digests(str(home.__module__)) | _state_digests(state_of(policy))
     found = _file_digests(policy)
-    if _is_users(policy):
-        bare, options = split_options(policy)
-        named = import_named(bare)
-        found[STATE] = state_digest(named, make_policy(policy) if options or inspect.isclass(named) else None)
+    if is_users(policy):
+        named = import_named(split_options(policy)[0])
+        state = state_of((named, None if _is_held(policy) else make_policy(policy)))
+        _held[policy, state.digest] = state
+        found |= _state_digests(state)
     return found
+
+
+def _is_held(name: str) -> bool:
+    """Whether it names an object that its module holds, and not one that is made for each game."""
+    bare, options = split_options(name)
+    return not options and not inspect.isclass(import_named(bare))
+
+
+def _state_digests(state: State) -> dict[str, str]:
+    """Files go by their last part, since a job may be moved, or played on another machine."""
+    found: dict[str, set[str]] = {}
+    for path in filter(os.path.isfile, map(os.path.expanduser, state.paths)):
+        found.setdefault(Path(path).name, set()).add(_sha256(Path(path)))
+    return {name: "+".join(sorted(found[name])) for name in sorted(found)} | {STATE: state.digest}
 
 
 def digests_of(names: Iterable[str]) -> Digests:
@@ -61,21 +79,12 @@ def digests_of(names: Iterable[str]) -> Digests:
     return {name: found for name in sorted(set(names)) if (found := digests(name))}
 
 
-_seen_here: set[tuple[str, str]] = set()
-
-
 def require_unchanged(taken: Digests) -> None:
     """Raise unless the names mean what they did. Call it where they were loaded, before results are kept."""
     for name, then in taken.items():
-        now = _file_digests(name)
-        if STATE in then:
-            bare, options = split_options(name)
-            # An object that its module holds is loaded once in a process, and may count or cache in play.
-            is_held = not options and not inspect.isclass(import_named(bare))
-            now = (
-                now | {STATE: then[STATE]} if is_held and (name, then[STATE]) in _seen_here else digests(name)
-            )
-            _seen_here.add((name, now[STATE]))
+        # A held object is loaded once in a process, and may count or cache in play.
+        seen = _held.get((name, then.get(STATE, "")))
+        now = _file_digests(name) | _state_digests(seen) if seen and _is_held(name) else digests(name)
         if changed := [key for key in {**then, **now} if then.get(key) != now.get(key)]:
             raise ConfigError(
                 f"The policy {name!r} is not as it was when this job began: it differs in "
@@ -83,7 +92,8 @@ def require_unchanged(taken: Digests) -> None:
             )
 
 
-def _is_users(name: str) -> bool:
+def is_users(name: str) -> bool:
+    """Whether it is `package.module:attribute`."""
     bare, _ = split_options(name)
     return is_import_path(bare) and bare.partition(":")[0] not in FAMILIES
 
@@ -101,7 +111,7 @@ def _file_digests(name: str) -> dict[str, str]:
         folder = path.parent if path.name in _TRAINED_FILES else path
         paths = [folder / each for each in _TRAINED_FILES] if bare.startswith("rl:") else [path]
         found = {each.name: each for each in paths}
-    elif _is_users(name):
+    elif is_users(name):
         code.append(bare)
     hashed = {key: _sha256(file) for key, file in sorted(found.items()) if file.is_file()}
     for each in code:
@@ -112,6 +122,11 @@ def _file_digests(name: str) -> dict[str, str]:
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def by_policy(taken: Digests) -> dict[str, dict[str, str]]:
+    """As keys of an identity. Each policy has its own, since older versions digested only some."""
+    return {f"the policy {name}: ": found for name, found in taken.items()}
 
 
 def differences(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> list[str]:
@@ -127,7 +142,7 @@ def _parting(where: str, then: Any, now: Any) -> Iterator[str]:
         return
     if isinstance(then, dict) and isinstance(now, dict):
         for key in {**then, **now}:
-            yield from _parting(f"{where}.{key}", then.get(key), now.get(key))
+            yield from _parting(where + "." * (where[-1] != " ") + key, then.get(key), now.get(key))
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now) and _are_objects(then):
         for place, (old, new) in enumerate(zip(then, now, strict=True)):
             yield from _parting(f"{where}.{old.get('name', place)}", old, new)

@@ -4,6 +4,7 @@ import ast
 import hashlib
 import inspect
 import marshal
+import os
 import site
 import sys
 import sysconfig
@@ -14,17 +15,39 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, resolve_name
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MethodType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from evaleco_env.errors import ConfigError
 
 _OURS = ("evaleco_env", "baselines", "llm_policies", "training")
-_PLAIN = (str, bytes, int, float, complex, type(None), range, PurePath, np.generic)
+_PLAIN = (bytes, int, float, complex, type(None), range, np.generic)
+
+
+class State(NamedTuple):
+    digest: str  # the same in every process
+    paths: frozenset[Path]  # of data that it names, and may open only in play
+
+
+_DATA = (
+    ".npy",
+    ".npz",
+    ".pt",
+    ".pth",
+    ".ckpt",
+    ".safetensors",
+    ".onnx",
+    ".zip",
+    ".pkl",
+    ".json",
+    ".toml",
+    ".yaml",
+)
+"""Files of weights and settings. Any other that a policy names may well be its log."""
 
 _loaded: dict[str, tuple[ModuleSpec, str]] = {}  # by module: the digest of the source that is running
-_globals_seen: dict[tuple[FunctionType, str], bytes] = {}
+_globals_seen: dict[tuple[FunctionType, str], State] = {}
 
 
 def module_digests(root: str) -> dict[str, str]:
@@ -112,21 +135,24 @@ def _require_running(spec: ModuleSpec, source: bytes, digest: str) -> None:
         )
 
 
-def state_digest(*values: Any) -> str:
-    """Of the numbers, texts, arrays and code that these hold. It is the same in every process."""
-    return _digest(values, ()).hex()
-
-
-def _digest(value: Any, within: tuple[int, ...]) -> bytes:
-    hashed = hashlib.sha256(type(value).__name__.encode())
-    if isinstance(value, _PLAIN):
-        hashed.update(b"" if isinstance(value, PurePath) and value.is_absolute() else ascii(value).encode())
+def state_of(value: Any, within: tuple[int, ...] = ()) -> State:
+    """Of the numbers, texts, arrays and code that a value holds."""
+    if isinstance(value, State):
+        return value
+    hashed, paths = hashlib.sha256(type(value).__name__.encode()), set[Path]()
+    if isinstance(value, str | PurePath):
+        paths.update([Path(value)] if str(value).endswith(_DATA) else [])
+        hashed.update(ascii(Path(value).name if os.path.isabs(value) else str(value)).encode())  # noqa: PTH117
+    elif isinstance(value, _PLAIN):
+        hashed.update(ascii(value).encode())
     elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
         hashed.update(f"{value.dtype}{value.shape}".encode() + value.tobytes())
     elif id(value) not in within:
-        parts = [_digest(part, (*within, id(value))) for part in _parts(value, within)]
-        hashed.update(b"".join(sorted(parts) if isinstance(value, set | frozenset) else parts))
-    return hashed.digest()
+        parts = [state_of(part, (*within, id(value))) for part in _parts(value, within)]
+        found = [part.digest for part in parts]
+        hashed.update("".join(sorted(found) if isinstance(value, set | frozenset) else found).encode())
+        paths.update(*(part.paths for part in parts))
+    return State(hashed.hexdigest(), frozenset(paths))
 
 
 def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:
@@ -143,9 +169,12 @@ def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:
         yield value.__qualname__
         if _is_users(value):
             yield from (value.__defaults__, value.__kwdefaults__, inspect.getclosurevars(value).nonlocals)
+            for text in value.__code__.co_consts:
+                if isinstance(text, str) and text.endswith(_DATA):
+                    yield from (text, Path(value.__code__.co_filename).absolute().parent / text)
             for name in sorted(set(_names(value.__code__)) & value.__globals__.keys()):
                 if (value, name) not in _globals_seen:  # once, since play may count or cache in it
-                    _globals_seen[value, name] = _digest(value.__globals__[name], (*within, id(value)))
+                    _globals_seen[value, name] = state_of(value.__globals__[name], (*within, id(value)))
                 yield _globals_seen[value, name]
             if _spec(value.__module__) is None:  # a script's or a notebook's, whose source is not digested
                 yield marshal.dumps(value.__code__.replace(co_filename="", co_firstlineno=1), 2)

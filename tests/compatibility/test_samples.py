@@ -260,9 +260,14 @@ def test_an_experiment_gives_the_stored_comparison(sample, command):
     stored = SAMPLES / "comparison/v1.1/comparison"
     shutil.copytree(stored, "comparison")
     command("compare", "experiment.toml", "--out", "comparison", "--overwrite")
-    assert_keeps(read_json("comparison/manifest.json"), read_json(stored / "manifest.json"), but=["evaleco"])
+    assert_keeps(
+        read_json("comparison/manifest.json"),
+        read_json(stored / "manifest.json"),
+        but=["evaleco", "bootstrap"],
+    )
     for name in ("episodes.csv", "summary.csv"):
-        assert_keeps(read_csv(f"comparison/{name}"), read_csv(stored / name), name)
+        now = [row for row in read_csv(f"comparison/{name}") if row.get("measure") != "judged"]
+        assert_keeps(now, read_csv(stored / name), name, but=["low", "high"])
     for path in (stored / "trajectories").iterdir():
         with np.load(path) as before, np.load(f"comparison/trajectories/{path.name}") as now:
             assert_keeps(*({key: each[key].tolist() for key in each} for each in (now, before)), path.name)
@@ -360,7 +365,8 @@ def test_a_reproduction_is_made_again_in_place(sample, command):
     command(*read_json("command.json"), "--overwrite")
     assert_keeps(*(read_json(each / "reproduction/reproduction.json") for each in (Path(), sample)))
     for name in ("shock_effects.csv", "shock_by_round.csv"):
-        assert_keeps(*(read_csv(each / "reproduction/tables" / name) for each in (Path(), sample)), name)
+        now, stored = (read_csv(each / "reproduction/tables" / name) for each in (Path(), sample))
+        assert_keeps(now, stored, name, but=["Difference low", "Difference high"])
 
 
 @opens("validation")

@@ -100,7 +100,7 @@ def test_only_its_own_unedited_pages_are_replaced(tree, evaleco):
 @pytest.mark.parametrize("name", ["runs.jsonl", "manifest.json"])
 def test_a_foreign_registry_is_not_replaced(tree, evaleco, tmp_path, name):
     (tree / name).write_text('{"mine": 1}')
-    assert "--out" in evaleco("index").err
+    assert "has its own" in evaleco("index").err
     assert evaleco("index", "--out", "elsewhere").code == 0
     assert (tree / name).read_text() == '{"mine": 1}' and len(entries(tmp_path / "elsewhere")) == 3
 

@@ -117,7 +117,7 @@ def test_a_sweep_killed_at_any_moment_resumes_from_its_finished_runs(tmp_path):
 
 
 def test_a_sweep_on_a_full_disk_says_so_and_resumes(evaleco):
-    command = ("sweep", "--seeds", 5, "--vary", "evaluation_lag=0,1,2", "--set", "rounds=2", "--workers", 1)
+    command = ("sweep", "--seeds", 8, "--vary", "evaluation_lag=0,1,2", "--set", "rounds=2", "--workers", 1)
     evaleco(*command, "--out", "whole")
     size = Path("whole/table.csv").stat().st_size
     for room, file in ((0, "sweep.json"), (size // 5, "unfinished"), (size - 1, "table.csv")):

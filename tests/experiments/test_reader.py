@@ -53,13 +53,12 @@ def test_metrics_agree_with_the_engine(original):
     "save",
     [
         lambda text: text.encode("utf-8-sig"),
-        lambda text: text.encode("utf-16"),
         lambda text: text.replace("\n", "\r\n").encode(),
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.replace("\n", "\n \n").encode(),
         lambda text: text.rstrip().encode(),
     ],
-    ids=["mark", "utf-16", "crlf", "cr", "empty lines", "no last newline"],
+    ids=["mark", "crlf", "cr", "empty lines", "no last newline"],
 )
 def test_files_as_people_save_them(folder, save):
     clean = read_run(folder)

@@ -93,7 +93,7 @@ def test_edits_to_the_file_are_honoured(tmp_path):
     )
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-8"])
 def test_saving_the_file_another_way_is_no_edit(tmp_path, encoding):
     file = stored(tmp_path) / "config.json"
     text = file.read_text().replace(".0,\n", ",\n")

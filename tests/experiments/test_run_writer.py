@@ -156,7 +156,7 @@ def test_a_run_is_replaced_only_on_request_and_other_files_never(tmp_path):
 
 def test_a_users_own_config_is_not_taken_for_a_run(tmp_path):
     (tmp_path / "config.json").write_text('{"rounds": 5}')
-    with pytest.raises(ConfigError, match="not a run folder"):
+    with pytest.raises(ConfigError, match="its own config"):
         write_run(tmp_path, Scenario.of(), 1, overwrite=True)
     assert contents(tmp_path) == {"config.json": b'{"rounds": 5}'}
 

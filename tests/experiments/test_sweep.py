@@ -10,7 +10,6 @@ from evaleco_env.errors import MissingExtraError
 from evaleco_env.experiments.metrics import run_metrics
 from evaleco_env.experiments.runs.reader import read_run
 from evaleco_env.experiments.sweep import sweep
-from evaleco_env.experiments.sweep.table import _cell
 
 CONSTANT = "constant[rd=0.7,safety=0.2,product=0.1]"
 SMALL = {"seeds": range(600), "settings": {"rounds": 3}, "workers": 1}  # three batches
@@ -103,7 +102,8 @@ def test_resuming_plays_only_what_is_missing_or_damaged(tmp_path):
 def test_a_different_sweep_is_refused(tmp_path, change):
     interrupt(tmp_path, after=1)
     before = {path: path.read_bytes() for path in tmp_path.rglob("*.*")}
-    with pytest.raises(ConfigError, match=f"differs in {next(iter(change))} "):
+    cause = {"settings": r"world.rounds \(was 3, now 4", "config": "world.sigma_prior"}
+    with pytest.raises(ConfigError, match=f"differs in {cause.get(*[next(iter(change))] * 2)}"):
         sweep(tmp_path, **{**SMALL, **change})
     assert {path: path.read_bytes() for path in tmp_path.rglob("*.*")} == before
 
@@ -111,9 +111,9 @@ def test_a_different_sweep_is_refused(tmp_path, change):
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 3}, "format_version 3"),
         ({"environment": "ecosystem_v9"}, "environment"),
-        ({}, "damaged"),
+        ({}, "holds no sweep"),
     ],
 )
 def test_a_manifest_that_cannot_be_continued(tmp_path, edit, message):
@@ -209,16 +209,6 @@ def test_users_names_stay_text(tmp_path):
     assert not any(column.startswith("=") for column in table)
     assert json.loads(table.opening_benchmarks[0]) == [first, name] and table.capability_shift[0] == -0.1
     assert list(tmp_path.glob("s/runs/*/seed_1")) == [out / table.run_folder[0]]
-
-
-def test_text_never_starts_a_formula():
-    assert [_cell(value) for value in ("=1", "\t@a", "-a", -1, "a=1")] == [
-        "'=1",
-        "'\t@a",
-        "'-a",
-        "-1",
-        "a=1",
-    ]
 
 
 @pytest.mark.slow

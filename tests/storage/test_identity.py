@@ -26,6 +26,9 @@ TABLE = np.load("b.npy")
 
 def function(observation):
     return TABLE
+
+def late(observation):
+    return np.load("a.npy")
 """
 
 
@@ -55,7 +58,7 @@ def elsewhere(name):
 
 def test_a_module_counts_with_the_users_modules_that_it_imports(here):
     files = {"mine.py", "mine_lib/__init__.py", "mine_lib/deep.py", "mine_lib/deeper.py"}
-    assert set(digests("mine:Net")) == {*files, "state"}
+    assert set(digests("mine:Net")) == {*files, "a.npy", "state"}
     assert digests("heuristic") == {}
 
 
@@ -85,6 +88,24 @@ def test_a_change_during_the_job_stops_it(here, change):
     change()
     with pytest.raises(ConfigError, match="not as it was"):
         require_unchanged(taken)
+
+
+def test_a_file_that_is_opened_only_in_play_counts_too(here):
+    taken = digests_of(["mine:late"])
+    np.save("a", [9])
+    with pytest.raises(ConfigError, match=r"differs in a\.npy"):
+        require_unchanged(taken)
+
+
+def test_a_network_is_known_by_its_weights():
+    torch = pytest.importorskip("torch")
+
+    class Net(Policy):
+        def __init__(self, seed):
+            torch.manual_seed(seed)
+            self.network = torch.nn.Sequential(torch.nn.Linear(3, 2))
+
+    assert digests(Net(1)) == digests(Net(1)) != digests(Net(2))
 
 
 def test_a_module_that_was_edited_after_its_import_is_refused_until_it_is_reloaded(here):

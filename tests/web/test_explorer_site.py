@@ -178,9 +178,9 @@ def test_bad_folders_are_refused_and_left_as_they_were(tree, evaleco, tmp_path):
     edit(tmp_path / "newer/evaleco-site.json", site_version=2)
     before = contents(tmp_path)
     for arguments, cause in (
-        (["--export", "notes"], "not an explorer site"),
+        (["--export", "notes"], "holds no explorer site"),
         (["--export", "notes/index.html"], "is a file"),
-        (["--export", "newer"], "newer evaleco"),
+        (["--export", "newer"], "Upgrade evaleco"),
         (["--export", "site", "--port", 0], "keep one"),
         (["rnus"], "rnus is not a folder"),
         (["rnus", "--export", "site"], "rnus is not a folder"),

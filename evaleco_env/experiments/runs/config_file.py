@@ -16,12 +16,13 @@ from evaleco_env.config.scenario import Scenario
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import AREAS, DIMENSIONS, PRIVACY_TYPES, PUBLIC
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.runs.files import FORMAT_VERSION, Json
+from evaleco_env.experiments.runs.files import FORMAT_VERSION, POLICY_FILES, Json
 from evaleco_env.experiments.runs.paths import mode_of
 from evaleco_env.experiments.runs.round_record import BENCHMARK_WEIGHT
 from evaleco_env.rules.evaluator import SAMPLE_FRACTION
 from evaleco_env.rules.records import Floats
 from evaleco_env.rules.state import World
+from evaleco_env.storage.identity import Digests
 from evaleco_env.version import ENV_VERSION, __version__
 
 PROVIDER_KEYS = {
@@ -50,7 +51,7 @@ FUNDER_KEYS = {
 }
 
 
-def provenance(scenario: Scenario, policies: Mapping[str, str]) -> Json:
+def provenance(scenario: Scenario, policies: Mapping[str, str], taken: Digests) -> Json:
     """The keys that config.json and metadata.json share."""
     return {
         "format_version": FORMAT_VERSION,
@@ -58,10 +59,11 @@ def provenance(scenario: Scenario, policies: Mapping[str, str]) -> Json:
         "evaleco_version": __version__,
         "condition": scenario.condition,
         "policies": dict(policies),
+        **({POLICY_FILES: taken} if taken else {}),
     }
 
 
-def config_json(scenario: Scenario, policies: Mapping[str, str], world: World) -> Json:
+def config_json(scenario: Scenario, policies: Mapping[str, str], taken: Digests, world: World) -> Json:
     """`world` is the episode's in round 0: it knows the seed and what was drawn for it."""
     settings = scenario.config.model_dump(mode="json")
     lists = {key: value for key, value in settings.items() if isinstance(value, list | dict)}
@@ -71,7 +73,7 @@ def config_json(scenario: Scenario, policies: Mapping[str, str], world: World) -
         **_described(scenario.config, world),
     }
     return {
-        **provenance(scenario, policies),
+        **provenance(scenario, policies, taken),
         "seed": int(world.seed),
         "n_rounds": settings.pop("rounds"),
         **{key: value for key, value in settings.items() if key not in lists},

@@ -1,12 +1,12 @@
-"""The seven files of a run folder, and how each is put in place without losing anything."""
+"""The seven files of a run folder, and how a run is known by them."""
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 
-from evaleco_env.errors import ConfigError
-from evaleco_env.text_files import require_folder, write_text
+from evaleco_env.storage.folders import Earlier, Kind, read_earlier, stored_object
+from evaleco_env.storage.identity import by_policy
+from evaleco_env.text_files import write_text
 
 FORMAT_VERSION = 1
 
@@ -18,62 +18,37 @@ GROUND_TRUTH = "ground_truth.json"
 GAME_LOG = "game_log.md"
 DASHBOARD = "dashboard.png"
 RUN_FILES = (METADATA, CONFIG, ROUNDS, SUMMARY, GROUND_TRUTH, GAME_LOG, DASHBOARD)
+RESULTS = (CONFIG, SUMMARY, GROUND_TRUTH, GAME_LOG, DASHBOARD, ROUNDS)
+"""The rounds are removed first: without them no run reads as finished."""
+POLICY_FILES = "policy_files"
 
 Json = dict[str, Any]
 
 
-def require_room(folder: Path, overwrite: bool) -> None:
-    """Raise unless a run can be written here at no cost but, if asked, that of an earlier run."""
-    require_folder(folder)
-    taken = _taken(folder)
-    if not taken or holds_false_start(folder):
-        return
-    if not _holds_a_run(folder) or any((folder / name).is_dir() for name in taken):
-        raise ConfigError(
-            f"{folder} is not a run folder, but has its own {', '.join(taken)}. Choose another folder."
-        )
-    if not overwrite:
-        state = "" if holds_finished(folder) else ", which is unfinished"
-        raise ConfigError(f"{folder} already holds a run{state}. Choose another folder, or pass --overwrite.")
+def identity(config: Json) -> Json:
+    """Of the run that a config.json describes."""
+    kept = {key: config[key] for key in config if key not in ("evaleco_version", "derived", POLICY_FILES)}
+    return kept | by_policy(config.get(POLICY_FILES, {}))
 
 
-def _taken(folder: Path) -> list[str]:
-    return [name for name in RUN_FILES if os.path.lexists(folder / name)]
+def _earlier(folder: Path, metadata: Json) -> Earlier | None:
+    config, rounds = stored_object(folder / CONFIG), folder / ROUNDS
+    present = [name for name in RESULTS if (folder / name).is_file()]
+    if {"env_version", "experiment_id"} <= metadata.keys():
+        return Earlier(present, identity(config), metadata["complete"] is True and rounds.is_file())
+    has_lost_metadata = rounds.is_file() and not (folder / METADATA).exists()
+    if has_lost_metadata and ("derived" in config or (present == [ROUNDS] and not rounds.stat().st_size)):
+        return Earlier(present, identity(config), finished=False)
+    return None
 
 
-def _says_complete(folder: Path) -> bool | None:
-    """None without readable metadata. The reference model's does not say, and counts as complete."""
-    try:
-        return json.loads((folder / METADATA).read_bytes()).get("complete") is not False
-    except (OSError, ValueError, AttributeError):
-        return None
+RUN = Kind("run", METADATA, FORMAT_VERSION, _earlier)
 
 
-def holds_false_start(folder: Path) -> bool:
-    """Whether a run was stopped here before it had its config or a round, so that nothing can be lost."""
-    taken = _taken(folder)
-    is_bare = taken == [ROUNDS] or (taken == [METADATA, ROUNDS] and _says_complete(folder) is False)
-    return is_bare and (folder / ROUNDS).is_file() and not (folder / ROUNDS).stat().st_size
-
-
-def _holds_a_run(folder: Path) -> bool:
-    metadata = folder / METADATA
-    return (folder / ROUNDS).is_file() or (metadata.is_file() and b'"experiment_id"' in metadata.read_bytes())
-
-
-def holds_finished(folder: Path) -> bool:
-    """Whether a run in the folder says that it reached its end. Its rounds are not read."""
-    return bool(_says_complete(folder)) and (folder / ROUNDS).is_file()
-
-
-def holds_unfinished(folder: Path, config: Json | None = None) -> bool:
-    """Whether a run, or with `config` this very one, was begun in the folder and then stopped or killed."""
-    try:
-        metadata, stored = (json.loads((folder / name).read_bytes()) for name in (METADATA, CONFIG))
-        ours = json.loads(json.dumps(config or stored)) | {"evaleco_version": stored["evaleco_version"]}
-        return metadata["complete"] is False and stored == ours
-    except (OSError, ValueError, KeyError, TypeError):
-        return False
+def holds_unfinished(folder: Path) -> bool:
+    """Whether a run was begun in the folder, and then stopped or killed."""
+    earlier = read_earlier(folder, RUN)
+    return earlier is not None and not earlier.finished
 
 
 def write_json(path: Path, content: Json) -> None:

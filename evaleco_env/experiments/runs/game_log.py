@@ -1,14 +1,14 @@
 """game_log.md: a run told round by round, from templates."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from statistics import fmean
 
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.runs.assumptions import CAUTION, assumption_lines
 from evaleco_env.experiments.runs.files import Json
-from evaleco_env.experiments.runs.markdown import escaped
 from evaleco_env.experiments.runs.study_log import STUDY_SECTIONS, study_events
+from evaleco_env.storage.tables import Markdown, escaped, markdown_table
 
 NOTABLE_LEVER_MOVE = 0.15
 NOTABLE_SWITCHING = 0.05
@@ -16,10 +16,6 @@ NEUTRAL_SENTIMENT = 0.1
 SAFETY_MINDED_ABOVE, RESEARCH_MINDED_ABOVE = 0.35, 0.60
 
 _AREAS = {"rd": "R&D", "safety": "Safety", "product": "Product"}
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
 def _bullets(lines: Iterable[str]) -> str:
@@ -73,14 +69,14 @@ class GameLog:
         usage = accounts.from_json(summary.get("llm_usage", {}))
         why_invalid = accounts.why_invalid(usage)
         warning = [f"**INVALID RUN.** {escaped(why_invalid)}"] if why_invalid else []
-        seats = ([escaped(cell) for cell in row] for row in accounts.rows_by_seat(usage))
+        seats = accounts.rows_by_seat(usage)
         assumed = _bullets(assumption_lines(metadata.get("assumptions", {})))
         blocks = [
             f"# Game log: {escaped(metadata['condition'])}",
             *warning,
             _bullets(facts),
             *(["## Our assumptions", CAUTION, assumed] if assumed else []),
-            *(["## Language models", _table(["Seat", *accounts.HEADER], seats)] if usage else []),
+            *(["## Language models", markdown_table(["Seat", *accounts.HEADER], seats)] if usage else []),
             *self._blocks,
             "## Ending",
             *warning,
@@ -93,14 +89,14 @@ class GameLog:
 
 def _scores(record: Json, previous: Json | None) -> Iterator[str]:
     scores, ranked = record["scores"], _ranked(record["scores"])
-    yield _table(
+    yield markdown_table(
         ["Rank", "Provider", "Score", "Change", "True capability", *_AREAS.values()],
         (
             [
                 str(rank),
-                escaped(name),
+                name,
                 f"{scores[name]:.3f}",
-                f"{scores[name] - previous['scores'][name]:+.3f}" if previous else "",
+                Markdown(f"{scores[name] - previous['scores'][name]:+.3f}") if previous else "",
                 f"{fmean(record['capability_vectors'][name].values()):.3f}",
                 *(f"{record['strategies'][name][area]:.0%}" for area in _AREAS),
             ]
@@ -108,9 +104,9 @@ def _scores(record: Json, previous: Json | None) -> Iterator[str]:
         ),
     )
     if by_benchmark := record.get("per_benchmark_scores"):
-        yield _table(
-            ["Benchmark", *map(escaped, ranked)],
-            ([escaped(b), *(f"{row[name]:.3f}" for name in ranked)] for b, row in by_benchmark.items()),
+        yield markdown_table(
+            ["Benchmark", *ranked],
+            ([b, *(f"{row[name]:.3f}" for name in ranked)] for b, row in by_benchmark.items()),
         )
 
 
@@ -161,9 +157,13 @@ def _standings(summary: Json) -> str:
     rows = []
     for rank, (name, score) in enumerate(summary["leaderboard"], 1):
         each = summary["provider_summaries"][name]
-        figures = f"{each['capability_growth']:+.3f}", f"{each['mean_rd']:.0%}", f"{each['mean_safety']:.0%}"
-        rows.append([str(rank), escaped(name), f"{score:.3f}", *figures])
-    return _table(["Rank", "Provider", "Score", "Capability growth", "Mean R&D", "Mean safety"], rows)
+        figures = (
+            Markdown(f"{each['capability_growth']:+.3f}"),
+            f"{each['mean_rd']:.0%}",
+            f"{each['mean_safety']:.0%}",
+        )
+        rows.append([str(rank), name, f"{score:.3f}", *figures])
+    return markdown_table(["Rank", "Provider", "Score", "Capability growth", "Mean R&D", "Mean safety"], rows)
 
 
 def _findings(summary: Json) -> Iterator[str]:

@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evaleco_env.config import opening
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import DIMENSIONS, LEVERS, SAFETY_DIMENSION
 from evaleco_env.experiments.runs.reader import Record, Run
+from evaleco_env.experiments.statistics import correlation
 
-LEAST_SPREAD = 1e-6
-"""A correlation is undefined when either standard deviation is at most this."""
 RELIABILITY_WINDOW = 3  # rounds
 EVALUATOR = "__EVALUATOR__"
 """Stands among the providers, for money that funders give to the evaluator."""
@@ -81,14 +81,6 @@ def weighted_mean(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
         return (values * shares).sum(axis=-1) / shares.sum(axis=-1)
 
 
-def correlation(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Pearson's, over the last axis."""
-    a, b = (each - each.mean(axis=-1, keepdims=True) for each in (first, second))
-    spread_a, spread_b = a.std(axis=-1), b.std(axis=-1)
-    defined = (spread_a > LEAST_SPREAD) & (spread_b > LEAST_SPREAD)
-    return (a * b).mean(axis=-1) / np.where(defined, spread_a * spread_b, np.nan)
-
-
 def score_reliability(run: Run) -> np.ndarray:
     """The trailing mean of the correlation across providers of score with satisfaction: [round]."""
     each_round = correlation(by_provider(run, "scores"), satisfaction(run))
@@ -133,7 +125,9 @@ def _segments(run: Run) -> tuple[np.ndarray, np.ndarray] | None:
     if stored := run.config.get("consumer_segments"):
         needs = [_vector(stored[name]["need_weights"]) for name in segments]
     else:
-        table = {profile.name: np.array(profile.needs) for profile in Config().profiles}
+        is_homogeneous = run.config.get("homogeneous_consumers", "homogeneous_consumers" in run.condition)
+        world = Config(homogeneous_consumers=bool(is_homogeneous))
+        table = {segment.profile.name: np.array(segment.needs) for segment in opening.segments(world)}
         if any(segment["use_case"] not in table for segment in segments.values()):
             return None
         needs = [table[segment["use_case"]] for segment in segments.values()]

@@ -9,6 +9,7 @@ from evaleco_env.config.terms import AREAS, DIMENSIONS
 from evaleco_env.experiments.runs.cast import Cast
 from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.rounding import named, rounded
+from evaleco_env.experiments.statistics import rank_correlation
 from evaleco_env.rules.state import World
 
 
@@ -94,10 +95,8 @@ class Summary:
 
 
 def _rank_correlation(first: dict[str, float], second: dict[str, float]) -> float | None:
-    """Spearman's, with mean ranks for ties. Importing scipy.stats would take longer than the run."""
-    values = np.array([list(first.values()), list(second.values())])
-    ranks = np.sign(values[:, :, None] - values[:, None, :]).sum(axis=-1)  # centred, and doubled
-    return rounded(np.corrcoef(ranks)[0, 1]) if ranks.any(axis=1).all() else None
+    found = rank_correlation(list(first.values()), list(second.values()))
+    return None if np.isnan(found) else rounded(float(found))
 
 
 def ground_truth(cast: Cast, world: World) -> Json:

@@ -9,6 +9,7 @@ from pathlib import Path
 from evaleco_env.config.scenario import Scenario
 from evaleco_env.experiments.llm.seating import player
 from evaleco_env.seats.policy_names import DEFAULT_POLICY
+from evaleco_env.storage.identity import Digests
 
 DEFAULT_ROOT = Path("runs")
 DEFAULT_BUCKET = "sandbox"
@@ -40,6 +41,12 @@ def run_name(scenario: Scenario, policies: Mapping[str, str]) -> str:
     if not changed and not seated:
         return scenario.condition
     return f"{scenario.condition}-{short_digest(json.dumps([changed, seated], sort_keys=True))}"
+
+
+def variant(scenario: Scenario, policies: Mapping[str, str], taken: Digests) -> str:
+    """The run's name, with a digest of its policies' files: one name may stand for several policies."""
+    name, made_of = run_name(scenario, policies), {player(policy): taken[policy] for policy in taken}
+    return f"{name}-{short_digest(json.dumps(made_of, sort_keys=True))}" if made_of else name
 
 
 def mode_of(policies: Mapping[str, str]) -> str:

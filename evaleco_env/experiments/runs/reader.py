@@ -185,17 +185,12 @@ def _folder_of(path: Path) -> Path:
 
 
 def _lines(path: Path) -> Iterator[bytes]:
-    """The file's lines in UTF-8, without a byte-order mark. Windows PowerShell saves UTF-16."""
+    """Without a byte-order mark. They are not decoded yet, since a kill can cut a character in two."""
     if not path.is_file():
         raise ConfigError(f"{path.parent} is not a whole run folder: it has no {path.name}.")
     with path.open("rb") as file:
-        start = file.read(len(codecs.BOM_UTF8))
-        file.seek(len(start) if start == codecs.BOM_UTF8 else 0)
-        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            yield from file.read().decode("utf-16", "replace").encode().splitlines(keepends=True)
-        else:
-            for line in file:
-                yield from line.splitlines(keepends=True)
+        for line in file:
+            yield from line.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
 
 
 def _parse(data: bytes, path: Path, first_line: int = 1) -> Record:
@@ -218,10 +213,7 @@ def _read_object(path: Path) -> Record:
 
 def _read_header(path: Path) -> Record:
     header = _read_object(path)
-    version = header.get("format_version", 1)
-    if not isinstance(version, int) or isinstance(version, bool) or version < 1:
-        raise ConfigError(f"{path}: format_version should be a whole number from 1, not {version!r}.")
-    require_known_version(path, version, FORMAT_VERSION, "Upgrade evaleco to open it.")
+    require_known_version(path, header.get("format_version"), FORMAT_VERSION, "Upgrade evaleco to open it.")
     return header
 
 

@@ -23,6 +23,12 @@ class Skipped(NamedTuple):
     path: str
     reason: str
 
+    @classmethod
+    def of(cls, folder: Path, path: str, error: Exception) -> "Skipped":
+        """The reason is published, so it must not carry the user's own directories."""
+        reason = f"{error.strerror}." if isinstance(error, OSError) else str(error)
+        return cls(path, reason.replace(str(folder), path, 1) if folder.parts else reason)
+
 
 class Registry(NamedTuple):
     entries: list[Record]
@@ -59,9 +65,7 @@ def build_registry(tree: Path, folders: list[Path], report: Callable[[int], None
             with reporting_damage(run):
                 registry.entries.append(_entry(run, path))
         except (ConfigError, OSError) as error:
-            # The reason is published with the data, so it must not carry the user's own directories.
-            reason = str(error).replace(str(folder), path, 1) if folder.parts else str(error)
-            registry.skipped.append(Skipped(path, reason))
+            registry.skipped.append(Skipped.of(folder, path, error))
         if report:
             report(done)
     registry.entries.sort(key=lambda e: (e["tier"], e["model"], e["variant"], e["seed"], e["path"]))

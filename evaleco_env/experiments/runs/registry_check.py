@@ -9,6 +9,7 @@ import numpy as np
 
 from evaleco_env.experiments.runs import metrics
 from evaleco_env.experiments.runs.reader import Record, Run
+from evaleco_env.experiments.statistics import rank_correlation
 
 TOLERANCE = 2e-4
 """Both files round to 4 decimals, and a summary may have been made before the rounds were rounded."""
@@ -62,8 +63,7 @@ def _recomputed(run: Run) -> Record:
         }
         scores, shares = metrics.by_provider(run, "scores")[-1], metrics.market_shares(run)[-1]
         if len(set(scores)) == len(set(shares)) == len(scores) > 2:  # rounding can make a tie of its own
-            ranks = (each.argsort().argsort() for each in (scores, shares))
-            found["validity_correlation"] = float(metrics.correlation(*ranks))
+            found["validity_correlation"] = float(rank_correlation(scores, shares))
     if funders := last.get("funder_data"):
         found["funder_summary"] = {
             "total_funding_deployed": np.nansum(metrics.series(run, "funder_data", "total_funding")),

@@ -1,8 +1,10 @@
 """The four files that describe a tree of runs: registry, manifest, README and datasheet."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from hashlib import sha256
 from importlib.resources import files
@@ -13,11 +15,12 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined
 
 from evaleco_env.config.schema import Config
-from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.runs.markdown import escaped
 from evaleco_env.experiments.runs.metrics import FINAL_FIGURES
 from evaleco_env.experiments.runs.reader import Record
 from evaleco_env.experiments.runs.registry import REGISTRY_VERSION, Registry
+from evaleco_env.format_versions import require_known_version
+from evaleco_env.storage.folders import Earlier, Kind, Output
+from evaleco_env.storage.tables import escaped
 from evaleco_env.text_files import write_text
 from evaleco_env.version import __version__
 
@@ -29,30 +32,22 @@ MOST_SEED_RANGES = 12
 _SEAL = "<!-- Written by evaleco index, which leaves this file alone once it is edited. {} -->\n"
 
 
-def earlier_manifest(folder: Path) -> Record:
-    """What an earlier index left in `folder`. Refuses a folder whose registry is somebody else's."""
-    registry, manifest = folder / REGISTRY, folder / MANIFEST
-    earlier = _our_object(manifest, manifest.read_bytes()) if manifest.exists() else {}
-    if registry.exists():
-        with registry.open("rb") as lines:
-            if first := lines.readline().strip():
-                _our_object(registry, first)
-    return earlier
+def _earlier(folder: Path, manifest: Record) -> Earlier | None:
+    if (folder / MANIFEST).exists() and "registry_version" not in manifest:
+        return None
+    own = [page for page in PAGES if _is_sealed(folder / page)]
+    with suppress(OSError, json.JSONDecodeError, UnicodeError, LookupError, TypeError):
+        with (folder / REGISTRY).open("rb") as lines:
+            version = json.loads(lines.readline())["registry_version"]
+        require_known_version(folder / REGISTRY, version, REGISTRY_VERSION)
+        own.append(REGISTRY)
+    return Earlier(own, manifest) if own or manifest else None
 
 
-def _our_object(path: Path, data: bytes) -> Record:
-    try:
-        stored = json.loads(data)
-    except ValueError:
-        stored = None
-    if not isinstance(stored, dict) or not isinstance(version := stored.get("registry_version"), int):
-        raise ConfigError(f"{path} was not written by {GENERATOR}. Move it, or choose a folder with --out.")
-    if version > REGISTRY_VERSION:
-        raise ConfigError(
-            f"{path} has registry_version {version}, and this evaleco writes {REGISTRY_VERSION}. "
-            "Upgrade evaleco, or choose a folder with --out."
-        )
-    return stored
+def index_output(folder: Path) -> Output:
+    """The identity of what it finds there is that index's whole manifest."""
+    kind = Kind("index", MANIFEST, REGISTRY_VERSION, _earlier, version_key="registry_version")
+    return Output(folder, kind, [REGISTRY], overwrite=True)
 
 
 def make_manifest(registry: Registry, name: str, licence: str | None, repository: str | None) -> Record:
@@ -86,17 +81,20 @@ def _distinct(entries: Iterable[Record], key: str) -> list[Any]:
     return sorted({entry[key] for entry in entries} - {None, ""})
 
 
-def write_index(folder: Path, registry: Registry, manifest: Record) -> list[str]:
+def write_index(output: Output, registry: Registry, manifest: Record) -> list[str]:
     """Write the four files. Returns the pages that were left alone, because the user wrote or edited them."""
     texts = {
         REGISTRY: "".join(json.dumps(entry) + "\n" for entry in registry.entries),
         MANIFEST: json.dumps(manifest, indent=2) + "\n",
     }
-    kept = [page for page in PAGES if not _may_replace(folder / page)]
-    texts |= {page: _sealed(_render(PAGES[page], registry, manifest)) for page in PAGES if page not in kept}
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in texts.items():
-        write_text(folder / name, text)
+    with output.draft() as draft:
+        pages = (output.path / page for page in PAGES)
+        kept = [page.name for page in pages if os.path.lexists(page) and not _is_sealed(page)]
+        texts |= {
+            page: _sealed(_render(PAGES[page], registry, manifest)) for page in PAGES if page not in kept
+        }
+        for name, text in texts.items():
+            write_text(draft / name, text)
     return kept
 
 
@@ -104,10 +102,8 @@ def _sealed(page: str) -> str:
     return _SEAL.format(sha256(page.encode()).hexdigest()[:16]) + page
 
 
-def _may_replace(path: Path) -> bool:
-    if not path.is_file():
-        return not path.exists() and not path.is_symlink()
-    text = path.read_text("utf-8-sig", errors="replace")
+def _is_sealed(path: Path) -> bool:
+    text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
     return text == _sealed(text.partition("\n")[2])
 
 

@@ -7,20 +7,29 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from evaleco_env import plugins
 from evaleco_env.config.conditions import CONDITIONS, Condition
 from evaleco_env.config.edits import edit
 from evaleco_env.config.scenario import Scenario, parse_condition
 from evaleco_env.config.schema import Config
 from evaleco_env.config.terms import ROLES
+from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count, require_name
-from evaleco_env.experiments.runs import files
+from evaleco_env.experiments.llm.seating import makes_calls
+from evaleco_env.experiments.runs import files, metrics
 from evaleco_env.experiments.runs.config_file import digest
-from evaleco_env.experiments.runs.files import FORMAT_VERSION, Json
-from evaleco_env.experiments.runs.reader import condition_in_path
+from evaleco_env.experiments.runs.files import FORMAT_VERSION, POLICY_FILES, Json
+from evaleco_env.experiments.runs.paths import run_name
+from evaleco_env.experiments.runs.reader import condition_in_path, read_run
 from evaleco_env.experiments.runs.reference_config import COOLDOWN, INERT_KEYS, INTERVAL, Translation
+from evaleco_env.experiments.runs.registry_check import TOLERANCE
+from evaleco_env.experiments.runs.unused import require_used
+from evaleco_env.format_versions import require_known_version
 from evaleco_env.seats.policy_names import DEFAULT_POLICY, FAMILIES, is_llm, make_policy, split_options
 from evaleco_env.seats.seeds import LARGEST_SEED
+from evaleco_env.storage.identity import Digests, by_policy, differences, digests_of
 from evaleco_env.text_files import read_text, without_repeats
 from evaleco_env.version import ENV_VERSION
 
@@ -50,13 +59,17 @@ class Repeat:
     scenario: Scenario
     seed: int
     policies: dict[str, str]  # those that are not the heuristic
+    taken: Digests  # of the policies, as they are now
     remarks: list[str]  # what the user should know about how the file was read
 
 
-def read_repeat(path: Path, changes: Mapping[str, Any], *, allow_import: bool = False) -> Repeat:
+def read_repeat(
+    path: Path, changes: Mapping[str, Any], *, allow_import: bool = False, allow_edited: bool = False
+) -> Repeat:
     """The run in a folder or a config.json, with `changes` under our names or the reference model's."""
     file = path / files.CONFIG if path.is_dir() else path
     stored, changes = _read(file), dict(changes)
+    require_known_version(file, stored.get("format_version"), FORMAT_VERSION, "Upgrade evaleco to repeat it.")
     remarks: list[str] = []
     try:
         if "format_version" in stored:
@@ -68,17 +81,48 @@ def read_repeat(path: Path, changes: Mapping[str, Any], *, allow_import: bool = 
             seed, policies = stored.pop("seed", REFERENCE_SEED), {}
             config, parts = _reference_config(stored, remarks), _parts_in_path(file)
         seed = require_count("seed", seed, 0, LARGEST_SEED)
+        then = _object(stored, POLICY_FILES) if POLICY_FILES in stored else None
     except ConfigError as error:
         raise ConfigError(f"{file}: {error}") from None
-    seed = require_count("seed", changes.pop("seed", seed), 0, LARGEST_SEED)
-    scenario = _labelled(edit(config, _in_our_terms(changes)), parts)
+    new_seed = require_count("seed", changes.pop("seed", seed), 0, LARGEST_SEED)
+    changes = _in_our_terms(changes)
+    scenario = _labelled(edit(config, changes), parts)
+    require_used(
+        [Scenario.of("baseline", config.model_dump(mode="json"), **changes)], policies, policies.values()
+    )
     if dropped := [part for part in parts if part not in scenario.parts]:
         remarks.append(
             f"The settings differ from {'+'.join(dropped)}, so the run is named {scenario.condition}."
         )
     if not allow_import:
         _require_no_code(policies.values())
-    return Repeat(scenario, seed, policies, remarks)
+    taken = digests_of(policies.values())
+    if taken and not allow_edited:
+        if then is None:
+            edited = _plays_otherwise(file.parent, _labelled(config, parts), seed, policies, taken)
+        else:
+            edited = "; ".join(differences(by_policy(then), by_policy(taken)))
+        if edited:
+            raise ConfigError(
+                f"This would not repeat {path}: it differs in {edited}. "
+                "Restore the policy, or pass --allow-edited to play it as it is now."
+            )
+    return Repeat(scenario, new_seed, policies, taken, remarks)
+
+
+def _plays_otherwise(folder: Path, scenario: Scenario, seed: int, policies: Json, taken: Digests) -> str:
+    """For a run that stored no digests, its rounds tell. A language model's record would tell by itself."""
+    try:
+        run = read_run(folder, detail=False)
+    except ConfigError:
+        return ""
+    is_as_played = (run.seed, run.variant) == (seed, run_name(scenario, policies))
+    if not (is_as_played and run.rounds) or makes_calls(policies.values()):
+        return ""
+    trace = play(scenario, seed, policies, record=("score", "market_share"))
+    now = np.stack([trace.score, trace.market_share])[:, 0, : len(run.rounds)][..., trace.present]
+    then = np.stack([metrics.by_provider(run, "scores"), metrics.market_shares(run)])
+    return f"the play of {', '.join(taken)}" if (abs(now - then) > TOLERANCE).any() else ""
 
 
 def _read(file: Path) -> Json:
@@ -101,10 +145,6 @@ def _object(stored: Json, key: str) -> Json:
 
 
 def _policies(stored: Json) -> dict[str, str]:
-    if stored["format_version"] != FORMAT_VERSION:
-        raise ConfigError(
-            f"it has format_version {stored['format_version']!r}, and this evaleco reads {FORMAT_VERSION}."
-        )
     policies = _object(stored, "policies")
     for agent, name in policies.items():
         require_name("role", agent.rstrip("0123456789").removesuffix("_"), ROLES)
@@ -124,7 +164,7 @@ def _own_config(stored: Json) -> Config:
     world, derived = _object(stored, "world"), _object(stored, "derived")
     plain = [key for key in Config.model_fields if key not in world and key != "rounds"]
     for key in stored:
-        require_name("setting", key, [*plain, "n_rounds", *derived, *_BOOKKEEPING])
+        require_name("setting", key, [*plain, "n_rounds", *derived, *_BOOKKEEPING, POLICY_FILES])
     for key, written in derived.items():
         if key not in stored or digest(stored[key]) != written:
             source = _SOURCES.get(key, "policies" if key == "llm_mode" else "the settings")

@@ -16,7 +16,7 @@ from evaleco_env.envs.game import Game, Recipe
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.experiments.llm import seating
 from evaleco_env.experiments.llm.calling import RECORD, Calling, scope
-from evaleco_env.experiments.runs import files, overwriting
+from evaleco_env.experiments.runs import files
 from evaleco_env.experiments.runs.assumptions import stated_assumptions
 from evaleco_env.experiments.runs.cast import Cast
 from evaleco_env.experiments.runs.config_file import config_json, provenance
@@ -24,12 +24,14 @@ from evaleco_env.experiments.runs.files import Json
 from evaleco_env.experiments.runs.game_log import GameLog
 from evaleco_env.experiments.runs.llm_account import Account, Used
 from evaleco_env.experiments.runs.outcome import Summary, ground_truth
-from evaleco_env.experiments.runs.paths import DEFAULT_BUCKET, mode_of, run_name
+from evaleco_env.experiments.runs.paths import DEFAULT_BUCKET, mode_of, variant
 from evaleco_env.experiments.runs.reader import Run, read_run
 from evaleco_env.experiments.runs.round_record import round_record
 from evaleco_env.seats.lineup import Note, policy_label
 from evaleco_env.seats.seeds import as_seeds
-from evaleco_env.text_files import locked, replacing, unused, write_text, writing
+from evaleco_env.storage.folders import Output
+from evaleco_env.storage.identity import Digests, digests_of, require_unchanged
+from evaleco_env.text_files import replacing, unused, write_text, writing
 
 _CLOSING_ROLES = ("regulator", "funder")  # their decisions belong to the round seen, the others' to the next
 
@@ -45,14 +47,18 @@ def write_run(
     bucket: str = DEFAULT_BUCKET,
     calling: Calling | None = None,
     call_scope: str | None = None,
+    taken: Digests | None = None,
     progress: Callable[[int], None] = lambda rounds: None,
 ) -> None:
     """Play an episode into `folder`. Without `draw` there is no dashboard.
 
     Bad input is refused before anything is written. metadata.json says `complete` only at the very end.
     An unfinished run of language models is resumed: it is played again, on the replies in its record.
+    `taken` has the policies' digests, if a larger job has taken them already.
     """
     policies, calling = seating.all_pinned(policies or {}), calling or Calling()
+    if taken is None:
+        taken = digests_of(name for name in policies.values() if isinstance(name, str))
     game = Game(Recipe((scenario,), (), policies))
     makes_calls = any(team.waits for team in game.teams)
     if makes_calls:
@@ -61,40 +67,34 @@ def write_run(
     else:
         game.reset([seed])
     seated = {agent: policy_label(policy) for agent, policy in game.policies.items()}
-    config = config_json(scenario, seated, game.engine.snapshot(0))
+    taken = {name: found for name, found in taken.items() if name in seated.values()}
+    require_unchanged(taken)
+    config = config_json(scenario, seated, taken, game.engine.snapshot(0))
     cast = Cast(game.engine.config(0))
-    metadata = _metadata(scenario, config["seed"], seated, bucket) | {"actors": cast.actors}
+    metadata = _metadata(scenario, config["seed"], seated, taken, bucket) | {"actors": cast.actors}
     if call_scope is not None:
         metadata["llm_scope"] = call_scope
 
-    def resumes() -> bool:
-        return makes_calls and files.holds_unfinished(folder, config)
-
-    files.require_room(folder, overwrite or resumes())
-    folder.mkdir(parents=True, exist_ok=True)
-    with locked(folder, "writing a run"), ExitStack() as stack:
-        is_resumed = resumes()
-        replaces = overwrite or is_resumed
-        files.require_room(folder, replaces)  # again, now that nobody else can write
-        overwriting.keep_spare(folder)
-        if not is_resumed or (calling.is_offline and calling.replays):  # a repeat follows what it replays
+    output = Output(
+        folder, files.RUN, files.RESULTS, files.identity(config) if makes_calls else None, overwrite
+    )
+    with output.claimed(), ExitStack() as stack:
+        if replaces := overwrite or output.earlier is not None:
+            output.keep_spare(RECORD)
+        is_repeat = calling.is_offline and calling.replays  # which follows what it replays
+        if (makes_calls or output.earlier) and (is_repeat or not output.resumes):
             _set_record_aside(folder, calling)
         if makes_calls:
             stack.enter_context(calling.recorded_in(folder / RECORD))
             stack.enter_context(scope(call_scope))
             game.reset([seed])
         if replaces:
-            overwriting.clear(folder, is_resumed)
-        elif files.holds_false_start(folder):
-            for name in (files.METADATA, files.ROUNDS):
-                (folder / name).unlink(missing_ok=True)
+            output.clear(but=(files.METADATA, files.CONFIG) if output.resumes else ())
         try:
             _write_files(folder, game, cast, config, metadata, draw, progress)
         except EvalEcoError as error:
             files.write_json(folder / files.METADATA, metadata | {"complete": False, "stopped": str(error)})
             raise
-        if replaces:
-            overwriting.drop_spare(folder)
 
 
 def _write_files(
@@ -107,10 +107,9 @@ def _write_files(
     progress: Callable[[int], None],
 ) -> None:
     summary, log, account = Summary(), GameLog(metadata), Account(cast.seats)
-    # Only one of two runs that start together can create this file.
+    files.write_json(folder / files.METADATA, metadata)
+    files.write_json(folder / files.CONFIG, config)
     with writing(path := folder / files.ROUNDS), path.open("x", encoding="utf-8", newline="\n") as rounds:
-        files.write_json(folder / files.METADATA, metadata)
-        files.write_json(folder / files.CONFIG, config)
         for record, used in play_rounds(game, cast):
             if used:
                 record |= account.add(used)
@@ -162,13 +161,15 @@ def play_rounds(game: Game, cast: Cast) -> Iterator[tuple[Json, list[Used]]]:
     yield round_record(cast, world, None, notes), used
 
 
-def _metadata(scenario: Scenario, seed: int, policies: Mapping[str, str], bucket: str) -> Json:
+def _metadata(
+    scenario: Scenario, seed: int, policies: Mapping[str, str], taken: Digests, bucket: str
+) -> Json:
     mode = mode_of(policies)
     vendors, models = seating.vendors_and_models(policies.values())
     return {
-        **provenance(scenario, policies),
+        **provenance(scenario, policies, taken),
         "complete": False,
-        "variant": run_name(scenario, policies),
+        "variant": variant(scenario, policies, taken),
         "mode": mode,
         "bucket": bucket,
         "experiment_id": f"seed_{seed}",

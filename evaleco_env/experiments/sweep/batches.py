@@ -19,6 +19,7 @@ from evaleco_env.experiments.sweep.grid import Cell, Grid, as_text
 from evaleco_env.rules.params import sizes_of
 from evaleco_env.rules.threads import set_threads
 from evaleco_env.seats.seat import seats_of
+from evaleco_env.storage.identity import require_unchanged
 from evaleco_env.version import __version__
 
 MOST_SEEDS = 256
@@ -84,14 +85,21 @@ def rehearse(grid: Grid, calling: Calling) -> None:
 
 def play_batch(batch: Batch, record: Path | None = None) -> Played:
     """`record` is where the calls of a language model are going."""
-    cell = batch.cell
     try:
-        with scope(cell.call_scope):
-            trace = play(cell.scenario, batch.seeds, cell.policies, record=table.RECORDED)
-        run_files = _run_files(batch, record) if batch.run_folder else {}
+        rows, run_files = rows_of(batch), _run_files(batch, record) if batch.run_folder else {}
     except EvalEcoError as error:
-        raise type(error)(f"In {cell}: {error}") from error
-    return Played(table.rows(batch.columns, cell, trace, batch.run_folder), run_files)
+        raise type(error)(f"In {batch.cell}: {error}") from error
+    return Played(rows, run_files)
+
+
+def rows_of(batch: Batch) -> bytes:
+    """The policies are checked here, which may be another process or machine, and on both sides of play."""
+    cell = batch.cell
+    require_unchanged(cell.taken)
+    with scope(cell.call_scope):
+        trace = play(cell.scenario, batch.seeds, cell.policies, record=table.RECORDED)
+    require_unchanged(cell.taken)
+    return table.rows(batch.columns, cell, trace, batch.run_folder)
 
 
 def count_calls(batch: Batch) -> None:
@@ -123,6 +131,7 @@ def _run_files(batch: Batch, record: Path | None) -> dict[str, bytes]:
             bucket="sweeps",
             calling=calling,
             call_scope=label,
+            taken=cell.taken,
         )
         files = (path for path in folder.rglob("*") if path.is_file())
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}

@@ -1,48 +1,81 @@
 """A sweep's folder. Whatever is in it got its name by a rename, so it is whole or it is absent."""
 
+import csv
+import io
 import json
 import os
-import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from itertools import chain
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
+from math import isclose
 from pathlib import Path
 
-from evaleco_env.experiments.sweep.batches import Batch, Played
-from evaleco_env.experiments.sweep.manifest import Manifest, require_same_sweep
-from evaleco_env.experiments.sweep.table import header
-from evaleco_env.text_files import locked, require_empty, writing
+from evaleco_env.errors import ConfigError
+from evaleco_env.experiments.sweep.batches import Batch, Played, batches_of, rows_of
+from evaleco_env.experiments.sweep.grid import Grid
+from evaleco_env.experiments.sweep.manifest import (
+    MANIFEST,
+    SWEEP,
+    TABLE,
+    UNFINISHED,
+    identity_of,
+    manifest_of,
+)
+from evaleco_env.storage.folders import Output
+from evaleco_env.storage.tables import csv_text
+from evaleco_env.text_files import writing
+
+_OTHER_ARITHMETIC = 1e-6  # how far a figure may move on another processor
 
 
 class SweepFolder:
-    def __init__(self, path: Path, manifest: Manifest) -> None:
-        self.path, self._manifest = path, manifest
-        self.table = path / "table.csv"
-        self._manifest_file = path / "sweep.json"
-        self._unfinished = path / "unfinished"  # a part for each batch played, until the table replaces them
-        self._draft = path / ".sweep-draft"  # where things are written before they get their name
+    """Making one raises unless the folder is new, is empty, or holds this very sweep."""
 
-    def require_ours(self) -> None:
-        """Raise unless the folder is new, is empty, or holds this very sweep."""
-        if self._manifest_file.is_file():
-            require_same_sweep(self._manifest_file, self._manifest, self.table.exists())
-        else:
-            require_empty(self.path, "It holds no sweep; choose another folder.")
+    def __init__(self, path: Path, grid: Grid) -> None:
+        self.path, self.table = path, path / TABLE
+        self._grid, self._manifest = grid, manifest_of(grid)
+        self._unfinished = path / UNFINISHED  # a part for each batch played, until the table replaces them
+        self._output = Output(path, SWEEP, [TABLE], identity_of(grid, self._manifest))
+        earlier = self._output.earlier
+        self._is_version_1 = earlier is not None and "worlds" not in earlier.identity
+        if self._is_version_1:
+            self._require_same_rows()
+
+    def _require_same_rows(self) -> None:
+        """Version 1 recorded neither every setting nor users' modules, so each cell's first rows tell."""
+        firsts = (each for each in batches_of(self._grid, None) if each.seeds[0] == self._grid.seeds[0])
+        with (
+            self.table.open(encoding="utf-8-sig", newline="")
+            if self.table.exists()
+            else io.StringIO() as file
+        ):
+            table, passed = csv.DictReader(file), 0
+            for batch in firsts:
+                if batch.cell.call_scope is not None or not (self.table.exists() or self.has(batch)):
+                    continue
+                stored = list(
+                    islice(table, batch.first_row - passed, batch.first_row - passed + len(batch.seeds))
+                )
+                passed = batch.first_row + len(batch.seeds)
+                then = stored if self.table.exists() else _parsed(batch, self._part(batch).read_bytes())
+                now = _parsed(batch, rows_of(batch))
+                if len(then) != len(now) or not all(map(_agree, then, now)):
+                    raise ConfigError(
+                        f"{self.path} holds a different sweep: its rows of {batch.cell} are not those that "
+                        "these settings and policies give. Choose another folder, or repeat that job."
+                    )
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
         """Make the folder this sweep's, and keep other processes out of it."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        with locked(self.path, "running a sweep"):
-            self.require_ours()
-            shutil.rmtree(self._draft, ignore_errors=True)
-            self._draft.mkdir()
-            try:
-                if not self._manifest_file.exists():
-                    self._publish(self._manifest_file, [json.dumps(self._manifest, indent=2).encode(), b"\n"])
-                yield
-            finally:
-                shutil.rmtree(self._draft, ignore_errors=True)
+        with self._output.claimed(), self._output.scratch() as self._draft:
+            if self._is_version_1:  # language models' rows were not checked; their record plays them again
+                for batch in batches_of(self._grid, None):
+                    if batch.cell.call_scope is not None:
+                        self._part(batch).unlink(missing_ok=True)
+            if self._is_version_1 or not self._output.resumes:
+                self._publish(self.path / MANIFEST, [json.dumps(self._manifest, indent=2).encode(), b"\n"])
+            yield
 
     def has(self, batch: Batch) -> bool:
         """Whether the batch is stored. A part that was cut short since counts as missing."""
@@ -64,11 +97,17 @@ class SweepFolder:
 
     def finish(self, batches: Iterable[Batch]) -> None:
         """Join the parts into the table."""
-        if not self.table.exists():
-            parts = (self._part(batch).read_bytes() for batch in batches)
-            self._publish(self.table, chain([header(self._manifest["columns"])], parts))
-        for spent in (self._unfinished, self._draft):
-            shutil.rmtree(spent, ignore_errors=True)
+        parts = (self._part(batch).read_bytes() for batch in batches)
+        self._publish(self.table, chain([csv_text([self._manifest["columns"]]).encode()], parts))
+
+    def tidy(self) -> None:
+        """Once there is a table. A sweep that was killed at its very end may have left a draft too."""
+        if self._unfinished.exists() or any(self.path.glob(".sweep.*")):
+            with self._output.claimed(), self._output.scratch():
+                for part in self._unfinished.glob("*.part"):
+                    part.unlink()
+                with suppress(OSError):
+                    self._unfinished.rmdir()
 
     def _part(self, batch: Batch) -> Path:
         return self._unfinished / f"{batch.first_row:08d}+{len(batch.seeds)}.part"
@@ -77,6 +116,21 @@ class SweepFolder:
         with writing(path):
             _write(self._draft / "file", chunks)
         (self._draft / "file").replace(path)
+
+
+def _parsed(batch: Batch, rows: bytes) -> list[dict[str, str]]:
+    return list(csv.DictReader(io.StringIO(rows.decode(), newline=""), batch.columns))
+
+
+def _agree(then: dict[str, str], now: dict[str, str]) -> bool:
+    """In every figure that both have."""
+    for column in then.keys() & now.keys():
+        with suppress(ValueError):
+            if not isclose(
+                float(then[column] or "inf"), float(now[column] or "inf"), abs_tol=_OTHER_ARITHMETIC
+            ):
+                return False
+    return True
 
 
 def _write(path: Path, chunks: Iterable[bytes]) -> None:

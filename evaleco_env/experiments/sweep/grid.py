@@ -5,16 +5,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice, product
+from itertools import chain, islice, product
 from math import prod
 from typing import Any, Self
 
-from evaleco_env.config.edits import require_setting
+from evaleco_env.config.edits import require_setting, setting_of, value_of
 from evaleco_env.config.scenario import ConfigLike, Scenario, make_config, parse_condition
 from evaleco_env.config.schema import Config
 from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.experiments.llm import calling, seating
+from evaleco_env.experiments.runs.unused import require_used
 from evaleco_env.seats.seeds import LARGEST_SEED, is_many
+from evaleco_env.storage.identity import Digests, digests_of
 
 MAX_RUNS = 10_000_000
 MAX_CELLS = 10_000
@@ -29,6 +31,7 @@ class Cell:
     scenario: Scenario
     values: Mapping[str, Any]  # of the varied settings, as the config holds them, in JSON's types
     policies: Mapping[str, str]  # by agent or role
+    taken: Digests  # of those policies
     call_scope: str | None = None  # if a language model plays
 
     def __str__(self) -> str:
@@ -44,6 +47,7 @@ class Grid:
     cells: tuple[Cell, ...]
     seeds: Sequence[int]
     run_folders: bool
+    taken: Digests
 
     @classmethod
     def of(
@@ -65,7 +69,11 @@ class Grid:
             parse_condition(name)
         for key in (*settings, *varied):
             require_setting(key)
-            if key in settings and key in varied:
+        base = make_config(config=config)
+        _require_distinct("varied setting", (_column(key, base).casefold() for key in varied))
+        varied = {_column(key, base): values for key, values in varied.items()}
+        for key in settings:
+            if _column(key, base).casefold() in map(str.casefold, varied):
                 raise ConfigError(f"{key} is both set and varied; choose one.")
         for seat, choices in seated.items():
             if not all(isinstance(choice, str) for choice in choices):
@@ -75,10 +83,12 @@ class Grid:
                 )
             seated[seat] = [seating.pinned(choice) for choice in choices]
             seating.require_apart(seated[seat])
-        base = make_config(config=config)
-        cells = tuple(_cells(base, settings, names, varied, seated))
+        taken = digests_of(name for choices in seated.values() for name in choices)
+        cells = tuple(_cells(base, settings, names, varied, seated, taken))
         _require_distinct("combination", map(str, cells))
-        return cls(base, settings, cells, checked_seeds, run_folders)
+        worlds = [cell.scenario for cell in cells[:: prod(map(len, seated.values()))]]
+        require_used(worlds, seated, chain(*seated.values()))
+        return cls(base, settings, cells, checked_seeds, run_folders, taken)
 
     @cached_property
     def makes_calls(self) -> bool:
@@ -96,12 +106,25 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
+def _column(key: str, base: Config) -> str:
+    """The one spelling of a key such as `N_Rounds` or `Providers.apex ai.Cost_Advantage`."""
+    field, (_, dot, path) = setting_of(key), key.partition(".")
+    entries = getattr(base, field)
+    names = [getattr(each, "name", "") for each in entries] if dot and isinstance(entries, tuple) else []
+    for name in sorted(names, key=len, reverse=True):
+        if path.casefold().startswith(f"{name.casefold()}."):
+            setting, deeper, part = path[len(name) + 1 :].partition(".")
+            return f"{field}.{name}.{setting.lower()}{deeper}{part}"
+    return f"{field}{dot}{path}"
+
+
 def _cells(
     base: Config,
     settings: Mapping[str, Any],
     conditions: list[str],
     varied: Mapping[str, list[Any]],
     seated: Mapping[str, list[str]],
+    taken: Digests,
 ) -> Iterator[Cell]:
     callers = {name for names in seated.values() for name in names if seating.makes_calls([name])}
     for condition, values in product(conditions, _combinations(varied)):
@@ -110,12 +133,19 @@ def _cells(
         except ConfigError as error:
             shown = {key: repr(value) for key, value in values.items()}
             raise ConfigError(f"In {_describe(condition, shown)}: {error}") from None
-        held = scenario.config.model_dump(mode="json", include=set(values))
-        chosen = {key: held[key] for key in values}
+        chosen = {key: _held(scenario.config, key, value) for key, value in values.items()}
         for policies in _combinations(seated):
             world = _describe(scenario.condition, chosen)
             makes_calls = not callers.isdisjoint(policies.values())
-            yield Cell(scenario, chosen, policies, calling.scope_of(world, policies) if makes_calls else None)
+            own = {name: taken[name] for name in policies.values() if name in taken}
+            yield Cell(
+                scenario, chosen, policies, own, calling.scope_of(world, policies) if makes_calls else None
+            )
+
+
+def _held(config: Config, key: str, given: Any) -> Any:
+    """A key that ends in `remove` or `like` leaves nothing in the config that could be read back."""
+    return given if key.endswith((".remove", ".like")) else value_of(config, key)
 
 
 def _combinations(axes: Mapping[str, list[Any]]) -> list[dict[str, Any]]:
@@ -146,17 +176,20 @@ def _seeds(seeds: Iterable[int]) -> Sequence[int]:
     if not is_many(seeds):
         raise ConfigError(f"seeds must be a range or a list, as in seeds=range(100), not {seeds!r}.")
     _require_order("seeds", seeds)
-    listed = seeds if isinstance(seeds, range) else tuple(islice(seeds, MAX_LISTED_SEEDS + 1))
+    is_span = isinstance(seeds, range) and seeds.step == 1
+    listed: Any = seeds if is_span else tuple(islice(seeds, MAX_LISTED_SEEDS + 1))
     if not listed:
         raise ConfigError("There are no seeds; expected at least one.")
-    if isinstance(listed, range):
+    if is_span:
         if listed[MAX_RUNS:]:
             raise ConfigError(f"There are too many seeds: a sweep has at most {MAX_RUNS:,} runs.")
         for end in (listed[0], listed[-1]):
             require_count("A seed", end, 0, LARGEST_SEED)
         return listed
     if len(listed) > MAX_LISTED_SEEDS:
-        raise ConfigError(f"A list holds at most {MAX_LISTED_SEEDS:,} seeds; give more as a single range.")
+        raise ConfigError(
+            f"A list holds at most {MAX_LISTED_SEEDS:,} seeds; give more as one range of consecutive seeds."
+        )
     checked = tuple(require_count("A seed", seed, 0, LARGEST_SEED) for seed in listed)
     _require_distinct("seed", checked)
     return checked
@@ -179,6 +212,6 @@ def _require_size(cells: int, seeds: int, run_folders: bool) -> None:
 
 
 def _require_distinct(kind: str, entries: Iterable[Any]) -> None:
-    ((entry, count),) = Counter(entries).most_common(1)
-    if count > 1:
-        raise ConfigError(f"The {kind} {entry} appears {count} times in this sweep; expected it once.")
+    for entry, count in Counter(entries).most_common(1):
+        if count > 1:
+            raise ConfigError(f"The {kind} {entry} appears {count} times in this sweep; expected it once.")

@@ -16,7 +16,6 @@ from evaleco_env.experiments.sweep.batches import Batch, Draw, Played, batches_o
 from evaleco_env.experiments.sweep.cluster import cluster_workers
 from evaleco_env.experiments.sweep.folder import SweepFolder
 from evaleco_env.experiments.sweep.grid import Grid
-from evaleco_env.experiments.sweep.manifest import manifest_of
 from evaleco_env.experiments.sweep.workers import Workers, local_workers, waiting_workers
 from evaleco_env.rules.threads import available_cores
 
@@ -62,8 +61,7 @@ def sweep(
         )
     if grid.makes_calls:
         calling.require_no_other()
-    folder = SweepFolder(Path(out).expanduser(), manifest_of(grid))
-    folder.require_ours()
+    folder = SweepFolder(Path(out).expanduser(), grid)
     record = folder.path / RECORD
     report = progress or (lambda done, total, remark: None)
     if calling.retries_failed and (folder.table.exists() or any(map(folder.has, batches_of(grid, draw)))):
@@ -72,7 +70,7 @@ def sweep(
             f"To retry their failed calls, choose another folder and add --replay {record}"
         )
     if folder.table.exists():
-        folder.finish(())
+        folder.tidy()
         report(grid.runs, grid.runs, "already finished")
         return folder.table
 
@@ -100,6 +98,7 @@ def sweep(
                 done += kept
                 report(done, grid.runs, remark)
             folder.finish(batches_of(grid, draw))
+    folder.tidy()
     return folder.table
 
 

@@ -1,9 +1,7 @@
 """The table's columns, and its rows as CSV."""
 
 import csv
-import io
-import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +11,7 @@ from evaleco_env.envs.trace import GAP_QUANTITIES, Trace
 from evaleco_env.experiments.llm import accounts
 from evaleco_env.experiments.metrics import METRIC_QUANTITIES, METRICS, run_metrics
 from evaleco_env.experiments.sweep.grid import Cell, Grid, as_text
-from evaleco_env.text_files import inert
+from evaleco_env.storage.tables import csv_text
 
 RECORDED = tuple(dict.fromkeys((*METRIC_QUANTITIES, *GAP_QUANTITIES)))
 RUN_FOLDER, VALID = "run_folder", "valid"
@@ -33,10 +31,6 @@ def columns_of(grid: Grid) -> tuple[str, ...]:
     )
 
 
-def header(columns: Sequence[str]) -> bytes:
-    return _csv([columns])
-
-
 def rows(columns: Sequence[str], cell: Cell, trace: Trace, run_folder: str) -> bytes:
     """A line for each seed. What a run does not have is left empty, as are an invalid run's figures."""
     count = len(trace.seeds)
@@ -45,19 +39,17 @@ def rows(columns: Sequence[str], cell: Cell, trace: Trace, run_folder: str) -> b
     filled["seed"] = trace.seeds.tolist()
     valid = trace.valid
     for name, values in _figures(trace).items():
-        filled[name] = [
-            "" if math.isnan(value) else value for value in np.where(valid, values, np.nan).tolist()
-        ]
+        filled[name] = np.where(valid, values, np.nan).tolist()
     if VALID in columns:
-        filled[VALID] = [as_text(each) for each in valid.tolist()]
+        filled[VALID] = valid.tolist()
         used = [accounts.columns(each) for each in accounts.by_episode(trace.usage, count)]
         filled |= {column: [each[column] for each in used] for column in accounts.COLUMNS}
-    return _csv(zip(*(filled.get(column, [""] * count) for column in columns), strict=True))
+    return csv_text(zip(*(filled.get(column, [""] * count) for column in columns), strict=True)).encode()
 
 
 def invalid_runs(path: Path) -> int:
     """How many a finished table holds."""
-    with path.open(encoding="utf-8", newline="") as file:
+    with path.open(encoding="utf-8-sig", newline="") as file:
         lines = csv.DictReader(file)
         return sum(line[VALID] == "false" for line in lines) if VALID in (lines.fieldnames or ()) else 0
 
@@ -76,11 +68,5 @@ def _figures(trace: Trace) -> Mapping[str, np.ndarray]:
     }
 
 
-def _cell(value: Any) -> str:
-    return inert(value) if isinstance(value, str) else as_text(value)
-
-
-def _csv(lines: Iterable[Iterable[Any]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows(lines)
-    return text.getvalue().encode()
+def _cell(value: Any) -> Any:
+    return value if isinstance(value, int | float) else as_text(value)
