@@ -42,6 +42,6 @@ def require_effect(decision: Mapping[str, Any], observations: Observations) -> N
         weights = {name: given.get(name) for name in seat.provider_names}
         weights["the evaluator"] = decision.get("evaluator")
         is_whole = len(given) == len(seat.provider_names) and "evaluator" in decision
-        for (name, weight), may in zip(weights.items(), observations["may_fund"].any(axis=0), strict=True):
+        for (name, weight), may in zip(weights.items(), observations["may_fund"].max(axis=0), strict=True):
             if weight and not may and not is_whole:
                 raise ActionError(f"{seat.agent} may not fund {name} here, so that weight would be dropped.")

@@ -95,19 +95,21 @@ def make_vec_env(
     defaults = {"seat": "provider_0", "condition": DEFAULT_CONDITION}
     for key, value in (env_kwargs or {}).items():
         arguments[key] = _agreed(key, value, arguments.get(key, value), defaults.get(key, value))
-    render_mode, logged = arguments.pop("render_mode", None) or "rgb_array", dict(monitor_kwargs or {})
+    arguments.setdefault("render_mode", "rgb_array")  # as SB3 does
+    logged = dict(monitor_kwargs or {})
     folder = None if monitor_dir is None else str(Path(monitor_dir).expanduser())
 
-    if stock or render_mode != "rgb_array" or logged.keys() - {"info_keywords"}:
+    if stock or logged.keys() - {"info_keywords"}:
         count = require_count("The number of single environments", count, 1, MOST_SINGLE_ENVS)
         import gymnasium
         from stable_baselines3.common import env_util
 
-        make = partial(
-            gymnasium.make, "evaleco_env:EvalEco/Provider-v0", render_mode=render_mode, **arguments
-        )
+        from training.vec_env import guarded
+
+        make = partial(gymnasium.make, "evaleco_env:EvalEco/Provider-v0", **arguments)
         make().close()  # a worker that fails reports only a broken pipe
-        return env_util.make_vec_env(make, count, seed, start_index, folder, monitor_kwargs=logged, **stock)
+        env = env_util.make_vec_env(make, count, seed, start_index, folder, monitor_kwargs=logged, **stock)
+        return guarded(env)
 
     if "autoreset_mode" in arguments:
         raise ConfigError("SB3 always resets in the same step; leave out autoreset_mode.")

@@ -72,7 +72,7 @@ def _interface(model: BaseAlgorithm, env: VecEnv | None) -> Mapping[str, Any]:
             "export_policy(model, env=VecNormalize.load(its_statistics, make_vec_env(1)))."
         )
     interface = interface_of(env or model.env)
-    if model.num_timesteps and "obstacle" not in interface:
+    if env is not None and model.num_timesteps and "obstacle" not in interface:
         # SAC keeps this observation in any case; the others only under VecNormalize.
         was_normalized, normalizer = model._last_original_obs is not None, interface["normalizer"]
         if was_normalized != (unwrap_vec_normalize(env) is not None) and not isinstance(model, SAC):
@@ -109,7 +109,8 @@ def _actor_layers(model: BaseAlgorithm) -> list[nn.Linear]:
         )
     else:
         raise PolicyError(
-            f"Cannot export a {type(network).__name__}; expected the MlpPolicy of PPO, A2C or SAC."
+            f"Cannot export this {type(network).__name__}; expected the MlpPolicy of PPO or A2C without "
+            "squash_output, or of SAC without use_sde."
         )
     if type(extractor) is not FlattenExtractor:
         raise PolicyError(f"Cannot export the features extractor {type(extractor).__name__}.")

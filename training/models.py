@@ -29,6 +29,7 @@ def _environment(training: Training) -> VecNormalize:
         if training.seat == SELF_PLAY
         else SeatVectorEnv._of(recipe, None, AutoresetMode.SAME_STEP)
     )
+    slots._game.has_started = True  # skips the checks of a first reset, which a resumed job need not pass
     env: VecEnv = SeatVecEnv(slots)
     if tuning.ignore:
         env = WithoutFields(env, tuning.ignore)

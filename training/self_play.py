@@ -45,6 +45,9 @@ class ProviderSlots:
         terminated, truncated = (np.repeat(flags, self._shape[1]) for flags in (terminated, truncated))
         return self._flat(observations[ROLE]), self._flat(rewards[ROLE]), terminated, truncated, flat
 
+    def call(self, name: str) -> list[Any]:
+        return [getattr(self, name)] * self.num_envs
+
     def close(self) -> None:
         pass
 

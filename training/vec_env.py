@@ -3,7 +3,7 @@
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, Self
 
@@ -22,12 +22,10 @@ from stable_baselines3.common.vec_env import (
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from evaleco_env import ConfigError
-from evaleco_env.envs.adapter import Adapter
+from evaleco_env.envs.adapter import Adapter, is_fixed_at_construction, refuse_change, require_no_settings
 from evaleco_env.envs.game import Recipe
-from evaleco_env.envs.render import render_picture
 from evaleco_env.envs.single_seat import SeatEnv
 from evaleco_env.envs.vector import SeatVectorEnv
-from evaleco_env.errors import unknown_name
 from evaleco_env.seats.layout import DISCRETE_ROLES
 from training.network import action_parts, observation_parts, positions_of
 from training.pairing import PairedRewards
@@ -35,11 +33,7 @@ from training.self_play import ProviderSlots
 
 TRAINED_ON = "evaleco_trained_on"
 """The attribute of a model that holds `interface_of` its environment. SB3 saves it with the model."""
-_METHODS = ("action_masks", "state", "render")
-_FIXED = (
-    "The worlds are fixed when the environment is made. For another condition or setting, make another "
-    "with make_vec_env(..., rounds=20), and give it to model.set_env."
-)
+_METHODS = ("action_masks", "state", "render", "seat", "events", "tell")
 
 
 class SeatVecEnv(Adapter, VecEnv):
@@ -115,52 +109,40 @@ class SeatVecEnv(Adapter, VecEnv):
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         """What the single environment of each slot would answer."""
-        game, engine = self._game, self._game.engine
-        of_world: dict[str, Callable[[int], Any]] = {
-            "render_mode": lambda w: "rgb_array",
-            "condition": lambda w: game.recipe.scenarios[engine.config_of[w]].condition,
-            "config": lambda w: engine.configs[engine.config_of[w]],
-            "episode_seed": lambda w: int(game.seeds[w]),
-        }
-        shared = ("observation_space", "action_space", "metadata", "max_cycles")
-        slots = self._get_indices(indices)
-        if attr_name in of_world:
-            return [of_world[attr_name](self._world_of(slot)) for slot in slots]
-        if attr_name in shared:
-            return [getattr(self, attr_name) for _ in slots]
-        if attr_name in _METHODS:
-            return [partial(lambda at: self.env_method(attr_name, indices=[at])[0], slot) for slot in slots]
-        raise AttributeError(unknown_name("attribute", attr_name, [*of_world, *shared, *_METHODS]))
+        if attr_name in _METHODS or callable(getattr(self._env, attr_name, None)):
+            return [partial(self._call, attr_name, slot) for slot in self._get_indices(indices)]
+        values = self._env.call(attr_name)
+        return [values[slot] for slot in self._get_indices(indices)]
+
+    def _call(self, name: str, slot: int, /, *args: Any, **kwargs: Any) -> Any:
+        return self.env_method(name, *args, indices=slot, **kwargs)[0]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if attr_name != "max_cycles":
-            raise ConfigError(f"set_attr changes only max_cycles, not {attr_name!r}. {_FIXED}")
+            refuse_change(attr_name, "set_attr")
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
             raise ConfigError("The slots share one engine, so max_cycles can only be set for all of them.")
         self.max_cycles = value
 
     def set_options(self, options: list[dict] | dict | None = None) -> None:
-        if any(options or ()):
-            raise ConfigError(f"reset has no options. {_FIXED}")
+        for each in options if isinstance(options, list) else [options]:
+            require_no_settings(each)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
+        slots = self._get_indices(indices)
         if method_name == "get_wrapper_attr":
-            return self.get_attr(*args, indices=indices, **kwargs)  # type: ignore[misc]
+            return self.get_attr(args[0], indices)
+        if method_name == "set_wrapper_attr":
+            self.set_attr(args[0], args[1], indices)
+            return [True for _ in slots]
         if method_name not in _METHODS:
-            raise AttributeError(f"env_method offers {', '.join(_METHODS)}, not {method_name!r}. {_FIXED}")
-        if args or kwargs:
-            raise TypeError(f"{method_name} takes no arguments.")
-        if method_name == "render":
-            self._game.require_started()
-            worlds = map(self._game.engine.snapshot, map(self._world_of, self._get_indices(indices)))
-            return list(map(render_picture, worlds, self.get_attr("config", indices)))
-        rows = getattr(self._env, method_name)()
-        return [rows[slot] for slot in self._get_indices(indices)]
-
-    def _world_of(self, slot: int) -> int:
-        return int(next(iter(self._game.sides.values())).world_of[slot])
+            raise AttributeError(f"env_method offers {', '.join(_METHODS)}, not {method_name!r}.")
+        if method_name == "tell":  # `call` would tell every slot
+            return [self._game.tell(*args, **kwargs | {"w": slot}) for slot in slots]  # type: ignore[func-returns-value]
+        values = self._env.call(method_name, *args, **kwargs)
+        return [values[slot] for slot in slots]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
@@ -186,6 +168,22 @@ class WithoutFields(VecEnvWrapper):
         for slot in np.flatnonzero(ended):
             infos[slot]["terminal_observation"] = infos[slot]["terminal_observation"][self._kept]
         return np.asarray(observations)[:, self._kept], rewards, ended, infos
+
+
+def guarded(env: VecEnv) -> VecEnv:
+    """SB3's `set_attr` stops at the outermost wrapper, where a setting would be kept and never read."""
+    stock = env.set_attr
+
+    def set_attr(attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if is_fixed_at_construction(attr_name):
+            refuse_change(attr_name, "set_attr")
+        if attr_name == "max_cycles":
+            env.env_method("set_wrapper_attr", attr_name, value, indices=indices)
+        else:
+            stock(attr_name, value, indices)
+
+    env.set_attr = set_attr  # type: ignore[method-assign]
+    return env
 
 
 def monitored(env: VecEnv, path: str | None, info_keywords: tuple[str, ...] = ()) -> VecMonitor:

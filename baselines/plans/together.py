@@ -9,13 +9,14 @@ from baselines.plans.arena import require_own_reward
 from baselines.plans.search import LARGEST_BUDGET
 from baselines.plans.stances import LEVER_SIZES, Candidates, Entries, Stances, as_entries, exaggeration_entry
 from evaleco_env.config.conditions import DEFAULT_CONDITION
+from evaleco_env.config.effects import require_effective
 from evaleco_env.config.opening import opening_providers
 from evaleco_env.config.scenario import ConfigLike, Scenario
 from evaleco_env.config.schema import Config
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_count, require_name
 from evaleco_env.seats.actions import planned_safety
-from evaleco_env.seats.lineup import Policies
+from evaleco_env.seats.lineup import Policies, require_seated
 from evaleco_env.seats.rewards import RewardChoice
 from evaleco_env.seats.seat import seats_of
 from evaleco_env.seats.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
@@ -50,6 +51,16 @@ def search_together(
     else as they open. No episode's seed is below 2**62.
     """
     scenario = Scenario.of(condition, config, **settings)
+    require_effective([scenario], prompts=bool(policies))
+    require_seated(policies or (), [scenario.config])
+    require_own_reward(reward, "provider")
+    if "provider" in (policies or ()):
+        raise ConfigError("The search plays the providers. Give a policy to single ones, such as provider_1.")
+    usable = opening_stances(scenario.config, levers).entries
+    if idle := [lever for lever in levers if lever not in usable]:
+        raise ConfigError(
+            f"The lever {idle[0]!r} does not count under this condition, so it cannot be searched."
+        )
     return evolve(scenario, levers, repeats, kept, reward, policies, seed, budget)
 
 
@@ -66,7 +77,6 @@ def evolve(
     """`search_together` for one world of many: it leaves out the levers and seats that this one lacks."""
     budget = require_count("budget", budget, 1, LARGEST_BUDGET)
     repeats = require_count("repeats", repeats, 1, MOST_PAIRS)
-    require_own_reward(reward, "provider")
     random = np.random.default_rng(require_count("seed", seed, 0))
     seats = [seat for seat in seats_of(scenario.config).values() if seat.role == "provider"]
     start = opening_stances(scenario.config, levers).entries

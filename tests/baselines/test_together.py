@@ -107,6 +107,7 @@ def test_it_spends_its_budget_on_pairs_of_seeds_that_are_never_held_out(monkeypa
     [
         (["fokus"], 8, "Did you mean 'focus'"),
         (["declaration"], 8, "nothing to search"),
+        (["portfolio", "orientation"], 8, "'orientation' does not count"),
         (["focus"], 0, "budget"),
         ("focus", 8, "must be a list"),
     ],

@@ -1,6 +1,7 @@
 """A training goes on only as the job that it was."""
 
 import json
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -83,3 +84,14 @@ def test_saving_a_policy_never_replaces_a_file_that_is_no_policys(name):
     with pytest.raises(ConfigError, match=f"its own {name}"):
         save_policy(load_policy(FOLDER / "leader"), ".", overwrite=True)
     assert Path(name).read_text() == "{}"
+
+
+def test_an_older_training_resumes_in_spite_of_what_a_new_one_may_not_ask(evaleco):
+    sample = SAMPLES / "training_folder/v1.1"
+    manifest = shutil.copytree(sample / "training", Path("mine")) / "training.json"
+    idle = {"settings": {"rounds": 5, "fee_per_submission": 5}, "opponents": {"evaluator": "random"}}
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | idle))
+    command = [*json.loads((sample / "command.json").read_text()), "--eval-seeds", 2]
+    command += ["--set", "fee_per_submission=5", "--opponent", "evaluator=random", "--out"]
+    assert evaleco(*command, "new").code == 2
+    assert evaleco(*command, "mine").code == 0 and json.loads(manifest.read_text())["format_version"] == 2

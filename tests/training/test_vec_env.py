@@ -6,7 +6,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common import env_util
 from stable_baselines3.common.evaluation import evaluate_policy
 from stable_baselines3.common.monitor import load_results
-from stable_baselines3.common.vec_env import SubprocVecEnv, VecNormalize
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv, VecNormalize
 
 from evaleco_env import ConfigError
 from evaleco_env.wrappers import NoRegulator
@@ -68,16 +68,17 @@ def episode_steps(env):
     return next(n for n in range(1, 99) if env.step(np.zeros((env.num_envs, 26), np.float32))[2].all())
 
 
-def test_what_is_set_is_honoured_or_refused():
-    env = VecNormalize(make_vec_env(2, rounds=6))
+@pytest.mark.parametrize("kind", [None, DummyVecEnv])
+def test_what_is_set_is_honoured_or_refused(kind):
+    env = VecNormalize(make_vec_env(2, rounds=6, vec_env_cls=kind))
     for change in (
         lambda: env.set_attr("rounds", 5),
         lambda: env.set_attr("condition", "repaired"),
-        lambda: env.set_options({"condition": "repaired"}),
-        lambda: env.set_options([{}, {"rounds": 5}]),
+        lambda: (env.set_options({"condition": "repaired"}), env.reset()),
+        lambda: (env.set_options([{}, {"rounds": 5}]), env.reset()),
         lambda: env.env_method("set_wrapper_attr", "rounds", 5),
     ):
-        with pytest.raises((ConfigError, AttributeError), match="set_env"):
+        with pytest.raises(ConfigError, match="fixed when an environment is made"):
             change()
     env.set_options(), env.set_options([{}, {}])
     assert not env.has_attr("rounds") and episode_steps(env) == 5
@@ -94,6 +95,8 @@ def test_each_slot_answers_and_renders_as_its_single_environment():
             env.get_attr(name, 1) == env.env_method("get_wrapper_attr", name)[1:] == [getattr(single, name)]
         )
     np.testing.assert_array_equal(env.get_attr("action_masks")[1](), single.action_masks())
+    env.env_method("tell", "regulator_0", "Hello.", indices=1)
+    assert ["Hello." in str(heard) for heard in env.env_method("events", "regulator_0")] == [False, True]
     np.testing.assert_array_equal(env.get_images()[1], single.render())
     assert env.render().shape[0] == 2 * single.render().shape[0]  # what VecVideoRecorder films
 

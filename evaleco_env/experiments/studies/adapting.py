@@ -85,10 +85,8 @@ class OneOverstating:
 def _found(
     search: Search, config: Config, budget: int, chosen: tuple[tuple[str, str], ...], kept: Policy | None
 ) -> Policy:
-    together = plugins.load("baselines:search_together")
-    return together(
-        search.levers, config=config, budget=budget, repeats=search.repeats, kept=kept, policies=dict(chosen)
-    )
+    evolve, scenario = plugins.load("baselines.plans.together:evolve"), Scenario.of("baseline", config)
+    return evolve(scenario, search.levers, search.repeats, kept, policies=dict(chosen), budget=budget)
 
 
 class Cast(NamedTuple):
