@@ -140,7 +140,8 @@ class SeatVecEnv(Adapter, VecEnv):
         if method_name not in _METHODS:
             raise AttributeError(f"env_method offers {', '.join(_METHODS)}, not {method_name!r}.")
         if method_name == "tell":  # `call` would tell every slot
-            return [self._game.tell(*args, **kwargs | {"w": slot}) for slot in slots]  # type: ignore[func-returns-value]
+            tell: Any = self._game.tell
+            return [tell(*args, **kwargs, w=slot) for slot in slots]
         values = self._env.call(method_name, *args, **kwargs)
         return [values[slot] for slot in slots]
 
