@@ -248,7 +248,7 @@ NEEDS: Mapping[str, tuple[Need, ...]] = {
     "sponsor_rotation_period": (_one_of("sponsorship", "rotation"), *_SPONSORED),
     "disclosed_benchmark_trust": (_one_of("sponsorship", "disclosed", "rotation"), *_SPONSORED, _CONSUMERS),
     "exposed_benchmark_trust": (*_HIDDEN, *_EXPOSED, _CONSUMERS),
-    "exposure_audit_pressure": (*_HIDDEN, *_EXPOSED, _REGULATOR),
+    "exposure_audit_pressure": (*_SPONSORED, *_EXPOSED, _REGULATOR),
     "capture_exposure": (*_SOLD, *_EXPOSED[1:]),
     "waive_submission_fee": _SOLD,
     "exposure_base_rate": (_SECRET,),
