@@ -66,9 +66,6 @@ def validate(
     ] = None,
 ) -> None:
     """Put real leaderboards beside simulated ones, and say where they disagree."""
-    from evaleco_env.figures.report import write_report
-    from evaleco_env.figures.validation import REPORT, validation_report
-
     runs = held_out_seeds(require_count("--seeds", seeds, 1, MOST_SEEDS))
     if out.suffix.casefold() not in (".html", ".htm"):
         raise ConfigError(f"--out must name an .html file, not {out}.")
@@ -84,14 +81,18 @@ def validate(
         options.assignments("--score-column", score_column, "mmlu.csv=EM"),
         options.assignments("--lab-column", lab_column, "mmlu.csv=Organization"),
     )
+    boards = read_leaderboards(files, hints)
+    real = real_side(boards.results, pairs, scenario.config.rounds)
+
+    from evaleco_env.figures.report import write_report  # after the refusals, since matplotlib loads slowly
+    from evaleco_env.figures.validation import REPORT, validation_report
+
     with output_file(out, REPORT, overwrite) as draft:
-        boards = read_leaderboards(files, hints)
         for line in [findings.row_totals(boards), *boards.remarks]:
             terminal.say(line)
         _show(findings.row_listings(boards))
         if not boards.results:
             raise ConfigError("No row is left to compare.")
-        real = real_side(boards.results, pairs, scenario.config.rounds)
         simulated = simulated_side(play(scenario, runs, record=RECORDED))
         comparisons = compare(real, simulated)
         setting = (

@@ -20,7 +20,7 @@ from evaleco_env.errors import ConfigError
 from evaleco_env.experiments.table_cells import DateOrder, DecimalMark, to_date, to_float
 from evaleco_env.text_files import read_text
 
-MOST_BYTES, MOST_LINES, MOST_CELLS = 100_000_000, 100_000, 2_000_000
+MOST_BYTES, MOST_LINES, MOST_CELLS = 20_000_000, 100_000, 2_000_000
 DELIMITERS = ",;\t|"
 LATEST_HEADER = 30  # filled rows; those above the header are titles
 LONGEST_HEADER = 10_000  # characters
@@ -178,33 +178,36 @@ def read_sheet(path: Path, headings: Collection[str], wanted: Callable[[Sheet], 
     sheet = Sheet(path, delimiter, header, [], [])
     if not fit(header)[0] or (wanted and not wanted(sheet)):
         raise NoHeaderError(sheet.lacks(next(name for name in headings if sheet.find([name]) is None)))
+    if len(lines[start - 1]) > LONGEST_HEADER:
+        raise ConfigError(
+            f"{path}, line {start} is longer than a header's limit of {LONGEST_HEADER:,} characters."
+        )
     if max(length * len(header), text.count(delimiter)) > MOST_CELLS:
         raise ConfigError(f"{path} has more than the limit of {MOST_CELLS:,} cells.")
-    return _filled(path, lines, delimiter, start)
-
-
-def _filled(path: Path, lines: list[str], delimiter: str, start: int) -> Sheet:
-    """Strict, or two stray quotes would swallow the rows between them."""
-    reader = csv.reader(lines[start - 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
-    line, rows = start, {}
-    try:
-        for cells in map(_tidy, reader):
-            rows[line], line = cells, start + reader.line_num
-    except csv.Error as error:
-        raise ConfigError(f"{path}, line {line}: {error}. Is a quote left open?") from None
-    sheet = Sheet(path, delimiter, rows.pop(start), [], [])
-    width = len(sheet.header)
-    for line, cells in rows.items():
-        if any(cells[width:]):
-            raise ConfigError(
-                f"{path}, line {line} has {len(cells)} cells under a header of {width}. "
-                f"Put quotes around a cell that holds {delimiter!r}."
-            )
-        cells = (cells + [""] * width)[:width]
-        if any(cells) and cells != sheet.header:  # tables pasted under one another repeat it
-            sheet.lines.append(line)
-            sheet.rows.append(cells)
+    _add_rows(sheet, lines, start)
     return sheet
+
+
+def _add_rows(sheet: Sheet, lines: list[str], start: int) -> None:
+    """Strict, or two stray quotes would swallow the rows between them."""
+    reader = csv.reader(lines[start - 1 :], delimiter=sheet.delimiter, skipinitialspace=True, strict=True)
+    line = start
+    try:
+        sheet.header[:] = _tidy(next(reader))  # a heading may hold a line break
+        width, line = len(sheet.header), start + reader.line_num
+        for cells in map(_tidy, reader):
+            if any(cells[width:]):
+                raise ConfigError(
+                    f"{sheet.path}, line {line} has {len(cells)} cells under a header of {width}. "
+                    f"Put quotes around a cell that holds {sheet.delimiter!r}."
+                )
+            row = (cells + [""] * width)[:width]
+            if any(row) and row != sheet.header:  # tables pasted under one another repeat it
+                sheet.lines.append(line)
+                sheet.rows.append(row)
+            line = start + reader.line_num
+    except csv.Error as error:
+        raise ConfigError(f"{sheet.path}, line {line}: {error}. Is a quote left open?") from None
 
 
 def _tidy(cells: list[str]) -> list[str]:

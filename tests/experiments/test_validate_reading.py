@@ -85,6 +85,12 @@ def test_a_named_table_without_scores_is_refused_outside_epochs_folder(plain, tm
         read_leaderboards(tmp_path.iterdir())
 
 
+def test_a_damaged_leaderboard_in_epochs_folder_is_not_skipped(epoch):
+    (epoch / "external_benchmark_essay.csv").write_text("Modle version,Score\norca-1,50%\n")
+    with pytest.raises(ConfigError, match=r"external_benchmark_essay\.csv has no column"):
+        read_leaderboards([epoch])
+
+
 def test_the_order_of_files_and_rows_plays_no_part(tmp_path):
     versions = "id,Version release date,Hugging Face developer id"
     tables = {

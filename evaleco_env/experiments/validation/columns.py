@@ -58,13 +58,14 @@ def lab_column(sheet: Sheet, models: list[str]) -> int | None:
     advice = (
         f'Pass --lab-column "{sheet.path.name}=COLUMN", or "{sheet.path.name}={NO_COLUMN}" to go by names.'
     )
-    families = list(map(lab_of, models))
     doubtful = []
     for column, heading in enumerate(sheet.header):
         key = heading_key(heading)
         if sorted(key) == sorted("lab") or get_close_matches(key, LAB + PERHAPS_LAB, 1, 0.85):
             cells = sheet.texts(column)
-            known = {(lab, cell) for lab, cell in zip(families, cells, strict=True) if lab and cell}
+            known = {
+                (lab, cell) for lab, cell in zip(map(lab_of, models), cells, strict=True) if lab and cell
+            }
             if known and all(lab == lab_named(cell) for lab, cell in known):
                 return column
             doubtful += [heading] if any(cells) else []

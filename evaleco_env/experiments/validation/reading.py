@@ -78,8 +78,9 @@ def _open(paths: Iterable[Path], hints: Hints) -> tuple[list[Sheet], list[str]]:
         raise ConfigError(f"The tables are larger than the limit of {MOST_BYTES / 1e6:.0f} MB in all.")
 
     def wanted(sheet: Sheet) -> bool:
-        chosen = _look_up(hints.score_columns, sheet.path.name)
-        return bool(chosen) or epoch.lists_versions(sheet) or columns.holds_scores(sheet)
+        name = sheet.path.name
+        meant = name.startswith(epoch.EXTERNAL_PREFIX) or _look_up(hints.score_columns, name) is not None
+        return meant or epoch.lists_versions(sheet) or columns.holds_scores(sheet)
 
     sheets = {}
     for file in sorted(files, key=lambda file: (file.name, file.resolve())):
