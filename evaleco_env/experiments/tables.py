@@ -118,7 +118,9 @@ class Sheet:
 
         texts = self.texts(column)
         readings = list(map(readings_of, texts))
-        proofs = {next(iter(each)): row for row, each in enumerate(readings) if len(each) == 1}
+        proofs: dict[_Way, int] = {
+            next(iter(each)): row for row, each in enumerate(readings) if len(each) == 1
+        }
         doubtful = [row for row, each in enumerate(readings) if len(set(each.values())) > 1]
         if given and doubtful and proofs and given not in proofs:
             where = self.where(min(proofs.values()), column)

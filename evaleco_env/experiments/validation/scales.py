@@ -36,11 +36,11 @@ def infer_scale(
     lowest, highest = min(bare, key=bare.__getitem__), max(bare, key=bare.__getitem__)
     heading = sheet.header[column].casefold()
     headed_percent = "%" in heading or "percent" in heading
-    row, choices = lowest, ("fraction", "percent")
+    row, choices = lowest, ["fraction", "percent"]
     if bare[highest] > PERCENT:
         row, choices, doubt = (
             highest,
-            ("percent", "other"),
+            ["percent", "other"],
             "may be a slip, or show that these are no percentages",
         )
     elif bare[highest] <= FRACTION:
@@ -57,7 +57,7 @@ def infer_scale(
     elif bare[highest] <= HIGHEST_MARK and not any(score.percent for score in scores.values()):
         row, choices, doubt = (
             highest,
-            ("percent", "10", "other"),
+            ["percent", "10", "other"],
             "is the best score, and may be a rating",
         )
     else:
