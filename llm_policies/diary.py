@@ -81,10 +81,6 @@ class Diary:
     usage: Usage = field(default_factory=Usage)
     receipts: Receipts = field(default_factory=Receipts)  # of the next month; they outlast a failed step
 
-    def before(self, number: int) -> Months:
-        """For a caller who repeats a step without restoring the memory."""
-        return tuple(month for month in self.months if month.number < number)
-
 
 def months_ago(months: Months, count: int) -> Month:
     """Or the first month, if there have been fewer."""

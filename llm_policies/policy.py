@@ -15,6 +15,7 @@ from evaleco_env import ConfigError, Decisions, Observations, Policy, PolicyErro
 from evaleco_env.errors import require_count, require_name
 from evaleco_env.seats.policy_names import import_named, is_import_path
 from evaleco_env.seats.usage import MOST_FALLBACKS
+from llm_policies.asking import Receipts
 from llm_policies.diary import Diary, Month, Note
 from llm_policies.parts import NAMED_PARTS, Memory, Planner, Tools
 from llm_policies.prompts import Prompts, read_persona
@@ -115,7 +116,7 @@ class LLMPolicy(Policy):
             )
         actions = [seats[row].encode(outcomes[row].decision, observations.vectors[row]) for row in rows]
         for row in rows:
-            memory[row] = Diary(memory[row].sample, (*roles[row].months[:-1], outcomes[row].month), used[row])
+            memory[row] = Diary(memory[row].sample, (*memory[row].months, outcomes[row].month), used[row])
         return Decisions(
             np.array(actions),
             {row: outcome.note for row, outcome in enumerate(outcomes) if outcome.note},
@@ -155,7 +156,7 @@ class LLMPolicy(Policy):
     def _role(self, observations: Observations, row: int, diary: Diary) -> Role:
         seat: Seat = observations.seats[row]
         month = Month.of(seat, observations.vectors[row], observations.events(row))
-        earlier = diary.before(month.number)
+        earlier = diary.months
         month = replace(month, kept=earlier[-1].kept) if earlier else month
         return ROLES[seat.role](seat, (*earlier, month), self.answer)
 
@@ -163,14 +164,15 @@ class LLMPolicy(Policy):
         """However many questions the parts ask, the funnel counts one decision."""
         month = role.now
         asker = Asker(role.seat.agent, seed, diary.sample, month.number, "decide")
-        turn = Turn(role, self.model, asker, self._prompts, self.persona, diary.receipts)
+        receipts = Receipts() if current_calls().dry_run else diary.receipts  # stand-ins are never kept
+        turn = Turn(role, self.model, asker, self._prompts, self.persona, receipts)
         try:
             turn.recalled = _checked_notes(self.memory(turn))
             if self.tools(turn) is not None:
                 raise PolicyError("A tool returns nothing: it puts its text into the prompt with `turn.add`.")
             move = self.planner(turn)
         except NoAnswer as failure:
-            usage = replace(diary.receipts.spent, asked=1, parsed=failure.parsed, legal=0, applied=0)
+            usage = replace(receipts.spent, asked=1, parsed=failure.parsed, legal=0, applied=0)
             note = f"{FALLBACK_MARK}things stay as they are. {failure}"
             return Outcome(
                 replace(month, kept=turn.kept), role.standing_decision(), note, usage, str(failure)
@@ -182,7 +184,7 @@ class LLMPolicy(Policy):
             replace(month, was_answered=True, note=remembered, kept=turn.kept),
             move.decision,
             move.explanation,
-            replace(diary.receipts.spent, asked=1, parsed=1, legal=1, applied=int(move.as_given)),
+            replace(receipts.spent, asked=1, parsed=1, legal=1, applied=int(move.as_given)),
         )
 
 

@@ -310,7 +310,7 @@ def test_a_rubric_of_ones_own_picks_the_role_and_the_labels(evaleco, runs):
         ('question = "Q"\nlabels = {a = "A", A = "B"}', "appears twice"),
         ('question = "Q"\nlabels = {a = "A", "=b" = "B"}', "starts with a letter"),
         ('questoin = "Q"\nlabels = {a = "A", b = "B"}', "'question'"),
-        ("format_version = 2", "format version 2"),
+        ("format_version = 2", "format_version 2"),
     ],
 )
 def test_a_bad_rubric_is_explained(tmp_path, content, message):

@@ -110,6 +110,15 @@ def test_a_repeated_step_pays_once_and_keeps_its_usage(scripted, fault):
     assert (used.input_tokens, used.output_tokens) == (spent.input_tokens, spent.output_tokens)
 
 
+def test_a_dry_runs_stand_ins_are_not_played_when_the_decision_is_made_for_real(scripted):
+    env = ecosystem_v0.parallel_env()
+    players, (observations, _) = Players(env, RIVAL), env.reset(seed=0)
+    for is_dry in (True, False):
+        with Calls(base_url=scripted.url, dry_run=is_dry):
+            players.act(observations)
+    assert [note.text for note in players.notes] == ["Scripted note."]
+
+
 def test_an_environments_failed_step_is_repeated_on_the_same_replies(scripted):
     failures = [ZeroDivisionError()]
 
