@@ -19,7 +19,7 @@ from evaleco_env.experiments.llm.calling import DEFAULT_CONCURRENCY
 from llm_policies.services import estimates, program
 from llm_policies.services.clients import Client, Clients
 from llm_policies.services.endpoints import address_of, digest_of, endpoint_of
-from llm_policies.services.faults import FatalCallError
+from llm_policies.services.faults import FatalCallError, OtherServerWarning
 from llm_policies.services.gate import Budget, Gate
 from llm_policies.services.messages import Asker, Reply, Request
 from llm_policies.services.model import Model, checked_url
@@ -230,7 +230,7 @@ class Calls:
             "If this is another model, give it another name. If it is the same one, say so with "
             "--same-model, or Calls(same_model=True)."
         )
-        return self._gate.stop(FatalCallError(f"{cause} {advice}"))
+        return self._gate.stop(OtherServerWarning(f"{cause} {advice}"))
 
     def _send(self, model: Model, request: Request, asker: Asker, key: str) -> Answered:
         if self.offline:

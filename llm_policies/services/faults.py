@@ -30,6 +30,14 @@ class BudgetError(FatalCallError):
     """The budget of calls, tokens or dollars is used up."""
 
 
+class PromptCutWarning(FatalCallError, UserWarning):
+    """A server has cut a prompt short. It is always raised, whatever the warning filters say."""
+
+
+class OtherServerWarning(FatalCallError, UserWarning):
+    """Recorded replies came from another server or model. It is always raised, likewise."""
+
+
 @dataclass(frozen=True)
 class Fault:
     """A request that brought no reply."""

@@ -12,7 +12,7 @@ from evaleco_env import Usage
 from evaleco_env.config.frozen import Frozen
 from llm_policies.services import estimates
 from llm_policies.services.clients import Client
-from llm_policies.services.faults import FatalCallError, Fault
+from llm_policies.services.faults import FatalCallError, Fault, PromptCutWarning
 from llm_policies.services.gate import Gate
 from llm_policies.services.messages import Reply, Request
 from llm_policies.services.model import Model
@@ -60,7 +60,7 @@ def call(client: Client, model: Model, request: Request, gate: Gate, retries: Re
             used += charged
             if isinstance(result, Completion):
                 if reason := _why_cut(request, result):
-                    raise gate.stop(FatalCallError(f"{model} at {client.endpoint.url}: {reason}"))
+                    raise gate.stop(PromptCutWarning(f"{model} at {client.endpoint.url}: {reason}"))
                 reply = Reply(result.text, result.ending, result.stop_reason, used)
                 flags, server = _flags(result), client.endpoint.digest
                 return Answered(reply, result.served_by, tuple(map(str, faults)), flags, server)

@@ -205,7 +205,8 @@ def test_a_run_resumed_with_an_edited_persona_uses_no_reply_to_the_earlier_one(r
     Path("p.txt").write_text("A careful lab.")
     run("--max-calls", 2, seat=seat)
     Path("p.txt").write_text("A reckless lab.")
-    assert run(seat=seat).code == 0 and len(scripted.requests) == len(recorded("a")) == 2 + STEPS
+    assert "persona" in run(seat=seat).err and len(scripted.requests) == 2
+    assert run("--overwrite", seat=seat).code == 0 and len(scripted.requests) == 2 + STEPS
     run(seat=seat, out="fresh")
     assert rounds_of("a") == rounds_of("fresh")
 
@@ -238,7 +239,7 @@ def test_overwriting_asks_anew_and_keeps_the_earlier_record(run, scripted):
 
 def test_another_run_does_not_resume_an_unfinished_one_but_may_use_its_replies(run, scripted):
     run("--max-calls", 2)
-    assert "already holds a run" in run(seat=PRICED).err
+    assert "holds a different run" in run(seat=PRICED).err
     assert run("--overwrite", seat=PRICED).code == 0
     assert len(scripted.requests) == len(recorded("a")) == STEPS
 
