@@ -118,20 +118,20 @@ class Sheet:
 
         texts = self.texts(column)
         readings = list(map(readings_of, texts))
-        proofs: dict[_Way, int] = {
-            next(iter(each)): row for row, each in enumerate(readings) if len(each) == 1
-        }
+        proofs = {way: row for row, each in enumerate(readings) if len(each) == 1 for way in each}
         doubtful = [row for row, each in enumerate(readings) if len(set(each.values())) > 1]
         if given and doubtful and proofs and given not in proofs:
             where = self.where(min(proofs.values()), column)
             raise ConfigError(f"{where} contradicts {option} {given}. Mend it, or leave the option out.")
-        chosen: set[_Way | None] = {given} if given else {*proofs} or {usual(texts[row]) for row in doubtful}
+        chosen: set[object] = {given} if given else set(proofs) or {usual(texts[row]) for row in doubtful}
         if doubtful and (len(chosen) > 1 or None in chosen):
             first, second = readings[doubtful[0]].values()
             advice = " or ".join(f"{option} {way}" for way in ways)
             raise ConfigError(f"{self.where(doubtful[0], column)} may be {first} or {second}. Pass {advice}.")
-        way = chosen.pop() if doubtful else None
-        return [each.get(way) if way in each else next(iter(each.values()), None) for each in readings]
+        return [
+            next((value for way, value in each.items() if way in chosen), next(iter(each.values()), None))
+            for each in readings
+        ]
 
 
 class NoHeaderError(ConfigError):
