@@ -77,8 +77,8 @@ def cross_play_tables(comparison: Comparison, arena: Arena) -> list[TextTable]:
     ]
     return [
         TextTable(
-            f"{arena.name}: cross-play. The {arena.judged} of the row in {arena.seat.agent}, "
-            f"with the column in every other {arena.seat.role} seat",
+            f"{arena.name}: cross-play, by {arena.judged}. The row plays {arena.seat.agent}, "
+            f"and the column every other {arena.seat.role} seat",
             ["Contender", *labels],
             rows,
         ),
