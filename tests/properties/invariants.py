@@ -15,7 +15,8 @@ ROUNDING = 1e-9
 
 
 def batch_of(configs, worlds=None, agents=ROLES):
-    scenarios = tuple(Scenario.of("baseline", config) for config in configs)
+    """Random worlds hold idle settings, which are refused only if somebody is taken to have chosen them."""
+    scenarios = tuple(Scenario.of("baseline", config.stating(())) for config in configs)
     return BatchedEnv(Recipe(scenarios, agents, num_worlds=worlds or len(configs)), None)
 
 
