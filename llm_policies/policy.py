@@ -43,6 +43,20 @@ class Outcome(NamedTuple):
     fault: str = ""  # why it is a fallback
 
 
+class _History:
+    """What a policy has met in play. It is no part of what the policy is, so a copy or a digest has none."""
+
+    def __init__(self) -> None:
+        self.roles: set[str] = set()
+        self.unreported: dict[str, Usage] = {}  # by agent, over all episodes
+
+    def __getstate__(self) -> None:
+        return None
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _History, ()
+
+
 class LLMPolicy(Policy):
     """Plays any role, from the seat's own observations. The rows of a batch are asked side by side.
 
@@ -53,6 +67,7 @@ class LLMPolicy(Policy):
     waits = True
     immutable_memory = True
     stops_if_invalid = True  # where nothing else would tell the user
+    checks_options = True  # that each is of use to some seat
 
     def __init__(
         self,
@@ -76,8 +91,7 @@ class LLMPolicy(Policy):
         self.replicate = require_count("replicate", replicate, 0, SAMPLES_PER_REPLICATE)
         self._template = template
         self._prompts = Prompts(None if template is None else Path(template))
-        self.roles_played: set[str] = set()
-        self._unreported: dict[str, Usage] = {}  # by agent, over all episodes
+        self._history = _History()
 
     def __repr__(self) -> str:
         return f"LLMPolicy({str(self.model)!r})"
@@ -85,7 +99,7 @@ class LLMPolicy(Policy):
     def reset(self, seats: Seats) -> np.ndarray:
         calls = current_calls()
         calls.require_ready(self.model)
-        self.roles_played.add(seats.role)
+        self._history.roles.add(seats.role)
         diaries = np.empty(len(seats), object)
         for row in range(len(seats)):
             repeat = calls.next_sample(seats[row].agent, _seed(seats, row))
@@ -94,7 +108,7 @@ class LLMPolicy(Policy):
 
     def act(self, observations: Observations, memory: np.ndarray) -> Decisions:
         seats, rows = observations.seats, range(len(observations))
-        if not current_calls().offline:  # a replay costs nothing, and must stay possible
+        if self.checks_options and self._history.roles and not current_calls().offline:  # replays must go on
             self._require_use_of_options()
         roles = [self._role(observations, row, memory[row]) for row in rows]
         outcomes = [Outcome(role.now, role.standing_decision()) for role in roles]
@@ -125,17 +139,18 @@ class LLMPolicy(Policy):
 
     def _require_use_of_options(self) -> None:
         """Once every seat has been reset, since one policy may play several roles."""
-        seated = f"{self.model} plays only the {' and the '.join(sorted(self.roles_played))}"
-        if self.answer != "steps" and "provider" not in self.roles_played:
+        roles = self._history.roles
+        seated = f"{self.model} plays only the {' and the '.join(sorted(roles))}"
+        if self.answer != "steps" and "provider" not in roles:
             raise ConfigError(f"answer={self.answer} is for providers, and {seated}.")
-        if self._template is not None and not any(map(self._prompts.changes, self.roles_played)):
+        if self._template is not None and not any(map(self._prompts.changes, roles)):
             raise ConfigError(f"The blocks of {self._template} are other roles', and {seated}.")
 
     def _stop_if_invalid(
         self, seats: Seats, outcomes: Sequence[Outcome], used: Sequence[Usage], memory: np.ndarray
     ) -> None:
         """As soon as an episode can no longer be valid, or all together cannot, which catches short ones."""
-        pooled = self._unreported
+        pooled = self._history.unreported
         for row, outcome in enumerate(outcomes):
             pooled[seats[row].agent] = pooled.get(seats[row].agent, Usage()) + (outcome.usage or Usage())
         worlds = Counter(seats[row].agent for row in range(len(seats)))
@@ -143,7 +158,7 @@ class LLMPolicy(Policy):
             agent, left = seats[row].agent, seats.unreported_steps - outcome.month.number - 1
             for usage, to_come in ((used[row], left), (pooled[agent], left * worlds[agent])):
                 if usage.fallbacks > MOST_FALLBACKS * (usage.asked + to_come):
-                    self._unreported = {}
+                    self._history.unreported = {}
                     for diary, each in zip(memory, outcomes, strict=True):
                         if each.fault:  # a repeat of the step asks again
                             diary.receipts.replies.clear()

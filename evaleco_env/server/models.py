@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, TypeVar
 
 from evaleco_env import plugins
-from evaleco_env.config.terms import ROLES
 from evaleco_env.errors import ConfigError, EvalEcoError, require_name
 from evaleco_env.experiments.llm import seating
 from evaleco_env.experiments.llm.calling import stops_the_job
@@ -77,8 +76,7 @@ class Models:
         stated = "[" + ",".join(f"{key}={value}" for key, value in options.items()) + "]" if options else ""
         policy: Any = make_policy(seating.with_model(seating.FAMILY + stated, None, self._in_full[name]))
         policy.stops_if_invalid = False  # the server marks such an episode itself
-        if "answer" not in options:  # the operator's options are for whichever seats they suit
-            policy.roles_played.update(ROLES)
+        policy.checks_options = "answer" in options  # the operator's are for whichever seats they suit
         if persona and persona.strip():
             policy.persona = persona  # in a name, it would be a file
         return name + stated, policy

@@ -67,7 +67,7 @@ def test_a_sweep_never_mixes_the_rows_of_two_personas(job):
     Path("p.txt").write_text("A careful lab.")
     assert job(*command, "--max-calls", 3, "--concurrency", 1).code == 1
     Path("p.txt").write_text("A reckless lab.")
-    assert "[persona=p.txt] have changed" in job(*command).err and not Path("s/table.csv").exists()
+    assert "[persona=p.txt]: persona" in job(*command).err and not Path("s/table.csv").exists()
     Path("p.txt").write_text("A careful lab.")
     assert job(*command).code == 0
 
