@@ -16,6 +16,7 @@ from evaleco_env.envs.game import LONGEST_MESSAGE, Game, Recipe
 from evaleco_env.errors import ConfigError
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.rules.params import sizes_of
+from evaleco_env.seats.seeds import as_seeds
 from evaleco_env.server.refusals import Refusal
 from evaleco_env.server.settings import Limits
 
@@ -54,7 +55,7 @@ class Worlds:
             return
         for team in game.teams:
             if not team.waits:
-                team.reset(np.arange(1))  # a network that does not fit these sizes says so
+                team.prepare_reset(np.arange(1), as_seeds(0))  # a network that does not fit says so
         with self._lock:
             others = self._admitted - {self._default_sizes, sizes_of(scenario.config)}
             if len(others) >= self._limits.max_new_sizes:
