@@ -1,6 +1,5 @@
 """Refusing what a later evaleco has stored."""
 
-import json
 from pathlib import Path
 
 from evaleco_env.errors import ConfigError
@@ -18,12 +17,3 @@ def require_known_version(
         raise NewerFormatError(
             f"{path} has format_version {found}, and this evaleco reads up to {newest}. {advice}"
         )
-
-
-def require_not_newer(manifest: Path, newest: int) -> None:
-    """Before a folder is resumed or replaced. A missing or damaged manifest is the caller's to judge."""
-    try:
-        found = json.loads(manifest.read_bytes())["format_version"]
-    except (OSError, ValueError, LookupError, TypeError, RecursionError):
-        return
-    require_known_version(manifest, found, newest)

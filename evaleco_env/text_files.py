@@ -9,8 +9,6 @@ from typing import Any
 
 from evaleco_env.errors import ConfigError
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
-
 
 def read_text(path: Path, most_bytes: int) -> str:
     """UTF-8, with or without a byte-order mark."""
@@ -108,8 +106,3 @@ def unused(path: Path) -> Path:
     """`path`, or the first of `path_2`, `path_3`, ... that does not exist."""
     candidates = (path if n == 1 else path.with_stem(f"{path.stem}_{n}") for n in count(1))
     return next(each for each in candidates if not os.path.lexists(each))
-
-
-def inert(text: str) -> str:
-    """A CSV cell that a spreadsheet will show, and not evaluate."""
-    return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text

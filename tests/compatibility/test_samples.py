@@ -32,8 +32,6 @@ JUDGE = ["--model", "compatible/sample"]
 LOAD_POLICY = ["grade", "--task", "incumbent", "--policy"]
 OPENED = set()  # the formats that a test below opens
 
-pytestmark = pytest.mark.filterwarnings("ignore::llm_policies.services.OtherServerWarning")
-
 
 @pytest.fixture
 def sample(request, tmp_path, monkeypatch):
@@ -186,7 +184,7 @@ def test_a_stopped_run_resumes_and_pays_only_for_the_rest(sample, command):
     run = read_run("stopped")
     assert (run.complete, len(run.rounds)) == (False, 1) and "budget" in run.why_stopped
     with Scripted(by_prompt) as server:
-        command(*read_json("command.json"), "--out", "stopped", "--base-url", server.url)
+        command(*read_json("command.json"), "--out", "stopped", "--base-url", server.url, "--same-model")
     assert len(server.requests) == 1
     assert_keeps(read_run("stopped").rounds, read_lines("finished/rounds.jsonl"))
 

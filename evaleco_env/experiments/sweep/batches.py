@@ -3,6 +3,7 @@
 import tempfile
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -100,6 +101,17 @@ def rows_of(batch: Batch) -> bytes:
         trace = play(cell.scenario, batch.seeds, cell.policies, record=table.RECORDED)
     require_unchanged(cell.taken)
     return table.rows(batch.columns, cell, trace, batch.run_folder)
+
+
+def recorded_rows(batch: Batch, record: Path) -> bytes:
+    """From a language model's replies, at no cost. There are none if the record is of another game."""
+    with tempfile.TemporaryDirectory(prefix="evaleco-") as temporary, suppress(EvalEcoError):
+        calling = replaying_episode(
+            record, str(batch.cell.call_scope), batch.seeds[0], Path(temporary, "own")
+        )
+        with calling.recorded_in(Path(temporary, RECORD)):
+            return rows_of(batch)
+    return b""
 
 
 def count_calls(batch: Batch) -> None:

@@ -11,7 +11,9 @@ from math import isclose
 from pathlib import Path
 
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.sweep.batches import Batch, Played, batches_of, rows_of
+from evaleco_env.experiments.llm import accounts
+from evaleco_env.experiments.llm.calling import RECORD
+from evaleco_env.experiments.sweep.batches import Batch, Played, batches_of, recorded_rows, rows_of
 from evaleco_env.experiments.sweep.grid import Grid
 from evaleco_env.experiments.sweep.manifest import (
     MANIFEST,
@@ -43,27 +45,32 @@ class SweepFolder:
 
     def _require_same_rows(self) -> None:
         """Version 1 recorded neither every setting nor users' modules, so each cell's first rows tell."""
-        firsts = (each for each in batches_of(self._grid, None) if each.seeds[0] == self._grid.seeds[0])
-        with (
-            self.table.open(encoding="utf-8-sig", newline="")
-            if self.table.exists()
-            else io.StringIO() as file
-        ):
-            table, passed = csv.DictReader(file), 0
-            for batch in firsts:
-                if batch.cell.call_scope is not None or not (self.table.exists() or self.has(batch)):
-                    continue
-                stored = list(
-                    islice(table, batch.first_row - passed, batch.first_row - passed + len(batch.seeds))
-                )
-                passed = batch.first_row + len(batch.seeds)
-                then = stored if self.table.exists() else _parsed(batch, self._part(batch).read_bytes())
+        record = self.path / RECORD
+        for batch, then in self._first_rows():
+            if batch.cell.call_scope is None:
                 now = _parsed(batch, rows_of(batch))
-                if len(then) != len(now) or not all(map(_agree, then, now)):
-                    raise ConfigError(
-                        f"{self.path} holds a different sweep: its rows of {batch.cell} are not those that "
-                        "these settings and policies give. Choose another folder, or repeat that job."
-                    )
+            elif self.table.exists() and record.exists():
+                now = _parsed(batch, recorded_rows(batch, record))
+            else:
+                continue
+            if len(then) != len(now) or not all(map(_agree, then, now)):
+                raise ConfigError(
+                    f"{self.path} holds a different sweep: its rows of {batch.cell} are not those that "
+                    "these settings and policies give. Choose another folder, or repeat that job."
+                )
+
+    def _first_rows(self) -> Iterator[tuple[Batch, list[dict[str, str]]]]:
+        firsts = (each for each in batches_of(self._grid, None) if each.seeds[0] == self._grid.seeds[0])
+        if not self.table.exists():
+            yield from (
+                (each, _parsed(each, self._part(each).read_bytes())) for each in filter(self.has, firsts)
+            )
+            return
+        with self.table.open(encoding="utf-8-sig", newline="") as file:
+            table = csv.DictReader(file)
+            for batch in firsts:
+                rows = islice(table, len(self._grid.seeds))
+                yield batch, [row for place, row in enumerate(rows) if place < len(batch.seeds)]
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
@@ -124,7 +131,7 @@ def _parsed(batch: Batch, rows: bytes) -> list[dict[str, str]]:
 
 def _agree(then: dict[str, str], now: dict[str, str]) -> bool:
     """In every figure that both have."""
-    for column in then.keys() & now.keys():
+    for column in (then.keys() & now.keys()).difference(accounts.COLUMNS):
         with suppress(ValueError):
             if not isclose(
                 float(then[column] or "inf"), float(now[column] or "inf"), abs_tol=_OTHER_ARITHMETIC
