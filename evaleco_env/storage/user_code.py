@@ -8,13 +8,15 @@ import os
 import site
 import sys
 import sysconfig
+from argparse import Namespace
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache, partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, resolve_name
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MethodType
+from types import CodeType, FunctionType, MethodType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +24,8 @@ import numpy as np
 from evaleco_env.errors import ConfigError
 
 _OURS = ("evaleco_env", "baselines", "llm_policies", "training")
+_OUR_STATE = ("evaleco_env.config.", "evaleco_env.seats.policy.", "baselines.", "llm_policies.", "training.")
+"""Not an environment that a policy plans in, which draws a seed of its own."""
 _PLAIN = (bytes, int, float, complex, type(None), range, np.generic)
 
 
@@ -159,7 +163,7 @@ def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:
     """Nothing of a library's object but a network's weights: the rest is locks, clocks and handles."""
     if isinstance(value, Mapping):
         yield from value.items()
-    elif isinstance(value, list | tuple | set | frozenset | np.ndarray):
+    elif isinstance(value, list | tuple | set | frozenset | deque | np.ndarray):
         yield from value.flat if isinstance(value, np.ndarray) else value
     elif isinstance(value, partial):
         yield from (value.func, value.args, value.keywords)
@@ -168,7 +172,9 @@ def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:
     elif isinstance(value, FunctionType):
         yield value.__qualname__
         if _is_users(value):
-            yield from (value.__defaults__, value.__kwdefaults__, inspect.getclosurevars(value).nonlocals)
+            yield from (value.__defaults__, value.__kwdefaults__)
+            with suppress(ValueError):  # a cell that is still empty
+                yield [cell.cell_contents for cell in value.__closure__ or ()]
             for text in value.__code__.co_consts:
                 if isinstance(text, str) and text.endswith(_DATA):
                     yield from (text, Path(value.__code__.co_filename).absolute().parent / text)
@@ -182,7 +188,7 @@ def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:
         yield value.__qualname__
         for base in filter(_is_users, value.__mro__):
             yield {key: each for key, each in vars(base).items() if key[0] != "_" or callable(each)}
-    elif _is_users(kind := type(value)) or kind.__module__.partition(".")[0] in _OURS:
+    elif _is_users(kind := type(value)) or f"{kind.__module__}.".startswith(_OUR_STATE):
         yield from (kind, value.__getstate__())
     elif hasattr(kind, "detach"):
         yield value.detach().cpu().double().numpy()
@@ -190,6 +196,8 @@ def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:
         yield np.asarray(value)
     elif method := next((name for name in ("state_dict", "get_parameters") if hasattr(kind, name)), None):
         yield getattr(value, method)()
+    elif isinstance(value, SimpleNamespace | Namespace) or hasattr(kind, "predict"):  # as in scikit-learn
+        yield getattr(value, "__dict__", None)
 
 
 def _names(code: CodeType) -> Iterator[str]:

@@ -2,12 +2,16 @@ import importlib
 import os
 import subprocess
 import sys
+import threading
+from collections import deque
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from evaleco_env import Policy
+from evaleco_env import Policy, ecosystem_v0, make_config
 from evaleco_env.errors import ConfigError
+from evaleco_env.seats.policy_names import make_policy
 from evaleco_env.storage.identity import digests, digests_of, require_unchanged
 
 MODULE = """
@@ -95,6 +99,24 @@ def test_a_file_that_is_opened_only_in_play_counts_too(here):
     np.save("a", [9])
     with pytest.raises(ConfigError, match=r"differs in a\.npy"):
         require_unchanged(taken)
+
+
+@pytest.mark.parametrize(
+    "holder",
+    [
+        lambda x: SimpleNamespace(rd=x),
+        lambda x: deque([x]),
+        lambda x: lambda: x,
+        lambda x: make_config(rounds=x),
+    ],
+)
+def test_what_holds_a_policys_numbers_does_not_matter(holder):
+    class Planner(Policy):
+        def __init__(self, value):
+            self.held, self.rng, self.lock = holder(value), np.random.default_rng(), threading.Lock()
+            self.simulator, self.fallback = ecosystem_v0.parallel_env(), make_policy("heuristic")
+
+    assert digests(Planner(5)) == digests(Planner(5)) != digests(Planner(6))
 
 
 def test_a_network_is_known_by_its_weights():
