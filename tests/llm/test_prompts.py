@@ -87,7 +87,7 @@ def twin_prompts(condition, scramble, rounds, policy=LLM, **settings):
             with calls:
                 for team in teams:
                     if t == 0:
-                        team.reset(np.array([0]))
+                        team.prepare_reset(np.array([0]), engine.worlds["seed"].copy())()
                     team.decide()
             scramble(engine.worlds, luck)
         engine.worlds[:] = saved

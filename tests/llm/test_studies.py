@@ -65,7 +65,7 @@ def test_a_dry_run_can_make_a_commitment():
 
 def test_the_prompt_says_how_commitments_are_checked():
     def system(condition, **settings):
-        return listen("provider_0", condition=condition, rounds=2, **settings)[1].at(0).system
+        return listen("provider_0", condition=condition, rounds=14, **settings)[1].at(0).system
 
     assert "are not checked" in system("verification_off") and "verifier" not in system("verification_off")
     assert re.search("Every 3 months.* of 2 perc.* 5 percentage points above the", system("verification_on"))
