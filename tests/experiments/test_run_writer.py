@@ -207,6 +207,7 @@ def test_a_killed_run_keeps_its_finished_rounds(tmp_path):
     assert json.loads((run.folder / "metadata.json").read_text())["complete"] is False
     assert {each.name for each in run.folder.iterdir()} == {
         ".replaced",
+        ".run.lock",
         "config.json",
         "metadata.json",
         "rounds.jsonl",
