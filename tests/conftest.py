@@ -7,7 +7,16 @@ import pytest
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # No test may find a real key or address: not in a fixture of any scope, nor in a process that it starts.
-SERVICE_VARIABLES = ("ANTHROPIC_", "OPENAI_", "GEMINI_", "GOOGLE_API_KEY", "OLLAMA_", "LLM_", "OTEL_")
+SERVICE_VARIABLES = (
+    "ANTHROPIC_",
+    "OPENAI_",
+    "GEMINI_",
+    "GOOGLE_API_KEY",
+    "OLLAMA_",
+    "LLM_",
+    "OTEL_",
+    "EVALECO_MAX_CALLS",
+)
 for variable in [name for name in os.environ if name.startswith(SERVICE_VARIABLES)]:
     del os.environ[variable]
 os.environ["EVALECO_ENV_FILE"] = os.devnull

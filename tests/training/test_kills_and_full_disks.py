@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import PolicyError
-from evaleco_env.experiments.comparison.contenders import _training_seeds
+from evaleco_env.experiments.comparison.contenders import _in_folder
 from tests.faults import after_each_kill, contents, room_for
 from training import load_policy, save_policy
 from training.folder import train_into
@@ -41,7 +41,7 @@ def test_a_training_killed_at_any_moment_resumes_from_its_last_evaluation(tmp_pa
     folder, reached = tmp_path / "mine", []
     for killed in after_each_kill(folder, lambda: trained(folder, PPO, [0, 1])):
         if "seed_0/policy.json" in killed:
-            assert len(_training_seeds(f"rl:{folder}")) == 2
+            assert len(_in_folder(f"rl:{folder}")) == 2
         if "seed_1" in killed and "seed_1/weights.npz" not in killed:
             with pytest.raises(PolicyError, match="is unfinished"):
                 load_policy(folder / "seed_1")
