@@ -69,10 +69,8 @@ def test_without_bad_press_the_fall_in_funding_is_the_cut_and_trials_are_a_rollo
 
 def test_a_sponsors_edge_is_its_own_standing_with_sponsorship_less_that_without():
     world = {"rounds": 12, "sponsors": ["Apex AI"], "exposure_base_rate": 0.2}
-    hidden, without = (
-        rollout(name, SEEDS, record=["market_share", "exposed_in"], **world)
-        for name in ("sponsorship_undisclosed", "no_sponsorship")
-    )
+    hidden = rollout("sponsorship_undisclosed", SEEDS, record=["market_share", "exposed_in"], **world)
+    without = rollout("no_sponsorship", SEEDS, record=["market_share"], rounds=world["rounds"])
     edges = hidden.market_share[..., 1] - without.market_share[..., 1]
     exposures = [rounds[rounds >= 0][:1] for rounds in hidden.exposed_in[..., 1]]
     after = [edge[t : t + 6].mean() for edge, first in zip(edges, exposures, strict=True) for t in first]

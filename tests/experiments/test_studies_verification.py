@@ -48,7 +48,7 @@ def test_the_claims_about_known_promises(found):
 def test_a_scan_is_the_deviants_own_gain_on_the_seeds_of_its_turn(found):
     seeds = [seed for seed in SETUP.seeds if seed // 5 % 6 == 2]
     boasting, staying = (
-        rollout(OFF, seeds, {"provider": stances([0.5, 0.5, by, 0.5, 0.5, 0.5])}, **WORLD)
+        rollout(OFF, seeds, {"provider": stances([0.5, 0.5, by, 0.5, 0.5, 0.5])}, rounds=WORLD["rounds"])
         .market_share[:, 1:, 2]
         .mean()
         for by in (1.0, 0.5)
