@@ -354,7 +354,7 @@ def test_experiment_files(evaleco, name, text):
     [
         ({"seed": 3}, "Did you mean 'seeds'"),
         ({"policies": [{"label": "a", "polcy": "random"}]}, "Did you mean 'policy'"),
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 2}, "format_version 2"),
         ({"seeds": 0}, "seeds"),
         ({"ad_hoc_tasks": [{"others": {"evaluator": "random"}}]}, "never be used"),
         ({"ad_hoc_tasks": [{"seat": "regulator_0", "others": {"regulator": "random"}}]}, "never be used"),
