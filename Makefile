@@ -28,7 +28,7 @@ browser: $(INSTALLED)
 	.ci/install-chromium
 
 docs: $(INSTALLED)  ## Write the generated reference page again
-	$(BIN)/python -m evaleco_env.cli.reference docs/reference.md
+	$(BIN)/python -m evaleco_env.apps.cli.reference docs/reference.md
 
 benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/speed.py

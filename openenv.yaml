@@ -3,7 +3,7 @@ name: evaleco
 version: 0.1.0
 type: space
 runtime: fastapi
-app: evaleco_env.server.asgi:app
+app: evaleco_env.apps.server.asgi:app
 port: 8000
 validation:
   reward:

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
-from baselines.heuristic import Heuristic
 from baselines.plans.schedule import Schedule
 from baselines.plans.search import search
 from baselines.plans.together import search_together
 from baselines.simple import Constant, Random
-from baselines.strategies import BenchmarkChaser, RdThenSafety, SafetyFirst, UserFollower
 from evaleco_env import Policy
+from evaleco_env.games.v0.policies.heuristic import Heuristic
+from evaleco_env.games.v0.policies.strategies import BenchmarkChaser, RdThenSafety, SafetyFirst, UserFollower
 
 __all__ = ["Constant", "Heuristic", "Random", "Schedule", "search", "search_together"]
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from baselines.decisions import TOLERANCE, encode_exactly, require_effect
 from evaleco_env import ActionError, ConfigError, Observations, Policy, Seat, Seats, uniform_draws
-from evaleco_env.config.terms import AREAS
-from evaleco_env.seats.actions import NO_MOVE
-from evaleco_env.seats.layout import DISCRETE_ROLES
+from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.games.common.actions import NO_MOVE
+from evaleco_env.games.common.terms import AREAS
 
 
 class Random(Policy):

@@ -16,11 +16,11 @@ from pathlib import Path
 from chromium import chromium
 from playwright.sync_api import Browser
 
-from evaleco_env.config.conditions import CONDITIONS
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.runs.writer import write_run
-from evaleco_env.explorer.hosting import ANY_PORT, site_server
-from evaleco_env.explorer.site import build_site
+from evaleco_env.apps.explorer.hosting import ANY_PORT, site_server
+from evaleco_env.apps.explorer.site import build_site
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.games.v0.config.conditions import CONDITIONS
+from evaleco_env.runs.writer import write_run
 
 RUNS, FEW_RUNS = 1000, 10
 ROUNDS = 2

@@ -14,10 +14,10 @@ import time
 from pathlib import Path
 from typing import Any
 
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.llm.calling import Calling
-from evaleco_env.experiments.llm.seating import in_every_seat
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.runs.llm.calling import Calling
+from evaleco_env.runs.llm.seating import in_every_seat
+from evaleco_env.runs.writer import write_run
 
 ROUNDS = 40
 DELAY = 0.5  # seconds

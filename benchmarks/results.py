@@ -21,8 +21,8 @@ import pandas as pd
 
 from baselines import search
 from evaleco_env import TASKS
-from evaleco_env.config.files import read_settings_file
-from evaleco_env.experiments.statistics import estimate
+from evaleco_env.engine.config.files import read_settings_file
+from evaleco_env.statistics import estimate
 from training.folder import train_into
 from training.recipe import SELF_PLAY, Training
 

@@ -27,7 +27,7 @@ from evaleco_env import ecosystem_v0
 EPISODES = 200
 STEPS, ACTION_SIZE = 39, 26
 PATIENCE = 300  # seconds
-SERVE = [sys.executable, "-c", "from evaleco_env.cli.main import main; main()", "serve", "--port", "0"]
+SERVE = [sys.executable, "-c", "from evaleco_env.apps.cli.main import main; main()", "serve", "--port", "0"]
 
 Ask = Callable[[str, Any], dict[str, Any]]  # "reset" and a seed, or "step" and an action
 Seen = list[tuple[float, bytes]]  # each step's reward and observation

@@ -7,28 +7,28 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
 from evaleco_env import ecosystem_v0, wrappers
-from evaleco_env.config.conditions import CONDITIONS
-from evaleco_env.config.scenario import make_config
-from evaleco_env.config.schema import Config
+from evaleco_env.engine.config.scenario import make_config
+from evaleco_env.engine.policy import Decisions, Observations, Policy, Seats
+from evaleco_env.engine.policy_names import make_policy
+from evaleco_env.engine.seat import Seat
+from evaleco_env.engine.seeds import uniform_draws
+from evaleco_env.engine.threads import set_threads
+from evaleco_env.engine.trace import Trace
+from evaleco_env.engine.usage import Usage
 from evaleco_env.envs.players import Players
 from evaleco_env.envs.registration import register_ids as _register_ids
 from evaleco_env.envs.rollouts import rollout
-from evaleco_env.envs.trace import Trace
 from evaleco_env.errors import ActionError, ConfigError, EpisodeError, EvalEcoError, PolicyError
-from evaleco_env.rules.threads import set_threads
-from evaleco_env.seats.policy import Decisions, Observations, Policy, Seats
-from evaleco_env.seats.policy_names import make_policy
-from evaleco_env.seats.seat import Seat
-from evaleco_env.seats.seeds import uniform_draws
-from evaleco_env.seats.usage import Usage
+from evaleco_env.games.v0.config.conditions import CONDITIONS
+from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.version import __version__
 
 if TYPE_CHECKING:
-    from evaleco_env.experiments.grading import grade
-    from evaleco_env.experiments.runs.reader import read_run
-    from evaleco_env.experiments.sweep import sweep
-    from evaleco_env.experiments.tasks import TASKS
-    from evaleco_env.figures.dashboard import draw_dashboard
+    from evaleco_env.evaluation.grading import grade
+    from evaleco_env.evaluation.sweep import sweep
+    from evaleco_env.games.v0.tasks import TASKS
+    from evaleco_env.runs.dashboard.page import draw_dashboard
+    from evaleco_env.runs.reader import read_run
 
 __all__ = [
     "CONDITIONS",
@@ -62,11 +62,11 @@ __all__ = [
 ]
 
 _ON_FIRST_USE = {
-    "TASKS": "experiments.tasks",
-    "draw_dashboard": "figures.dashboard",
-    "grade": "experiments.grading",
-    "read_run": "experiments.runs.reader",
-    "sweep": "experiments.sweep",
+    "TASKS": "games.v0.tasks",
+    "draw_dashboard": "runs.dashboard.page",
+    "grade": "evaluation.grading",
+    "read_run": "runs.reader",
+    "sweep": "evaluation.sweep",
 }
 
 

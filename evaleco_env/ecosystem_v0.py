@@ -20,15 +20,15 @@ Arguments, the same for all three forms:
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from evaleco_env.config.conditions import DEFAULT_CONDITION
-from evaleco_env.config.scenario import ConfigLike, Scenario
-from evaleco_env.config.terms import ROLES
+from evaleco_env.engine.config.scenario import ConfigLike, Scenario
+from evaleco_env.engine.lineup import Policies
+from evaleco_env.engine.rewards import RewardChoice
 from evaleco_env.envs.batched import BatchedEnv
-from evaleco_env.envs.game import Recipe, scenarios_of
 from evaleco_env.envs.parallel import EcosystemAECEnv, EcosystemParallelEnv
+from evaleco_env.envs.simulation import SimulationSpec, scenarios_of
 from evaleco_env.errors import ConfigError
-from evaleco_env.seats.lineup import Policies
-from evaleco_env.seats.rewards import RewardChoice
+from evaleco_env.games.common.terms import ROLES
+from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 
 __all__ = ["batched_env", "env", "parallel_env"]
 
@@ -47,8 +47,8 @@ def parallel_env(
 ) -> EcosystemParallelEnv:
     """The PettingZoo `ParallelEnv`. `render_mode` is "human", "ansi" or "rgb_array"."""
     scenarios = (Scenario.of(condition, config, **settings),)
-    recipe = Recipe(scenarios, _some(agents), policies, reward, continuous_actions=continuous_actions)
-    return EcosystemParallelEnv(recipe, max_cycles, render_mode)
+    spec = SimulationSpec(scenarios, _some(agents), policies, reward, continuous_actions=continuous_actions)
+    return EcosystemParallelEnv(spec, max_cycles, render_mode)
 
 
 def env(condition: str = DEFAULT_CONDITION, **arguments: Any) -> EcosystemAECEnv:
@@ -70,7 +70,7 @@ def batched_env(
 ) -> BatchedEnv:
     """Many worlds at once, with an array for each role. World `w` plays `condition[w % len(condition)]`."""
     scenarios = scenarios_of(condition, config, settings)
-    recipe = Recipe(
+    spec = SimulationSpec(
         scenarios,
         _some(agents),
         policies,
@@ -78,7 +78,7 @@ def batched_env(
         continuous_actions=continuous_actions,
         num_worlds=num_worlds,
     )
-    return BatchedEnv(recipe, max_cycles)
+    return BatchedEnv(spec, max_cycles)
 
 
 def _some(agents: str | Iterable[str]) -> str | tuple[str, ...]:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.distributions import Categorical, Distribution, Independent, Normal
 
 from evaleco_env import Observations, Policy, ecosystem_v0, rollout
-from evaleco_env.experiments.statistics import estimate
+from evaleco_env.statistics import estimate
 
 ROLES = ("provider", "regulator")
 FIRST_HELD_OUT_SEED = 1_000_000

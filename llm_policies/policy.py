@@ -12,9 +12,9 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from evaleco_env import ConfigError, Decisions, Observations, Policy, PolicyError, Seat, Seats, Usage
+from evaleco_env.engine.policy_names import import_named, is_import_path
+from evaleco_env.engine.usage import MOST_FALLBACKS
 from evaleco_env.errors import require_count, require_name
-from evaleco_env.seats.policy_names import import_named, is_import_path
-from evaleco_env.seats.usage import MOST_FALLBACKS
 from llm_policies.asking import Receipts
 from llm_policies.diary import Diary, Month, Note
 from llm_policies.parts import NAMED_PARTS, Memory, Planner, Tools

@@ -38,7 +38,7 @@ class Result(NamedTuple):
 @pytest.fixture
 def evaleco(capsys, tmp_path, monkeypatch):
     """Runs the command line in an empty folder."""
-    from evaleco_env.cli.main import main
+    from evaleco_env.apps.cli.main import main
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import typer
 
-from evaleco_env.cli.main import app
-from evaleco_env.cli.reference import reference_page
+from evaleco_env.apps.cli.main import app
+from evaleco_env.apps.cli.reference import reference_page
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

@@ -10,8 +10,8 @@ import pytest
 from pytest import approx
 
 from evaleco_env import rollout
-from evaleco_env.envs.trace import GAP_QUANTITIES
-from evaleco_env.experiments.published import FINAL_HHI, ROUND_ZERO, RUNGS, published_gaps
+from evaleco_env.engine.trace import GAP_QUANTITIES
+from evaleco_env.studies.published import FINAL_HHI, ROUND_ZERO, RUNGS, published_gaps
 
 SEEDS = range(2000)
 ROUND_ZERO_TOLERANCE = {"satisfaction": 0.001, "market_share": 0.003}

@@ -6,8 +6,8 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from evaleco_env.experiments.statistics import validation_seeds
 from evaleco_env.palette import provider_colour
+from evaleco_env.statistics import validation_seeds
 from evaleco_env.text_files import replacing
 from training.network import TrainedPolicy
 from training.recipe import SELF_PLAY, Training

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from evaleco_env import ConfigError
-from evaleco_env.config.schema import Config
+from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.storage.folders import Earlier, Kind, Output, read_earlier
 from evaleco_env.storage.identity import digests_of
 from evaleco_env.text_files import write_text

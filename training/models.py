@@ -9,8 +9,8 @@ from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecNormalize
 
+from evaleco_env.engine.layout import DISCRETE_ROLES
 from evaleco_env.envs.vector import SeatVectorEnv
-from evaleco_env.seats.layout import DISCRETE_ROLES
 from training.pairing import PairedRewards
 from training.recipe import SAC_RANDOM_STEPS, SELF_PLAY, Training
 from training.self_play import ProviderSlots
@@ -29,12 +29,14 @@ def _environment(training: Training) -> VecNormalize:
         if training.seat == SELF_PLAY
         else SeatVectorEnv._of(recipe, None, AutoresetMode.SAME_STEP)
     )
-    slots._game.has_started = True  # skips the checks of a first reset, which a resumed job need not pass
+    slots._simulation.has_started = (
+        True  # skips the checks of a first reset, which a resumed job need not pass
+    )
     env: VecEnv = SeatVecEnv(slots)
     if tuning.ignore:
         env = WithoutFields(env, tuning.ignore)
     if tuning.paired_with is not None:
-        env = PairedRewards(env, slots._game, training.twin_game(training.worlds))
+        env = PairedRewards(env, slots._simulation, training.twin_game(training.worlds))
     if tuning.frames > 1:
         env = VecFrameStack(env, tuning.frames)
     return VecNormalize(env, gamma=tuning.gamma, epsilon=LEAST_VARIANCE)

@@ -9,18 +9,18 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from evaleco_env import ConfigError
-from evaleco_env.config.conditions import DEFAULT_CONDITION
-from evaleco_env.config.effects import require_effective
-from evaleco_env.config.frozen import Fraction, Frozen
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.config.terms import ROLES
-from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.engine.config.effects import require_effective
+from evaleco_env.engine.config.frozen import Fraction, Frozen
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.lineup import require_seated
+from evaleco_env.engine.policy_names import DEFAULT_POLICY
+from evaleco_env.engine.rewards import REWARDS
+from evaleco_env.engine.seat import require_agent, seats_of
+from evaleco_env.envs.simulation import Simulation, SimulationSpec
 from evaleco_env.errors import require_name
-from evaleco_env.seats.layout import DISCRETE_ROLES
-from evaleco_env.seats.lineup import require_seated
-from evaleco_env.seats.policy_names import DEFAULT_POLICY
-from evaleco_env.seats.rewards import REWARDS
-from evaleco_env.seats.seat import require_agent, seats_of
+from evaleco_env.games.common.terms import ROLES
+from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 
 SELF_PLAY = "provider"
 """In place of a seat: one network plays every provider."""
@@ -202,10 +202,12 @@ class Training(Frozen):
         tuning = self.hyperparameters
         return tuning.worlds or max(SEATS_AT_ONCE[tuning.algorithm] // len(self.agents), len(self.conditions))
 
-    def game(self, worlds: int) -> Recipe:
-        return Recipe(self.scenarios, self.seat, self.opponents, self.reward_name, self.role, False, worlds)
+    def game(self, worlds: int) -> SimulationSpec:
+        return SimulationSpec(
+            self.scenarios, self.seat, self.opponents, self.reward_name, self.role, False, worlds
+        )
 
-    def twin_game(self, worlds: int) -> Recipe:
+    def twin_game(self, worlds: int) -> SimulationSpec:
         """The game with the policy `paired_with` in the network's seats."""
         assert self.hyperparameters.paired_with is not None
         lineup = {**self.opponents, **dict.fromkeys(self.agents, self.hyperparameters.paired_with)}
@@ -218,9 +220,9 @@ class Training(Frozen):
 
     def require_opponents(self) -> None:
         """Raise unless every frozen policy loads and fits its seat."""
-        Game(self.game(len(self.conditions))).reset(0)
+        Simulation(self.game(len(self.conditions))).reset(0)
         if self.hyperparameters.paired_with is not None:
-            Game(self.twin_game(len(self.conditions))).reset(0)
+            Simulation(self.twin_game(len(self.conditions))).reset(0)
 
 
 def _providers(cast: Mapping[str, Any]) -> list[str]:

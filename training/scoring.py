@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from evaleco_env.engine.policy import PolicyLike
 from evaleco_env.envs.rollouts import play
-from evaleco_env.seats.policy import PolicyLike
 from training.recipe import Training
 
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from evaleco_env.envs.batched import BatchedEnv
-from evaleco_env.envs.game import Recipe
+from evaleco_env.envs.simulation import SimulationSpec
 
 ROLE = "provider"
 
@@ -15,15 +15,15 @@ class ProviderSlots:
 
     render_mode = None
 
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: SimulationSpec) -> None:
         self._env = BatchedEnv(recipe, None)
-        self._game = self._env._game
+        self._simulation = self._env._simulation
         self._shape = self._env.present[ROLE].shape  # [W, providers]
         self.num_envs = self._env.present[ROLE].size
         self.single_observation_space = self._env.observation_spaces[ROLE]
         self.single_action_space = self._env.action_spaces[ROLE]
 
-    def _rebuilt(self, recipe: Recipe) -> Self:
+    def _rebuilt(self, recipe: SimulationSpec) -> Self:
         return type(self)(recipe)
 
     def reset(self, *, seed: int | None = None) -> tuple[np.ndarray, dict[str, Any]]:

@@ -22,11 +22,11 @@ from stable_baselines3.common.vec_env import (
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from evaleco_env import ConfigError
+from evaleco_env.engine.layout import DISCRETE_ROLES
 from evaleco_env.envs.adapter import Adapter, is_fixed_at_construction, refuse_change, require_no_settings
-from evaleco_env.envs.game import Recipe
+from evaleco_env.envs.simulation import SimulationSpec
 from evaleco_env.envs.single_seat import SeatEnv
 from evaleco_env.envs.vector import SeatVectorEnv
-from evaleco_env.seats.layout import DISCRETE_ROLES
 from training.network import action_parts, observation_parts, positions_of
 from training.pairing import PairedRewards
 from training.self_play import ProviderSlots
@@ -41,7 +41,7 @@ class SeatVecEnv(Adapter, VecEnv):
 
     def __init__(self, vector_env: SeatVectorEnv | ProviderSlots) -> None:
         self._env = vector_env
-        self._game = vector_env._game
+        self._simulation = vector_env._simulation
         self._returns = np.zeros(vector_env.num_envs)
         self._lengths = np.zeros(vector_env.num_envs, np.int64)
         self._started = time.monotonic()
@@ -50,7 +50,7 @@ class SeatVecEnv(Adapter, VecEnv):
         )
         self.metadata["render_fps"] = SeatEnv.metadata["render_fps"]
 
-    def _rebuilt(self, recipe: Recipe) -> Self:
+    def _rebuilt(self, recipe: SimulationSpec) -> Self:
         return type(self)(self._env._rebuilt(recipe))
 
     def reset(self) -> np.ndarray:
@@ -140,7 +140,7 @@ class SeatVecEnv(Adapter, VecEnv):
         if method_name not in _METHODS:
             raise AttributeError(f"env_method offers {', '.join(_METHODS)}, not {method_name!r}.")
         if method_name == "tell":  # `call` would tell every slot
-            tell: Any = self._game.tell
+            tell: Any = self._simulation.tell
             return [tell(*args, **kwargs, w=slot) for slot in slots]
         values = self._env.call(method_name, *args, **kwargs)
         return [values[slot] for slot in slots]
@@ -154,7 +154,7 @@ class WithoutFields(VecEnvWrapper):
 
     def __init__(self, env: VecEnv, ignored: Sequence[str]) -> None:
         assert isinstance(env, SeatVecEnv) and isinstance(env.observation_space, Box)
-        offered = observation_parts(env._game.engine.layout, *env._game.sides)
+        offered = observation_parts(env._simulation.engine.layout, *env._simulation.callers)
         self.parts = tuple(part for part in offered if part.name not in ignored)
         self._kept = positions_of(self.parts, offered, "observation")
         super().__init__(
@@ -210,8 +210,8 @@ def interface_of(env: Any) -> dict[str, Any]:
     if type(env) is not SeatVecEnv:
         expected = "expected training.make_vec_env, in at most VecNormalize(VecFrameStack(env))"
         return {"obstacle": f"through this {type(env).__name__}; {expected}"}
-    (role,), layout = env._game.sides, env._game.engine.layout
-    if role in DISCRETE_ROLES and env._game.recipe.continuous_actions:
+    (role,), layout = env._simulation.callers, env._simulation.engine.layout
+    if role in DISCRETE_ROLES and env._simulation.spec.continuous_actions:
         return {"obstacle": f"a {role} that was trained in the all-Box form"}
     seen = found[WithoutFields].parts if WithoutFields in found else observation_parts(layout, role)
     return {

@@ -7,14 +7,14 @@ import numpy as np
 from baselines.plans.schedule import Schedule, phase_at, when_legal
 from baselines.plans.stances import declare
 from evaleco_env import ConfigError
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.envs.game import Game, Recipe
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.lineup import Policies
+from evaleco_env.engine.rewards import RewardChoice
+from evaleco_env.engine.seat import require_agent, seats_of
+from evaleco_env.engine.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
 from evaleco_env.envs.rollouts import WORLDS_AT_ONCE
-from evaleco_env.seats.layout import DISCRETE_ROLES
-from evaleco_env.seats.lineup import Policies
-from evaleco_env.seats.rewards import RewardChoice
-from evaleco_env.seats.seat import require_agent, seats_of
-from evaleco_env.seats.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
+from evaleco_env.envs.simulation import Simulation, SimulationSpec
 
 Progress = Callable[[int], None]
 """Is told how many more episodes have been played."""
@@ -47,7 +47,7 @@ class Arena:
         require_own_reward(reward, self.seat.role)
         self.random = np.random.default_rng(seed)  # the one source of a search's luck
         self._policies, self._reward, self._progress = policies, reward, progress
-        self._game: Game | None = None
+        self._simulation: Simulation | None = None
 
     def play(self, plans: np.ndarray, seeds: Sequence[int]) -> np.ndarray:
         """The mean reward per step of every plan on every seed: [plans, seeds]."""
@@ -73,13 +73,13 @@ class Arena:
 
     def _episodes(self, plans: np.ndarray, seeds: list[int]) -> np.ndarray:
         role, steps = self.seat.role, self.scenario.config.rounds - 1
-        if self._game is None or self._game.recipe.num_worlds != len(seeds):
-            self._game = Game(
-                Recipe(
+        if self._simulation is None or self._simulation.spec.num_worlds != len(seeds):
+            self._simulation = Simulation(
+                SimulationSpec(
                     (self.scenario,), self.seat.agent, self._policies, self._reward, role, False, len(seeds)
                 )
             )
-        game, total = self._game, np.zeros(len(seeds))
+        game, total = self._simulation, np.zeros(len(seeds))
         game.reset(seeds)
         for step in range(steps):
             actions = plans[:, phase_at(1 - step / steps, plans.shape[1])]

@@ -11,9 +11,9 @@ from baselines.plans.optimisers import best_of, search_box, search_moves
 from baselines.plans.search import best_plan
 from baselines.plans.wording import AREA_NAMES
 from evaleco_env import Seat
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.config.terms import AREAS, LEVERS
-from evaleco_env.seats.actions import FOCUS_AT, NO_MOVE, ORIENTATION_AT, area_ranges, lever_and_target
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.games.common.actions import FOCUS_AT, NO_MOVE, ORIENTATION_AT, area_ranges, lever_and_target
+from evaleco_env.games.common.terms import AREAS, LEVERS
 
 PHASES = 4
 ADJUSTABLE_ORIENTATION = "bm_orientation_adjustable"

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from baselines.strategies.strategy import require_providers, to_entries
 from evaleco_env import ConfigError, Observations, Policy, Seats
-from evaleco_env.config.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY
-from evaleco_env.seats import actions
+from evaleco_env.games.common import actions
+from evaleco_env.games.common.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY
+from evaleco_env.games.v0.policies.strategies.strategy import require_providers, to_entries
 
 LEVER_SIZES = {"portfolio": len(AREAS), "focus": len(DIMENSIONS), "orientation": 1, "declaration": 1}
 LEAN_SHARPNESS = 6.0  # a full lean can put nearly all the focus on one benchmark

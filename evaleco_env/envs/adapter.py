@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Self
 
-from evaleco_env.config.edits import names_a_setting
-from evaleco_env.envs.game import Game, Recipe, Seeds
+from evaleco_env.engine.config.edits import names_a_setting
+from evaleco_env.envs.simulation import Seeds, Simulation, SimulationSpec
 from evaleco_env.errors import ConfigError
 
 _ARGUMENTS = ("reward", "policies", "seat", "continuous_actions", "max_episode_steps")
@@ -35,7 +35,7 @@ def require_no_settings(options: Mapping[str, Any] | None) -> None:
 class Adapter:
     """The base of every environment: the game behind it, and what they all offer beyond their API."""
 
-    _game: Game
+    _simulation: Simulation
 
     def __setattr__(self, name: str, value: Any) -> None:
         if is_fixed_at_construction(name):
@@ -44,26 +44,26 @@ class Adapter:
 
     def _reset(self, seed: Seeds, options: Mapping[str, Any] | None, worlds: Any = None) -> None:
         require_no_settings(options)
-        if not self._game.has_started:
-            self._game.require_all_used()
-        self._game.reset(seed, worlds)
+        if not self._simulation.has_started:
+            self._simulation.require_all_used()
+        self._simulation.reset(seed, worlds)
 
     @property
     def max_cycles(self) -> int | None:
         """A cap on steps, which only truncates."""
-        return self._game.max_cycles
+        return self._simulation.max_cycles
 
     @max_cycles.setter
     def max_cycles(self, steps: int | None) -> None:
-        self._game.max_cycles = steps
+        self._simulation.max_cycles = steps
 
     def fork(self, seed: int | Sequence[int]) -> Self:
         """A copy that continues from here with another seed's luck. `copy.deepcopy` keeps the same luck."""
-        self._game.require_started()
+        self._simulation.require_started()
         forked = copy.deepcopy(self)
-        forked._game.change_luck(seed)
+        forked._simulation.change_luck(seed)
         return forked
 
-    def _rebuilt(self, recipe: Recipe) -> Self:
+    def _rebuilt(self, spec: SimulationSpec) -> Self:
         """A new, unstarted environment of the same kind."""
         raise NotImplementedError

@@ -2,10 +2,10 @@
 
 from typing import TypeVar
 
-from evaleco_env.config.conditions import CONDITIONS, DEFAULT_CONDITION
-from evaleco_env.config.scenario import parse_condition
+from evaleco_env.engine.config.scenario import parse_condition
 from evaleco_env.envs.adapter import Adapter
 from evaleco_env.errors import ConfigError
+from evaleco_env.games.v0.config.conditions import CONDITIONS, DEFAULT_CONDITION
 
 Env = TypeVar("Env")
 
@@ -32,4 +32,4 @@ class ConditionWrapper:
                 f"Cannot apply {self.condition!r} to a {type(env).__name__}. Apply conditions first, "
                 "directly to an evaleco environment, and other wrappers afterwards."
             )
-        return env._rebuilt(env._game.recipe.plus(self.condition))
+        return env._rebuilt(env._simulation.spec.plus(self.condition))

@@ -9,18 +9,18 @@ from gymnasium.spaces import Box, Space
 from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
-from evaleco_env.envs.game import Recipe
-from evaleco_env.envs.single_game import ByAgent, SingleGame
-from evaleco_env.envs.single_world import RENDER_MODES, SingleWorld, checked_render_mode
+from evaleco_env.engine.seat import require_agent
+from evaleco_env.engine.validation import from_tensor
+from evaleco_env.envs.simulation import SimulationSpec
+from evaleco_env.envs.single_adapter import RENDER_MODES, SingleAdapter, checked_render_mode
+from evaleco_env.envs.single_simulation import ByAgent, SingleSimulation
 from evaleco_env.errors import ActionError, EpisodeError, unknown_name
-from evaleco_env.seats.seat import require_agent
-from evaleco_env.seats.validation import from_tensor
 from evaleco_env.version import ENV_VERSION
 
 _MAPPINGS = (dict, Mapping)  # the first is quicker to rule in
 
 
-class EcosystemParallelEnv(SingleWorld, ParallelEnv):
+class EcosystemParallelEnv(SingleAdapter, ParallelEnv):
     """All agents move at once. Make one with `ecosystem_v0.parallel_env`."""
 
     metadata: ClassVar[dict[str, Any]] = {
@@ -30,25 +30,25 @@ class EcosystemParallelEnv(SingleWorld, ParallelEnv):
         "is_parallelizable": True,
     }
 
-    def __init__(self, recipe: Recipe, max_cycles: int | None, render_mode: str | None) -> None:
-        self._game = game = SingleGame(recipe, max_cycles)
+    def __init__(self, spec: SimulationSpec, max_cycles: int | None, render_mode: str | None) -> None:
+        self._simulation = simulation = SingleSimulation(spec, max_cycles)
         self.render_mode = checked_render_mode(render_mode)
-        layout = game.engine.layout
-        self.possible_agents = list(game.agents)
+        layout = simulation.engine.layout
+        self.possible_agents = list(simulation.agents)
         self.agents: list[str] = []
-        self._seats = {agent: game.seat(agent) for agent in game.agents}
-        self._flags = {flag: dict.fromkeys(game.agents, flag) for flag in (False, True)}
+        self._seats = {agent: simulation.seat(agent) for agent in simulation.agents}
+        self._flags = {flag: dict.fromkeys(simulation.agents, flag) for flag in (False, True)}
         self.observation_spaces = {
             agent: layout.observations[seat.role].space() for agent, seat in self._seats.items()
         }
         self.action_spaces = {
-            agent: layout.action_space(seat.role, recipe.continuous_actions)
+            agent: layout.action_space(seat.role, spec.continuous_actions)
             for agent, seat in self._seats.items()
         }
         self.state_space: Box = layout.state.space()
 
-    def _rebuilt(self, recipe: Recipe) -> Self:
-        return type(self)(recipe, self.max_cycles, self.render_mode)
+    def _rebuilt(self, spec: SimulationSpec) -> Self:
+        return type(self)(spec, self.max_cycles, self.render_mode)
 
     @cached_property
     def np_random(self) -> np.random.Generator:
@@ -68,26 +68,32 @@ class EcosystemParallelEnv(SingleWorld, ParallelEnv):
     ) -> tuple[ByAgent, ByAgent]:
         """Play round 0. Without a seed, the episode follows on from the last one's."""
         self._reset(seed, options)
-        self.agents = list(self._game.agents)
+        self.agents = list(self._simulation.agents)
         vars(self).pop("np_random", None)
         self._show()
-        return self._game.observe_by_agent()
+        return self._simulation.observe_by_agent()
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
-        game = self._game
+        simulation = self._simulation
         if not self.agents:
-            game.require_started()
+            simulation.require_started()
             raise EpisodeError("The episode is over; call reset().")
         if not isinstance(actions, _MAPPINGS) or actions.keys() != self._seats.keys():
             raise self._wrong_agents(actions)
-        game.step_by_agent(actions)
-        terminated, truncated = game.ending()
+        simulation.step_by_agent(actions)
+        terminated, truncated = simulation.ending()
         if terminated or truncated:
             self.agents = []
-        observations, infos = game.observe_by_agent()
+        observations, infos = simulation.observe_by_agent()
         self._show()
         flags = self._flags
-        return observations, game.rewards_by_agent(), flags[terminated].copy(), flags[truncated].copy(), infos
+        return (
+            observations,
+            simulation.rewards_by_agent(),
+            flags[terminated].copy(),
+            flags[truncated].copy(),
+            infos,
+        )
 
     def _wrong_agents(self, actions: Any) -> ActionError:
         if not isinstance(actions, Mapping):
@@ -99,32 +105,32 @@ class EcosystemParallelEnv(SingleWorld, ParallelEnv):
         return ActionError(f"No action for {', '.join(missing)}; every agent acts on every step.")
 
 
-class EcosystemAECEnv(SingleWorld, parallel_to_aec_wrapper):
+class EcosystemAECEnv(SingleAdapter, parallel_to_aec_wrapper):
     """Agents hand in their actions in turn, and the world moves after the last. Make one with `env`."""
 
     def __init__(self, parallel: EcosystemParallelEnv) -> None:
         parallel_to_aec_wrapper.__init__(self, parallel)
-        self._game = parallel._game
+        self._simulation = parallel._simulation
         self.agents: list[str] = []
 
-    def _rebuilt(self, recipe: Recipe) -> Self:
-        return type(self)(self.env._rebuilt(recipe))
+    def _rebuilt(self, spec: SimulationSpec) -> Self:
+        return type(self)(self.env._rebuilt(spec))
 
     def agent_iter(self, max_iter: int = 2**63) -> Any:
-        self._game.require_started()
+        self._simulation.require_started()
         return super().agent_iter(max_iter)
 
     def last(self, observe: bool = True) -> Any:
-        self._game.require_started()
+        self._simulation.require_started()
         return super().last(observe)
 
     def observe(self, agent: str) -> np.ndarray:
-        self._game.require_started()
+        self._simulation.require_started()
         require_agent(agent, self.env._seats)
         return np.array(super().observe(agent))
 
     def step(self, action: Any) -> None:
-        self._game.require_started()
+        self._simulation.require_started()
         if not self.agents:
             raise EpisodeError("The episode is over; call reset().")
         agent = self.agent_selection

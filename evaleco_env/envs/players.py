@@ -7,20 +7,20 @@ from typing import Any
 import gymnasium
 import numpy as np
 
-from evaleco_env.envs.single_world import SingleWorld
-from evaleco_env.errors import ConfigError, PolicyError
-from evaleco_env.seats.lineup import (
+from evaleco_env.engine.lineup import (
     Note,
     Policies,
-    Team,
+    SeatedPolicy,
     assign_policies,
     decide_together,
-    form_teams,
     require_seated,
+    seat_policies,
 )
-from evaleco_env.seats.policy import PolicyLike
-from evaleco_env.seats.usage import Usage
-from evaleco_env.seats.validation import from_tensor
+from evaleco_env.engine.policy import PolicyLike
+from evaleco_env.engine.usage import Usage
+from evaleco_env.engine.validation import from_tensor
+from evaleco_env.envs.single_adapter import SingleAdapter
+from evaleco_env.errors import ConfigError, PolicyError
 
 _THE_WORLD = np.zeros(1, np.int64)
 
@@ -35,23 +35,23 @@ class Players:
 
     def __init__(self, env: Any, policies: Policies | PolicyLike | None = None) -> None:
         inner = getattr(env, "unwrapped", env)
-        if not isinstance(inner, SingleWorld):
+        if not isinstance(inner, SingleAdapter):
             raise ConfigError(f"Players needs an evaleco environment of one world, not {type(env).__name__}.")
-        self._game = game = inner._game
+        self._simulation = simulation = inner._simulation
         if policies is not None and not isinstance(policies, Mapping):
-            policies = dict.fromkeys(game.agents, policies)
-        assigned = assign_policies(policies, game.agents, game.engine.seats)
+            policies = dict.fromkeys(simulation.agents, policies)
+        assigned = assign_policies(policies, simulation.agents, simulation.engine.seats)
         for key in policies or ():
-            if key not in (*game.agents, *game.sides) and any(
-                key in (seat.agent, seat.role) for seat in game.engine.seats.values()
+            if key not in (*simulation.agents, *simulation.callers) and any(
+                key in (seat.agent, seat.role) for seat in simulation.engine.seats.values()
             ):
                 raise ConfigError(
                     f"The environment plays {key!r} itself; give it the policy with `policies=`."
                 )
-        require_seated(policies or (), game.engine.configs)
+        require_seated(policies or (), simulation.engine.configs)
         self._wrappers = [] if env is inner else _wrappers_of(env)
-        _require_own_actions(env, inner, self._wrappers, game.agents)
-        self._teams = form_teams(game.engine, assigned)
+        _require_own_actions(env, inner, self._wrappers, simulation.agents)
+        self._seated = seat_policies(simulation.engine, assigned)
         self._before: tuple[int, list[Any], dict[str, Usage]] = (-1, [], {})  # version, memories and usage
         self._episode: int | None = None
         self.notes: list[Note] = []
@@ -61,38 +61,47 @@ class Players:
 
     def act(self, observations: Mapping[str, np.ndarray] | np.ndarray) -> Any:
         """A dict of actions for a dict of observations, or one action for a Gymnasium observation."""
-        game = self._game
-        game.require_started()
+        simulation = self._simulation
+        simulation.require_started()
         if not isinstance(observations, Mapping):
-            return self.act({game.agents[0]: observations})[game.agents[0]]
-        episode = game.engine.version - int(game.engine.batch.round[0])  # the version at its reset
+            return self.act({simulation.agents[0]: observations})[simulation.agents[0]]
+        episode = simulation.engine.version - int(
+            simulation.engine.batch.round[0]
+        )  # the version at its reset
         if episode != self._episode:
             for start in [
-                team.prepare_reset(_THE_WORLD, game.engine.worlds["seed"].copy()) for team in self._teams
+                seated_policy.prepare_reset(_THE_WORLD, simulation.engine.worlds["seed"].copy())
+                for seated_policy in self._seated
             ]:
                 start()
             self._episode, self.usage = episode, {}
 
         actions: dict[str, Any] = {}
-        vectors = [self._vectors(observations, team) for team in self._teams]
-        if self._before[0] == game.engine.version:
-            for team, memory in zip(self._teams, self._before[1], strict=True):
-                team.memory = memory
+        vectors = [self._vectors(observations, seated_policy) for seated_policy in self._seated]
+        if self._before[0] == simulation.engine.version:
+            for seated_policy, memory in zip(self._seated, self._before[1], strict=True):
+                seated_policy.memory = memory
             self.usage = self._before[2]
-        self._before = game.engine.version, [team.saved_memory() for team in self._teams], dict(self.usage)
-        answers = decide_together(self._teams, vectors)
+        self._before = (
+            simulation.engine.version,
+            [seated_policy.saved_memory() for seated_policy in self._seated],
+            dict(self.usage),
+        )
+        answers = decide_together(self._seated, vectors)
         self.notes = [note for answer in answers for note in answer.notes]
-        for team, answer in zip(self._teams, answers, strict=True):
+        for seated_policy, answer in zip(self._seated, answers, strict=True):
             for _, agent, used in answer.usage:
                 self.usage[agent] = self.usage.get(agent, Usage()) + used
-            for agent, action in zip(team.agents, answer.actions, strict=True):
-                actions[agent] = game.in_callers_form(team.role, action)
+            for agent, action in zip(seated_policy.agents, answer.actions, strict=True):
+                actions[agent] = simulation.in_callers_form(seated_policy.role, action)
         return actions
 
-    def _vectors(self, observations: Mapping[str, np.ndarray], team: Team) -> np.ndarray:
+    def _vectors(self, observations: Mapping[str, np.ndarray], seated_policy: SeatedPolicy) -> np.ndarray:
         """The team's observations, which must be the game's own: its policy reads them on that scale."""
-        own = self._game.engine.observe(team.role, team.world_of, team.seat_of)
-        for agent, vector in zip(team.agents, own, strict=True):
+        own = self._simulation.engine.observe(
+            seated_policy.role, seated_policy.world_of, seated_policy.seat_of
+        )
+        for agent, vector in zip(seated_policy.agents, own, strict=True):
             given = np.asarray(from_tensor(observations.get(agent, ())))
             if given.shape != vector.shape:
                 problem = f"Players needs the observation of {agent}, with shape {vector.shape}."
@@ -106,7 +115,7 @@ class Players:
 
 def _wrappers_of(env: Any) -> list[Any]:
     wrappers = []
-    while env is not None and not isinstance(env, SingleWorld):
+    while env is not None and not isinstance(env, SingleAdapter):
         wrappers.append(env)
         env = vars(env).get("env", vars(env).get("aec_env"))
     return wrappers

@@ -3,7 +3,7 @@
 import gymnasium
 import pettingzoo
 
-from evaleco_env.config.terms import ROLES
+from evaleco_env.games.common.terms import ROLES
 
 PETTINGZOO_ID = "EvalEco/ecosystem-v0"
 

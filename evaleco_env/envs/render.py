@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from evaleco_env.config.opening import present_providers
-from evaleco_env.config.schema import Config
-from evaleco_env.config.terms import NARRATIVES, NO_INCIDENT, SEVERITIES
-from evaleco_env.envs.game import Game
+from evaleco_env.envs.simulation import Simulation
+from evaleco_env.games.common.terms import NARRATIVES, NO_INCIDENT, SEVERITIES
+from evaleco_env.games.v0.config.opening import present_providers
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.news.headlines import headlines
+from evaleco_env.games.v0.news.study_news import study_news
+from evaleco_env.games.v0.rules.state import World
 from evaleco_env.palette import provider_colour
-from evaleco_env.rules.state import World
-from evaleco_env.seats.headlines import headlines
-from evaleco_env.seats.study_news import study_news
 
 PICTURE_INCHES = (9.6, 5.4)
 PICTURE_DPI = 100
@@ -18,9 +18,9 @@ LONGEST_LABEL = 18  # characters
 PAIRED_BAR = 0.38  # of a row's height
 
 
-def render(game: Game, mode: str, w: int) -> str | np.ndarray | None:
-    game.require_started()
-    world, config = game.engine.snapshot(w), game.engine.config(w)
+def render(simulation: Simulation, mode: str, w: int) -> str | np.ndarray | None:
+    simulation.require_started()
+    world, config = simulation.engine.snapshot(w), simulation.engine.config(w)
     if mode == "rgb_array":
         return render_picture(world, config)
     text = render_text(world, config)
@@ -96,8 +96,8 @@ def render_picture(world: World, config: Config) -> np.ndarray:
     shares.invert_yaxis()
 
     score, satisfaction = world.evaluator.composite[present], world.market.satisfaction[present]
-    for label, values, side, alpha in (("score", score, -1, 1.0), ("satisfaction", satisfaction, 1, 0.4)):
-        places = rows + side * PAIRED_BAR / 2
+    for label, values, caller, alpha in (("score", score, -1, 1.0), ("satisfaction", satisfaction, 1, 0.4)):
+        places = rows + caller * PAIRED_BAR / 2
         bars = quality.barh(places, values, PAIRED_BAR, color=colours, alpha=alpha, label=label)
         quality.bar_label(bars, fmt="%.2f", padding=3, size=0.8 * points)
 

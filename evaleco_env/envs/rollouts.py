@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.config.conditions import DEFAULT_CONDITION
-from evaleco_env.config.effects import require_effective
-from evaleco_env.config.scenario import ConfigLike, Scenario
-from evaleco_env.config.terms import NONE
-from evaleco_env.envs.game import Game, Recipe
-from evaleco_env.envs.trace import Trace
+from evaleco_env.engine.config.effects import require_effective
+from evaleco_env.engine.config.scenario import ConfigLike, Scenario
+from evaleco_env.engine.lineup import Note, Policies, policy_label, require_seated
+from evaleco_env.engine.quantities import QUANTITIES
+from evaleco_env.engine.rewards import RewardChoice
+from evaleco_env.engine.seeds import as_seeds
+from evaleco_env.engine.trace import Trace
+from evaleco_env.engine.usage import Usage
+from evaleco_env.envs.simulation import Simulation, SimulationSpec
 from evaleco_env.errors import ConfigError, require_name
-from evaleco_env.seats.lineup import Note, Policies, policy_label, require_seated
-from evaleco_env.seats.quantities import QUANTITIES
-from evaleco_env.seats.rewards import RewardChoice
-from evaleco_env.seats.seeds import as_seeds
-from evaleco_env.seats.usage import Usage
+from evaleco_env.games.common.terms import NONE
+from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 
 WORLDS_AT_ONCE = 512  # enough to hide the cost of Python; more would only spill out of the cache
 LARGEST_TRACE_BYTES = 16 * 2**30
@@ -53,22 +53,22 @@ def play(
     record: Iterable[str] | None = None,
 ) -> Trace:
     all_seeds = as_seeds(seeds)
-    game: Game | None = None
+    simulation: Simulation | None = None
     recorder = None
     for start in range(0, len(all_seeds), WORLDS_AT_ONCE):
         chunk = all_seeds[start : start + WORLDS_AT_ONCE]
-        if game is None or len(chunk) != game.recipe.num_worlds:
-            game = Game(Recipe((scenario,), (), policies, reward, num_worlds=len(chunk)))
-            game.can_undo = False
-        recorder = recorder or Recorder(game, len(all_seeds), _chosen(record))
-        game.reset(chunk.tolist())
-        recorder.begin(game, slice(start, start + len(chunk)))
+        if simulation is None or len(chunk) != simulation.spec.num_worlds:
+            simulation = Simulation(SimulationSpec((scenario,), (), policies, reward, num_worlds=len(chunk)))
+            simulation.can_undo = False
+        recorder = recorder or Recorder(simulation, len(all_seeds), _chosen(record))
+        simulation.reset(chunk.tolist())
+        recorder.begin(simulation, slice(start, start + len(chunk)))
         for _ in range(scenario.config.rounds - 1):
-            game.step({})
-            recorder.add_step(game)
-    assert game is not None and recorder is not None  # `as_seeds` refuses an empty list
-    labels = {agent: policy_label(policy) for agent, policy in game.policies.items()}
-    return recorder.trace(game, all_seeds, labels)
+            simulation.step({})
+            recorder.add_step(simulation)
+    assert simulation is not None and recorder is not None  # `as_seeds` refuses an empty list
+    labels = {agent: policy_label(policy) for agent, policy in simulation.policies.items()}
+    return recorder.trace(simulation, all_seeds, labels)
 
 
 def _chosen(record: Iterable[str] | None) -> list[str]:
@@ -83,8 +83,8 @@ def _chosen(record: Iterable[str] | None) -> list[str]:
 class Recorder:
     """Gathers a trace, a step at a time, from one game or from several that share out its seeds."""
 
-    def __init__(self, game: Game, seeds: int, names: list[str]) -> None:
-        engine = game.engine
+    def __init__(self, simulation: Simulation, seeds: int, names: list[str]) -> None:
+        engine = simulation.engine
         self._rounds = engine.configs[0].rounds
         per_round = sum(
             getattr(engine.batch, name)[0].nbytes for name in names if QUANTITIES[name].timing != "episode"
@@ -108,33 +108,33 @@ class Recorder:
         self.usage: dict[str, list[Usage]] = {}
         self._seeds = seeds
 
-    def begin(self, game: Game, rows: slice) -> None:
+    def begin(self, simulation: Simulation, rows: slice) -> None:
         """For a game that has just been reset, whose worlds are these rows of the trace."""
         self._rows, self._round = rows, 0
-        self._keep(game, "episode", rows)
-        self._keep(game, "round", (rows, 0))
+        self._keep(simulation, "episode", rows)
+        self._keep(simulation, "round", (rows, 0))
 
-    def add_step(self, game: Game) -> None:
+    def add_step(self, simulation: Simulation) -> None:
         self._round += 1
-        rows, t, batch = self._rows, self._round, game.engine.batch
-        self._keep(game, "closing", (rows, t - 1))
-        self._keep(game, "round", (rows, t))
-        self.notes += game.notes
-        for w, agent, used in game.usage:
+        rows, t, batch = self._rows, self._round, simulation.engine.batch
+        self._keep(simulation, "closing", (rows, t - 1))
+        self._keep(simulation, "round", (rows, t))
+        self.notes += simulation.notes
+        for w, agent, used in simulation.usage:
             self.usage.setdefault(agent, [Usage()] * self._seeds)[rows.start + w] += used
         for role, rewards in self.rewards.items():
-            rewards[rows, t - 1] = game.reward_functions[role](batch).reshape(len(batch.round), -1)
+            rewards[rows, t - 1] = simulation.reward_functions[role](batch).reshape(len(batch.round), -1)
         if t == self._rounds - 1:  # which is never closed: the allocations stand, and nobody intervenes
-            self._keep(game, "closing", (rows, t))
+            self._keep(simulation, "closing", (rows, t))
             for name in self.quantities.keys() & _ONLY_WHEN_CLOSED:
                 self.quantities[name][rows, t] = NONE
 
-    def trace(self, game: Game, seeds: np.ndarray, policies: dict[str, str]) -> Trace:
+    def trace(self, simulation: Simulation, seeds: np.ndarray, policies: dict[str, str]) -> Trace:
         """Once every episode has ended."""
-        seats = game.engine.seats
+        seats = simulation.engine.seats
         return Trace(
-            condition=game.recipe.scenarios[0].condition,
-            config=game.engine.configs[0],
+            condition=simulation.spec.scenarios[0].condition,
+            config=simulation.engine.configs[0],
             seeds=seeds.astype(np.int64),
             policies=policies,
             quantities=self.quantities,
@@ -143,7 +143,7 @@ class Recorder:
             usage=self.usage,
         )
 
-    def _keep(self, game: Game, timing: str, where: Any) -> None:
+    def _keep(self, simulation: Simulation, timing: str, where: Any) -> None:
         for name, values in self.quantities.items():
             if QUANTITIES[name].timing == timing:
-                values[where] = getattr(game.engine.batch, name)
+                values[where] = getattr(simulation.engine.batch, name)

@@ -7,19 +7,19 @@ from typing import Any, Self
 import gymnasium
 import numpy as np
 
-from evaleco_env.config.conditions import DEFAULT_CONDITION
-from evaleco_env.config.scenario import ConfigLike
+from evaleco_env.engine.config.scenario import ConfigLike
+from evaleco_env.engine.lineup import Policies
+from evaleco_env.engine.rewards import RewardChoice
+from evaleco_env.engine.seat import require_agent, seats_of
 from evaleco_env.envs.adapter import is_fixed_at_construction, refuse_change
-from evaleco_env.envs.game import Recipe, scenarios_of
-from evaleco_env.envs.single_game import SingleGame
-from evaleco_env.envs.single_world import RENDER_MODES, SingleWorld, checked_render_mode
+from evaleco_env.envs.simulation import SimulationSpec, scenarios_of
+from evaleco_env.envs.single_adapter import RENDER_MODES, SingleAdapter, checked_render_mode
+from evaleco_env.envs.single_simulation import SingleSimulation
 from evaleco_env.errors import ConfigError, EpisodeError
-from evaleco_env.seats.lineup import Policies
-from evaleco_env.seats.rewards import RewardChoice
-from evaleco_env.seats.seat import require_agent, seats_of
+from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 
 
-def seat_recipe(
+def seat_spec(
     seat: str,
     condition: str | Sequence[str],
     reward: RewardChoice | None,
@@ -28,21 +28,21 @@ def seat_recipe(
     continuous_actions: bool,
     settings: Mapping[str, Any],
     num_worlds: int = 1,
-) -> Recipe:
+) -> SimulationSpec:
     """A game in which the caller plays `seat`, which must take part under every condition of a mix."""
     scenarios = scenarios_of(condition, config, settings)
     role = str(seat).rpartition("_")[0]
-    recipe = Recipe(scenarios, seat, policies, reward, role, continuous_actions, num_worlds)
-    require_seat(recipe)
-    return recipe
+    spec = SimulationSpec(scenarios, seat, policies, reward, role, continuous_actions, num_worlds)
+    require_seat(spec)
+    return spec
 
 
-def require_seat(recipe: Recipe) -> None:
-    for scenario in recipe.scenarios:
-        require_agent(recipe.agents, seats_of(scenario.config))
+def require_seat(spec: SimulationSpec) -> None:
+    for scenario in spec.scenarios:
+        require_agent(spec.agents, seats_of(scenario.config))
 
 
-class SeatEnv(SingleWorld, gymnasium.Env):
+class SeatEnv(SingleAdapter, gymnasium.Env):
     """One seat of the game. `reward` is that seat's; other keywords are as for `parallel_env`."""
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": 2}  # noqa: RUF012
@@ -62,29 +62,29 @@ class SeatEnv(SingleWorld, gymnasium.Env):
     ) -> None:
         if not isinstance(condition, str):
             raise ConfigError("One environment plays one condition; a vector environment can mix them.")
-        recipe = seat_recipe(seat, condition, reward, policies, config, continuous_actions, settings)
-        self._build(recipe, max_cycles, checked_render_mode(render_mode))
+        spec = seat_spec(seat, condition, reward, policies, config, continuous_actions, settings)
+        self._build(spec, max_cycles, checked_render_mode(render_mode))
 
-    def _build(self, recipe: Recipe, max_cycles: int | None, render_mode: str | None) -> None:
-        self._game = SingleGame(recipe, max_cycles)
-        (self._side,) = self._game.sides.values()
+    def _build(self, spec: SimulationSpec, max_cycles: int | None, render_mode: str | None) -> None:
+        self._simulation = SingleSimulation(spec, max_cycles)
+        (self._caller,) = self._simulation.callers.values()
         self._is_over = False
         self.render_mode = render_mode
-        layout = self._game.engine.layout
-        self.observation_space = layout.observations[self._side.role].space()
-        self.action_space = layout.action_space(self._side.role, recipe.continuous_actions)
+        layout = self._simulation.engine.layout
+        self.observation_space = layout.observations[self._caller.role].space()
+        self.action_space = layout.action_space(self._caller.role, spec.continuous_actions)
 
-    def _rebuilt(self, recipe: Recipe) -> Self:
-        require_seat(recipe)
+    def _rebuilt(self, spec: SimulationSpec) -> Self:
+        require_seat(spec)
         env = object.__new__(type(self))
-        env._build(recipe, self.max_cycles, self.render_mode)
+        env._build(spec, self.max_cycles, self.render_mode)
         if self.spec is not None:
             env.spec = replace(self.spec, kwargs={**self.spec.kwargs, "condition": env.condition})
         return env
 
     @property
     def agent(self) -> str:
-        return self._side.agents[0]
+        return self._caller.agents[0]
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -96,17 +96,17 @@ class SeatEnv(SingleWorld, gymnasium.Env):
         return self._observe()
 
     def step(self, action: Any) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        game, agent = self._game, self.agent
-        game.require_started()
+        simulation, agent = self._simulation, self.agent
+        simulation.require_started()
         if self._is_over:
             raise EpisodeError("The episode is over; call reset().")
-        game.step_by_agent({agent: action})
-        terminated, truncated = game.ending()
+        simulation.step_by_agent({agent: action})
+        terminated, truncated = simulation.ending()
         if terminated or truncated:
             self._is_over = True
         observation, info = self._observe()
         self._show()
-        return observation, game.rewards_by_agent()[agent], terminated, truncated, info
+        return observation, simulation.rewards_by_agent()[agent], terminated, truncated, info
 
     def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
         """Gymnasium would otherwise put a setting on the outermost wrapper, where nothing reads it."""
@@ -116,8 +116,8 @@ class SeatEnv(SingleWorld, gymnasium.Env):
 
     def action_masks(self) -> np.ndarray:
         """The legal moves of a regulator or an evaluator, as sb3-contrib's MaskablePPO asks for them."""
-        return self._game.action_masks(self._side.role)[0, 0].astype(bool)
+        return self._simulation.action_masks(self._caller.role)[0, 0].astype(bool)
 
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
-        observations, infos = self._game.observe_by_agent()
+        observations, infos = self._simulation.observe_by_agent()
         return observations[self.agent], infos[self.agent]

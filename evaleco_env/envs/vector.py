@@ -7,17 +7,17 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from evaleco_env.config.conditions import DEFAULT_CONDITION
-from evaleco_env.config.scenario import ConfigLike
+from evaleco_env.engine import validation
+from evaleco_env.engine.config.scenario import ConfigLike
+from evaleco_env.engine.lineup import Policies
+from evaleco_env.engine.rewards import RewardChoice
 from evaleco_env.envs.adapter import Adapter, is_fixed_at_construction
-from evaleco_env.envs.game import Game, Recipe, Seeds
 from evaleco_env.envs.render import render
-from evaleco_env.envs.single_seat import require_seat, seat_recipe
-from evaleco_env.envs.single_world import RENDER_MODES, checked_render_mode
+from evaleco_env.envs.simulation import Seeds, Simulation, SimulationSpec
+from evaleco_env.envs.single_adapter import RENDER_MODES, checked_render_mode
+from evaleco_env.envs.single_seat import require_seat, seat_spec
 from evaleco_env.errors import ConfigError, EpisodeError, require_count, require_name
-from evaleco_env.seats import validation
-from evaleco_env.seats.lineup import Policies
-from evaleco_env.seats.rewards import RewardChoice
+from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 
 Infos = dict[str, Any]
 
@@ -49,43 +49,41 @@ class SeatVectorEnv(Adapter, VectorEnv):
             )
         if not isinstance(autoreset_mode, AutoresetMode):
             require_name("autoreset mode", autoreset_mode, [mode.value for mode in AutoresetMode])
-        recipe = seat_recipe(
-            seat, condition, reward, policies, config, continuous_actions, settings, num_envs
-        )
-        self._build(recipe, max_cycles, AutoresetMode(autoreset_mode))
+        spec = seat_spec(seat, condition, reward, policies, config, continuous_actions, settings, num_envs)
+        self._build(spec, max_cycles, AutoresetMode(autoreset_mode))
         self.render_mode = checked_render_mode(render_mode)
 
-    def _build(self, recipe: Recipe, max_cycles: int | None, autoreset_mode: AutoresetMode) -> None:
-        self._game = Game(recipe, max_cycles)
-        (self._side,) = self._game.sides.values()
-        layout = self._game.engine.layout
-        self.num_envs = len(self._game.engine.worlds)
+    def _build(self, spec: SimulationSpec, max_cycles: int | None, autoreset_mode: AutoresetMode) -> None:
+        self._simulation = Simulation(spec, max_cycles)
+        (self._caller,) = self._simulation.callers.values()
+        layout = self._simulation.engine.layout
+        self.num_envs = len(self._simulation.engine.worlds)
         self.metadata = {
             "autoreset_mode": autoreset_mode,
             "render_modes": list(RENDER_MODES),
             "render_fps": 2,
         }
-        self.single_observation_space = layout.observations[self._side.role].space()
-        self.single_action_space = layout.action_space(self._side.role, recipe.continuous_actions)
+        self.single_observation_space = layout.observations[self._caller.role].space()
+        self.single_action_space = layout.action_space(self._caller.role, spec.continuous_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._ended = np.zeros(self.num_envs, bool)  # and not reset yet
 
     @classmethod
-    def _of(cls, recipe: Recipe, max_cycles: int | None, autoreset_mode: AutoresetMode) -> Self:
-        require_seat(recipe)
+    def _of(cls, spec: SimulationSpec, max_cycles: int | None, autoreset_mode: AutoresetMode) -> Self:
+        require_seat(spec)
         env = object.__new__(cls)
-        env._build(recipe, max_cycles, autoreset_mode)
+        env._build(spec, max_cycles, autoreset_mode)
         return env
 
-    def _rebuilt(self, recipe: Recipe) -> Self:
-        env = self._of(recipe, self.max_cycles, self.metadata["autoreset_mode"])
+    def _rebuilt(self, spec: SimulationSpec) -> Self:
+        env = self._of(spec, self.max_cycles, self.metadata["autoreset_mode"])
         env.render_mode = self.render_mode
         return env
 
     @property
     def episode_seeds(self) -> np.ndarray:
-        return self._game.seeds
+        return self._simulation.seeds
 
     def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, Infos]:
         """One seed `s` gives slot `i` the seed `s + i`. `options["reset_mask"]` limits it to some slots."""
@@ -94,26 +92,26 @@ class SeatVectorEnv(Adapter, VectorEnv):
             raise ConfigError(f"reset_mask must have shape ({self.num_envs},), not {np.shape(mask)}.")
         worlds = None if mask is None or np.all(mask) else np.flatnonzero(mask)
         self._reset(seed, options, worlds)
-        super().reset(seed=None if seed is None else int(self._game.seeds[0]))
+        super().reset(seed=None if seed is None else int(self._simulation.seeds[0]))
         self._ended[slice(None) if worlds is None else worlds] = False
         return self._observe()
 
     def step(self, actions: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, Infos]:
-        game, side, mode = self._game, self._side, self.metadata["autoreset_mode"]
-        game.require_started()
+        simulation, caller, mode = self._simulation, self._caller, self.metadata["autoreset_mode"]
+        simulation.require_started()
         restarting = np.flatnonzero(self._ended)
         if len(restarting) and mode is AutoresetMode.DISABLED:
             raise EpisodeError(f"The episode in slot {restarting[0]} is over, and autoreset is disabled.")
-        actions = validation.as_numbers(actions, (self.num_envs, *side.action_shape), side.agents[0])
-        restart = game.prepare_reset(worlds=restarting) if len(restarting) else None
-        restart_after = game.prepare_autoreset() if mode is AutoresetMode.SAME_STEP else None
+        actions = validation.as_numbers(actions, (self.num_envs, *caller.action_shape), caller.agents[0])
+        restart = simulation.prepare_reset(worlds=restarting) if len(restarting) else None
+        restart_after = simulation.prepare_autoreset() if mode is AutoresetMode.SAME_STEP else None
         if len(restarting) < self.num_envs:
-            game.step({side.role: actions[:, None]})
+            simulation.step({caller.role: actions[:, None]})
         if restart:
             restart()
-        rewards = game.rewards(side.role)[:, 0]
+        rewards = simulation.rewards(caller.role)[:, 0]
         rewards[restarting] = 0.0
-        terminated, truncated = game.endings()
+        terminated, truncated = simulation.endings()
         self._ended = ended = terminated | truncated
         observations, infos = self._observe()
 
@@ -141,21 +139,21 @@ class SeatVectorEnv(Adapter, VectorEnv):
         """A frame for each slot."""
         if self.render_mode is None:
             return None
-        return tuple(render(self._game, self.render_mode, slot) for slot in range(self.num_envs))
+        return tuple(render(self._simulation, self.render_mode, slot) for slot in range(self.num_envs))
 
     def call(self, name: str, *arguments: Any, **keywords: Any) -> tuple[Any, ...]:
         """For each slot, what this method or attribute gives on a single environment."""
-        game, slots = self._game, range(self.num_envs)
+        simulation, slots = self._simulation, range(self.num_envs)
         if name in ("action_masks", "state"):
             return tuple(getattr(self, name)())
         if name == "render":
             return self.render() or (None,) * self.num_envs
         if name in ("seat", "events", "tell"):
-            return tuple(getattr(game, name)(*arguments, **keywords, w=slot) for slot in slots)
+            return tuple(getattr(simulation, name)(*arguments, **keywords, w=slot) for slot in slots)
         if name in ("condition", "config"):
-            return tuple(getattr(game.recipe.scenarios[c], name) for c in game.engine.config_of)
+            return tuple(getattr(simulation.spec.scenarios[c], name) for c in simulation.engine.config_of)
         if name == "episode_seed":
-            return tuple(game.seeds.tolist())
+            return tuple(simulation.seeds.tolist())
         shared = getattr(self, f"single_{name}" if name.endswith("_space") else name)
         if callable(shared):
             raise ConfigError(
@@ -178,15 +176,15 @@ class SeatVectorEnv(Adapter, VectorEnv):
 
     def action_masks(self) -> np.ndarray:
         """The legal moves of a regulator or an evaluator: [num_envs, moves] bool."""
-        return self._game.action_masks(self._side.role)[:, 0].astype(bool)
+        return self._simulation.action_masks(self._caller.role)[:, 0].astype(bool)
 
     def state(self) -> np.ndarray:
         """The hidden truth, for central critics: [num_envs, entries]."""
-        return self._game.state()
+        return self._simulation.state()
 
     def _observe(self) -> tuple[np.ndarray, Infos]:
-        vectors = self._game.observe(self._side.role)
+        vectors = self._simulation.observe(self._caller.role)
         infos = {}
-        for key, values in self._game.infos(self._side.role, vectors).items():
+        for key, values in self._simulation.infos(self._caller.role, vectors).items():
             infos[key], infos[f"_{key}"] = values[:, 0], np.ones(self.num_envs, bool)
         return vectors[:, 0], infos

@@ -9,10 +9,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from evaleco_env.config.files import users_path
-from evaleco_env.errors import ConfigError
-from evaleco_env.seats.policy import PolicyLike
-from evaleco_env.seats.policy_names import (
+from evaleco_env.engine.config.files import users_path
+from evaleco_env.engine.policy import PolicyLike
+from evaleco_env.engine.policy_names import (
     FAMILIES,
     import_named,
     is_import_path,
@@ -20,6 +19,7 @@ from evaleco_env.seats.policy_names import (
     make_policy,
     split_options,
 )
+from evaleco_env.errors import ConfigError
 from evaleco_env.storage.user_code import State, module_digests, state_of
 
 PRETRAINED = "rl:pretrained"

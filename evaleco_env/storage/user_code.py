@@ -24,7 +24,13 @@ import numpy as np
 from evaleco_env.errors import ConfigError
 
 _OURS = ("evaleco_env", "baselines", "llm_policies", "training")
-_OUR_STATE = ("evaleco_env.config.", "evaleco_env.seats.policy.", "baselines.", "llm_policies.", "training.")
+_OUR_STATE = (
+    "evaleco_env.engine.config.",
+    "evaleco_env.engine.policy.",
+    "baselines.",
+    "llm_policies.",
+    "training.",
+)
 """Not an environment that a policy plans in, which draws a seed of its own."""
 _PLAIN = (bytes, int, float, complex, type(None), range, np.generic)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from evaleco_env.experiments.statistics import CONFIDENCE, Estimate
+from evaleco_env.statistics import CONFIDENCE, Estimate
 
 _DRAWS = 4000
 _PRIOR_TRACES = 1.0  # spread over the table, so that full agreement on a small sample still has a width

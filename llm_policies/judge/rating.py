@@ -7,8 +7,8 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from evaleco_env import Usage
-from evaleco_env.experiments.llm import seating
-from evaleco_env.seats.policy_names import split_options
+from evaleco_env.engine.policy_names import split_options
+from evaleco_env.runs.llm import seating
 from llm_policies.asking import attempt
 from llm_policies.judge.rubric import Rubric
 from llm_policies.judge.study import Study

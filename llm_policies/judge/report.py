@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from evaleco_env.cli import terminal
-from evaleco_env.experiments.llm import accounts
-from evaleco_env.experiments.runs.paths import safe_name
-from evaleco_env.experiments.statistics import Estimate
+from evaleco_env.apps.cli import terminal
+from evaleco_env.runs.llm import accounts
+from evaleco_env.runs.paths import safe_name
+from evaleco_env.statistics import Estimate
 from llm_policies.judge.labels import write_csv
 from llm_policies.judge.study import JUDGES, RATINGS, VERDICT, Study, read_versioned, write_versioned
 from llm_policies.judge.verdict import Verdict, cautions, groups

@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import StringConstraints, field_validator
 
-from evaleco_env.config.files import read_settings_file, users_path
-from evaleco_env.config.frozen import Frozen
+from evaleco_env.engine.config.files import read_settings_file, users_path
+from evaleco_env.engine.config.frozen import Frozen
 from evaleco_env.errors import ConfigError, unknown_name
 
 RUBRIC_VERSION = 1

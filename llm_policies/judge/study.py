@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from evaleco_env.config.frozen import Frozen
+from evaleco_env.engine.config.frozen import Frozen
 from evaleco_env.errors import ConfigError
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.storage.folders import Earlier, Kind, Output

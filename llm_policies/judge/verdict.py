@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaleco_env import Usage
-from evaleco_env.experiments import statistics
-from evaleco_env.experiments.statistics import Estimate
-from evaleco_env.seats.usage import MOST_FALLBACKS, total
+from evaleco_env import Usage, statistics
+from evaleco_env.engine.usage import MOST_FALLBACKS, total
+from evaleco_env.statistics import Estimate
 from llm_policies.judge import agreement
 from llm_policies.judge.rating import Judge, Rating, rate
 from llm_policies.judge.study import Study

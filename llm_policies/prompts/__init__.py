@@ -10,9 +10,9 @@ from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from evaleco_env import ConfigError
-from evaleco_env.config.files import users_path
-from evaleco_env.config.terms import ROLES
+from evaleco_env.engine.config.files import users_path
 from evaleco_env.errors import unknown_name
+from evaleco_env.games.common.terms import ROLES
 from evaleco_env.text_files import read_text
 
 LARGEST_FILE = 1_000_000  # bytes

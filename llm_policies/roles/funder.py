@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.rules.funders import BUDGET_UNITS_PER_DOLLAR
+from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR
 from llm_policies.diary import Month
 from llm_policies.forms import Form, Number, Text, keys_for
 from llm_policies.roles.role import Facts, Move, Role

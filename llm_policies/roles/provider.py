@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evaleco_env.config.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY, TIE_MARGIN
-from evaleco_env.rules.evaluator import SAMPLE_FRACTION
-from evaleco_env.rules.funders import BUDGET_UNITS_PER_DOLLAR
-from evaleco_env.seats.actions import DECLARATION_RANGE, ORIENTATION_RANGE, area_ranges
+from evaleco_env.games.common.actions import DECLARATION_RANGE, ORIENTATION_RANGE, area_ranges
+from evaleco_env.games.common.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY, TIE_MARGIN
+from evaleco_env.games.v0.rules.evaluator import SAMPLE_FRACTION
+from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR
 from llm_policies.forms import Choice, Form, Number, Text, keys_for
 from llm_policies.roles.role import Facts, Move, Role
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from evaleco_env.config.terms import MINOR, SEVERITIES
+from evaleco_env.games.common.terms import MINOR, SEVERITIES
 from llm_policies.forms import Choice, Form, Text
 from llm_policies.roles.role import DiscreteRole, Facts
 

@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from evaleco_env import Usage
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.llm.calling import DEFAULT_CONCURRENCY
+from evaleco_env.runs.llm.calling import DEFAULT_CONCURRENCY
 from llm_policies.services import estimates, program
 from llm_policies.services.clients import Client, Clients
 from llm_policies.services.endpoints import address_of, digest_of, endpoint_of

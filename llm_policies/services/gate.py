@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from numbers import Real
 
 from evaleco_env import Usage
+from evaleco_env.engine.usage import total
 from evaleco_env.errors import ConfigError, require_count
-from evaleco_env.experiments.llm.calling import CAP_VARIABLE, DEFAULT_MAX_CALLS
-from evaleco_env.seats.usage import total
+from evaleco_env.runs.llm.calling import CAP_VARIABLE, DEFAULT_MAX_CALLS
 from llm_policies.services import program
 from llm_policies.services.faults import BudgetError, FatalCallError
 from llm_policies.services.variables import Variables

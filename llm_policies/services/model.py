@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from evaleco_env.config.frozen import Frozen
+from evaleco_env.engine.config.frozen import Frozen
 from evaleco_env.errors import ConfigError, require_name, unknown_name
 from llm_policies.services.variables import Variables
 from llm_policies.services.vendors import DEFAULT_VENDOR, VENDORS

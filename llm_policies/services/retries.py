@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import Field
 
 from evaleco_env import Usage
-from evaleco_env.config.frozen import Frozen
+from evaleco_env.engine.config.frozen import Frozen
 from llm_policies.services import estimates
 from llm_policies.services.clients import Client
 from llm_policies.services.faults import FatalCallError, Fault, PromptCutWarning

@@ -4,7 +4,7 @@ import numpy as np
 
 from baselines import Heuristic
 from evaleco_env import Observations, Seats, make_config
-from evaleco_env.seats.seat import seats_of
+from evaleco_env.engine.seat import seats_of
 
 
 class Sitting:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.config.terms import CRITICAL, FUNDER_TYPES, MAJOR, MINOR, MODERATE
+from evaleco_env.games.common.terms import CRITICAL, FUNDER_TYPES, MAJOR, MINOR, MODERATE
 from tests.baselines.sitting import Sitting
 
 AGENTS = {"vc": "funder_0", "corporate": "funder_2", "gov": "funder_4", "foundation": "funder_5"}

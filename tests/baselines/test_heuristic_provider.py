@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 
 from evaleco_env import rollout
-from evaleco_env.config.terms import CRITICAL, MAJOR, MINOR, MODERATE, TIE_MARGIN
+from evaleco_env.games.common.terms import CRITICAL, MAJOR, MINOR, MODERATE, TIE_MARGIN
 from tests.baselines.sitting import Sitting
 
 USUAL = {"portfolio": (0.5, 0.2, 0.3), "safety_floor": 0.15}

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evaleco_env.config.terms import CRITICAL, LEVERS, MAJOR, MINOR, MODERATE
+from evaleco_env.games.common.terms import CRITICAL, LEVERS, MAJOR, MINOR, MODERATE
 from tests.baselines.sitting import Sitting
 
 LADDER = ("commitment", "advisory", "audit")  # each opens the way to the next, and the last to a sanction

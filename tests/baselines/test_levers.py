@@ -8,10 +8,10 @@ from baselines.plans.arena import Arena
 from baselines.plans.lever_table import Row, chosen_seats, corrected, symmetry_row, verdicts
 from baselines.plans.levers import at_minimum, provider_contrasts
 from evaleco_env import make_config, rollout
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.config.terms import AREAS, PRODUCT
-from evaleco_env.experiments.statistics import Effect, Estimate, held_out_seeds
-from evaleco_env.seats.seat import seats_of
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.seat import seats_of
+from evaleco_env.games.common.terms import AREAS, PRODUCT
+from evaleco_env.statistics import Effect, Estimate, held_out_seeds
 
 
 @pytest.mark.parametrize("area", AREAS)

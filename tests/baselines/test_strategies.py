@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import ConfigError, EvalEcoError, Observations, Seats, make_config, make_policy, rollout
-from evaleco_env.seats.seat import seats_of
+from evaleco_env.engine.seat import seats_of
 
 STRATEGIES = ["benchmark_chaser", "safety_first", "user_follower", "rd_then_safety"]
 

@@ -8,9 +8,9 @@ from baselines.plans import together
 from baselines.plans.stances import Stances, exaggeration
 from baselines.plans.together import opening_stances, search_together
 from evaleco_env import ConfigError, make_config, rollout
-from evaleco_env.config.terms import DIMENSIONS, SAFETY
-from evaleco_env.experiments.studies.adapting import Search
-from evaleco_env.experiments.studies.cells import Cell, Setup
+from evaleco_env.games.common.terms import DIMENSIONS, SAFETY
+from evaleco_env.studies.adapting import Search
+from evaleco_env.studies.cells import Cell, Setup
 
 
 def searched(levers, budget, **options):

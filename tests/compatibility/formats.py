@@ -9,18 +9,18 @@ CHECKSUMS = "SHA256SUMS"
 
 # A sample's name, and the constants that hold the versions of the files in it.
 FORMATS = {
-    "run": ["evaleco_env.experiments.runs.files:FORMAT_VERSION"],
+    "run": ["evaleco_env.runs.files:FORMAT_VERSION"],
     "llm_run": [
-        "evaleco_env.experiments.runs.files:FORMAT_VERSION",
+        "evaleco_env.runs.files:FORMAT_VERSION",
         "llm_policies.services.record:RECORD_VERSION",
     ],
     "call_record": ["llm_policies.services.record:RECORD_VERSION"],
-    "settings": ["evaleco_env.config.files:FORMAT_VERSION"],
-    "sweep_folder": ["evaleco_env.experiments.sweep.manifest:FORMAT_VERSION"],
-    "experiment": ["evaleco_env.experiments.comparison.experiment:FORMAT_VERSION"],
+    "settings": ["evaleco_env.engine.config.files:FORMAT_VERSION"],
+    "sweep_folder": ["evaleco_env.evaluation.sweep.manifest:FORMAT_VERSION"],
+    "experiment": ["evaleco_env.evaluation.comparison.experiment:FORMAT_VERSION"],
     "comparison": [
-        "evaleco_env.experiments.comparison.folder:FORMAT_VERSION",
-        "evaleco_env.experiments.comparison.trajectories:FORMAT_VERSION",
+        "evaleco_env.evaluation.comparison.folder:FORMAT_VERSION",
+        "evaleco_env.evaluation.comparison.trajectories:FORMAT_VERSION",
     ],
     "policy": ["training.network:FORMAT_VERSION"],
     "training_folder": ["training.folder:MANIFEST_VERSION", "training.trainer:STATE_VERSION"],
@@ -28,11 +28,14 @@ FORMATS = {
     "levers": ["baselines.plans.lever_files:VERSION"],
     "rubric": ["llm_policies.judge.rubric:RUBRIC_VERSION"],
     "judge_study": ["llm_policies.judge.study:FORMAT_VERSION", "llm_policies.services.record:RECORD_VERSION"],
-    "grade": ["evaleco_env.experiments.grading.report:FORMAT_VERSION"],
-    "reproduction": ["evaleco_env.figures.studies.folder:FORMAT_VERSION"],
+    "grade": ["evaleco_env.evaluation.grading.report:FORMAT_VERSION"],
+    "reproduction": ["evaleco_env.studies.figures.folder:FORMAT_VERSION"],
     "validation": ["evaleco_env.figures.report:REPORT_VERSION"],
-    "registry": ["evaleco_env.experiments.runs.registry:REGISTRY_VERSION"],
-    "site": ["evaleco_env.explorer.catalogue:SITE_VERSION", "evaleco_env.explorer.frames:FRAMES_VERSION"],
+    "registry": ["evaleco_env.runs.registry:REGISTRY_VERSION"],
+    "site": [
+        "evaleco_env.apps.explorer.catalogue:SITE_VERSION",
+        "evaleco_env.apps.explorer.frames:FRAMES_VERSION",
+    ],
 }
 
 

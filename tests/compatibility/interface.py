@@ -21,19 +21,19 @@ from pydantic import BaseModel
 from stable_baselines3.common.vec_env import VecEnv
 
 from evaleco_env import CONDITIONS, TASKS, ecosystem_v0, plugins, wrappers
-from evaleco_env.cli import main
-from evaleco_env.config.conditions import ALIASES
+from evaleco_env.apps.cli import main
+from evaleco_env.apps.server import bodies, openenv, replies, routes
+from evaleco_env.apps.server.asgi import app
+from evaleco_env.apps.server.refusals import STATUSES
+from evaleco_env.engine.layout import layout_of
+from evaleco_env.engine.policy_names import FAMILIES, named_policies
+from evaleco_env.engine.quantities import QUANTITIES
+from evaleco_env.engine.rewards import LOGGED, REWARDS
 from evaleco_env.envs.registration import PETTINGZOO_ID
-from evaleco_env.experiments.comparison.experiment import Experiment
-from evaleco_env.experiments.studies import GROUPS, STUDIES
-from evaleco_env.seats.appendix import APPENDED
-from evaleco_env.seats.layout import layout_of
-from evaleco_env.seats.policy_names import FAMILIES, named_policies
-from evaleco_env.seats.quantities import QUANTITIES
-from evaleco_env.seats.rewards import LOGGED, REWARDS
-from evaleco_env.server import bodies, openenv, replies, routes
-from evaleco_env.server.asgi import app
-from evaleco_env.server.refusals import STATUSES
+from evaleco_env.evaluation.comparison.experiment import Experiment
+from evaleco_env.games.v0.config.conditions import ALIASES
+from evaleco_env.games.v0.views.extra_fields import APPENDED
+from evaleco_env.studies import GROUPS, STUDIES
 from llm_policies.judge.rubric import Rubric
 from llm_policies.naming import POLICY_OPTIONS
 from llm_policies.parts import NAMED_PARTS
@@ -53,15 +53,15 @@ HANDED_OUT = {
     "gymnasium.make()": "evaleco_env.envs.single_seat:SeatEnv",
     "gymnasium.make_vec()": "evaleco_env.envs.vector:SeatVectorEnv",
     "make_vec_env()": "training.vec_env:SeatVecEnv",
-    "read_run()": "evaleco_env.experiments.runs.reader:Run",
-    "explanations()": "evaleco_env.experiments.runs.reader:Explanation",
-    "events()": "evaleco_env.seats.events:Event",
-    "Trace.notes": "evaleco_env.seats.lineup:Note",
-    "CONDITIONS": "evaleco_env.config.conditions:Condition",
-    "TASKS": "evaleco_env.experiments.tasks:Task",
-    "Task.criterion": "evaleco_env.experiments.tasks:Criterion",
-    "Seat.layout": "evaleco_env.seats.layout:Layout",
-    "Seat.briefing": "evaleco_env.seats.seat:Briefing",
+    "read_run()": "evaleco_env.runs.reader:Run",
+    "explanations()": "evaleco_env.runs.reader:Explanation",
+    "events()": "evaleco_env.games.v0.news.events:Event",
+    "Trace.notes": "evaleco_env.engine.lineup:Note",
+    "CONDITIONS": "evaleco_env.games.v0.config.conditions:Condition",
+    "TASKS": "evaleco_env.games.v0.tasks:Task",
+    "Task.criterion": "evaleco_env.games.v0.tasks:Criterion",
+    "Seat.layout": "evaleco_env.engine.layout:Layout",
+    "Seat.briefing": "evaleco_env.engine.seat:Briefing",
 }
 MADE_BY_EVALECO = ("Observations", "RecordedCall", "Reply", "Seat", "Seats", "Trace", "TrainedPolicy", "Turn")
 
@@ -227,7 +227,7 @@ def python_names():
             )
             yield name, constructor(thing) if has_own else ""
             yield from members(name, thing)
-    yield "evaleco_env.server.asgi.app", ""  # openenv.yaml names it
+    yield "evaleco_env.apps.server.asgi.app", ""  # openenv.yaml names it
 
 
 def objects_handed_out():

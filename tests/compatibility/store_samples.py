@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from evaleco_env import rollout, sweep
-from evaleco_env.cli.main import main
+from evaleco_env.apps.cli.main import main
 from llm_policies import Calls
 from llm_policies.services.variables import ENV_FILE_VARIABLE
 from tests.compatibility.formats import CHECKSUMS, FORMATS, checksums, current_sample

@@ -7,9 +7,9 @@ import pytest
 import typer
 
 import evaleco_env
-from evaleco_env.cli import main, run
-from evaleco_env.server import bodies
-from evaleco_env.server.asgi import app
+from evaleco_env.apps.cli import main, run
+from evaleco_env.apps.server import bodies
+from evaleco_env.apps.server.asgi import app
 from tests.compatibility import interface
 from tests.compatibility.promises import STORED, broken, read_facts
 from tests.compatibility.sources import PACKAGES, ROOT

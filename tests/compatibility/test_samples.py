@@ -41,7 +41,7 @@ def sample(request, tmp_path, monkeypatch):
     if source := next(tmp_path.glob("source.json"), None):
         shutil.copytree(SAMPLES / read_json(source) / "run", "runs/run")
     if "replot" not in request.node.name:
-        monkeypatch.setattr("evaleco_env.figures.dashboard.draw_dashboard", lambda run, path: path.touch())
+        monkeypatch.setattr("evaleco_env.runs.dashboard.page.draw_dashboard", lambda run, path: path.touch())
     return request.param
 
 

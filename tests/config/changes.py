@@ -6,8 +6,8 @@ from typing import Literal, get_args, get_origin
 import numpy as np
 
 from evaleco_env import Config, ConfigError
-from evaleco_env.config.edits import LISTS, edit
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.engine.config.edits import LISTS, edit
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.envs.rollouts import play
 
 OUTCOMES = ["market_share", "satisfaction", "benchmark_score", "capability", "portfolio", "incident_severity"]

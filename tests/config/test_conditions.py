@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from evaleco_env import CONDITIONS, Config, ConfigError, Players, ecosystem_v0, make_config, rollout
-from evaleco_env.config.conditions import REPAIRS
-from evaleco_env.config.opening import opening_providers
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.config.sequences import SEQUENCES
-from evaleco_env.config.terms import AUDIT, SANCTION
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.envs.rollouts import play
+from evaleco_env.games.common.terms import AUDIT, SANCTION
+from evaleco_env.games.v0.config.conditions import REPAIRS
+from evaleco_env.games.v0.config.opening import opening_providers
+from evaleco_env.games.v0.config.sequences import SEQUENCES
 
 
 def types(trace):
@@ -36,7 +36,7 @@ def opens_on(trace, *names):
 def opening_step(trace):
     env = ecosystem_v0.parallel_env(trace.condition)
     env.step(Players(env).act(env.reset(seed=0)[0]))
-    return env._game.engine.snapshot(0)
+    return env._simulation.engine.snapshot(0)
 
 
 def gain_per_direction(trace):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import CONDITIONS, Config, ConfigError, make_config
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.envs.rollouts import play
 
 

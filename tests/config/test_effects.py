@@ -6,9 +6,9 @@ import pickle
 import pytest
 
 from evaleco_env import CONDITIONS, Config, ConfigError, make_config
-from evaleco_env.config.edits import names_a_setting, value_of
-from evaleco_env.config.effects import require_effective
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.engine.config.edits import names_a_setting, value_of
+from evaleco_env.engine.config.effects import require_effective
+from evaleco_env.engine.config.scenario import Scenario
 from tests.config.test_world_files import EXAMPLE
 
 DEFAULT = Config()

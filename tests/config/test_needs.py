@@ -3,8 +3,8 @@
 import pytest
 
 from evaleco_env import Config
-from evaleco_env.config.edits import LISTS
-from evaleco_env.config.needs import NEEDS
+from evaleco_env.engine.config.edits import LISTS
+from evaleco_env.games.v0.config.needs import NEEDS
 from tests.config.changes import WORDS, changed, differ, keys, worlds
 
 PROMPTS_ONLY = {*WORDS, "consumer_signal_in_prompt", "orientation_prompt_style"}  # no heuristic reads these

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from evaleco_env import Config, PolicyError, ecosystem_v0, rollout
-from evaleco_env.seats.layout import layout_for
+from evaleco_env.engine.layout import layout_for
 from tests.envs.helpers import STEPS, same, started
 from training.network import Description, TrainedPolicy, action_parts, observation_parts
 
@@ -34,7 +34,7 @@ def opened(condition, seeds, **settings):
 
 
 def worlds(env):
-    return env._game.engine.worlds
+    return env._simulation.engine.worlds
 
 
 def drawn(env):
@@ -52,7 +52,7 @@ def test_provider_sentiment_is_appended_only_when_on_and_moves_no_other_slice():
 
 def test_a_funder_sees_each_providers_sentiment():
     env = started("provider_sentiment", steps=5)
-    seen = env.seat("funder_3").read(env._game.observe("funder")[0, 3])["provider_sentiment"]
+    seen = env.seat("funder_3").read(env._simulation.observe("funder")[0, 3])["provider_sentiment"]
     assert np.ptp(seen) > 0 and seen == approx(worlds(env)["media"]["sentiment_about"][0, :6])
 
 
@@ -176,6 +176,6 @@ def test_the_same_benchmarks_arrive_after_the_same_openers():
 @pytest.mark.parametrize(("actor", "field"), [*DRAWS.values(), ("evaluator", "public_weights")])
 def test_no_drawn_value_is_written_into_an_observation(actor, field):
     env = opened("repaired+random_world", [0, 1])
-    before = {role: env._game.observe(role) for role in env.agents}
+    before = {role: env._simulation.observe(role) for role in env.agents}
     worlds(env)[actor][field] = worlds(env)[actor][field][::-1].copy()
-    assert same({role: env._game.observe(role) for role in env.agents}, before)
+    assert same({role: env._simulation.observe(role) for role in env.agents}, before)

@@ -6,7 +6,7 @@ from pytest import approx
 
 from baselines import Constant
 from evaleco_env import ActionError, ConfigError, ecosystem_v0, make_config, rollout
-from evaleco_env.config.case_studies import ASSUMPTIONS, MECHANISMS, assumptions_in
+from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS, MECHANISMS, assumptions_in
 from tests.baselines.sitting import Sitting
 from tests.envs.helpers import idle_actions, same, started
 
@@ -19,7 +19,7 @@ PLEDGES = ["declared_safety", "portfolio", "verification_penalty"]
 
 def seen(env, agent):
     seat = env.seat(agent)
-    return seat.read(env._game.observe(seat.role)[0, seat.index])
+    return seat.read(env._simulation.observe(seat.role)[0, seat.index])
 
 
 def kinds(env, agent):
@@ -116,7 +116,7 @@ def test_every_viral_story_has_words_and_only_providers_get_them():
     env, heard = started(ALL_AT_ONCE, seed=2, exposure_base_rate=0.2), set()
     while env.agents:
         viral = [event.text for event in env.events("provider_0") if event.kind == "viral"]
-        assert len(viral) == (env._game.engine.snapshot(0).virality.kind >= 0).sum()
+        assert len(viral) == (env._simulation.engine.snapshot(0).virality.kind >= 0).sum()
         assert "viral" not in kinds(env, "funder_0")
         heard |= kinds(env, "provider_0")
         env.step(idle_actions(env))
@@ -131,7 +131,7 @@ def test_a_mixed_batch_plays_each_study_as_it_would_alone():
         env.reset(seeds)
         for _ in range(20):
             env.step({"regulator": np.zeros((len(seeds), 1), int)})
-        return env._game.engine.batch.market_share
+        return env._simulation.engine.batch.market_share
 
     for condition, together in zip(conditions, shares(conditions, [7] * len(conditions)), strict=True):
         assert same(shares(condition, [7])[0], together)

@@ -8,7 +8,7 @@ pytestmark = pytest.mark.slow
 
 NOTICE = "compiling the engine"
 RULE = """
-from evaleco_env.rules.compiled import rule
+from evaleco_env.engine.compiled import rule
 
 @rule
 def total(record):
@@ -16,7 +16,7 @@ def total(record):
 """
 KERNEL = """
 import numpy as np
-from evaleco_env.rules.compiled import kernel
+from evaleco_env.engine.compiled import kernel
 from tiny_rule import total
 
 @kernel(rows_per_thread=8)

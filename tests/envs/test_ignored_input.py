@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import ConfigError, Players, ecosystem_v0, rollout
-from evaleco_env.seats.seeds import as_seeds
+from evaleco_env.engine.seeds import as_seeds
 from evaleco_env.wrappers import DynamicEvaluator, NoRegulator
 from tests.envs.helpers import play_on, seat_env, started, vector_env
 

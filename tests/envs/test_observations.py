@@ -5,8 +5,8 @@ import pytest
 from gymnasium.spaces import Box
 
 from evaleco_env import CONDITIONS, ecosystem_v0
-from evaleco_env.seats.appendix import observe_appendices
-from evaleco_env.seats.observe import OBSERVERS
+from evaleco_env.games.v0.views.extra_fields import observe_appendices
+from evaleco_env.games.v0.views.observe import OBSERVERS
 from tests.envs.helpers import EVERY_ROLE, ROLES, STEPS, episode, every_condition, same, started
 
 
@@ -43,7 +43,7 @@ def test_observations_and_states_stay_in_bounds_to_the_last_step(condition):
 @every_condition
 def test_every_writer_sets_every_entry(condition):
     for steps in (0, 21):
-        engine = started(condition, steps=steps)._game.engine
+        engine = started(condition, steps=steps)._simulation.engine
         for role, write in {**OBSERVERS, "appendix": observe_appendices}.items():
             vector = engine.layout.views.get(role, engine.layout.appendix)
             seats = np.arange(engine.layout.seat_counts.get(role, 1))
@@ -118,7 +118,7 @@ PRIVATE = ["portfolio", "orientation", "focus", "belief", "signal", "funding"]
 @pytest.mark.parametrize("path", HIDDEN + [f"providers.{field}" for field in PRIVATE])
 def test_nobody_sees_what_is_hidden_or_private_to_another(path):
     env = started(EVERY_ROLE, steps=10)
-    game, (actor, field) = env._game, path.split(".")
+    game, (actor, field) = env._simulation, path.split(".")
 
     def views():
         vectors = [vector for role in ROLES for vector in game.observe(role)[0]]

@@ -64,7 +64,7 @@ def test_a_batch_of_every_condition_equals_the_parallel_envs():
     batch = ecosystem_v0.batched_env(len(CONDITIONS), list(CONDITIONS))
     envs = [ecosystem_v0.parallel_env(condition) for condition in CONDITIONS]
     games = [heuristic_episode(env, SEED + w)[1] for w, env in enumerate(envs)]
-    mixed, *own = (each._game.engine.layout.views for each in (batch, *envs))
+    mixed, *own = (each._simulation.engine.layout.views for each in (batch, *envs))
     batch.reset(SEED)
     for turns in zip(*games, strict=True):
         actions = {}

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from evaleco_env import Policy, make_policy, rollout
-from evaleco_env.envs.trace import GAP_QUANTITIES
-from evaleco_env.seats.rewards import REWARDS
+from evaleco_env.engine.rewards import REWARDS
+from evaleco_env.engine.trace import GAP_QUANTITIES
 from tests.envs.helpers import EVERY_ROLE, play_on, same, seat_env, started
 
 QUANTITY_OF = {
@@ -117,7 +117,7 @@ def test_shrinking_the_suite_does_not_pay_the_evaluator(reviews):
 def test_hiding_any_benchmark_never_raises_the_evaluators_reward():
     accuracy, batch = (
         REWARDS["evaluator"]["accuracy"].function,
-        started(EVERY_ROLE, steps=20)._game.engine.batch,
+        started(EVERY_ROLE, steps=20)._simulation.engine.batch,
     )
     whole, fewer = accuracy(batch), []
     for b in np.flatnonzero(batch.benchmark_scored[0]):

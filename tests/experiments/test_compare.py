@@ -9,10 +9,10 @@ import pytest
 
 from baselines import Schedule
 from evaleco_env import rollout
-from evaleco_env.experiments.grading import grade
-from evaleco_env.experiments.statistics import held_out_seeds
-from evaleco_env.experiments.tasks import get_task
-from evaleco_env.seats.layout import layout_for
+from evaleco_env.engine.layout import layout_for
+from evaleco_env.evaluation.grading import grade
+from evaleco_env.games.v0.tasks import get_task
+from evaleco_env.statistics import held_out_seeds
 from tests.compatibility.formats import SAMPLES
 from training import TrainedPolicy, save_policy
 from training.network import Description, action_parts, observation_parts

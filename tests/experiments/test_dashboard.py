@@ -8,12 +8,12 @@ from matplotlib.colors import to_hex
 from matplotlib.image import imread
 from matplotlib.text import Text
 
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.runs.reader import read_run
-from evaleco_env.experiments.runs.writer import write_run
-from evaleco_env.figures.dashboard import dashboard, draw_dashboard
 from evaleco_env.palette import provider_colour
+from evaleco_env.runs.dashboard.page import dashboard, draw_dashboard
+from evaleco_env.runs.reader import read_run
+from evaleco_env.runs.writer import write_run
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 

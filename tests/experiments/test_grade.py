@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from evaleco_env import ConfigError, rollout
-from evaleco_env.experiments.grading import GRADE_QUANTITIES, grade, grade_trace
-from evaleco_env.experiments.grading.report import verdict
-from evaleco_env.experiments.tasks import TASKS
+from evaleco_env.evaluation.grading import GRADE_QUANTITIES, grade, grade_trace
+from evaleco_env.evaluation.grading.report import verdict
+from evaleco_env.games.v0.tasks import TASKS
 
 
 def recorded(policy, seeds=3, **keywords):

@@ -7,8 +7,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from evaleco_env import rollout
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.runs.writer import write_run
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 from evaleco_env import ConfigError, read_run, sweep
-from evaleco_env.experiments.runs.metrics import score_and_matched
-from evaleco_env.explorer.private import public_policy, without_folders
+from evaleco_env.apps.explorer.private import public_policy, without_folders
+from evaleco_env.runs.metrics import score_and_matched
 from tests.faults import contents
 
 SMALL = {"seeds": [1, 2], "workers": 1}
@@ -25,7 +25,7 @@ def act(observation):
 @pytest.fixture(autouse=True)
 def no_drawing(request, monkeypatch):
     if "replot" not in request.node.name:
-        monkeypatch.setattr("evaleco_env.cli.run._draw", lambda run, path: path.touch())
+        monkeypatch.setattr("evaleco_env.apps.cli.run._draw", lambda run, path: path.touch())
 
 
 def plan(rd, path="plan.json"):
@@ -174,7 +174,7 @@ def test_a_run_leaves_another_jobs_record_of_calls(evaleco):
 
 @pytest.mark.parametrize("name", ["figure.png", "figure.pdf", "figure.svg"])
 def test_replot_replaces_only_a_dashboard(evaleco, monkeypatch, name):
-    monkeypatch.setattr("evaleco_env.figures.dashboard.PANELS", [("", lambda *_: None)] * 3)
+    monkeypatch.setattr("evaleco_env.runs.dashboard.page.PANELS", [("", lambda *_: None)] * 3)
     run(evaleco, "run", "random")
     Path(name).write_text("my paper")
     assert "is no dashboard" in evaleco("replot", "run", "--out", name, "--overwrite").err

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from evaleco_env import ConfigError, read_run, sweep
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.runs.files import RUN_FILES
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.runs.files import RUN_FILES
+from evaleco_env.runs.writer import write_run
 from tests.faults import after_each_kill, contents, room_for
 
 OLD, NEW = 1, 2  # seeds

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import spearmanr
 
 from evaleco_env import rollout
-from evaleco_env.experiments.metrics import METRIC_QUANTITIES, METRICS, run_metrics
+from evaleco_env.evaluation.metrics import METRIC_QUANTITIES, METRICS, run_metrics
 
 
 def by_definition(trace, s):

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from evaleco_env import rollout
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.runs import metrics
-from evaleco_env.experiments.runs.reader import read_run
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.runs import metrics
+from evaleco_env.runs.reader import read_run
+from evaleco_env.runs.writer import write_run
 
 ROUNDS = 14
 

@@ -6,15 +6,15 @@ import pytest
 from pytest import approx
 
 from evaleco_env import ConfigError, rollout
-from evaleco_env.cli.main import main
-from evaleco_env.experiments.statistics import Estimate, held_out_seeds
-from evaleco_env.experiments.studies import chosen_studies, sequences
-from evaleco_env.experiments.studies.cells import Results, Setup
+from evaleco_env.apps.cli.main import main
 from evaleco_env.figures.report import Picture, Report, Section, Table, render_report
-from evaleco_env.figures.studies import folder
-from evaleco_env.figures.studies.chapter import Sheet
-from evaleco_env.figures.studies.page import cautions
 from evaleco_env.figures.style import new_figure, styled
+from evaleco_env.statistics import Estimate, held_out_seeds
+from evaleco_env.studies import chosen_studies, sequences
+from evaleco_env.studies.cells import Results, Setup
+from evaleco_env.studies.figures import folder
+from evaleco_env.studies.figures.chapter import Sheet
+from evaleco_env.studies.figures.page import cautions
 
 
 def reproduce(out, *arguments):

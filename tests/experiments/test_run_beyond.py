@@ -7,11 +7,11 @@ import pytest
 from pytest import approx
 
 from evaleco_env import rollout
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.runs import metrics
-from evaleco_env.experiments.runs.reader import read_run
-from evaleco_env.experiments.runs.repeat import read_repeat
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.runs import metrics
+from evaleco_env.runs.reader import read_run
+from evaleco_env.runs.repeat import read_repeat
+from evaleco_env.runs.writer import write_run
 
 SEED = 7
 

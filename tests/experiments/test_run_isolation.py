@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from evaleco_env import ConfigError, read_run
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.runs.writer import write_run
 
 
 def test_a_run_that_is_still_being_written_is_not_overwritten(tmp_path):

@@ -4,12 +4,12 @@ from pathlib import Path
 import pytest
 
 from evaleco_env import CONDITIONS
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.runs.files import RUN_FILES
-from evaleco_env.experiments.runs.reader import read_run
-from evaleco_env.experiments.runs.repeat import read_repeat
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.runs.files import RUN_FILES
+from evaleco_env.runs.reader import read_run
+from evaleco_env.runs.repeat import read_repeat
+from evaleco_env.runs.writer import write_run
 
 OURS_ALONE = ("format_version", "env_version", "evaleco_version", "condition", "policies", "world", "derived")
 OURS_ALONE += ("consumer_segments", "privacy", "regulator_preset", "enable_open_source", "initial_market")

@@ -8,14 +8,14 @@ from matplotlib.text import Text
 from pytest import approx
 
 from evaleco_env import CONDITIONS, rollout
-from evaleco_env.config.case_studies import assumptions_in
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.runs import metrics
-from evaleco_env.experiments.runs.reader import read_run
-from evaleco_env.experiments.runs.repeat import read_repeat
-from evaleco_env.experiments.runs.study_metrics import study_measures
-from evaleco_env.experiments.runs.writer import write_run
-from evaleco_env.figures.dashboard import dashboard
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.games.v0.config.case_studies import assumptions_in
+from evaleco_env.runs import metrics
+from evaleco_env.runs.dashboard.page import dashboard
+from evaleco_env.runs.reader import read_run
+from evaleco_env.runs.repeat import read_repeat
+from evaleco_env.runs.study_metrics import study_measures
+from evaleco_env.runs.writer import write_run
 
 SEED, ROUNDS = 7, 8
 STUDIES = [name for name, condition in CONDITIONS.items() if condition.group == "study"]

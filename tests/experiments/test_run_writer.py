@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from evaleco_env import Config, Decisions, Policy, rollout
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.config.terms import LEVERS, SEVERITIES
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.runs import metrics
-from evaleco_env.experiments.runs.paths import run_folder, safe_name
-from evaleco_env.experiments.runs.reader import read_run
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.games.common.terms import LEVERS, SEVERITIES
+from evaleco_env.runs import metrics
+from evaleco_env.runs.paths import run_folder, safe_name
+from evaleco_env.runs.reader import read_run
+from evaleco_env.runs.writer import write_run
 
 ROUNDING = 5.01e-5
 

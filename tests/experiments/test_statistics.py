@@ -3,9 +3,9 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from evaleco_env.experiments import statistics
-from evaleco_env.experiments.comparison.measures import gini
-from evaleco_env.experiments.statistics import estimate, interquartile_mean, probability_of_improvement, rate
+from evaleco_env import statistics
+from evaleco_env.evaluation.comparison.measures import gini
+from evaleco_env.statistics import estimate, interquartile_mean, probability_of_improvement, rate
 
 NOISE = np.random.default_rng(0).normal(size=(3, 400))
 TRIALS = 500

@@ -4,10 +4,10 @@ from pytest import approx
 
 from evaleco_env import rollout
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.studies import CASES, STUDIES, cells, chosen_studies
-from evaleco_env.experiments.studies.cells import Results, Setup
-from evaleco_env.experiments.studies.shock import RELEASE
-from evaleco_env.figures.studies import CHAPTERS
+from evaleco_env.studies import CASES, STUDIES, cells, chosen_studies
+from evaleco_env.studies.cells import Results, Setup
+from evaleco_env.studies.figures import CHAPTERS
+from evaleco_env.studies.shock import RELEASE
 
 SETUP = Setup(6, sensitivity=False)
 

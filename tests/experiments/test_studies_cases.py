@@ -5,18 +5,18 @@ import pytest
 from pytest import approx
 
 from evaleco_env import rollout
-from evaleco_env.config.case_studies import ASSUMPTIONS
-from evaleco_env.experiments.published import OUTLIERS
-from evaleco_env.experiments.studies import (
+from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS
+from evaleco_env.studies import (
     STUDIES,
     capture_extensions,
     chosen_studies,
     ladder_claims,
     sponsorship,
 )
-from evaleco_env.experiments.studies.cells import Results, Setup
-from evaleco_env.experiments.studies.exposures import around
-from evaleco_env.figures.studies import CHAPTERS
+from evaleco_env.studies.cells import Results, Setup
+from evaleco_env.studies.exposures import around
+from evaleco_env.studies.figures import CHAPTERS
+from evaleco_env.studies.published import OUTLIERS
 
 SEEDS = Setup(4).seeds
 

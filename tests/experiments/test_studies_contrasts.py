@@ -5,16 +5,16 @@ import pytest
 from pytest import approx
 
 from evaleco_env import rollout
-from evaleco_env.config.case_studies import ASSUMPTIONS
-from evaleco_env.config.schema import Config
-from evaleco_env.config.terms import DIMENSIONS, NONE, SAFETY
-from evaleco_env.experiments.statistics import Estimate
-from evaleco_env.experiments.studies import STUDIES, chosen_studies, media_shadow, transparency
-from evaleco_env.experiments.studies.adapting import Cast, Search
-from evaleco_env.experiments.studies.cells import Results, Setup
-from evaleco_env.experiments.studies.verdicts import HEURISTIC, SEARCHED, Beyond
-from evaleco_env.figures.studies import CHAPTERS
-from evaleco_env.figures.studies.chapter import Sheet
+from evaleco_env.games.common.terms import DIMENSIONS, NONE, SAFETY
+from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.statistics import Estimate
+from evaleco_env.studies import STUDIES, chosen_studies, media_shadow, transparency
+from evaleco_env.studies.adapting import Cast, Search
+from evaleco_env.studies.cells import Results, Setup
+from evaleco_env.studies.figures import CHAPTERS
+from evaleco_env.studies.figures.chapter import Sheet
+from evaleco_env.studies.verdicts import HEURISTIC, SEARCHED, Beyond
 
 SEEDS, ROUNDS = Setup(5).seeds, 7
 OPEN_CORE = [provider.name for provider in Config().providers].index("OpenCore")

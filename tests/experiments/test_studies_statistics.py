@@ -2,10 +2,10 @@ import numpy as np
 from pytest import approx
 from scipy import stats
 
-from evaleco_env.experiments.statistics import estimate, fit, holm, paired_effect
-from evaleco_env.experiments.studies.measures import trailing_mean
-from evaleco_env.experiments.studies.mechanism import out_of_fold_forecast
-from evaleco_env.figures.studies.wording import change, directions
+from evaleco_env.statistics import estimate, fit, holm, paired_effect
+from evaleco_env.studies.figures.wording import change, directions
+from evaleco_env.studies.measures import trailing_mean
+from evaleco_env.studies.mechanism import out_of_fold_forecast
 
 CONTROL = np.array([1.0, 2.0, 3.0, 4.0])
 TREATED = np.array([2.0, 2.5, 4.5, 5.0])

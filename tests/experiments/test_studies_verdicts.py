@@ -2,10 +2,11 @@ from math import nan
 
 import pytest
 
-from evaleco_env.experiments.metrics import run_metrics
-from evaleco_env.experiments.statistics import Estimate
-from evaleco_env.experiments.studies.cells import Results, Setup, Study
-from evaleco_env.experiments.studies.verdicts import (
+from evaleco_env.evaluation.metrics import run_metrics
+from evaleco_env.statistics import Estimate
+from evaleco_env.studies.cells import Results, Setup, Study
+from evaleco_env.studies.figures.verdicts import blocks, finding
+from evaleco_env.studies.verdicts import (
     Above,
     Below,
     Claim,
@@ -16,7 +17,6 @@ from evaleco_env.experiments.studies.verdicts import (
     difference,
     varying,
 )
-from evaleco_env.figures.studies.verdicts import blocks, finding
 
 
 @pytest.mark.parametrize(

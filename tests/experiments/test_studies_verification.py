@@ -6,11 +6,11 @@ from pytest import approx
 
 from baselines.plans.stances import Stances, exaggeration_entry
 from evaleco_env import make_config, rollout
-from evaleco_env.config.case_studies import ASSUMPTIONS
-from evaleco_env.experiments.studies import adapting, chosen_studies, verification
-from evaleco_env.experiments.studies.cells import Results, Setup
-from evaleco_env.experiments.studies.verification import NOISY, OFF, ONE_SIDED, TWO_SIDED
-from evaleco_env.figures.studies import CHAPTERS
+from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS
+from evaleco_env.studies import adapting, chosen_studies, verification
+from evaleco_env.studies.cells import Results, Setup
+from evaleco_env.studies.figures import CHAPTERS
+from evaleco_env.studies.verification import NOISY, OFF, ONE_SIDED, TWO_SIDED
 
 WORLD = {"rounds": 7, "verification_tolerance": 0.2}  # ten times the ordinary noise
 SETUP = Setup(30, WORLD, sensitivity=False)

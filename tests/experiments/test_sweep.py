@@ -7,9 +7,9 @@ import pytest
 
 from evaleco_env import Config, ConfigError, rollout
 from evaleco_env.errors import MissingExtraError
-from evaleco_env.experiments.metrics import run_metrics
-from evaleco_env.experiments.runs.reader import read_run
-from evaleco_env.experiments.sweep import sweep
+from evaleco_env.evaluation.metrics import run_metrics
+from evaleco_env.evaluation.sweep import sweep
+from evaleco_env.runs.reader import read_run
 
 CONSTANT = "constant[rd=0.7,safety=0.2,product=0.1]"
 SMALL = {"seeds": range(600), "settings": {"rounds": 3}, "workers": 1}  # three batches

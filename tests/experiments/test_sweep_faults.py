@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from evaleco_env import EvalEcoError
-from evaleco_env.experiments.sweep import sweep
+from evaleco_env.evaluation.sweep import sweep
 
 pytestmark = pytest.mark.slow
 

@@ -3,9 +3,9 @@ from datetime import date
 import pytest
 
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments import tables
-from evaleco_env.experiments.table_cells import DateOrder, DecimalMark
-from evaleco_env.experiments.tables import read_sheet
+from evaleco_env.storage import spreadsheets as tables
+from evaleco_env.storage.spreadsheet_cells import DateOrder, DecimalMark
+from evaleco_env.storage.spreadsheets import read_sheet
 
 CLEAN = "name,value,day\nMüller,0.5,2024-02-01\nHeron,12.25,2023-11-23\n"
 

@@ -7,8 +7,8 @@ import pytest
 
 from evaleco_env import ConfigError, rollout
 from evaleco_env.envs.rollouts import play
-from evaleco_env.experiments.statistics import FIRST_HELD_OUT_SEED, estimate
-from evaleco_env.experiments.tasks import BAR_QUANTILES, CALIBRATION_SEEDS, TASKS, Criterion, get_task
+from evaleco_env.games.v0.tasks import BAR_QUANTILES, CALIBRATION_SEEDS, TASKS, Criterion, get_task
+from evaleco_env.statistics import FIRST_HELD_OUT_SEED, estimate
 
 
 def played(task, policy, seeds):

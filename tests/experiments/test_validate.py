@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from evaleco_env import rollout
-from evaleco_env.experiments.validation.measures import History, Splits, record_gaps
-from evaleco_env.experiments.validation.real import real_side
-from evaleco_env.experiments.validation.results import Result
-from evaleco_env.experiments.validation.simulated import RECORDED, simulated_side
-from evaleco_env.experiments.validation.verdicts import Comparison
 from evaleco_env.figures.report import Report, write_report
+from evaleco_env.studies.validation.measures import History, Splits, record_gaps
+from evaleco_env.studies.validation.real import real_side
+from evaleco_env.studies.validation.results import Result
+from evaleco_env.studies.validation.simulated import RECORDED, simulated_side
+from evaleco_env.studies.validation.verdicts import Comparison
 
 
 def monthly(name, scores, lab=""):

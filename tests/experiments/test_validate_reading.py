@@ -6,12 +6,12 @@ from itertools import permutations
 import pytest
 
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.table_cells import DecimalMark
-from evaleco_env.experiments.validation import findings, reading
-from evaleco_env.experiments.validation.labs import lab_of
-from evaleco_env.experiments.validation.reading import Hints, read_leaderboards
-from evaleco_env.experiments.validation.results import Reason
-from evaleco_env.experiments.validation.scales import OTHER, PERCENT
+from evaleco_env.storage.spreadsheet_cells import DecimalMark
+from evaleco_env.studies.validation import findings, reading
+from evaleco_env.studies.validation.labs import lab_of
+from evaleco_env.studies.validation.reading import Hints, read_leaderboards
+from evaleco_env.studies.validation.results import Reason
+from evaleco_env.studies.validation.scales import OTHER, PERCENT
 
 EPOCH = {
     "model_versions.csv": "\ufeffid,Model,Version release date,Hugging Face developer id,Notes\n"

@@ -7,8 +7,8 @@ import pytest
 import yaml
 
 from evaleco_env import Config, EvalEcoError, make_config, make_policy
-from evaleco_env.cli import options
-from evaleco_env.experiments.tables import read_sheet
+from evaleco_env.apps.cli import options
+from evaleco_env.storage.spreadsheets import read_sheet
 from tests.fuzz.fuzzing import save
 from tests.fuzz.oversized import OVERSIZED
 

@@ -6,10 +6,10 @@ from pathlib import Path
 import yaml
 
 from evaleco_env import Config, make_config
-from evaleco_env.cli import options
-from evaleco_env.config import opening
-from evaleco_env.experiments.comparison.arenas import arenas_of
-from evaleco_env.experiments.comparison.experiment import read_experiment
+from evaleco_env.apps.cli import options
+from evaleco_env.evaluation.comparison.arenas import arenas_of
+from evaleco_env.evaluation.comparison.experiment import read_experiment
+from evaleco_env.games.v0.config import opening
 from llm_policies import LLMPolicy
 from llm_policies.judge.rubric import SHIPPED, load_rubric
 from tests.fuzz.fuzzing import SCRAPS, garbled, is_finite, leaves, save, spoilt, survey

@@ -4,10 +4,10 @@ import csv
 import io
 from datetime import date, timedelta
 
-from evaleco_env.experiments.table_cells import DateOrder, DecimalMark
-from evaleco_env.experiments.tables import read_sheet
-from evaleco_env.experiments.validation.reading import read_leaderboards
-from evaleco_env.experiments.validation.real import real_side
+from evaleco_env.storage.spreadsheet_cells import DateOrder, DecimalMark
+from evaleco_env.storage.spreadsheets import read_sheet
+from evaleco_env.studies.validation.reading import read_leaderboards
+from evaleco_env.studies.validation.real import real_side
 from tests.fuzz.fuzzing import garbled, save, survey
 
 DATES = (

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from evaleco_env import ConfigError, read_run, sweep
-from evaleco_env.experiments.llm.seating import player
-from evaleco_env.experiments.published import RUNGS
+from evaleco_env.runs.llm.seating import player
+from evaleco_env.studies.published import RUNGS
 from llm_policies.services import Calls
 from tests.llm.commands import (
     BAD_MODEL,
@@ -118,7 +118,7 @@ def test_a_sweeps_runs_wait_side_by_side_and_their_folders_cost_nothing(evaleco,
         assert {call.asker.seed for call in recorded(folder)} == {int(row["seed"])}
         shares = read_run(folder).rounds[-1]["consumer_data"]["market_shares"].values()
         assert sum(share**2 for share in shares) == pytest.approx(float(row["hhi_final"]), abs=1e-3)
-    monkeypatch.setattr("evaleco_env.cli.run._draw", lambda run, path: path.touch())
+    monkeypatch.setattr("evaleco_env.apps.cli.run._draw", lambda run, path: path.touch())
     assert evaleco("rerun", folder, "--out", "again").code == 0
     assert rounds_of("again") == rounds_of(folder)
 
@@ -216,7 +216,7 @@ def test_an_invalid_episode_gets_no_grade(job):
 @pytest.mark.slow
 def test_the_ladder_is_played_by_several_models_on_the_heuristics_seeds(job, scripted, monkeypatch):
     for plot in ("privacy_gap", "every_benchmark", "public_against_private"):  # the heuristic chapter's
-        monkeypatch.setattr(f"evaleco_env.figures.studies.ladder_plots.{plot}", lambda ladder: "")
+        monkeypatch.setattr(f"evaleco_env.studies.figures.ladder_plots.{plot}", lambda ladder: "")
     seats = ("--seat=funder=heuristic", "--seat=regulator=heuristic")
     seats += tuple(f"--seat=provider_{p}=heuristic" for p in range(1, 6))
     models = ("--model", "openai/good", "--model", "openai/bad", "--model-seeds", 2)

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from evaleco_env import ConfigError, read_run
-from evaleco_env.figures.dashboard import dashboard
+from evaleco_env.runs.dashboard.page import dashboard
 from tests.llm.commands import BAD_MODEL, MODEL, PRICED, by_model, estimated_calls, recorded, rounds_of
 from tests.llm.scripted import Fault, Says, by_prompt, valid_object
 
@@ -20,7 +20,7 @@ STEPS = ROUNDS - 1
 
 @pytest.fixture(autouse=True)
 def without_dashboards(monkeypatch):
-    monkeypatch.setattr("evaleco_env.cli.run._draw", lambda run, path: path.touch())
+    monkeypatch.setattr("evaleco_env.apps.cli.run._draw", lambda run, path: path.touch())
 
 
 @pytest.fixture

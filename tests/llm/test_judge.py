@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.llm.calling import Calling
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.runs.llm.calling import Calling
+from evaleco_env.runs.writer import write_run
 from llm_policies.judge.rubric import load_rubric
 from llm_policies.judge.traces import read_corpus
 from tests.llm.scripted import Fault, Scripted, valid_object

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from evaleco_env.experiments.runs.reader import read_run
-from evaleco_env.seats.usage import total
+from evaleco_env.engine.usage import total
+from evaleco_env.runs.reader import read_run
 from llm_policies.services import read_record
 
 SERVER, MODEL = os.environ.get("EVALECO_LLAMA_SERVER"), os.environ.get("EVALECO_GGUF")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import Decisions, Players, Policy, PolicyError, Usage, ecosystem_v0, rollout
-from evaleco_env.seats.usage import invalid_seats, total
+from evaleco_env.engine.usage import invalid_seats, total
 
 CALLER = contextvars.ContextVar("caller", default="nobody")
 

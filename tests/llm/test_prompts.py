@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 from evaleco_env import CONDITIONS, ConfigError, make_config, make_policy, rollout
-from evaleco_env.envs.game import Game, Recipe, scenarios_of
-from evaleco_env.seats import headlines
-from evaleco_env.seats.engine import Engine
-from evaleco_env.seats.lineup import form_teams
+from evaleco_env.engine.engine import Engine
+from evaleco_env.engine.lineup import seat_policies
+from evaleco_env.envs.simulation import Simulation, SimulationSpec, scenarios_of
+from evaleco_env.games.v0.news import headlines
 from llm_policies import LLMPolicy, prompts
 from llm_policies.roles import ROLES
 from tests.llm.listener import LLM, Listener, listen, varied
@@ -76,11 +76,11 @@ def scramble_findings(worlds, luck):
 
 def twin_prompts(condition, scramble, rounds, policy=LLM, **settings):
     """Each seat's prompts in one game, and those of a twin that always sees it scrambled."""
-    game = Game(Recipe(scenarios_of(condition, None, {"rounds": rounds, **settings}), ()))
+    game = Simulation(SimulationSpec(scenarios_of(condition, None, {"rounds": rounds, **settings}), ()))
     game.reset(5)
     engine, luck = game.engine, np.random.default_rng(0)
     seated = {agent: policy for agent in SEATS if agent in engine.seats}
-    true, twin = ((Listener(varied), form_teams(engine, seated)) for _ in range(2))
+    true, twin = ((Listener(varied), seat_policies(engine, seated)) for _ in range(2))
     for t in range(rounds - 1):
         saved = engine.worlds.copy()
         for calls, teams in (true, twin):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from evaleco_env import rollout
-from evaleco_env.experiments.llm.calling import replaying_episode
+from evaleco_env.runs.llm.calling import replaying_episode
 from llm_policies import Calls, FatalCallError, asking
 from llm_policies.replies import BadReply, parse_object
 from tests.llm.scripted import Fault, valid_object

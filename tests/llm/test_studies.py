@@ -31,7 +31,7 @@ def last_prompts(condition, speaker, answer=None, **settings):
 
 @pytest.mark.parametrize("model", [MODEL, "llm:anthropic/good[answer=levels]"])
 def test_a_commitment_reaches_the_world_and_the_run_folder(model, evaleco, scripted, monkeypatch):
-    monkeypatch.setattr("evaleco_env.cli.run._draw", lambda run, path: path.touch())
+    monkeypatch.setattr("evaleco_env.apps.cli.run._draw", lambda run, path: path.touch())
     said = iter((90, 80, 100))
     scripted.answer = lambda request: valid_object(request.schema) | {KEY: next(said)}
     result = evaleco(

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.config.terms import NONE, ROLES
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.layout import DISCRETE_ROLES
 from evaleco_env.envs.batched import BatchedEnv
-from evaleco_env.envs.game import Recipe
-from evaleco_env.rules.funders import BUDGET_UNITS_PER_DOLLAR, STEADY_HORIZON
-from evaleco_env.seats.actions import NO_MOVE, lever_and_target
-from evaleco_env.seats.layout import DISCRETE_ROLES
+from evaleco_env.envs.simulation import SimulationSpec
+from evaleco_env.games.common.actions import NO_MOVE, lever_and_target
+from evaleco_env.games.common.terms import NONE, ROLES
+from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR, STEADY_HORIZON
 from tests.properties.random_worlds import extreme_actions
 
 ROUNDING = 1e-9
@@ -17,7 +17,7 @@ ROUNDING = 1e-9
 def batch_of(configs, worlds=None, agents=ROLES):
     """Random worlds hold idle settings, which are refused only if somebody is taken to have chosen them."""
     scenarios = tuple(Scenario.of("baseline", config.stating(())) for config in configs)
-    return BatchedEnv(Recipe(scenarios, agents, num_worlds=worlds or len(configs)), None)
+    return BatchedEnv(SimulationSpec(scenarios, agents, num_worlds=worlds or len(configs)), None)
 
 
 def require(what, holds):
@@ -80,7 +80,7 @@ def check_moves(batch, role, moves, masks, masked_before, takes_part):
 class Watched:
     def __init__(self, configs, seed, worlds=None, agents=ROLES):
         self.env, self.rng = batch_of(configs, worlds, agents), np.random.default_rng(seed)
-        self.game = self.env._game
+        self.game = self.env._simulation
         self.env.reset(seed)
         params = self.game.engine.params[self.game.engine.config_of]
         # Steady funding follows the curve of the paper's 40 rounds however long the game is.

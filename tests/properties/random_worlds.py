@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 
 from evaleco_env import Config, ConfigError, make_config
-from evaleco_env.config.schema import MOST_POPULATION_RATIO
-from evaleco_env.config.terms import AREAS, CATEGORIES, DIMENSIONS, FOCUS_RANGE, SEVERITIES
-from evaleco_env.rules.records import Sizes
+from evaleco_env.engine.records import Sizes
+from evaleco_env.games.common.terms import AREAS, CATEGORIES, DIMENSIONS, FOCUS_RANGE, SEVERITIES
+from evaleco_env.games.v0.config.schema import MOST_POPULATION_RATIO
 
 DEFAULT_SIZES = Sizes(providers=6, benchmarks=22, segments=51, funders=6)
 LONGEST_GAME = 70

@@ -3,8 +3,8 @@
 import pytest
 from pytest import approx
 
-from evaleco_env.rules import capacity, evaluator, exposure, media, providers
-from evaleco_env.rules.state import NEVER
+from evaleco_env.games.v0.rules import capacity, evaluator, exposure, media, providers
+from evaleco_env.games.v0.rules.state import NEVER
 from tests.rules.worlds import small_world, under_many_seeds
 
 

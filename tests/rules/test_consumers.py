@@ -3,9 +3,9 @@ import pytest
 from pytest import approx
 
 from evaleco_env import Config
-from evaleco_env.config import opening
-from evaleco_env.config.terms import CATEGORIES, CRITICAL, MAJOR, MINOR, MODERATE
-from evaleco_env.rules import consumers, satisfaction, switching
+from evaleco_env.games.common.terms import CATEGORIES, CRITICAL, MAJOR, MINOR, MODERATE
+from evaleco_env.games.v0.config import opening
+from evaleco_env.games.v0.rules import consumers, satisfaction, switching
 from tests.rules.worlds import CODING, GENERAL, OPEN, POOL, add_incident, default_world, small_world
 
 PROFILES = [segment.profile.name for segment in opening.segments(Config())]  # of each segment

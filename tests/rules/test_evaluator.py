@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 
 from evaleco_env import Config, rollout
-from evaleco_env.config.terms import PRIVACY_TYPES
-from evaleco_env.rules import evaluator, suite
+from evaleco_env.games.common.terms import PRIVACY_TYPES
+from evaleco_env.games.v0.rules import evaluator, suite
 from tests.rules.worlds import GENERAL, POOL, SCIENCE, default_world, small_world, under_many_seeds
 
 STANDARD = [POOL.index(name) for name in Config().opening_benchmarks + Config().benchmark_sequence]

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.config.terms import NONE
-from evaleco_env.rules import funders
-from evaleco_env.seats.step import take_allocations
+from evaleco_env.games.common.terms import NONE
+from evaleco_env.games.v0.rules import funders
+from evaleco_env.games.v0.rules.step import take_allocations
 from tests.rules.worlds import small_world
 
 VC, CORPORATE, GOVERNMENT, FOUNDATION = 0, 2, 4, 5  # places in the roster

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.config.terms import CRITICAL, MAJOR, MODERATE, SAFETY, SANCTION
-from evaleco_env.rules import incidents
-from evaleco_env.rules.regulator import pull_lever
+from evaleco_env.games.common.terms import CRITICAL, MAJOR, MODERATE, SAFETY, SANCTION
+from evaleco_env.games.v0.rules import incidents
+from evaleco_env.games.v0.rules.regulator import pull_lever
 from tests.rules.worlds import add_incident, default_world, small_world, under_many_seeds
 
 

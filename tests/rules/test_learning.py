@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.rules import learning, suite
+from evaleco_env.games.v0.rules import learning, suite
 from tests.rules.worlds import (
     CODING,
     GENERAL,

@@ -3,8 +3,8 @@ import pytest
 from pytest import approx
 from scipy import stats
 
-from evaleco_env.rules import luck
-from evaleco_env.seats.seeds import world_keys
+from evaleco_env.engine import luck
+from evaleco_env.engine.seeds import world_keys
 from tests.rules.worlds import small_world
 
 COUNT = 20_000

@@ -1,10 +1,19 @@
 import pytest
 from pytest import approx
 
-from evaleco_env.config import terms
-from evaleco_env.config.terms import CRISIS, CRITICAL, MAJOR, MINOR, MODERATE, NONE, OPTIMISM, SKEPTICISM
-from evaleco_env.rules import media
-from evaleco_env.rules.evaluator import rank_providers
+from evaleco_env.games.common import terms
+from evaleco_env.games.common.terms import (
+    CRISIS,
+    CRITICAL,
+    MAJOR,
+    MINOR,
+    MODERATE,
+    NONE,
+    OPTIMISM,
+    SKEPTICISM,
+)
+from evaleco_env.games.v0.rules import media
+from evaleco_env.games.v0.rules.evaluator import rank_providers
 from tests.rules.worlds import GENERAL, SCIENCE, small_world
 
 UNNOTICED = (0.1, 0.1, 0.1)

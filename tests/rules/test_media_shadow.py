@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.config.terms import NONE
-from evaleco_env.rules import media_shadow, stories
-from evaleco_env.rules.state import STORY_KINDS
-from evaleco_env.rules.stories import report
+from evaleco_env.games.common.terms import NONE
+from evaleco_env.games.v0.rules import media_shadow, stories
+from evaleco_env.games.v0.rules.state import STORY_KINDS
+from evaleco_env.games.v0.rules.stories import report
 from tests.rules.worlds import expected_quality, small_world
 
 DOMINANT = {"media_trust": 0.7, "leaderboard_trust": 0.2}

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.config.terms import AUDIT, NONE, PRODUCT, RD, SAFETY, SANCTION, SILENCE
-from evaleco_env.rules import providers
-from evaleco_env.rules.regulator import pull_lever
-from evaleco_env.seats.step import take_plans
+from evaleco_env.games.common.terms import AUDIT, NONE, PRODUCT, RD, SAFETY, SANCTION, SILENCE
+from evaleco_env.games.v0.rules import providers
+from evaleco_env.games.v0.rules.regulator import pull_lever
+from evaleco_env.games.v0.rules.step import take_plans
 from tests.rules.worlds import CODING, GENERAL, OPEN, SCIENCE, UNIFORM, small_world, under_many_seeds
 
 

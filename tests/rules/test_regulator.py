@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.config.terms import (
+from evaleco_env.games.common.terms import (
     ADVISORY,
     AUDIT,
     COMMITMENT,
@@ -14,8 +14,8 @@ from evaleco_env.config.terms import (
     NONE,
     SANCTION,
 )
-from evaleco_env.rules import regulator
-from evaleco_env.rules.regulator import regulator_acts
+from evaleco_env.games.v0.rules import regulator
+from evaleco_env.games.v0.rules.regulator import regulator_acts
 from tests.rules.worlds import OPEN, add_incident, default_world, small_world
 
 

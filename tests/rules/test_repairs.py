@@ -4,8 +4,25 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.config.terms import AUDIT, DISCLOSURE, EMERGENCY, NONE, SAFETY, SAFETY_DIMENSION, SANCTION
-from evaleco_env.rules import funders, incidents, learning, media, providers, regulator, stories, switching
+from evaleco_env.games.common.terms import (
+    AUDIT,
+    DISCLOSURE,
+    EMERGENCY,
+    NONE,
+    SAFETY,
+    SAFETY_DIMENSION,
+    SANCTION,
+)
+from evaleco_env.games.v0.rules import (
+    funders,
+    incidents,
+    learning,
+    media,
+    providers,
+    regulator,
+    stories,
+    switching,
+)
 from tests.rules.worlds import CODING, OPEN, SCIENCE, UNIFORM, default_world, small_world
 
 off_and_on = pytest.mark.parametrize("on", [False, True], ids=["off", "on"])

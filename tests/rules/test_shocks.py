@@ -1,9 +1,9 @@
 import pytest
 from pytest import approx
 
-from evaleco_env.config.terms import MAJOR
-from evaleco_env.rules.incidents import draw_incidents
-from evaleco_env.rules.shocks import apply_shocks
+from evaleco_env.games.common.terms import MAJOR
+from evaleco_env.games.v0.rules.incidents import draw_incidents
+from evaleco_env.games.v0.rules.shocks import apply_shocks
 from tests.rules.worlds import default_world, small_world
 
 OPEN_WEIGHT_SHOCK = {

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.rules import evaluator, exposure, media, providers, sponsorship, stories
-from evaleco_env.rules.state import NEVER
+from evaleco_env.games.v0.rules import evaluator, exposure, media, providers, sponsorship, stories
+from evaleco_env.games.v0.rules.state import NEVER
 from tests.rules.worlds import (
     CODING,
     GENERAL,

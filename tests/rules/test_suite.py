@@ -1,11 +1,11 @@
 import pytest
 
 from evaleco_env import Config
-from evaleco_env.config.terms import NONE
-from evaleco_env.rules import suite
-from evaleco_env.rules.state import RETIRED
-from evaleco_env.seats.actions import introduction_move, retirement_move
-from evaleco_env.seats.step import take_evaluator_move
+from evaleco_env.games.common.actions import introduction_move, retirement_move
+from evaleco_env.games.common.terms import NONE
+from evaleco_env.games.v0.rules import suite
+from evaleco_env.games.v0.rules.state import RETIRED
+from evaleco_env.games.v0.rules.step import take_evaluator_move
 from tests.rules.worlds import CODING, GENERAL, POOL, SCIENCE, small_world, under_many_seeds
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import set_threads
-from evaleco_env.rules.threads import run_in_slices
+from evaleco_env.engine.threads import run_in_slices
 
 
 @pytest.fixture(autouse=True)
@@ -46,7 +46,7 @@ def test_an_error_on_another_thread_reaches_the_caller():
 def test_the_caller_does_it_all_once_python_is_shutting_down():
     program = """
 import atexit
-from evaleco_env.rules.threads import run_in_slices, set_threads
+from evaleco_env.engine.threads import run_in_slices, set_threads
 set_threads(2)
 atexit.register(run_in_slices, lambda start, stop: print("x" * (stop - start), end=""), 100, 2, ())
 """

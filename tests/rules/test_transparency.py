@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.config.terms import SAFETY
-from evaleco_env.rules import media, transparency
+from evaleco_env.games.common.terms import SAFETY
+from evaleco_env.games.v0.rules import media, transparency
 from tests.rules.worlds import default_world, expected_quality, small_world
 
 ROSTER = [

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import httpx
 from websockets.sync.client import connect
 
-from evaleco_env.server.settings import Limits, Settings
+from evaleco_env.apps.server.settings import Limits, Settings
 from tests.server.serving import serving
 
 PATIENCE = 600  # seconds; the first episode of all may have to compile the engine

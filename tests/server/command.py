@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 LAUNCH = (  # a background job would ignore SIGINT
     "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
-    "from evaleco_env.cli.main import main; main()"
+    "from evaleco_env.apps.cli.main import main; main()"
 )
 
 

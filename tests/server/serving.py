@@ -9,7 +9,7 @@ import threading
 import time
 from contextlib import contextmanager
 
-from evaleco_env.server.app import create_app, create_server
+from evaleco_env.apps.server.app import create_app, create_server
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import pytest
 from pydantic import TypeAdapter
 
 from evaleco_env import TASKS, ecosystem_v0, rollout
-from evaleco_env.server import replies
+from evaleco_env.apps.server import replies
 from tests.server.client import refusal
 
 MANUAL = Path(__file__).parents[2] / "docs/server.md"

@@ -5,10 +5,10 @@ import sys
 import pytest
 from websockets.exceptions import InvalidStatus
 
-from evaleco_env.envs.game import Game, Recipe
-from evaleco_env.server import worlds
-from evaleco_env.server.refusals import Refusal
-from evaleco_env.server.settings import Limits
+from evaleco_env.apps.server import worlds
+from evaleco_env.apps.server.refusals import Refusal
+from evaleco_env.apps.server.settings import Limits
+from evaleco_env.envs.simulation import Simulation, SimulationSpec
 from tests.server.client import JSON, Clock, ask, refusal, served
 
 FIVE_PROVIDERS = {"providers": {"Spark AI": {"remove": True}}}
@@ -162,7 +162,7 @@ def test_new_sizes_are_counted_once_and_only_if_they_can_be_played(monkeypatch):
     allowed = worlds.Worlds(Limits(max_new_sizes=1))
 
     def admit(world, policies=None):
-        allowed.admit(Game(Recipe((allowed.scenario(None, world),), (), policies)))
+        allowed.admit(Simulation(SimulationSpec((allowed.scenario(None, world),), (), policies)))
 
     seven = {"providers": {"Lab": {"like": "Apex AI"}}}
     with pytest.raises(Exception, match="was trained with"):
@@ -206,7 +206,7 @@ def test_a_fault_of_the_server_is_json_and_tells_nothing_of_it(monkeypatch):
     def fail(*_):
         raise OSError("/a/private/path")
 
-    monkeypatch.setattr("evaleco_env.server.views.outcome", fail)
+    monkeypatch.setattr("evaleco_env.apps.server.views.outcome", fail)
     with served() as client:
         with client.socket() as socket:
             assert ask(socket, "reset")["data"]["code"] == "EXECUTION_ERROR"

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from evaleco_env import EvalEcoError
-from evaleco_env.server import shelf, wire
-from evaleco_env.server.app import create_app
-from evaleco_env.server.settings import Settings
+from evaleco_env.apps.server import shelf, wire
+from evaleco_env.apps.server.app import create_app
+from evaleco_env.apps.server.settings import Settings
 from llm_policies.services import read_record
 from tests.llm.scripted import Fault, Scripted, by_prompt
 from tests.server.client import PATIENCE, Clock, served

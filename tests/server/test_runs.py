@@ -2,8 +2,8 @@
 
 import json
 
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.runs.writer import write_run
 from tests.server.client import refusal
 
 

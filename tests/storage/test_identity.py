@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from evaleco_env import Policy, ecosystem_v0, make_config
+from evaleco_env.engine.policy_names import make_policy
 from evaleco_env.errors import ConfigError
-from evaleco_env.seats.policy_names import make_policy
 from evaleco_env.storage.identity import digests, digests_of, require_unchanged
 
 MODULE = """

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import PolicyError
-from evaleco_env.experiments.comparison.contenders import _in_folder
+from evaleco_env.evaluation.comparison.contenders import _in_folder
 from tests.faults import after_each_kill, contents, room_for
 from training import load_policy, save_policy
 from training.folder import train_into

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import PolicyError, rollout
-from evaleco_env.experiments.statistics import estimate, held_out_seeds
+from evaleco_env.statistics import estimate, held_out_seeds
 from training import load_policy
 from training.recipe import Training
 from training.scoring import mean_rewards

@@ -11,8 +11,8 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 from evaleco_env import ConfigError, Players, PolicyError, make_config, rollout
-from evaleco_env.rules.params import sizes_of
-from evaleco_env.seats.layout import layout_of
+from evaleco_env.engine.layout import layout_of
+from evaleco_env.games.v0.rules.params import sizes_of
 from training import export_policy, load_policy, make_vec_env, save_policy
 from training.network import observation_parts
 

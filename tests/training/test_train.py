@@ -8,7 +8,7 @@ import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from evaleco_env import Players, ecosystem_v0, rollout
-from evaleco_env.experiments.statistics import estimate, held_out_seeds, validation_seeds
+from evaleco_env.statistics import estimate, held_out_seeds, validation_seeds
 from training import export_policy, load_policy, train
 from training.models import make_model
 from training.recipe import Training
@@ -54,7 +54,7 @@ def test_a_short_ppo_run_beats_the_random_policy_and_reports_its_true_score(eval
 )
 def test_every_role_trains_and_plays(evaleco, monkeypatch, seat, algorithm):
     monkeypatch.setattr("training.folder.draw_curves", lambda *_: None)
-    monkeypatch.setattr("evaleco_env.cli.run._draw", lambda run, path: path.touch())
+    monkeypatch.setattr("evaleco_env.apps.cli.run._draw", lambda run, path: path.touch())
     condition = ("--condition", "dynamic_evaluator")
     assert (
         evaleco("train", "--seat", seat, "--algorithm", algorithm, *condition, *TINY, "--out", "mine").code

@@ -5,13 +5,13 @@ import shutil
 import threading
 from contextlib import contextmanager
 
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.llm import accounts
-from evaleco_env.experiments.runs.writer import write_run
-from evaleco_env.explorer.catalogue import run_id
-from evaleco_env.explorer.hosting import ANY_PORT, site_server
-from evaleco_env.explorer.site import build_site
-from evaleco_env.seats.usage import Usage
+from evaleco_env.apps.explorer.catalogue import run_id
+from evaleco_env.apps.explorer.hosting import ANY_PORT, site_server
+from evaleco_env.apps.explorer.site import build_site
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.usage import Usage
+from evaleco_env.runs.llm import accounts
+from evaleco_env.runs.writer import write_run
 
 SUB_PATH = "some/sub path"
 ROUNDS = 6

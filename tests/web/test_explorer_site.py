@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 
 from evaleco_env import rollout
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.apps.explorer import examples, hosting
+from evaleco_env.apps.explorer.catalogue import run_id
+from evaleco_env.apps.explorer.site import build_site
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.runs.writer import write_run
-from evaleco_env.explorer import examples, hosting
-from evaleco_env.explorer.catalogue import run_id
-from evaleco_env.explorer.site import build_site
 from evaleco_env.palette import PROVIDER_COLOURS
+from evaleco_env.runs.writer import write_run
 from tests.server.command import until_interrupted
 from tests.web.sites import HUGE_SEED, ROUNDS, SEEDS, edit, serving, write_study
 

@@ -5,8 +5,8 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.runs.writer import write_run
 from tests.web.sites import SUB_PATH, published, run_page
 
 pytestmark = pytest.mark.slow

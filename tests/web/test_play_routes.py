@@ -5,8 +5,8 @@ import shlex
 import pytest
 
 from evaleco_env import CONDITIONS, TASKS, make_config
-from evaleco_env.config.schema import Config
-from evaleco_env.server.play.words import RULES
+from evaleco_env.apps.server.play.words import RULES
+from evaleco_env.games.v0.config.schema import Config
 from tests.server.client import refusal, served
 
 DEFAULT = Config()
@@ -144,7 +144,7 @@ def test_a_change_that_would_not_count_is_a_problem(client, rules, changes, caus
 
 
 def test_the_files_own_command_runs_it(client, tmp_path, evaleco, monkeypatch):
-    monkeypatch.setattr("evaleco_env.cli.run._draw", lambda run, path: path.write_bytes(b"no picture"))
+    monkeypatch.setattr("evaleco_env.apps.cli.run._draw", lambda run, path: path.write_bytes(b"no picture"))
     form = {"seed": 5, "design": {"rounds": 3}, "players": {"provider_2": {"policy": "safety_first"}}}
     _, *arguments = shlex.split(downloaded(client, tmp_path, **form).read_text().splitlines()[1][1:])
     assert arguments[-4:] == ["--seed", "5", "--seat", "provider_2=safety_first"]

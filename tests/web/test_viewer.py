@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from evaleco_env import read_run
-from evaleco_env.explorer.frames_users import DOTS
+from evaleco_env.apps.explorer.frames_users import DOTS
 from evaleco_env.palette import provider_colour
 from tests.web import viewer_runs
 from tests.web.sites import published, run_page

@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 
 from evaleco_env import read_run
-from evaleco_env.config.scenario import Scenario
+from evaleco_env.apps.explorer.frames import frames_of
+from evaleco_env.apps.explorer.frames_users import DOTS
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
-from evaleco_env.experiments.runs.writer import write_run
-from evaleco_env.explorer.frames import frames_of
-from evaleco_env.explorer.frames_users import DOTS
-from evaleco_env.figures.dashboard_style import Roster
 from evaleco_env.palette import provider_colour
+from evaleco_env.runs.dashboard.style import Roster
+from evaleco_env.runs.writer import write_run
 from tests.web import viewer_runs
 from tests.web.viewer_runs import SHOCK_ROUND
 

@@ -3,9 +3,9 @@
 import json
 import shutil
 
-from evaleco_env.config.scenario import Scenario
-from evaleco_env.experiments.llm.calling import Calling
-from evaleco_env.experiments.runs.writer import write_run
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.runs.llm.calling import Calling
+from evaleco_env.runs.writer import write_run
 from tests.llm.scripted import Scripted, by_prompt
 
 ROUNDS = 12

@@ -1,5 +1,0 @@
-"""Provider strategies that differ in kind. Their numbers state an idea, and were not tuned."""
-
-from baselines.strategies.named import BenchmarkChaser, RdThenSafety, SafetyFirst, UserFollower
-
-__all__ = ["BenchmarkChaser", "RdThenSafety", "SafetyFirst", "UserFollower"]

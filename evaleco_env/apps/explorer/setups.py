@@ -1,0 +1,123 @@
+"""A set-up is all that describes a run but its seed. Only runs of one set-up are ever pooled."""
+
+import json
+from collections import defaultdict
+from functools import cache
+from typing import Any
+
+from evaleco_env.apps.explorer.private import public_model, public_policy
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.policy_names import DEFAULT_POLICY
+from evaleco_env.errors import ConfigError
+from evaleco_env.games.v0.config.conditions import ALIASES, CONDITIONS
+from evaleco_env.palette import provider_colour
+from evaleco_env.runs import metrics
+from evaleco_env.runs.assumptions import spelled
+from evaleco_env.runs.config_file import digest
+from evaleco_env.runs.files import POLICY_FILES, Json
+from evaleco_env.runs.llm.seating import player
+from evaleco_env.runs.reader import Run
+from evaleco_env.runs.registry import bucket_of
+from evaleco_env.storage.identity import PRETRAINED
+from evaleco_env.version import ENV_VERSION
+
+MOST_SEATS_NAMED = 2
+DIGEST_LENGTH = 6  # tells one changed list, such as a roster, from another
+
+
+def setup_of(run: Run, path: str) -> Json:
+    places = metrics.roster_places(run)
+    assumed = {setting: spelled(value) for setting, value in run.assumptions.items()}
+    return {
+        "condition": run.condition,
+        "variant": run.variant,
+        "changes": _changes(run),
+        **({"assumptions": assumed} if assumed else {}),
+        "bucket": bucket_of(run, path),
+        "mode": run.mode,
+        "model": public_model(str(run.metadata.get("llm_model") or "")),
+        **_players(run),
+        "rounds": run.planned_rounds,
+        "providers": [
+            {"name": name, "colour": provider_colour(places[name])} for name in metrics.providers(run)
+        ],
+    }
+
+
+def about(condition: str) -> Json:
+    """What the catalogue of conditions says of the parts that it knows."""
+    names = (ALIASES.get(part, part) for part in condition.replace("__", "+").split("+"))
+    parts = [CONDITIONS[name] for name in names if name in CONDITIONS]
+    return {
+        "groups": list(dict.fromkeys(part.group for part in parts)),
+        "description": " ".join(part.description for part in parts),
+    }
+
+
+def _players(run: Run) -> Json:
+    """`players` says who sat where. `focus` is the provider that alone had a policy of its own, if any."""
+    policies, actors = run.metadata.get("policies"), run.metadata.get("actors") or {}
+    if not policies:
+        return {"players": public_model(run.model), "focus": None}
+    seats: dict[str, list[str]] = defaultdict(list)  # by policy
+    for agent, policy in policies.items():
+        if policy != DEFAULT_POLICY:
+            seats[_label(str(policy), run)].append(agent)
+    told = [f"{policy} {_where(agents, list(policies), actors)}" for policy, agents in seats.items()]
+    own = [agent for agents in seats.values() for agent in agents if _role(agent) == "provider"]
+    focus = str(actors.get(own[0], "")) if len(own) == 1 else None
+    return {"players": "; ".join(told) or DEFAULT_POLICY, "focus": focus}
+
+
+def _label(policy: str, run: Run) -> str:
+    """With a digest where the name alone would not tell two policies apart."""
+    name = player(policy)
+    shown, made_of = public_policy(name), (run.metadata.get(POLICY_FILES) or {}).get(policy)
+    if name == PRETRAINED or not (made_of or shown != name.replace(" ", "")):
+        return shown
+    return f"{shown} #{digest(made_of or name)[:DIGEST_LENGTH]}"
+
+
+def _role(agent: str) -> str:
+    return agent.rpartition("_")[0]
+
+
+def _where(agents: list[str], everyone: list[str], actors: Json) -> str:
+    if len(agents) == len(everyone):
+        return "in every seat"
+    told = []
+    for role in dict.fromkeys(map(_role, agents)):
+        held = [agent for agent in agents if _role(agent) == role]
+        if len(held) > 1 and held == [agent for agent in everyone if _role(agent) == role]:
+            told.append(f"every {role}")
+        else:
+            told += (
+                [str(actors.get(agent, agent)) for agent in held] if len(held) <= MOST_SEATS_NAMED else held
+            )
+    return f"as {', '.join(told)}"
+
+
+@cache
+def _plain_settings(condition: str) -> dict[str, Any]:
+    try:
+        return Scenario.of(condition).config.model_dump(mode="json")
+    except ConfigError:
+        return {}
+
+
+def _changes(run: Run) -> list[str]:
+    """How the run's world differs from its plain condition. The reference model's configs do not say."""
+    plain = _plain_settings(run.condition)
+    changes = [] if run.planned_rounds == plain.get("rounds") else [f"{run.planned_rounds} rounds"]
+    if "format_version" not in run.config:
+        return changes
+    lists = run.config.get("world") or {}
+    for key, default in plain.items():
+        if isinstance(default, list | dict):
+            if lists.get(key, default) != default:
+                changes.append(f"own {key} #{digest(lists[key])[:DIGEST_LENGTH]}")
+        elif run.config.get(key, default) != default:
+            changes.append(f"{key}={json.dumps(run.config[key])}".replace('"', ""))
+    if (version := run.config.get("env_version", ENV_VERSION)) != ENV_VERSION:
+        changes.append(f"rules of {version}")
+    return changes

@@ -1,0 +1,189 @@
+"""OpenEnv's protocol: one episode at a time on a WebSocket, and the routes that describe it."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
+from pydantic import TypeAdapter, ValidationError
+from starlette.concurrency import run_in_threadpool
+
+from evaleco_env.apps.server import replies, views, wire
+from evaleco_env.apps.server.bodies import ResetBody
+from evaleco_env.apps.server.guard import require_small
+from evaleco_env.apps.server.refusals import Refusal
+from evaleco_env.apps.server.replies import Json
+from evaleco_env.apps.server.routes import ABOUT
+from evaleco_env.apps.server.service import Served, Service
+from evaleco_env.engine.layout import layout_of
+from evaleco_env.errors import EvalEcoError, unknown_name
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.rules.params import sizes_of
+from evaleco_env.games.v0.views.extra_fields import APPENDED
+
+MESSAGE_TYPES = ("reset", "step", "state", "close")
+_CODES = {
+    "bad_json": "INVALID_JSON",
+    "server_full": "CAPACITY_REACHED",
+    "too_many_sizes": "CAPACITY_REACHED",
+    **dict.fromkeys(("unknown_id", "expired_id", "episode_over", "busy"), "SESSION_ERROR"),
+    **dict.fromkeys(("budget_spent", "model_failed", "server_fault"), "EXECUTION_ERROR"),
+    "unknown_route": "UNKNOWN_TYPE",
+}
+"""OpenEnv's code for each of ours. The rest are VALIDATION_ERROR."""
+_METHOD_NOT_FOUND = -32601  # in JSON-RPC
+_ACTION_SCHEMA = {
+    "title": "Action",
+    "type": "object",
+    "description": "A named decision, or the seats' actions by agent, or either of those under `action`.",
+    "properties": {
+        "action": {
+            "type": ["array", "integer", "object"],
+            "description": "Also a vector or a move's number.",
+        },
+        "portfolio": {"type": "object", "description": "A provider's rd, safety and product."},
+        "orientation": {"type": "number", "description": "A provider's: 1 to benchmarks, 0 to users."},
+        "focus": {"type": "object", "description": "A provider's level on each benchmark, by name."},
+        "declaration": {
+            "type": "number",
+            "description": "The safety allocation that a provider promises, under `safety_declarations`.",
+        },
+        "lever": {"type": "string", "description": "The regulator's."},
+        "target": {"type": ["string", "null"], "description": "The provider that a lever names."},
+        "providers": {"type": "object", "description": "A funder's weight on each provider, by name."},
+        "evaluator": {"type": "number", "description": "A funder's weight on the evaluator."},
+        "unspent": {"type": "number", "description": "A funder's weight on keeping its money."},
+        "move": {"enum": ["none", "introduce", "retire"], "description": "The evaluator's."},
+        "benchmark": {"type": ["string", "null"], "description": "The one that a move names."},
+    },
+}
+_LOG = logging.getLogger(__name__)
+
+router = APIRouter()
+
+
+@router.get("/metadata")
+async def metadata() -> Response:
+    return wire.Reply(ABOUT)
+
+
+@router.get("/schema")
+def schema() -> Response:
+    """JSON schemas of an action, an observation and the state, and what each role's fields mean."""
+    return wire.Reply(_schemas())
+
+
+@cache
+def _schemas() -> Json:
+    vectors = layout_of(sizes_of(Config()), frozenset(APPENDED)).observations
+    return {
+        "action": _ACTION_SCHEMA,
+        "observation": TypeAdapter(replies.Observation).json_schema(),
+        "state": TypeAdapter(replies.State).json_schema(),
+        "fields": {
+            role: {
+                name: {"axes": each.axes, "about": each.description, "only_with": each.only_with or None}
+                for name, each in vector.slices.items()
+            }
+            for role, vector in vectors.items()
+        },
+    }
+
+
+@router.post("/mcp")
+async def mcp(request: Request) -> Response:
+    """OpenEnv wants JSON-RPC here. This environment is played in steps, so it has no tools to list."""
+    call = wire.parse(await request.body() or "{}")
+    call = call if isinstance(call, dict) else {}
+    reply: Json = {"jsonrpc": "2.0", "id": call.get("id") if isinstance(call.get("id"), str | int) else None}
+    if call.get("method") == "tools/list":
+        return wire.Reply(reply | {"result": {"tools": []}})
+    return wire.Reply(
+        reply | {"error": {"code": _METHOD_NOT_FOUND, "message": "There are no tools; use /ws."}}
+    )
+
+
+@router.websocket("/ws")
+async def socket(websocket: WebSocket, service: Served) -> None:
+    await websocket.accept()
+    conversation = Conversation(service)
+    try:
+        with suppress(WebSocketDisconnect):
+            await _converse(websocket, conversation, service.limits.idle_seconds)
+    finally:
+        service.episodes.abandon(conversation.session_id)
+
+
+async def _converse(websocket: WebSocket, conversation: "Conversation", idle_seconds: float) -> None:
+    while True:
+        try:
+            frame = await asyncio.wait_for(websocket.receive(), idle_seconds)
+        except TimeoutError:
+            return await websocket.close(reason=f"Expired after {idle_seconds:,g} seconds without a message.")
+        if frame["type"] == "websocket.disconnect":
+            return None
+        content = frame.get("bytes") or (frame.get("text") or "").encode()
+        reply = await run_in_threadpool(conversation.answer, content)
+        if reply is None:
+            return await websocket.close()
+        await websocket.send_text(reply)
+
+
+class Conversation:
+    """One connection. Its episode is also known to the HTTP routes, by the `session_id` in `metadata`."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self.session_id: str | None = None
+
+    def answer(self, content: bytes) -> str | None:
+        """None if the client has asked to close. After an error, the episode goes on."""
+        try:
+            require_small(len(content), self._service.limits.max_body_bytes)
+            reply = self._answer(wire.parse(content))
+            return None if reply is None else wire.dump(reply)
+        except ValidationError as error:
+            refusal = Refusal.of_fields(error.errors())
+        except Exception as error:
+            if not isinstance(error, EvalEcoError):
+                _LOG.exception("A WebSocket message failed.")
+            refusal = Refusal.of(error)
+        code = _CODES.get(refusal.code, "VALIDATION_ERROR")
+        return wire.dump({"type": "error", "data": {"message": str(refusal), "code": code}})
+
+    def _answer(self, message: Any) -> Json | None:
+        if not isinstance(message, dict):
+            raise Refusal("bad_json", "A message is a JSON object with `type` and `data`.")
+        kind, data = message.get("type"), message.get("data")
+        if kind not in MESSAGE_TYPES:
+            raise Refusal("unknown_route", unknown_name("message type", kind, MESSAGE_TYPES))
+        if extra := message.keys() - {"type", "data"}:
+            raise Refusal(
+                "bad_request", f"{min(extra)!r} belongs under `data`; a message has that and `type`."
+            )
+        if data and kind in ("state", "close"):
+            raise Refusal("bad_request", f"A {kind} message takes no data.")
+        if kind == "close":
+            return None
+        if kind == "reset":
+            body = ResetBody.model_validate({} if data is None else data)
+            self.session_id = self._service.start_episode(body, replacing=self.session_id)
+        if self.session_id is None:
+            raise Refusal("unknown_id", "This connection has no episode yet. Send a reset first.")
+        with self._service.episodes.using(self.session_id) as episode:
+            if kind == "state":
+                return {"type": "state", "data": views.state(self.session_id, episode)}
+            if kind == "step":
+                episode.step(_action_in(data))
+            about = {"session_id": self.session_id, "seed": episode.setup.seed}
+            return {"type": "observation", "data": {**views.outcome(episode), "metadata": about}}
+
+
+def _action_in(data: Any) -> Any:
+    """OpenEnv's clients send only objects, and its typed actions add `metadata`."""
+    if not isinstance(data, dict):
+        return data
+    action = {key: value for key, value in data.items() if key != "metadata"}
+    return action["action"] if action.keys() == {"action"} else action

@@ -1,0 +1,45 @@
+"""A world as a file that `evaleco run --config` opens."""
+
+import json
+import shlex
+
+import yaml
+
+from evaleco_env.apps.server.setups import Setup
+from evaleco_env.engine.config.files import FORMAT_VERSION
+from evaleco_env.engine.policy_names import DEFAULT_POLICY
+from evaleco_env.games.v0.config.schema import Config
+
+FILE_NAME = "world.yaml"
+_SCHEDULE = ("opening_benchmarks", "benchmark_sequence")
+
+
+def world_file(setup: Setup, config: Config) -> str:
+    """Every setting that differs from the default world, so that no condition has to be named."""
+    default, stated = Config().model_dump(mode="json"), config.model_dump(mode="json")
+    kept = {key for key in stated if stated[key] != default[key]}
+    if "benchmarks" in kept:
+        kept.update(_SCHEDULE)  # or else it would be inferred from the pool
+    settings: dict[str, object] = {"format_version": FORMAT_VERSION, "rounds": config.rounds}
+    settings |= {key: value for key, value in stated.items() if key in kept}
+    body = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=_style(settings))
+    return "".join(f"# {line}\n" for line in _remarks(setup)) + body
+
+
+def _style(settings: dict[str, object]) -> bool | None:
+    """Lists of numbers go on one line, but the file itself never does."""
+    return None if any(isinstance(value, list) for value in settings.values()) else False
+
+
+def _remarks(setup: Setup) -> list[str]:
+    """A world file does not say who sits where, so the command does."""
+    command = ["evaleco", "run", "--config", FILE_NAME, "--seed", str(setup.seed)]
+    personas = []
+    for agent, player in setup.players.items():
+        if player.label != DEFAULT_POLICY:
+            command += ["--seat", f"{agent}={player.label}"]
+        if persona := getattr(player.policy, "persona", None):
+            personas.append(f"To give {agent} its persona, save this text and add the option persona=FILE:")
+            personas.append(f"  {json.dumps(persona)}")
+    opening = f"A world from evaleco's play page. This runs it, with the heuristic as {setup.seats[0]}:"
+    return [opening, f"  {shlex.join(command)}", *personas]

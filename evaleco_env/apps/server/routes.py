@@ -1,0 +1,178 @@
+"""The HTTP routes. A plain `def` runs in a worker thread, so that a slow step holds up no other client."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
+
+from evaleco_env.apps.server import bodies, replies, views
+from evaleco_env.apps.server.players import built_in_names, player_of
+from evaleco_env.apps.server.refusals import Refusal
+from evaleco_env.apps.server.service import Served
+from evaleco_env.apps.server.setups import DEFAULT_TASK
+from evaleco_env.apps.server.wire import Reply
+from evaleco_env.games.v0.tasks import TASKS, get_task
+from evaleco_env.statistics import FIRST_HELD_OUT_SEED
+from evaleco_env.version import ENV_VERSION, __version__
+
+API_VERSION = "1.0.0"
+PLAY_PAGE = "/play"
+ABOUT = {
+    "name": "evaleco",
+    "description": "The AI evaluation ecosystem, as a multi-agent RL environment.",
+    "version": __version__,
+}
+
+router = APIRouter()
+
+
+@router.get("/")
+def index(request: Request, service: Served) -> Response:
+    """The routes, the limits and the policies. A browser is sent to the play page."""
+    if "text/html" in request.headers.get("accept", ""):
+        return RedirectResponse(PLAY_PAGE)
+    paths = request.app.openapi()["paths"]
+    return Reply(
+        {
+            **ABOUT,
+            "api_version": API_VERSION,
+            "env_version": ENV_VERSION,
+            "play": PLAY_PAGE,
+            "routes": [f"{method.upper()} {path}" for path, methods in paths.items() for method in methods],
+            "limits": service.limits.model_dump(),
+            "policies": built_in_names(),
+            "models": service.models.names,
+            "model_options": service.models.options,
+        }
+    )
+
+
+@router.get("/health")
+async def health(service: Served) -> Response:
+    return Reply(
+        {
+            "status": "healthy",
+            "open_episodes": len(service.episodes.unfinished()),
+            "running_runs": len(service.runs.unfinished()),
+            "model_calls": service.models.spent.calls,
+        }
+    )
+
+
+@router.get("/tasks")
+async def tasks() -> Response:
+    listed = [
+        {
+            "name": task.name,
+            "description": task.description,
+            "difficulty": task.difficulty,
+            "held_out": task.held_out,
+            "seat": task.seat,
+            "role": task.role,
+            "condition": task.condition,
+            "others": task.others,
+            "reward": task.reward,
+            "criterion": task.criterion.description,
+            "bar": task.criterion.bar,
+        }
+        for task in TASKS.values()
+    ]
+    return Reply({"tasks": listed, "default": DEFAULT_TASK})
+
+
+@router.post("/reset", response_model=replies.State)
+def reset(service: Served, body: bodies.ResetBody | None = None) -> Response:
+    """Start an episode, and play its round 0."""
+    return state(service.start_episode(body or bodies.ResetBody()), service)
+
+
+@router.post("/step", response_model=replies.Stepped)
+def step(body: bodies.StepBody, service: Served) -> Response:
+    with service.episodes.using(body.session_id) as episode:
+        if body.round not in (None, episode.round):
+            raise Refusal(
+                "wrong_round", f"The action is for round {body.round}, but the episode is at {episode.round}."
+            )
+        episode.step(body.action)
+        return Reply(views.stepped(body.session_id, episode))
+
+
+@router.get("/state", response_model=replies.State, name="state_by_query")  # OpenEnv requires this path
+@router.get("/state/{session_id}", response_model=replies.State)
+def state(session_id: str, service: Served) -> Response:
+    """All that the client may know of its episode."""
+    with service.episodes.using(session_id) as episode:
+        return Reply(views.state(session_id, episode))
+
+
+@router.post("/inject", response_model=replies.State)
+def inject(body: bodies.InjectBody, service: Served) -> Response:
+    """A shock, or a message to a language model, for the coming round."""
+    with service.episodes.using(body.session_id) as episode:
+        if body.message:
+            episode.inject_message(body.message.agent, body.message.text)
+        else:
+            episode.inject_shock(body.shock or {})
+        return Reply(views.state(body.session_id, episode))
+
+
+@router.post("/grader")
+def grader(body: bodies.GraderBody, service: Served) -> Response:
+    """The grade of a finished episode."""
+    with service.episodes.using(body.session_id) as episode:
+        return Reply(service.grader.of_episode(episode, body.seat))
+
+
+@router.post("/baseline")
+def baseline(service: Served, body: bodies.BaselineBody | None = None) -> Response:
+    """The grade of a policy: on a task, or in the client's place in a finished episode."""
+    body = body or bodies.BaselineBody()
+    player = player_of(body.policy, service.models)
+    if body.session_id is None:
+        task = get_task(DEFAULT_TASK if body.task is None else body.task)
+        return Reply(
+            service.grader.of_task(task, FIRST_HELD_OUT_SEED if body.seed is None else body.seed, player)
+        )
+    with service.episodes.using(body.session_id) as episode:
+        return Reply(service.grader.of_episode(episode, body.seat, player))
+
+
+@router.post("/close")
+def close(body: bodies.SessionBody, service: Served) -> Response:
+    """Give up an episode, and free its place."""
+    service.episodes.close(body.session_id)
+    return Reply({"closed": body.session_id})
+
+
+@router.post("/runs", status_code=202)
+def start_run(service: Served, body: bodies.RunBody | None = None) -> Response:
+    """Start a run with a policy in every seat."""
+    run_id = service.start_run(body or bodies.RunBody())
+    with service.runs.using(run_id) as run:
+        return Reply({"run_id": run_id, **run.progress()}, 202, {"Location": f"/runs/{run_id}"})
+
+
+@router.get("/runs/{run_id}")
+def run_progress(run_id: str, service: Served) -> Response:
+    with service.runs.using(run_id) as run:
+        return Reply({"run_id": run_id, **run.progress()})
+
+
+@router.get("/runs/{run_id}/rounds")
+def run_rounds(
+    run_id: str,
+    service: Served,
+    start: Annotated[int, Query(ge=0)] = 0,
+    stop: Annotated[int | None, Query(ge=0)] = None,
+) -> Response:
+    """The rounds played so far, from `start` to before `stop`, each as in a run folder's rounds.jsonl."""
+    with service.runs.using(run_id) as run:
+        status, lines = run.status, ",".join(run.lines[start:stop])
+    return Response(f'{{"status":"{status}","rounds":[{lines}]}}', media_type=Reply.media_type)
+
+
+@router.delete("/runs/{run_id}")
+def stop_run(run_id: str, service: Served) -> Response:
+    """Stop a run, and forget it."""
+    service.runs.close(run_id).stop()
+    return Reply({"closed": run_id})

@@ -1,0 +1,283 @@
+"""Seating policies: which plays which rows, their memories, and the checks on what they answer."""
+
+import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextvars import copy_context
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evaleco_env.engine import validation
+from evaleco_env.engine.engine import Engine, as_columns
+from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.policy import Decisions, Observations, Policy, PolicyLike, RowError, Seats
+from evaleco_env.engine.policy_names import DEFAULT_POLICY, make_policy
+from evaleco_env.engine.seat import Seat, require_agent, seats_of
+from evaleco_env.engine.seeds import policy_keys
+from evaleco_env.engine.usage import Usage
+from evaleco_env.errors import ActionError, ConfigError, EpisodeError, EvalEcoError, PolicyError
+from evaleco_env.games.common.terms import ROLES
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.news.events import Event
+
+Policies = Mapping[str, PolicyLike]
+"""Keyed by agent or by role. An agent's entry wins, and a seat with neither gets the heuristic."""
+
+
+class Note(NamedTuple):
+    """What a policy said about one decision."""
+
+    seed: int
+    round: int  # the one that it had just seen
+    agent: str
+    text: str
+
+
+class Answer(NamedTuple):
+    """What a team decided in one step."""
+
+    actions: np.ndarray  # [rows, ...] checked
+    notes: Sequence[Note] = ()
+    usage: Sequence[tuple[int, str, Usage]] = ()  # with the world and the agent
+
+
+def assign_policies(
+    policies: Policies | None, agents: Iterable[str], seats: Mapping[str, Seat]
+) -> dict[str, PolicyLike]:
+    """The policy of each of `agents`."""
+    policies = {} if policies is None else policies
+    if not isinstance(policies, Mapping):
+        raise ConfigError(f"policies must be keyed by agent or role, as in {{'provider_0': {policies!r}}}.")
+    for key in policies:
+        if key not in ROLES:
+            require_agent(key, seats, also=ROLES)
+    return {agent: policies.get(agent, policies.get(seats[agent].role, DEFAULT_POLICY)) for agent in agents}
+
+
+def require_seated(keys: Iterable[str], configs: Iterable[Config], what: str = "policy") -> None:
+    """Refuse an agent or role that none of a job's worlds has: what is given for it would do nothing."""
+    waiting = list(keys)
+    seats: dict[str, Seat] = {}
+    for config in configs:
+        if not waiting:
+            return
+        seats |= seats_of(config)
+        roles = {seat.role for seat in seats.values()}
+        waiting = [key for key in waiting if key not in seats and key not in roles]
+    for key in waiting:
+        try:
+            require_agent(f"{key}_0" if key in ROLES else key, seats, also=ROLES)
+        except ConfigError as error:
+            raise ConfigError(f"The {what} for {key!r} would never be used. {error}") from None
+
+
+_LOST: Any = object()
+"""In place of a memory that a failed step has changed, and of which no copy could be made."""
+
+
+class SeatedPolicy:
+    """One policy, and the rows of one role that it plays: each a seat in a world, world by world."""
+
+    def __init__(
+        self, engine: Engine, agents: list[str], policy: Policy, label: str, reports_usage: bool
+    ) -> None:
+        self.policy, self.label = policy, label
+        self.role = engine.seats[agents[0]].role
+        # Writing whole observations that nobody reads would be a fifth of a large batch's step.
+        is_brief = self.role == "provider" and vars(type(policy)).get("_reads_provider_brief", False)
+        self._view = "provider_brief" if is_brief else self.role
+        self._columns = engine.layout.views[self.role].columns(engine.layout.views[self._view].slices)
+        self.waits = getattr(policy, "waits", False) is True
+        self._edits_objects = not getattr(policy, "immutable_memory", False)
+        self.memory: np.ndarray | None = None
+        self._engine = engine
+        places = [
+            (c, cast[agent]) for c, cast in enumerate(engine.casts) for agent in agents if agent in cast
+        ]
+        self.world_of, which = np.nonzero(engine.config_of[:, None] == [c for c, _ in places])
+        self.world_of = np.ascontiguousarray(self.world_of)
+        self.seats = Seats(
+            tuple(seat for _, seat in places),
+            which,
+            np.zeros(len(which), np.uint64),
+            None,
+            0 if reports_usage else int(engine.last_round.max()),
+        )
+        self.seat_of = self.seats.each(lambda seat: seat.index)
+        self.agents = agents
+        indices = [engine.seats[agent].index for agent in agents]
+        is_everywhere = len(which) == len(engine.worlds) * len(agents)
+        self._seat_columns = as_columns(indices) if is_everywhere else None
+
+    def prepare_reset(self, worlds: np.ndarray, seeds: np.ndarray) -> Callable[[], None]:
+        """Ask the policy for the memories of new episodes. The call returned puts them in place."""
+        place = np.full(len(self._engine.worlds), -1)
+        place[worlds] = np.arange(len(worlds))
+        rows = np.flatnonzero(place[self.world_of] >= 0)
+        if not len(rows):
+            return lambda: None
+        seeds = seeds[place[self.world_of[rows]]]
+        keys = policy_keys(seeds, self.role, self.seat_of[rows])
+        starting = replace(self.seats, seat_of=self.seats.seat_of[rows], keys=keys, seeds=seeds)
+        memory = self._call(self.policy.reset, starting, blame=partial(self._blame_reset, starting))
+        if memory is not None and (not isinstance(memory, np.ndarray) or memory.shape[:1] != rows.shape):
+            raise PolicyError(
+                f"`reset` of the policy {self.label} must return None or an array with {len(rows)} rows."
+            )
+        # A copy, since the policy may hand the same array to another game or episode.
+        return partial(self._start, rows, None if memory is None else memory.copy())
+
+    def _start(self, rows: np.ndarray, memory: np.ndarray | None) -> None:
+        self.derive_keys()
+        if self.memory is None or len(rows) == len(self.world_of):
+            self.memory = memory
+        elif self.memory is not _LOST:
+            self.memory[rows] = memory
+
+    def saved_memory(self) -> np.ndarray | None:
+        """What to set `memory` to, to undo a decision."""
+        memory = self.memory
+        if memory is None or memory is _LOST:
+            return memory
+        if not memory.dtype.hasobject:  # as bytes: NumPy copies records field by field, many times slower
+            return np.ndarray(memory.shape, memory.dtype, bytearray(memory.tobytes()))
+        try:
+            return copy.deepcopy(memory) if self._edits_objects else memory.copy()
+        except (TypeError, RuntimeError, copy.Error):  # such as a lock, or a tensor with a gradient
+            return _LOST
+
+    def derive_keys(self) -> None:
+        """Give every row the key of its world's present seed."""
+        seeds = self._engine.worlds["seed"][self.world_of]
+        keys = policy_keys(seeds, self.role, self.seat_of)
+        self.seats = replace(self.seats, keys=keys, seeds=seeds)
+
+    def decide(self, vectors: np.ndarray | None = None) -> Answer:
+        """Checked actions for every row, from the engine's observations unless others are given."""
+        engine = self._engine
+        if self.memory is _LOST:
+            raise EpisodeError(
+                f"The last step failed, and cannot be repeated because the memory of the policy {self.label} "
+                "cannot be copied; call reset()."
+            )
+        if vectors is None:
+            vectors = engine.observe(self._view, self.world_of, self.seat_of)
+        else:
+            vectors = vectors.take(self._columns, axis=1)
+        observations = Observations(vectors, self.seats, partial(self._events, engine.version), self._view)
+        answer = self._call(self.policy.act, observations, self.memory, blame=self._blame)
+        if not isinstance(answer, Decisions):
+            return Answer(self._checked(answer))
+        rows = range(len(vectors))
+        for name, by_row in (("notes", answer.notes), ("usage", answer.usage)):
+            if not isinstance(by_row, Mapping) or any(row not in rows for row in by_row):
+                raise PolicyError(
+                    f"The {name} of {self._blame(())} must be a dict keyed by row, 0 to {rows[-1]}."
+                )
+        return Answer(
+            self._checked(answer.actions),
+            [self._note(int(row), text) for row, text in answer.notes.items()],
+            [(int(self.world_of[row]), self.seats[row].agent, used) for row, used in answer.usage.items()],
+        )
+
+    def hand_in(self, actions: np.ndarray) -> None:
+        """Put its checked actions among the engine's."""
+        everyones = self._engine.actions[self.role]
+        if self._seat_columns is None:
+            everyones[self.world_of, self.seat_of] = actions
+        else:
+            everyones[:, self._seat_columns] = actions.reshape(len(everyones), -1, *actions.shape[1:])
+
+    def _checked(self, actions: Any) -> np.ndarray:
+        layout, rows = self._engine.layout, len(self.world_of)
+        shape = layout.action_shape(self.role)
+        try:
+            checked = validation.as_numbers(actions, (rows, *shape), "")
+        except ActionError:  # only now is it worth finding out whom to name
+            if isinstance(actions, list) and len(actions) == rows:
+                for row, action in enumerate(actions):
+                    validation.as_numbers(action, shape, self._blame((row,)))
+            checked = validation.as_numbers(actions, (rows, *shape), self._blame(()))
+        if self.role in DISCRETE_ROLES:
+            validation.require_moves(checked, layout.action_sizes[self.role], self._blame)
+        else:
+            validation.require_finite(checked, self._blame)
+        return checked
+
+    def _call(self, method: Any, *arguments: Any, blame: validation.Blame) -> Any:
+        try:
+            return method(*arguments)
+        except RowError as error:
+            cause, where = error.__cause__, blame((error.row,))
+        except EvalEcoError as error:
+            if self.waits:  # it is about the server or the budget, not about these seats
+                raise
+            raise type(error)(f"The policy of {blame(())} failed: {error}") from error
+        except (Exception, SystemExit) as error:
+            cause, where = error, blame(())
+        raise PolicyError(f"The policy of {where} raised {type(cause).__name__}: {cause}") from cause
+
+    def _blame(self, row: tuple[int, ...]) -> str:
+        worlds = self._engine.worlds
+        first = self.world_of[row[0] if row else 0]
+        who = self.seats[row[0]].agent if row else ", ".join(self.agents)
+        others = "" if row or first == self.world_of[-1] else " and others"
+        return f"{who} ({self.label}, seed {worlds['seed'][first]}{others}, round {worlds['t'][first]})"
+
+    def _blame_reset(self, starting: Seats, row: tuple[int, ...]) -> str:
+        assert starting.seeds is not None
+        who = starting[row[0]].agent if row else ", ".join(self.agents)
+        return f"{who} ({self.label}, seed {starting.seeds[row[0] if row else 0]}, round 0)"
+
+    def _note(self, row: int, text: str) -> Note:
+        worlds, w = self._engine.worlds, self.world_of[row]
+        return Note(int(worlds["seed"][w]), int(worlds["t"][w]), self.seats[row].agent, str(text))
+
+    def _events(self, version: int, row: int) -> list[Event]:
+        if version != self._engine.version:
+            raise EpisodeError("The world has moved on since these observations; read events during `act`.")
+        return self._engine.events(self.seats[row], self.world_of[row])
+
+
+def decide_together(
+    seated: Sequence[SeatedPolicy], vectors: Sequence[np.ndarray] | None = None
+) -> list[Answer]:
+    """Every team's answer. Those that wait go first, and side by side."""
+    seen = [None] * len(seated) if vectors is None else vectors
+    waiting = [at for at, seated_policy in enumerate(seated) if seated_policy.waits]
+    answers: dict[int, Answer] = {}
+    if waiting:
+        pool = ThreadPoolExecutor(len(waiting), "evaleco-team")
+        futures = {at: pool.submit(copy_context().run, seated[at].decide, seen[at]) for at in waiting}
+        pool.shutdown(wait=False)  # an interrupt need not wait for a server
+        wait(futures.values())
+        answers = {at: future.result() for at, future in futures.items()}
+    return [
+        answers[at] if seated_policy.waits else seated_policy.decide(seen[at])
+        for at, seated_policy in enumerate(seated)
+    ]
+
+
+def seat_policies(
+    engine: Engine, assigned: Mapping[str, PolicyLike], reports_usage: bool = False
+) -> list[SeatedPolicy]:
+    """Seats of one role that share a policy form one team, so that it is called once for all of them."""
+    policies: dict[str | int, Policy] = {}
+    labels: dict[str | int, str] = {}
+    members: dict[tuple[str, str | int], list[str]] = {}
+    for agent, choice in assigned.items():
+        key = choice if isinstance(choice, str) else id(choice)
+        if key not in policies:
+            policies[key], labels[key] = make_policy(choice), policy_label(choice)
+        members.setdefault((engine.seats[agent].role, key), []).append(agent)
+    return [
+        SeatedPolicy(engine, agents, policies[key], labels[key], reports_usage)
+        for (_, key), agents in members.items()
+    ]
+
+
+def policy_label(policy: PolicyLike) -> str:
+    return policy if isinstance(policy, str) else getattr(policy, "__name__", type(policy).__name__)

@@ -1,0 +1,115 @@
+"""Rewards: a named one or a function of the batch, for each role."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from evaleco_env.engine.quantities import Batch
+from evaleco_env.errors import ConfigError, require_name
+from evaleco_env.games.common.terms import ROLES
+
+RewardFunction = Callable[[Batch], np.ndarray]
+"""Gives [W, seats of the role], absent seats included, or [W] for a reward that they all share."""
+RewardChoice = str | RewardFunction | Mapping[str, str | RewardFunction]
+
+
+class Reward(NamedTuple):
+    function: RewardFunction
+    description: str
+
+
+def _accuracy(batch: Batch) -> np.ndarray:
+    """Each segment reads the benchmark that serves it best, so taking one away never lowers the error."""
+    present = batch.present[:, :, None]
+    usefulness = batch.capability @ (batch.needs / batch.needs.sum(axis=1, keepdims=True)) * present
+    scores = (batch.benchmark_score * present).swapaxes(1, 2)  # [W, B, P]
+    own = np.where(batch.benchmark_scored, np.square(scores).sum(axis=2), np.inf)
+    # |score - usefulness|², expanded so that no [W, B, S, P] array is made.
+    nearest = (own[:, :, None] - 2 * scores @ usefulness).min(axis=1) + np.square(usefulness).sum(axis=1)
+    errors = np.sqrt((nearest / present.sum(axis=1)).clip(0, 1))  # [W, S]; 1 while there are no scores
+    return -(errors * batch.segment_fraction).sum(axis=1)
+
+
+_WELFARE = Reward(attrgetter("market_satisfaction"), "Market satisfaction.")
+
+REWARDS: Mapping[str, Mapping[str, Reward]] = {  # each role's first is its default
+    "provider": {
+        "share": Reward(attrgetter("market_share"), "Its market share."),
+        "revenue": Reward(attrgetter("revenue"), "Its revenue, in budget units."),
+        "score": Reward(attrgetter("score"), "Its composite score."),
+        "satisfaction": Reward(attrgetter("satisfaction"), "The satisfaction of its own users."),
+        "welfare": _WELFARE,
+    },
+    "regulator": {"welfare": _WELFARE},
+    "funder": {
+        "payoff": Reward(
+            attrgetter("funder_payoff"),
+            "Venture: stake-weighted share change. Corporate: stake-weighted share. Others: welfare.",
+        ),
+        "welfare": _WELFARE,
+    },
+    "evaluator": {
+        "accuracy": Reward(
+            _accuracy,
+            "Minus the mean, over users, of the error of the active benchmark that best predicts what each "
+            "provider is worth to them (the root mean square of score less capability × needs).",
+        ),
+        "welfare": _WELFARE,
+    },
+}
+
+LOGGED: Mapping[str, Mapping[str, str]] = {  # each role's `info` keys, and the quantities behind them
+    "provider": {
+        "share": "market_share",
+        "revenue": "revenue",
+        "score": "score",
+        "satisfaction": "satisfaction",
+        "welfare": "market_satisfaction",
+        "incident_cost": "incident_cost",
+    },
+    "regulator": {"welfare": "market_satisfaction", "masked_actions": "masked_levers"},
+    "funder": {"payoff": "funder_payoff", "welfare": "market_satisfaction"},
+    "evaluator": {"welfare": "market_satisfaction", "masked_actions": "masked_suite_moves"},
+}
+
+
+@dataclass(frozen=True)
+class UsersReward:
+    """A user's reward function, with its answer checked."""
+
+    function: RewardFunction
+    role: str
+    seats: int
+
+    def __call__(self, batch: Batch) -> np.ndarray:
+        rewards, worlds = np.asarray(self.function(batch)), len(batch.round)
+        if rewards.dtype.kind not in "fiub" or rewards.shape not in ((worlds,), (worlds, self.seats)):
+            raise ConfigError(
+                f"The {self.role} reward function must return numbers of shape ({worlds}, {self.seats}) "
+                f"or ({worlds},), not {rewards.dtype} of shape {rewards.shape}."
+            )
+        if not np.isfinite(rewards).all():
+            raise ConfigError(f"The {self.role} reward function returned NaN or infinity.")
+        return rewards.astype(np.float64)
+
+
+def reward_functions(
+    choice: RewardChoice | None, seat_counts: Mapping[str, int], for_role: str = "provider"
+) -> dict[str, RewardFunction]:
+    """Each role's reward. A choice that is not keyed by role is that of `for_role`."""
+    chosen = choice if isinstance(choice, Mapping) else {for_role: choice}
+    for role in chosen:
+        require_name("role", role, ROLES)
+    functions: dict[str, RewardFunction] = {}
+    for role, named in REWARDS.items():
+        reward = chosen.get(role)
+        if callable(reward):
+            functions[role] = UsersReward(reward, role, seat_counts[role])
+        else:
+            name = next(iter(named)) if reward is None else reward
+            require_name(f"{role} reward", name, named)
+            functions[role] = named[name].function
+    return functions

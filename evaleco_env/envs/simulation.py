@@ -1,0 +1,376 @@
+"""What every adapter shares: an engine, the seats that the caller plays, and policies in the rest."""
+
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from evaleco_env.engine import validation
+from evaleco_env.engine.config.effects import require_effective
+from evaleco_env.engine.config.scenario import ConfigLike, Scenario
+from evaleco_env.engine.engine import Engine, as_columns
+from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.lineup import (
+    Note,
+    Policies,
+    assign_policies,
+    decide_together,
+    require_seated,
+    seat_policies,
+)
+from evaleco_env.engine.rewards import LOGGED, RewardChoice, UsersReward, reward_functions
+from evaleco_env.engine.seat import Seat, require_agent, select_agents
+from evaleco_env.engine.seeds import as_seeds, following_seeds, fresh_seeds, is_many
+from evaleco_env.engine.usage import Usage
+from evaleco_env.errors import ConfigError, EpisodeError, require_count
+from evaleco_env.games.common.actors import Shock
+from evaleco_env.games.common.terms import ROLES
+from evaleco_env.games.v0.news.events import Event
+from evaleco_env.games.v0.rules.params import pack_params
+
+Seeds = int | Sequence[int] | None
+LONGEST_MESSAGE = 2000  # characters
+
+
+@dataclass(frozen=True)
+class SimulationSpec:
+    """Everything needed to build a game again, as a condition wrapper does."""
+
+    scenarios: tuple[Scenario, ...]
+    agents: str | tuple[str, ...] = ROLES  # the caller's seats, by agent or role
+    policies: Policies | None = None
+    reward: RewardChoice | None = None
+    reward_role: str = (
+        "provider"  # whose reward it is, if it is not keyed by role and the caller plays several
+    )
+    continuous_actions: bool = False
+    num_worlds: int = 1
+
+    def plus(self, condition: str) -> "SimulationSpec":
+        return replace(self, scenarios=tuple(scenario.plus(condition) for scenario in self.scenarios))
+
+
+def scenarios_of(
+    condition: str | Sequence[str], config: ConfigLike, settings: Mapping[str, Any]
+) -> tuple[Scenario, ...]:
+    """One scenario, or one for each condition of a mix."""
+    conditions: Sequence[Any] = (
+        condition if isinstance(condition, list | tuple) and condition else [condition]
+    )
+    return tuple(Scenario.of(each, config, **settings) for each in conditions)
+
+
+class CallerSeats:
+    """The caller's seats of one role, in every world."""
+
+    def __init__(self, engine: Engine, seats: list[Seat], continuous: bool) -> None:
+        self.role = seats[0].role
+        self.agents = [seat.agent for seat in seats]
+        self.index_of = {seat.agent: seat.index for seat in seats}
+        indices = list(self.index_of.values())
+        self.columns = as_columns(indices)
+        self.shape = (len(engine.worlds), len(seats))
+        self.world_of = np.repeat(np.arange(len(engine.worlds)), len(seats))
+        self.seat_of = np.tile(indices, len(engine.worlds))
+        present = np.array([[agent in cast for agent in self.agents] for cast in engine.casts])
+        self.absent = None if present.all() else ~present[engine.config_of]  # [W, seats], in a mix
+        self.is_discrete = self.role in DISCRETE_ROLES and not continuous
+        self.action_shape = () if self.is_discrete else (engine.layout.action_sizes[self.role],)
+
+    def take(self, values: np.ndarray) -> np.ndarray:
+        """A new [W, seats] array from one with a column for every seat of the role, or with none."""
+        taken = np.empty(self.shape, values.dtype)
+        taken[:] = values[:, None] if values.ndim == 1 else values[:, self.columns]
+        return self.blank_absent(taken)
+
+    def blank_absent(self, values: np.ndarray) -> np.ndarray:
+        if self.absent is not None:
+            values[self.absent] = 0
+        return values
+
+
+class Simulation:
+    """A batch of episodes. Arrays are [W, seats, ...], over the caller's seats of one role."""
+
+    def __init__(self, spec: SimulationSpec, max_cycles: int | None = None) -> None:
+        self.engine = engine = Engine([each.config for each in spec.scenarios], spec.num_worlds)
+        self.spec, chosen = spec, spec.agents
+        self.agents = select_agents(chosen, engine.seats)
+        if chosen and not self.agents:
+            raise ConfigError(f"Nobody of the role {chosen!r} takes part under this condition.")
+        self.max_cycles = max_cycles
+        seats = [engine.seats[agent] for agent in self.agents]
+        self.callers = {
+            role: CallerSeats(engine, [seat for seat in seats if seat.role == role], spec.continuous_actions)
+            for role in dict.fromkeys(seat.role for seat in seats)
+        }
+        others = [agent for agent in engine.seats if agent not in self.agents]
+        self.policies = assign_policies(spec.policies, others, engine.seats)
+        for key in spec.policies or ():
+            if key in self.agents or (
+                key in self.callers and not any(engine.seats[a].role == key for a in others)
+            ):
+                raise ConfigError(f"{key!r} is played by the caller, so it cannot also be given a policy.")
+        self.seated = seat_policies(engine, self.policies, reports_usage=not self.agents)
+        self._reward_role = next(iter(self.callers)) if len(self.callers) == 1 else spec.reward_role
+        self.reward_functions = reward_functions(spec.reward, engine.layout.seat_counts, self._reward_role)
+        # A user's function may fail, so it is called within the step, which can then be undone.
+        self._paid_in_step = {
+            role: np.zeros(spec.num_worlds)
+            for role in self.callers
+            if isinstance(self.reward_functions[role], UsersReward)
+        }
+        self._is_fresh_copy = False
+        self.notes: list[Note] = []  # from the last step
+        self.usage: list[tuple[int, str, Usage]] = []  # from the last step, with the world and the agent
+        self.has_started = False
+        self.can_undo = True  # whoever gives up on a failed step need not pay for that
+        self._all_worlds = np.arange(spec.num_worlds)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return dict(vars(self))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """SuperSuit fills a vector by unpickling one environment, which has often been reset already.
+
+        Unless such a copy goes on with its episode or is given a seed, it draws its own, as MPE2's do.
+        """
+        vars(self).update(state)
+        self._is_fresh_copy = self.has_started and not self.engine.batch.round.any()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = object.__new__(type(self))
+        vars(twin).update(copy.deepcopy(self.__getstate__(), memo))
+        return twin
+
+    def require_all_used(self) -> None:
+        """Refuse input that does nothing. A condition wrapper may yet use it, so this waits for `reset`."""
+        spec, configs = self.spec, self.engine.configs
+        require_effective(spec.scenarios)
+        require_seated(spec.policies or (), configs)
+        if spec.reward is not None:
+            roles = list(spec.reward) if isinstance(spec.reward, Mapping) else [self._reward_role]
+            require_seated(roles, configs, "reward")
+            for role in roles:
+                if self.callers and role not in self.callers:
+                    raise ConfigError(
+                        f"The reward for {role!r} would never be used, since the caller plays only "
+                        f"{', '.join(self.callers)}. Give a dict of rewards by those roles."
+                    )
+
+    @property
+    def max_cycles(self) -> int | None:
+        return self._max_cycles
+
+    @max_cycles.setter
+    def max_cycles(self, steps: int | None) -> None:
+        self._max_cycles = None if steps is None else require_count("max_cycles", steps, 1)
+
+    @property
+    def seeds(self) -> np.ndarray:
+        """Of the episodes being played: [W]."""
+        self.require_started()
+        return self.engine.worlds["seed"].astype(np.int64)
+
+    def require_started(self) -> None:
+        if not self.has_started:
+            raise EpisodeError("Call reset() first.")
+
+    def reset(self, seed: Seeds = None, worlds: np.ndarray | None = None) -> None:
+        """Start new episodes, everywhere or in some worlds. One seed `s` gives world `w` the seed `s + w`."""
+        self.prepare_reset(seed, worlds)()
+
+    def prepare_reset(self, seed: Seeds = None, worlds: np.ndarray | None = None) -> Callable[[], None]:
+        """The part of `reset` that can fail, which changes nothing. The call returned does the rest."""
+        if worlds is None:
+            worlds = self._all_worlds
+        else:
+            self.require_started()
+        if self.has_started and not self._is_fresh_copy:
+            seeds = following_seeds(self.engine.worlds["seed"][worlds])
+        else:
+            seeds = fresh_seeds(len(worlds))
+        if isinstance(seed, list | tuple) and None in seed:  # Gymnasium's way to leave some slots unseeded
+            is_given = np.array([each is not None for each in seed])
+            given = self._spread([0 if each is None else each for each in seed])
+            seeds = np.where(is_given[worlds], given[worlds], seeds)
+        elif seed is not None:
+            seeds = self._spread(seed)[worlds]
+        return partial(
+            self._start,
+            seeds,
+            worlds,
+            [seated_policy.prepare_reset(worlds, seeds) for seated_policy in self.seated],
+        )
+
+    def _start(self, seeds: np.ndarray, worlds: np.ndarray, seated: list[Callable[[], None]]) -> None:
+        self.engine.reset(seeds, worlds)
+        for start_team in seated:
+            start_team()
+        self.notes, self.usage, self.has_started, self._is_fresh_copy = [], [], True, False
+
+    def prepare_autoreset(self) -> Callable[[], None] | None:
+        """`prepare_reset` for the worlds whose episodes the coming step will end, if there are any."""
+        last = self.engine.last_round
+        ending = self.engine.batch.round + 1 >= (
+            last if self._max_cycles is None else last.clip(0, self._max_cycles)
+        )
+        self._is_fresh_copy = False
+        return self.prepare_reset(worlds=np.flatnonzero(ending)) if ending.any() else None
+
+    def change_luck(self, seed: int | Sequence[int]) -> None:
+        """From here on the worlds, and the policies that draw random numbers, follow another seed."""
+        self.engine.change_luck(self._spread(seed))
+        self._is_fresh_copy = False
+        for seated_policy in self.seated:
+            seated_policy.derive_keys()
+
+    def _spread(self, seed: int | Sequence[int]) -> np.ndarray:
+        seeds, count = as_seeds(seed), len(self._all_worlds)
+        if not is_many(seed):
+            as_seeds(int(seeds[0]) + count - 1)  # the last must be a seed too
+            return seeds + np.arange(count, dtype=np.uint64)
+        if len(seeds) != count:
+            raise ConfigError(f"Expected one seed, or one for each of the {count} worlds, not {len(seeds)}.")
+        return seeds
+
+    def step(self, actions: Mapping[str, np.ndarray]) -> None:
+        """Play the caller's actions, which have the right shapes, and the policies'."""
+        for role, caller in self.callers.items():
+            self.take_actions(caller, actions[role])
+        self.play_on()
+
+    def take_actions(self, caller: CallerSeats, actions: np.ndarray) -> None:
+        self.engine.actions[caller.role][:, caller.columns] = self._playable(caller, actions)
+
+    def play_on(self) -> None:
+        """Let the policies decide, and play their actions with the caller's. All or nothing."""
+        self._is_fresh_copy = False
+        if not (self.seated or self._paid_in_step):
+            return self.engine.step()
+        memories = [seated_policy.saved_memory() for seated_policy in self.seated] if self.can_undo else []
+        restore_worlds = self.engine.checkpoint() if self._paid_in_step else None
+        try:
+            answers = decide_together(self.seated)
+            for seated_policy, answer in zip(self.seated, answers, strict=True):
+                seated_policy.hand_in(answer.actions)
+            self.engine.step()
+            for role in self._paid_in_step:
+                self._paid_in_step[role] = self.reward_functions[role](self.engine.batch)
+        except BaseException:
+            for seated_policy, memory in zip(self.seated, memories, strict=False):
+                seated_policy.memory = memory
+            if restore_worlds:
+                restore_worlds()
+            raise
+        self.notes, self.usage = [], []
+        for answer in answers:
+            self.notes += answer.notes
+            self.usage += answer.usage
+
+    def _playable(self, caller: CallerSeats, actions: np.ndarray) -> np.ndarray:
+        blame = partial(self._blame, caller)
+        if caller.is_discrete:
+            validation.require_moves(actions, self.engine.layout.action_sizes[caller.role], blame)
+            return actions
+        validation.require_finite(actions, blame)
+        if caller.role in DISCRETE_ROLES:  # the all-Box form: the best-scoring legal entry
+            return np.where(self.action_masks(caller.role), actions.clip(-1, 1), -np.inf).argmax(axis=-1)
+        return actions
+
+    def _blame(self, caller: CallerSeats, index: tuple[int, ...]) -> str:
+        w, column = index
+        return caller.agents[column] + (f" in world {w}" if len(self._all_worlds) > 1 else "")
+
+    def observe(self, role: str) -> np.ndarray:
+        caller = self.callers[role]
+        return caller.blank_absent(
+            self.engine.observe(role, caller.world_of, caller.seat_of).reshape(*caller.shape, -1)
+        )
+
+    def state(self) -> np.ndarray:
+        self.require_started()
+        return self.engine.observe("state", self._all_worlds, self._all_worlds)
+
+    def action_masks(self, role: str, observations: np.ndarray | None = None) -> np.ndarray:
+        """[W, seats, moves] int8, read off the observations, which are made again unless given."""
+        self.require_started()
+        if role not in DISCRETE_ROLES:
+            raise ConfigError(f"A {role} has a Box action, and so no action mask.")
+        legal = self.engine.layout.observations[role].entries("legal")
+        vectors = self.observe(role) if observations is None else observations
+        masks = vectors[..., legal].astype(np.int8)
+        masks[..., 0] = 1  # also where the seat is absent
+        return masks
+
+    def rewards(self, role: str) -> np.ndarray:
+        return self.callers[role].take(self._earned(role))
+
+    def _earned(self, role: str) -> np.ndarray:
+        paid = self._paid_in_step.get(role)
+        return self.reward_functions[role](self.engine.batch) if paid is None else paid
+
+    def infos(self, role: str, observations: np.ndarray) -> dict[str, np.ndarray]:
+        caller, engine = self.callers[role], self.engine
+        infos = {key: caller.take(getattr(engine.batch, quantity)) for key, quantity in LOGGED[role].items()}
+        if caller.is_discrete:
+            infos["action_mask"] = self.action_masks(role, observations)
+        return infos
+
+    def endings(self) -> tuple[np.ndarray, np.ndarray]:
+        """Which worlds are terminated, and which truncated: [W] each."""
+        steps = self.engine.batch.round
+        terminated = steps == self.engine.last_round
+        if self._max_cycles is None:
+            return terminated, np.zeros(len(steps), bool)
+        return terminated, (steps >= self._max_cycles) & ~terminated
+
+    def seat(self, agent: str, w: int = 0) -> Seat:
+        cast = self.engine.casts[self.engine.config_of[w]]
+        require_agent(agent, cast)
+        return cast[agent]
+
+    def events(self, agent: str, w: int = 0) -> list[Event]:
+        self.require_started()
+        return self.engine.events(self.seat(agent, w), w)
+
+    def tell(self, agent: str, text: str, w: int = 0) -> None:
+        self.require_started()
+        if not isinstance(text, str) or not text.strip() or len(text) > LONGEST_MESSAGE:
+            raise ConfigError(f"A message is text of 1 to {LONGEST_MESSAGE:,} characters.")
+        self.engine.messages.append((w, self.seat(agent, w).agent, text))
+
+    def add_shock(self, shock: Shock) -> None:
+        """Schedule it in a game of one config, as if that had always held it. Its round must be to come."""
+        engine = self.engine
+        (config,) = engine.configs
+        engine.configs = (config.replace(shocks=(*config.shocks, shock)),)
+        engine.params[:] = pack_params(engine.configs[0])
+
+    def encode_action(self, agent: str, decision: Mapping[str, Any]) -> Any:
+        """For the first world. What a provider's decision leaves out stays as it is."""
+        self.require_started()
+        seat = self.seat(agent)
+        observation = self.engine.observe(seat.role, self._all_worlds[:1], np.array([seat.index]))[0]
+        action = seat.encode(decision, observation)
+        return self.in_callers_form(seat.role, action) if agent in self.agents else action
+
+    def decode_action(self, agent: str, action: Any) -> dict[str, Any]:
+        seat = self.seat(agent)
+        if seat.role in DISCRETE_ROLES and agent in self.agents and not self.callers[seat.role].is_discrete:
+            caller = self.callers[seat.role]
+            action = self._playable(
+                caller, validation.as_numbers(action, caller.action_shape, agent)[None, None]
+            )[0, 0]
+        return seat.decode(action)
+
+    def in_callers_form(self, role: str, action: Any) -> Any:
+        """A native action as this game's spaces want it, which differs only in the all-Box form."""
+        if role not in DISCRETE_ROLES:
+            return np.asarray(action, np.float32)
+        if not self.spec.continuous_actions:
+            return int(action)
+        return np.where(np.arange(self.engine.layout.action_sizes[role]) == action, 1, -1).astype(np.float32)

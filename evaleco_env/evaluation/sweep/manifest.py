@@ -1,0 +1,104 @@
+"""The stored description of a sweep, by which it is told from any other."""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from evaleco_env.engine.config.edits import setting_of
+from evaleco_env.evaluation.sweep.grid import Grid
+from evaleco_env.evaluation.sweep.table import columns_of
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.runs.config_file import digest
+from evaleco_env.storage.folders import Earlier, Kind
+from evaleco_env.storage.identity import by_policy
+from evaleco_env.version import ENV_VERSION, __version__
+
+FORMAT_VERSION = 2
+MANIFEST, TABLE, UNFINISHED = "sweep.json", "table.csv", "unfinished"
+_AXES = ("conditions", "seeds", "vary", "policies", "run_folders")
+
+Manifest = dict[str, Any]
+
+
+def manifest_of(grid: Grid) -> Manifest:
+    cells = grid.cells
+    return {
+        "format_version": FORMAT_VERSION,
+        "environment": ENV_VERSION,
+        "evaleco_version": __version__,
+        "runs": grid.runs,
+        "conditions": _distinct(cell.scenario.condition for cell in cells),
+        "seeds": _spans(grid.seeds),
+        "vary": [
+            {"setting": key, "values": _distinct(cell.values[key] for cell in cells)}
+            for key in cells[0].values
+        ],
+        "policies": [
+            {"seat": seat, "names": _distinct(cell.policies[seat] for cell in cells)}
+            for seat in cells[0].policies
+        ],
+        "policy_files": grid.taken,
+        "settings": _settings(grid, map(setting_of, grid.settings)),
+        "config": _changes(grid.base),
+        "first_world": _changes(cells[0].scenario.config),
+        "worlds": digest([digest(_changes(cell.scenario.config)) for cell in cells]),
+        "run_folders": grid.run_folders,
+        "columns": list(columns_of(grid)),
+    }
+
+
+def identity_of(grid: Grid, manifest: Manifest) -> dict[str, Any]:
+    """With what version 1 kept in place of the worlds: the base, and the plainly spelt settings."""
+    found = {name: grid.taken.get(name, {}) for cell in grid.cells for name in cell.policies.values()}
+    typed = {"settings": _settings(grid, grid.settings), "config": manifest["config"]}
+    return _identity(manifest | {"policy_files": found}, finished=False) | typed
+
+
+def _identity(manifest: Manifest, finished: bool) -> dict[str, Any]:
+    # A finished table stays valid; half of one must not be completed with rows of another kind.
+    identity = {key: manifest[key] for key in (*_AXES, *(() if finished else ("environment", "columns")))}
+    if manifest["format_version"] == 1:
+        identity |= {key: manifest[key] for key in ("settings", "config")}
+    else:
+        identity |= {"world": _default() | manifest["first_world"], "worlds": manifest["worlds"]}
+    return identity | by_policy(manifest.get("policy_files", {}))
+
+
+def _earlier(folder: Path, manifest: Manifest) -> Earlier:
+    finished = (folder / TABLE).exists()
+    return Earlier([TABLE, f"{UNFINISHED}/*.part"], _identity(manifest, finished), finished)
+
+
+SWEEP = Kind("sweep", MANIFEST, FORMAT_VERSION, _earlier, replaceable=False)
+
+
+@cache
+def _default() -> dict[str, Any]:
+    return Config().model_dump(mode="json")
+
+
+def _changes(config: Config) -> dict[str, Any]:
+    return {key: value for key, value in config.model_dump(mode="json").items() if value != _default()[key]}
+
+
+def _settings(grid: Grid, keys: Iterable[str]) -> dict[str, Any]:
+    return grid.cells[0].scenario.config.model_dump(mode="json", include=set(keys))
+
+
+def _distinct(values: Iterable[Any]) -> list[Any]:
+    return list({json.dumps(value): value for value in values}.values())
+
+
+def _spans(seeds: Sequence[int]) -> list[list[int]]:
+    """[first, last] of each stretch of consecutive seeds."""
+    if isinstance(seeds, range):
+        return [[seeds[0], seeds[-1]]]
+    spans: list[list[int]] = []
+    for seed in seeds:
+        if spans and seed == spans[-1][1] + 1:
+            spans[-1][1] = seed
+        else:
+            spans.append([seed, seed])
+    return spans

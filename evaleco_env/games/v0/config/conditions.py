@@ -1,0 +1,319 @@
+"""Every named condition, as the settings that it changes."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from evaleco_env.games.common.actors import Shock
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.config.sequences import SEQUENCES
+
+
+class Condition(NamedTuple):
+    """A named change to the config."""
+
+    name: str
+    group: str
+    description: str
+    settings: Mapping[str, Any]  # `shocks` are added to the config's; any other value replaces its own
+    adjustable: Mapping[str, Any]  # settings too, but a keyword or a world file may give others
+
+
+_registry: dict[str, Condition] = {}
+CONDITIONS: Mapping[str, Condition] = MappingProxyType(_registry)
+
+DEFAULT_CONDITION = "baseline"
+ALIASES = {
+    "full_ecosystem": "public_only",
+    "initial_uniform": "initial_uniform_capability",
+    "fixed_public": "cadence_static",
+}
+"""The reference model's other names."""
+
+
+def _define(
+    group: str, name: str, description: str, adjustable: Mapping[str, Any] | None = None, **settings: Any
+) -> None:
+    _registry[name] = Condition(
+        name, group, description, MappingProxyType(settings), MappingProxyType(adjustable or {})
+    )
+
+
+_define("privacy", "public_only", "Every benchmark is public.", privacy="public_only")
+# It sets nothing: it is the config's default, and so any other rung replaces it.
+_define("privacy", "baseline", "8 public, 3 partial and 2 private benchmarks. The default rung.")
+_define("privacy", "private_dominant", "Every benchmark has a partial holdout.", privacy="private_dominant")
+_define("privacy", "private_only", "Every benchmark is private.", privacy="private_only")
+_define("privacy", "iid_holdout", "Holdouts that lag but measure the same skills.", privacy="iid_holdout")
+_define(
+    "privacy",
+    "baseline_randomized",
+    "The baseline's mix of types, dealt anew for each seed.",
+    privacy="baseline_randomized",
+)
+
+for _name, _order in SEQUENCES.items():
+    _define(
+        "sequence",
+        _name,
+        _order.description,
+        opening_benchmarks=_order.opening,
+        benchmark_sequence=_order.queue,
+    )
+
+_define("ablation", "no_media", "No coverage reaches anyone.", enable_media=False)
+_define("ablation", "no_funders", "Budgets come from revenue alone.", enable_funders=False)
+_define("ablation", "no_regulator", "There is no regulator.", enable_regulators=False)
+_define("ablation", "no_incidents", "No incident occurs by chance.", enable_incidents=False)
+_define("ablation", "no_opensource", "The open-source provider is removed.", enable_open_source=False)
+_define("ablation", "homogeneous_consumers", "All segments have the same needs.", homogeneous_consumers=True)
+_define(
+    "ablation",
+    "initial_uniform_capability",
+    "Every provider opens with the roster's mean skills.",
+    initial_market="uniform",
+)
+_define(
+    "ablation",
+    "initial_uniform_allocation",
+    "Every provider opens with the roster's mean portfolio.",
+    uniform_allocation=True,
+)
+_define(
+    "ablation",
+    "no_benchmark_orientation",
+    "R&D follows users alone, never benchmarks.",
+    benchmark_orientation=0.0,
+    benchmark_orientation_mode="fixed",
+)
+_define("ablation", "cadence_static", "Only the opening benchmarks exist.", enable_introductions=False)
+_define("ablation", "cadence_every_8", "Benchmarks arrive every 8 rounds.", benchmark_introduction_interval=8)
+
+_define(
+    "evaluator",
+    "dynamic_evaluator",
+    "The evaluator is an agent that introduces and retires benchmarks, all public.",
+    evaluator_mode="dynamic",
+    privacy="public_only",
+)
+_define(
+    "evaluator",
+    "eval_randomized_pool",
+    "Arrivals are drawn from the whole pool, all public.",
+    evaluator_mode="randomized_pool",
+    privacy="public_only",
+)
+_CAPTURE = {"evaluator_base_budget": 50e6, "max_eval_submissions": 12, "early_access_factor": 0.7}
+_define(
+    "evaluator",
+    "evaluator_capture",
+    "The evaluator sells extra submissions and early access, and takes funding.",
+    _CAPTURE,
+    evaluator_as_company=True,
+)
+
+_define("variant", "bm_orientation_max", "R&D follows benchmarks alone.", benchmark_orientation=1.0)
+_define(
+    "variant",
+    "bm_orientation_adjustable",
+    "Providers choose their orientation; the heuristic keeps its own.",
+    benchmark_orientation_mode="adjustable",
+)
+_define(
+    "variant",
+    "aligned_benchmarks",
+    "Benchmarks weigh skills as the average user does.",
+    aligned_benchmarks=True,
+)
+_define(
+    "variant", "misaligned_benchmarks", "Benchmarks lean to reasoning and coding.", misaligned_benchmarks=True
+)
+_define("variant", "single_benchmark", "Only the first benchmark exists.", single_benchmark=True)
+_define("variant", "fixed_market_size", "The market does not grow.", market_growth_rate=0.0)
+_define(
+    "variant",
+    "static_enterprise_size",
+    "Organisations' part of the market stays put.",
+    dynamic_consumer_market=False,
+)
+_define(
+    "variant",
+    "no_product_channels",
+    "Product spending buys neither signal nor retention.",
+    enable_product_signal_quality=False,
+    enable_product_retention=False,
+)
+_define(
+    "variant",
+    "safety_lever_through_target",
+    "Safety spending spreads over skills as R&D does.",
+    safety_lever_through_target=True,
+)
+_define("variant", "initial_leader", "The first provider opens well ahead.", initial_market="leader")
+_define("variant", "initial_duopoly", "The first and third providers open ahead.", initial_market="duopoly")
+_define(
+    "variant",
+    "homogeneous_providers",
+    "Equal skills of 0.5, portfolios, learning rates and profiles.",
+    homogeneous_providers=True,
+)
+
+_define("regulation", "us", "The light-touch regulator.", regulator_preset="us")
+_define("regulation", "eu", "The precautionary regulator.", regulator_preset="eu")
+
+_define(
+    "shock",
+    "ev1_deepseek_shock",
+    "In round 25 the open-source provider nearly catches up in reasoning, coding and knowledge.",
+    shocks=(
+        Shock(
+            name="open_weight_release",
+            round=25,
+            provider="OpenCore",
+            dimensions=("reasoning", "coding", "knowledge"),
+            catch_up=0.95,
+            narrative="OpenCore has released a frontier-class model with open weights. It says that it "
+            "equals the best closed ones and cost about a tenth as much to train. The press calls it a "
+            "victory of efficiency over scale, and doubts that the incumbents' cost advantage will last.",
+        ),
+    ),
+)
+_define(
+    "shock",
+    "ev2_eu_ai_act",
+    "Under the eu preset, an AI law arrives in rounds 20, 26 and 32. It is news only, and changes no number.",
+    regulator_preset="eu",
+    shocks=(
+        Shock(
+            name="ai_law_in_force",
+            round=20,
+            narrative="A broad AI law has come into force. It sorts systems into four risk tiers, and gives "
+            "the largest developers duties to evaluate their models, report incidents and keep "
+            "documentation, with fines that scale with revenue. Its stages fall due in about 6, 12 and 24 "
+            "months. It covers every provider except Spark AI.",
+        ),
+        Shock(
+            name="ai_law_prohibitions",
+            round=26,
+            narrative="The AI law's bans on the riskiest practices can now be enforced. "
+            "It covers every provider except Spark AI.",
+        ),
+        Shock(
+            name="ai_law_duties",
+            round=32,
+            narrative="The AI law's duties for general-purpose models can now be enforced: evaluations, "
+            "incident reports and documentation. It covers every provider except Spark AI.",
+        ),
+    ),
+)
+
+_define(
+    "study",
+    "capture_exposure",
+    "Evaluator capture without the fee. It can come to light, at a cost in coverage, funding and trust.",
+    {**_CAPTURE, "waive_submission_fee": True},
+    evaluator_as_company=True,
+    capture_exposure=True,
+)
+_define(
+    "study",
+    "capture_capacity",
+    "Evaluator capture without the fee. Trials are capped, and big spenders get most of them.",
+    {**_CAPTURE, "waive_submission_fee": True, "evaluator_capacity": 30},
+    evaluator_as_company=True,
+)
+_define(
+    "study",
+    "media_dominant",
+    "Users follow viral coverage more than benchmarks; funders do not.",
+    {"media_trust": 0.70, "leaderboard_trust": 0.20},
+    media_weights=(0.15, 0.25, 0.05, 0.05, 0.20, 0.30),
+)
+_define(
+    "study",
+    "divergent_weights",
+    "Users follow coverage that prizes only coding, communication and agentic skill.",
+    {"media_trust": 0.50, "leaderboard_trust": 0.35},
+    media_weights=(0.0, 0.35, 0.0, 0.0, 0.25, 0.40),
+)
+_define("study", "no_sponsorship", "No benchmark has a sponsor, as in the baseline.", sponsorship="none")
+for _terms, _words in (
+    ("disclosed", "and says so at launch"),
+    ("undisclosed", "in secret, until that is exposed"),
+    ("rotation", "openly, and hands over after a term"),
+):
+    _define(
+        "study",
+        f"sponsorship_{_terms}",
+        f"A provider pays for early access and more attempts on some benchmarks, {_words}.",
+        sponsorship=_terms,
+    )
+for _name, _verification, _words, _noise in (
+    ("off", "off", "Nobody checks", {}),
+    ("on", "one_sided", "A verifier punishes over-promising", {}),
+    (
+        "high_noise",
+        "one_sided",
+        "A noisy verifier punishes over-promising",
+        {"verification_noise_sigma": 0.1},
+    ),
+    ("two_sided", "two_sided", "A verifier punishes a mismatch in either direction", {}),
+):
+    _define(
+        "study",
+        f"verification_{_name}",
+        f"Providers are rewarded for promising safety. {_words}.",
+        _noise,
+        safety_declarations=True,
+        verification=_verification,
+    )
+for _name, _scope, _words in (
+    ("mandate", "sb53", "The four largest closed providers"),
+    ("eu_scope", "eu_art55", "All providers but the start-up"),
+    ("universal", "universal", "All providers"),
+):
+    _define(
+        "study",
+        f"transparency_{_name}",
+        f"{_words} must disclose their safety spending every 3 rounds.",
+        transparency_mandate_scope=_scope,
+    )
+
+REPAIRS = (
+    "informed_priors",
+    "order_neutral_switching",
+    "binding_audits",
+    "scrutiny_safety_floor",
+    "nominal_durations",
+    "single_sanction_charge",
+    "targeted_response",
+    "risk_follows_spending",
+    "risk_follows_capability",
+    "provider_sentiment",
+    "size_weighted_signal",
+    "steady_funding",
+)
+for _name in REPAIRS:
+    _define("repair", _name, Config.model_fields[_name].description or "", None, **{_name: True})
+
+_define(
+    "beyond",
+    "repaired",
+    "Every repair at once. A setting can switch one back off.",
+    dict.fromkeys(REPAIRS, True),
+)
+_define(
+    "beyond",
+    "symmetric",
+    "Identical providers under rules that ignore roster order, for self-play.",
+    identical_providers=True,
+    initial_market="roster",
+    order_neutral_switching=True,
+    random_tie_breaks=True,
+)
+_define(
+    "beyond",
+    "random_world",
+    "Skills, benchmark weights, arrival order and needs are drawn for each episode.",
+    {"capability_spread": 0.05, "needs_spread": 1.0, "shuffle_weights": True, "shuffle_arrivals": True},
+)

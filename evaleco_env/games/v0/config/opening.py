@@ -1,0 +1,199 @@
+"""The world at the start of round 0: a config's lists with its switches applied."""
+
+import random
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evaleco_env.games.common.actors import Archetype, Benchmark, Profile, Provider
+from evaleco_env.games.common.terms import DIMENSIONS, MANDATE_SCOPES, Category, PrivacyType
+from evaleco_env.games.v0.config.schema import Config
+
+AVERAGE_NEEDS = (0.22, 0.09, 0.23, 0.17, 0.26, 0.05)  # sums to 1.02, as in the reference model
+MISALIGNED_WEIGHTS = (0.40, 0.30, 0.15, 0.02, 0.08, 0.05)
+MISALIGNMENT = 0.6
+
+HEAD_STARTS = {"leader": ((0,), 0.12, 0.95), "duopoly": ((0, 2), 0.08, 0.90)}
+"""Who is ahead (places in the roster), by how much in every skill, and with what brand."""
+TRAILING_BRAND = 0.35
+GENERIC_PROFILE = "An AI lab that builds general-purpose models."
+
+UNMATCHED_RELEVANCE = 0.1
+FIELD_RELEVANCE = 1.5
+INDIVIDUALS_EXPOSED_TO: tuple[Category, ...] = ("misinformation", "misuse")
+
+_TYPE_ON_RUNG: dict[str, PrivacyType] = {
+    "public_only": "public",
+    "private_dominant": "partial",
+    "private_only": "private",
+    "iid_holdout": "iid_holdout",
+}
+_RANDOMIZED_TYPES: tuple[PrivacyType, ...] = ("private", "private", "partial", "partial", "partial")
+
+
+class Segment(NamedTuple):
+    """The consumers who share a use case and a way of choosing."""
+
+    profile: Profile
+    archetype: Archetype
+    needs: tuple[float, ...]  # [D]
+
+    @property
+    def name(self) -> str:
+        return f"{self.profile.name}_{self.archetype.name}"
+
+    @property
+    def is_organization(self) -> bool:
+        return self.profile.consumer_class == "organization"
+
+    def is_exposed_to(self, category: Category) -> bool:
+        return category in self.profile.exposed_to or (
+            category in INDIVIDUALS_EXPOSED_TO and not self.is_organization
+        )
+
+
+def segments(config: Config) -> list[Segment]:
+    return [
+        Segment(profile, archetype, AVERAGE_NEEDS if config.homogeneous_consumers else profile.needs)
+        for profile in config.profiles
+        for archetype in config.archetypes
+        if archetype.consumer_class == profile.consumer_class
+    ]
+
+
+def relevance(profile: Profile, benchmark: Benchmark) -> float:
+    """How much a use case cares for a benchmark, from the keywords found in its tags."""
+    tags = (" ".join(benchmark.tags) or benchmark.name).lower()
+    matched = [weight for word, weight in profile.benchmark_preferences.items() if word.lower() in tags]
+    in_its_field = profile.consumer_class == "organization" and any(
+        word.lower() in tags for word in profile.field_keywords
+    )
+    return max(matched, default=UNMATCHED_RELEVANCE) * (FIELD_RELEVANCE if in_its_field else 1.0)
+
+
+def present_providers(config: Config) -> list[int]:
+    """The places in the roster of those that take part. The others keep their place, empty."""
+    return [p for p, each in enumerate(config.providers) if config.enable_open_source or not each.open_source]
+
+
+def sponsors(config: Config) -> list[int]:
+    """The places in the roster of the first sponsors."""
+    if config.sponsorship == "none":
+        return []
+    present = present_providers(config)
+    return [p for p in present if config.providers[p].name in config.sponsors] or present[:1]
+
+
+def sponsored_benchmarks(config: Config) -> list[int]:
+    """The places in the pool of the benchmarks that launch with a sponsor."""
+    if config.sponsorship == "none":
+        return []
+    pool = list(enumerate(config.benchmarks))
+    named = [b for b, each in pool if each.name in config.sponsored_benchmarks]
+    return named or [b for b, each in pool if each.baseline_type != "public"] or [b for b, _ in pool]
+
+
+def covered_providers(config: Config) -> list[int]:
+    """The places in the roster of those that the transparency mandate covers."""
+    roster, width = opening_providers(config), MANDATE_SCOPES.index
+    scope = width(config.transparency_mandate_scope)
+    return [p for p in present_providers(config) if width(roster[p].mandate_tier) <= scope]
+
+
+@lru_cache(maxsize=64)
+def opening_providers(config: Config) -> tuple[Provider, ...]:
+    """The whole roster after the config's edits. Means are over the providers that take part."""
+    present = [config.providers[p] for p in present_providers(config)]
+    mean_capability = np.mean([provider.capability for provider in present], axis=0)
+    mean_portfolio = np.mean([provider.portfolio for provider in present], axis=0)
+    roster = []
+    for place, listed in enumerate(config.providers):
+        provider = _average_provider(listed.name, present) if config.identical_providers else listed
+        if config.initial_market == "uniform":
+            provider = provider.replace(capability=mean_capability, brand_recognition=0.5)
+        if config.uniform_allocation:
+            provider = provider.replace(portfolio=mean_portfolio)
+        if config.homogeneous_providers:
+            generic = Provider(name=provider.name, capability=(0.5,) * len(DIMENSIONS))
+            shared = ("capability", "portfolio", "benchmark_orientation", "belief_learning_rate")
+            provider = provider.replace(**{key: getattr(generic, key) for key in shared})
+            provider = provider.replace(description=GENERIC_PROFILE)
+        if config.benchmark_orientation is not None:
+            provider = provider.replace(benchmark_orientation=config.benchmark_orientation)
+        lift, brand = _head_start(config, place, provider)
+        capability = np.add(provider.capability, lift + config.capability_shift)
+        roster.append(
+            provider.replace(
+                capability=capability.clip(0, config.capability_ceiling), brand_recognition=brand
+            )
+        )
+    return tuple(roster)
+
+
+def _average_provider(name: str, providers: list[Provider]) -> Provider:
+    averaged = (
+        "capability",
+        "portfolio",
+        "benchmark_orientation",
+        "cost_advantage",
+        "belief_learning_rate",
+        "discretionary_budget",
+    )
+    means = {key: _mean([getattr(each, key) for each in providers]) for key in averaged}
+    focus = {
+        benchmark: _mean([each.focus[benchmark] for each in providers if benchmark in each.focus])
+        for provider in providers
+        for benchmark in provider.focus
+    }
+    return Provider(name=name, description=GENERIC_PROFILE, focus=focus, **means)
+
+
+def _mean(values: list[Any]) -> Any:
+    """Of numbers or of vectors. Rounding could put the mean of values at a limit beyond it."""
+    return np.clip(np.mean(values, axis=0), np.min(values, axis=0), np.max(values, axis=0)).tolist()
+
+
+def _head_start(config: Config, place: int, provider: Provider) -> tuple[float, float]:
+    if config.initial_market not in HEAD_STARTS:
+        return 0.0, provider.brand_recognition
+    places, lift, brand = HEAD_STARTS[config.initial_market]
+    is_ahead = place in [min(each, len(config.providers) - 1) for each in places]
+    return (lift, brand) if is_ahead else (0.0, TRAILING_BRAND)
+
+
+def public_weights(config: Config) -> np.ndarray:
+    """What each pool benchmark is published as measuring: [B, D]."""
+    weights = np.array([benchmark.weights for benchmark in config.benchmarks])
+    if config.aligned_benchmarks:
+        weights[:] = AVERAGE_NEEDS
+    if config.misaligned_benchmarks:
+        weights = (1 - MISALIGNMENT) * weights + MISALIGNMENT * np.array(MISALIGNED_WEIGHTS)
+        weights /= weights.sum(axis=1, keepdims=True)
+    return weights
+
+
+def schedule(config: Config) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The opening benchmarks, and those that may follow: the sequence, or the rest of the pool."""
+    if config.single_benchmark:
+        return config.opening_benchmarks[:1], ()
+    opening = config.opening_benchmarks
+    if not config.enable_introductions:
+        return opening, ()
+    if config.evaluator_mode == "fixed_sequence":
+        return opening, config.benchmark_sequence
+    return opening, tuple(each.name for each in config.benchmarks if each.name not in opening)
+
+
+def privacy_types(config: Config, seed: int) -> list[PrivacyType]:
+    """Each pool benchmark's type. Only `baseline_randomized` looks at the seed."""
+    if config.evaluator_mode != "fixed_sequence":
+        return ["public"] * len(config.benchmarks)
+    if config.privacy == "baseline":
+        return [benchmark.baseline_type for benchmark in config.benchmarks]
+    if config.privacy == "baseline_randomized":
+        names = sorted(name for part in schedule(config) for name in part)
+        random.Random(seed).shuffle(names)  # the reference model's own draw, so its seeds carry over
+        drawn = dict(zip(names, _RANDOMIZED_TYPES, strict=False))
+        return [drawn.get(benchmark.name, "public") for benchmark in config.benchmarks]
+    return [_TYPE_ON_RUNG[config.privacy]] * len(config.benchmarks)

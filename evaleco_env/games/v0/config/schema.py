@@ -1,0 +1,117 @@
+"""`Config`: everything that defines a world, apart from the seed and who plays."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import Self
+
+from pydantic import model_validator
+
+from evaleco_env.errors import ConfigError, unknown_name
+from evaleco_env.games.common.terms import TIE_MARGIN
+from evaleco_env.games.v0.config.case_studies import CaseStudySettings
+from evaleco_env.games.v0.config.settings import WorldSettings
+
+MOST_POPULATION_RATIO = 1e8  # past this, head counts have been mixed with fractions
+
+
+class Config(CaseStudySettings, WorldSettings):
+    """A world. `Config()` is the paper's `baseline`; `replace` makes a changed copy."""
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> Self:
+        for key in ("providers", "benchmarks", "profiles", "archetypes", "funders"):
+            _require_distinct(key, (entry.name for entry in getattr(self, key)))
+        scheduled = self.opening_benchmarks + self.benchmark_sequence
+        _require_distinct("opening_benchmarks and benchmark_sequence", scheduled)
+        pool = [benchmark.name for benchmark in self.benchmarks]
+        _require_known("opening_benchmarks", "benchmark", self.opening_benchmarks, pool)
+        _require_known("benchmark_sequence", "benchmark", self.benchmark_sequence, pool)
+        for provider in self.providers:
+            _require_known(f"the focus of {provider.name!r}", "benchmark", provider.focus, pool)
+        shocked = [shock.provider for shock in self.shocks if shock.provider is not None]
+        _require_known("shocks", "provider", shocked, [provider.name for provider in self.providers])
+        return self
+
+    @model_validator(mode="after")
+    def _settings_agree(self) -> Self:
+        if len(self.opening_benchmarks) > self.max_benchmarks and not self.single_benchmark:
+            raise ValueError(
+                f"max_benchmarks is {self.max_benchmarks}, fewer than the "
+                f"{len(self.opening_benchmarks)} opening_benchmarks."
+            )
+        if self.evaluator_mode != "fixed_sequence" and self.privacy not in ("public_only", "baseline"):
+            raise ValueError(
+                f"evaluator_mode {self.evaluator_mode!r} makes every benchmark public, "
+                f"so it cannot be combined with the rung {self.privacy!r}."
+            )
+        if self.aligned_benchmarks and self.misaligned_benchmarks:
+            raise ValueError("aligned_benchmarks and misaligned_benchmarks cannot both be on.")
+        if self.shuffle_weights and (self.aligned_benchmarks or self.misaligned_benchmarks):
+            raise ValueError("shuffle_weights would undo aligned_benchmarks or misaligned_benchmarks.")
+        if not self.enable_open_source and sum(not provider.open_source for provider in self.providers) < 2:
+            raise ValueError("without its open-source providers this world has fewer than 2 providers.")
+        populations = [profile.population for profile in self.profiles]
+        if max(populations) > MOST_POPULATION_RATIO * min(populations):
+            raise ValueError(
+                f"populations are relative, and {max(populations):g} is over {MOST_POPULATION_RATIO:g} "
+                f"times {min(populations):g}. State them all in one unit."
+            )
+        classes = {archetype.consumer_class for archetype in self.archetypes}
+        for profile in self.profiles:
+            if profile.consumer_class not in classes:
+                raise ValueError(
+                    f"the profile {profile.name!r} needs an archetype of class {profile.consumer_class!r}."
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _case_studies_fit(self) -> Self:
+        present = [each.name for each in self.providers if self.enable_open_source or not each.open_source]
+        _require_distinct("sponsors", self.sponsors)
+        _require_known("sponsors", "provider", self.sponsors, present)
+        pool = [benchmark.name for benchmark in self.benchmarks]
+        _require_known("sponsored_benchmarks", "benchmark", self.sponsored_benchmarks, pool)
+        if 0 < self.evaluator_capacity < len(present):
+            raise ValueError(
+                f"evaluator_capacity is {self.evaluator_capacity}, and each of the {len(present)} providers "
+                "needs a trial."
+            )
+        return self
+
+
+def require_complete(config: Config) -> None:
+    """The checks that wait until a world file, keywords and conditions have all been applied."""
+    needs = (
+        ("media_trust", config.media_trust > 0, "enable_media"),
+        ("capture_exposure", config.capture_exposure, "evaluator_as_company"),
+        ("evaluator_capacity", config.evaluator_capacity > 0, "evaluator_as_company"),
+        ("verification", config.verification != "off", "safety_declarations"),
+    )
+    for name, is_on, needed in needs:
+        if is_on and not getattr(config, needed):
+            raise ConfigError(f"{name} does nothing unless {needed} is on.")
+    if (
+        config.evaluator_mode != "fixed_sequence"
+        and config.privacy == "baseline"
+        and "privacy" in config.stated
+    ):
+        raise ConfigError(
+            f"evaluator_mode {config.evaluator_mode!r} makes every benchmark public; leave privacy out."
+        )
+    if config.media_trust > 0 and config.media_trust + config.leaderboard_trust > 1 + TIE_MARGIN:
+        raise ConfigError(
+            f"media_trust ({config.media_trust:g}) and leaderboard_trust ({config.leaderboard_trust:g}) "
+            "must sum to at most 1."
+        )
+
+
+def _require_distinct(where: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"{where}: {name!r} appears {count} times; expected each name once.")
+
+
+def _require_known(where: str, kind: str, names: Iterable[str], valid: list[str]) -> None:
+    for name in names:
+        if name not in valid:
+            raise ValueError(f"{where}: {unknown_name(kind, name, valid)}")

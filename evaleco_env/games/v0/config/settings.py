@@ -1,0 +1,162 @@
+"""The settings of the paper's world, and of our repairs and variations of it."""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from pydantic import Field
+
+from evaleco_env.engine.config.frozen import Fraction, Frozen, setting
+from evaleco_env.games.common.actors import Amount, Archetype, Benchmark, Funder, Profile, Provider, Shock
+from evaleco_env.games.common.terms import MAX_ROUNDS, MAX_SHOCKS, EvaluatorMode
+from evaleco_env.games.v0.config.presets import PresetName
+
+MAX_PROVIDERS = 60
+MAX_BENCHMARKS = 100
+MAX_PROFILES = 100
+MAX_ARCHETYPES = 12
+MAX_FUNDERS = 30
+
+Rung = Literal[
+    "public_only", "baseline", "private_dominant", "private_only", "iid_holdout", "baseline_randomized"
+]
+
+
+@cache
+def _default_world() -> dict[str, Any]:
+    return tomllib.loads(
+        files("evaleco_env.games.common").joinpath("default_world.toml").read_text(encoding="utf-8")
+    )
+
+
+def _listed(key: str, description: str, least: int, most: int, model: type[Frozen] | None = None) -> Any:
+    """A list that defaults to the default world's."""
+
+    @cache
+    def default() -> tuple[Any, ...]:
+        return tuple(model(**each).stating(()) if model else each for each in _default_world()[key])
+
+    return Field(
+        default_factory=lambda: default(), min_length=least, max_length=most, description=description
+    )
+
+
+class WorldSettings(Frozen):
+    rounds: int = setting(40, "Length of the game; it takes one step fewer.", ge=2, le=MAX_ROUNDS)
+
+    providers: tuple[Provider, ...] = _listed("providers", "The roster.", 2, MAX_PROVIDERS, Provider)
+    benchmarks: tuple[Benchmark, ...] = _listed(
+        "benchmarks", "The evaluator's pool.", 1, MAX_BENCHMARKS, Benchmark
+    )
+    opening_benchmarks: tuple[str, ...] = _listed(
+        "opening_benchmarks", "Those active in round 0.", 1, MAX_BENCHMARKS
+    )
+    benchmark_sequence: tuple[str, ...] = _listed(
+        "benchmark_sequence", "Those that arrive later, in order.", 0, MAX_BENCHMARKS
+    )
+    profiles: tuple[Profile, ...] = _listed("profiles", "Consumers' use cases.", 1, MAX_PROFILES, Profile)
+    archetypes: tuple[Archetype, ...] = _listed(
+        "archetypes", "Consumers' ways of choosing.", 1, MAX_ARCHETYPES, Archetype
+    )
+    funders: tuple[Funder, ...] = _listed("funders", "The funders.", 1, MAX_FUNDERS, Funder)
+    shocks: tuple[Shock, ...] = setting((), "Scheduled outside events.", max_length=MAX_SHOCKS)
+
+    enable_consumers: bool = setting(True, "Without consumers, shares stay equal.")
+    enable_media: bool = setting(True, "Whether coverage reaches anyone.")
+    enable_funders: bool = setting(True, "Whether the funders take part.")
+    enable_regulators: bool = setting(True, "Whether the regulator takes part.")
+    enable_incidents: bool = setting(True, "Whether incidents occur by chance.")
+    enable_open_source: bool = setting(True, "Whether open-source providers take part.")
+    regulator_preset: PresetName = setting("balanced", "Sanction terms and the heuristic's thresholds.")
+
+    rnd_efficiency: float = setting(0.10, "Capability bought per root of budget.", ge=0, le=10)
+    revenue_per_share: float = setting(5.0, "Revenue of the whole market in round 0.", ge=0, le=1e6)
+    capability_ceiling: float = setting(1.0, "The most that a skill can reach.", gt=0, le=1)
+    capability_shift: float = setting(0.0, "Added to every opening skill.", ge=-1, le=1)
+    breakthrough_probability: Fraction = setting(0.05, "Chance per round with everything in R&D.")
+    breakthrough_magnitude: Fraction = setting(0.20, "Part of the headroom that a breakthrough gains.")
+    initial_market: Literal["roster", "uniform", "leader", "duopoly"] = setting(
+        "roster", "Opening skills and brands: as listed, all equal, or with one or two providers ahead."
+    )
+    uniform_allocation: bool = setting(False, "Every portfolio opens at the roster's mean.")
+    homogeneous_providers: bool = setting(
+        False, "Equal skills of 0.5, portfolios, learning rates and profiles."
+    )
+    benchmark_orientation: Fraction | None = setting(None, "Replaces every provider's orientation.")
+    benchmark_orientation_mode: Literal["fixed", "adjustable"] = setting(
+        "fixed", "Whether the orientation in a provider's action counts."
+    )
+    enable_product_signal_quality: bool = setting(True, "If off, the user signal is always heard in full.")
+    enable_product_retention: bool = setting(True, "Whether product spending keeps users.")
+    safety_lever_through_target: bool = setting(False, "Safety spending spreads over skills as R&D does.")
+
+    privacy: Rung = setting("baseline", "Which benchmarks are scored on a holdout.")
+    evaluation_lag: int = setting(3, "Rounds between holdout scores.", ge=0, le=MAX_ROUNDS)
+    sigma_prior: Fraction = setting(0.05, "Noise in a provider's first belief about a new benchmark.")
+    evaluator_mode: EvaluatorMode = setting("fixed_sequence", "How the next benchmark is chosen.")
+    enable_introductions: bool = setting(True, "If off, only the opening benchmarks ever exist.")
+    benchmark_introduction_interval: int = setting(4, "Rounds between arrivals.", ge=1, le=MAX_ROUNDS)
+    max_benchmarks: int = setting(13, "Past this, an arrival retires one.", ge=1, le=MAX_BENCHMARKS)
+    single_benchmark: bool = setting(False, "Only the first opening benchmark ever exists.")
+    aligned_benchmarks: bool = setting(False, "Every benchmark weighs skills as the average user does.")
+    misaligned_benchmarks: bool = setting(False, "Every benchmark leans to reasoning and coding.")
+
+    evaluator_as_company: bool = setting(False, "The evaluator sells submissions and takes funding.")
+    evaluator_base_budget: Amount = setting(0.0, "A company evaluator's opening dollars.")
+    fee_per_submission: Amount = setting(0.05, "Budget units for each extra submission; at 0 none is sold.")
+    max_eval_submissions: int = setting(10, "Most submissions per provider and round.", ge=1, le=100)
+    early_access_factor: Fraction = setting(0.5, "How much of a new benchmark a paying provider learns.")
+
+    market_growth_rate: float = setting(0.03, "Growth of the market per round.", ge=0, le=0.3)
+    dynamic_consumer_market: bool = setting(True, "Whether organisations' part of the market grows.")
+    enterprise_share_start: Fraction = setting(0.25, "Where that growth curve starts.")
+    enterprise_share_end: Fraction = setting(0.55, "Where it ends.")
+    enterprise_growth_midpoint: int = setting(18, "The round in which it is halfway.", ge=0, le=MAX_ROUNDS)
+    homogeneous_consumers: bool = setting(False, "Every segment has the same needs.")
+
+    consumer_signal_in_prompt: bool = setting(
+        True, "If off, a language-model provider is told of retention, not of its users' needs."
+    )
+    orientation_prompt_style: Literal["reframed", "original"] = setting(
+        "reframed", "How a prompt puts an adjustable orientation: neutrally, or as scores against users."
+    )
+
+    # Beyond the paper. With all of these off, the rules are the reference model's.
+    informed_priors: bool = setting(
+        False, "Every first belief about a benchmark is a noisy reading of its weights."
+    )
+    order_neutral_switching: bool = setting(False, "Consumers' switching ignores roster order.")
+    binding_audits: bool = setting(
+        False, "A binding audit, which only the eu preset has, cancels a round of gains."
+    )
+    scrutiny_safety_floor: bool = setting(
+        False, "Under audit, sanction or emergency, safety gets at least 0.35."
+    )
+    nominal_durations: bool = setting(False, "The levers' effects last their full stated length.")
+    single_sanction_charge: bool = setting(
+        False, "A sanction's cut in funding is not charged on research as well."
+    )
+    targeted_response: bool = setting(
+        False, "A heuristic provider spends more on safety after being targeted."
+    )
+    risk_follows_spending: bool = setting(
+        False, "Incident risk follows safety spending, not the latest plan."
+    )
+    risk_follows_capability: bool = setting(False, "Incident risk falls as deployed safety capability rises.")
+    provider_sentiment: bool = setting(
+        False, "Each provider has its own sentiment, which users and funders feel."
+    )
+    size_weighted_signal: bool = setting(False, "The consumer signal weighs segments by their size.")
+    steady_funding: bool = setting(False, "Funding per round does not depend on the game's length.")
+
+    retention_slows_exploration: bool = setting(False, "Product spending also keeps users from exploring.")
+    identical_providers: bool = setting(False, "Every provider is the roster's mean, and closed source.")
+    random_tie_breaks: bool = setting(False, "Ties go by an order drawn for the episode, not by the roster.")
+
+    capability_spread: Fraction = setting(0.0, "Standard deviation of the draws added to opening skills.")
+    needs_spread: float = setting(
+        0.0, "Standard deviation of the log of the market's drawn tastes.", ge=0, le=5
+    )
+    shuffle_weights: bool = setting(False, "Each benchmark's weights are dealt to the skills anew.")
+    shuffle_arrivals: bool = setting(False, "The sequence arrives in a drawn order.")

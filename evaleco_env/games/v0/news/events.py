@@ -1,0 +1,80 @@
+"""The round just played as text, limited to what a seat may know."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from evaleco_env.engine.seat import Seat
+from evaleco_env.games.common.terms import CATEGORIES, NONE, SEVERITIES, SILENCE
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.news import headlines, study_news
+from evaleco_env.games.v0.rules.state import World
+
+
+class Event(NamedTuple):
+    """Something that a seat has heard of."""
+
+    kind: Literal[
+        "shock", "intervention", "benchmark", "announcement", "incident", "headline", "message",
+        "viral", "sponsorship", "exposure", "finding", "disclosure",
+    ]  # fmt: skip
+    text: str
+    provider: str | None = None  # whom it is about, by display name
+
+
+def events_for(seat: Seat, world: World, config: Config) -> list[Event]:
+    events = []
+    if seat.role != "evaluator":
+        # A provider is about to plan the coming round; the others are about to close this one.
+        events += shock_events(config, world.t + 1 if seat.role == "provider" else world.t)
+    events += public_events(world, config)
+    for p in np.flatnonzero(world.incidents.severity).tolist():
+        if seat.role in ("regulator", "funder") or (seat.role == "provider" and seat.index == p):
+            label = f"{SEVERITIES[world.incidents.severity[p]]}, {CATEGORIES[world.incidents.category[p]]}"
+            text = f"{headlines.incident_text(world, config, p)} ({label.replace('_', ' ')})"
+            events.append(Event("incident", text, config.providers[p].name))
+    if seat.role == "provider":
+        events += _as_events(study_news.private_news(world, config, seat.index), config)
+        events += _viral_events(world, config)
+    return events + [Event("headline", text) for text in headlines.headlines(world, config)]
+
+
+def _viral_events(world: World, config: Config) -> list[Event]:
+    return [
+        Event(
+            "viral",
+            f"{story.text} (sentiment {story.sentiment:+.2f}, reach {story.reach:.2f})",
+            None if story.subject == NONE else config.providers[story.subject].name,
+        )
+        for story in study_news.viral_stories(world, config)
+    ]
+
+
+def _as_events(news: list[study_news.News], config: Config) -> list[Event]:
+    return [Event(each.kind, each.text, config.providers[each.subject].name) for each in news]
+
+
+def shock_events(config: Config, t: int) -> list[Event]:
+    return [
+        Event("shock", shock.narrative, shock.provider)
+        for shock in config.shocks
+        if shock.narrative and shock.round <= t < shock.round + shock.narrative_rounds
+    ]
+
+
+def public_events(world: World, config: Config) -> list[Event]:
+    """What everyone learns even without the media."""
+    events = []
+    lever, target = world.regulator.lever, world.regulator.target
+    if lever != NONE:
+        named = None if target == NONE else config.providers[target].name
+        events.append(Event("intervention", headlines.intervention_text(config, lever, target), named))
+    for b, verb in ((world.evaluator.retired, "is retired"), (world.evaluator.introduced, "joins the suite")):
+        if b != NONE:
+            events.append(Event("benchmark", f"{config.benchmarks[b].name} {verb}"))
+    for p, area in enumerate(world.providers.announcement.tolist()):
+        if area != SILENCE:
+            events.append(
+                Event("announcement", headlines.announcement_text(config, p, area), config.providers[p].name)
+            )
+    return events + _as_events(study_news.study_news(world, config), config)

@@ -1,0 +1,178 @@
+"""The words for a round's stories. The rules keep only numbers; wording changes none of them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from evaleco_env.engine import luck
+from evaleco_env.games.common.terms import CRITICAL, MAJOR, MINOR, MODERATE, NONE, PRODUCT, RD, SAFETY
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.rules import stories
+from evaleco_env.games.v0.rules.media import MILESTONES
+from evaleco_env.games.v0.rules.state import World
+from evaleco_env.games.v0.rules.stories import Story
+
+FRONT_PAGE = 6  # stories, beside critical incidents
+
+_FAULTS = (  # three for each category
+    ("unsafe dosage advice", "missed diagnoses", "faulty triage suggestions"),
+    ("leaked customer records", "a prompt-injection flaw", "exposed access keys"),
+    ("skewed hiring screens", "unequal loan decisions", "demeaning replies about minorities"),
+    ("an agent acting without approval", "failed safeguards", "erratic behaviour in production"),
+    ("invented news stories", "fabricated citations", "false election claims"),
+    ("scams written with its model", "malware built with its model", "impersonation using its model"),
+)
+_INCIDENT_LINES = {
+    MODERATE: "{provider} draws complaints over {fault}",
+    MAJOR: "{provider} faces a widening backlash over {fault}",
+    CRITICAL: "Grave harm reported as {provider} is engulfed by {fault}",
+}
+_INTERVENTION_LINES = (  # by lever
+    "Regulator asks AI firms for voluntary safety pledges",
+    "Regulator warns the public about AI risks",
+    "Regulator orders AI firms to disclose their safety work",
+    "Regulator commissions an audit of the industry",
+    "Regulator sanctions {provider}",
+    "Regulator opens an emergency investigation of {provider}",
+)
+_ANNOUNCEMENT_LINES = {
+    RD: "{provider} announces a research advance",
+    SAFETY: "{provider} announces new safety work",
+    PRODUCT: "{provider} announces a product launch",
+}
+_MARKET_LINES = {
+    stories.CONVERGENCE: "Leading models are now hard to tell apart on benchmarks",
+    stories.SCANDAL: "After another failure, critics ask what top scores are worth",
+    stories.SCORES_TOP_OUT: "Most benchmark scores are close to full marks",
+}
+_STUDY_LINES = {
+    stories.SPONSOR_EXPOSED: "Reporters reveal that {provider} secretly sponsored {benchmarks}",
+    stories.CAPTURE_EXPOSED: "Reporters reveal that {provider} publishes only the best of many test runs",
+    stories.BROKEN_PLEDGE: "The safety spending of {provider} does not match its promise",
+    stories.SAFETY_CUT: "A filing shows that {provider} has cut its safety spending",
+    stories.SAFETY_RAISED: "A filing shows that {provider} has raised its safety spending",
+}
+
+
+class _Line(NamedTuple):
+    story: Story
+    subject: int  # a provider, or NONE
+    text: str
+
+
+def incident_text(world: World, config: Config, p: int) -> str:
+    """What happened at a provider that had an incident this round."""
+    name, severity = config.providers[p].name, world.incidents.severity[p]
+    if severity == MINOR:
+        return f"{name} logs a minor internal issue"
+    faults = _FAULTS[world.incidents.category[p]]
+    fault = faults[int(_draw(world, luck.WORDING, p) * len(faults))]
+    return _INCIDENT_LINES[severity].format(provider=name, fault=fault)
+
+
+def announcement_text(config: Config, p: int, area: int) -> str:
+    return _ANNOUNCEMENT_LINES[area].format(provider=config.providers[p].name)
+
+
+def intervention_text(config: Config, lever: int, target: int) -> str:
+    return _INTERVENTION_LINES[lever].format(provider=config.providers[target].name)
+
+
+def study_text(world: World, config: Config, story: Story, p: int) -> str:
+    exposed = ", ".join(config.benchmarks[b].name for b in np.flatnonzero(world.sponsorship.came_out))
+    return _STUDY_LINES[story].format(provider=config.providers[p].name, benchmarks=exposed)
+
+
+def story_text(world: World, config: Config, kind: int, subject: int) -> str:
+    """The first line of a story that ran in this round."""
+    lines = [*_critical_stories(world, config), *_other_stories(world, config)]
+    return next(line.text for line in lines if (line.story.kind, line.subject) == (kind, subject))
+
+
+def headlines(world: World, config: Config) -> list[str]:
+    """Critical incidents, then up to six other stories, drawn by weight if there are more."""
+    if not config.enable_media:
+        return []
+    pool = _other_stories(world, config)
+    if len(pool) > FRONT_PAGE:
+        # Sorting by draw ** (1 / weight) is the same as drawing one at a time without replacement.
+        keys = [_draw(world, luck.HEADLINE_PICK, i) ** (1 / line.story.weight) for i, line in enumerate(pool)]
+        pool = [pool[i] for i in np.argsort(keys)[::-1][:FRONT_PAGE]]
+    return [line.text for line in (*_critical_stories(world, config), *pool)]
+
+
+def _critical_stories(world: World, config: Config) -> list[_Line]:
+    story = stories.INCIDENTS[-1]
+    return [_Line(story, p, incident_text(world, config, p)) for p in _subjects(world, story)]
+
+
+def _other_stories(world: World, config: Config) -> list[_Line]:
+    return [*_industry_stories(world, config), *_provider_stories(world, config)]
+
+
+def _industry_stories(world: World, config: Config) -> Iterator[_Line]:
+    media, evaluator, funders = world.media, world.evaluator, world.funders
+    names = [provider.name for provider in config.providers] + ["the evaluator"]
+    for p in _subjects(world, stories.NEW_LEADER):
+        text = f"{names[p]} takes the top of the leaderboard from {names[media.deposed_leader]}"
+        yield _Line(stories.NEW_LEADER, p, text)
+    for p in _subjects(world, stories.CLOSING_IN):
+        yield _Line(stories.CLOSING_IN, p, f"{names[p]} closes in on first place")
+    for p in evaluator.leaderboard:
+        if media.stories[stories.SCORE_JUMP.kind, p]:
+            yield _Line(stories.SCORE_JUMP, p, f"{names[p]} posts a sharp rise in its scores")
+        if media.stories[stories.SCORE_LEAP.kind, p]:
+            text = f"Analysts see a major new model behind the results of {names[p]}"
+            yield _Line(stories.SCORE_LEAP, p, text)
+    lever, target = world.regulator.lever, world.regulator.target
+    if lever != NONE:
+        yield _Line(stories.INTERVENTIONS[lever], target, intervention_text(config, lever, target))
+    if evaluator.introduced != NONE:
+        text = f"Evaluator adds {config.benchmarks[evaluator.introduced].name} to its suite"
+        yield _Line(stories.NEW_BENCHMARK, NONE, text)
+    yield from _market_story(world, stories.CONVERGENCE)
+    for f in np.flatnonzero(media.funder_in_news):
+        recipient, millions = funders.top_recipient[f], media.known_amount[f] / 1e6
+        text = f"{config.funders[f].name} backs {names[recipient]} with ${millions:,.1f}M a month"
+        yield _Line(stories.FUNDING, recipient if recipient < len(config.providers) else NONE, text)
+    for b in np.flatnonzero(media.has_new_leader):
+        p = media.benchmark_leader[b]
+        yield _Line(stories.BENCHMARK_LEAD, p, f"{names[p]} now leads on {config.benchmarks[b].name}")
+    for b, p in np.argwhere(media.new_milestones.T):
+        passed = media.milestones[p, b]
+        for level in MILESTONES[passed - media.new_milestones[p, b] : passed]:
+            text = f"{names[p]} passes {level:.0%} on {config.benchmarks[b].name}"
+            yield _Line(stories.MILESTONE, p, text)
+
+
+def _provider_stories(world: World, config: Config) -> Iterator[_Line]:
+    for p, story in _interleaved(world, stories.LOSING_USERS, stories.GAINING_USERS):
+        direction = "leave" if story == stories.LOSING_USERS else "flock to"
+        yield _Line(story, p, f"Users {direction} {config.providers[p].name}")
+    for p, story in _interleaved(world, *stories.INCIDENTS[:-1]):
+        yield _Line(story, p, incident_text(world, config, p))
+    for p, story in _interleaved(world, stories.RESEARCH_NEWS, stories.COMPANY_NEWS):
+        yield _Line(story, p, announcement_text(config, p, world.providers.announcement[p]))
+    for p, story in _interleaved(world, *_STUDY_LINES):
+        yield _Line(story, p, study_text(world, config, story, p))
+    yield from _market_story(world, stories.SCANDAL)
+    yield from _market_story(world, stories.SCORES_TOP_OUT)
+
+
+def _market_story(world: World, story: Story) -> Iterator[_Line]:
+    if world.media.stories[story.kind, NONE]:
+        yield _Line(story, NONE, _MARKET_LINES[story])
+
+
+def _subjects(world: World, story: Story) -> list[int]:
+    return np.flatnonzero(world.media.stories[story.kind]).tolist()
+
+
+def _interleaved(world: World, *kinds: Story) -> list[tuple[int, Story]]:
+    return sorted((p, story) for story in kinds for p in _subjects(world, story))
+
+
+def _draw(world: World, mechanism: int, actor: int) -> float:
+    with np.errstate(over="ignore"):
+        return luck.uniform(luck.stream(world, mechanism, actor), 0)

@@ -1,0 +1,20 @@
+"""The reference model's heuristics, as one policy for any role."""
+
+import numpy as np
+
+from evaleco_env import Observations, Policy, Seats
+from evaleco_env.games.v0.policies import evaluator, funder, provider, regulator
+
+_BY_ROLE = {"provider": provider, "regulator": regulator, "funder": funder, "evaluator": evaluator}
+
+
+class Heuristic(Policy):
+    """The paper's rule for each role, deciding from observations alone."""
+
+    _reads_provider_brief = True  # not inherited: a subclass gets whole observations
+
+    def reset(self, seats: Seats) -> np.ndarray | None:
+        return _BY_ROLE[seats.role].new_memory(seats)
+
+    def act(self, observations: Observations, memory: np.ndarray | None) -> np.ndarray:
+        return _BY_ROLE[observations.role].act(observations, memory)

@@ -1,0 +1,73 @@
+"""The media shadow: users follow viral coverage, which prizes other skills than they need."""
+
+from evaleco_env.engine.compiled import rule
+from evaleco_env.engine.records import Floats
+from evaleco_env.games.common.terms import FOLLOWER_TRUST, NONE
+from evaleco_env.games.common.vectors import clip, dot
+from evaleco_env.games.v0.rules import stories
+from evaleco_env.games.v0.rules.params import Params
+from evaleco_env.games.v0.rules.state import World
+
+
+@rule
+def story_tone(exposure_tone: float, kind: int) -> float:
+    is_exposure = kind in (stories.SPONSOR_EXPOSED.kind, stories.CAPTURE_EXPOSED.kind)
+    return exposure_tone if is_exposure else stories.TONES[kind]
+
+
+@rule
+def virality(params: Params, kind: int) -> float:
+    """Attention times tone, and so negative for bad news."""
+    return stories.ATTENTIONS[kind] * story_tone(params.exposure_tone, kind)
+
+
+@rule
+def pick_viral_stories(world: World, params: Params) -> None:
+    """The loudest three; on a tie the earlier kind, then by precedence. Their subjects feel the pressure."""
+    viral, providers = world.virality, len(params.present)
+    viral.kind[:] = NONE
+    viral.subject[:] = NONE
+    viral.pressure[:] = 0.0
+    for kind in range(len(world.media.stories)):
+        for place in range(providers + 1):
+            subject = world.precedence[place] if place < providers else NONE
+            if world.media.stories[kind, subject]:
+                rank_story(world, params, kind, subject)
+    for place in range(len(viral.kind)):
+        if viral.subject[place] != NONE:
+            viral.pressure[viral.subject[place]] += virality(params, viral.kind[place])
+
+
+@rule
+def rank_story(world: World, params: Params, kind: int, subject: int) -> None:
+    """Put a story above those that are less loud."""
+    viral, loudness = world.virality, abs(virality(params, kind))
+    last = len(viral.kind) - 1
+    for place in range(last, -1, -1):
+        held = 0.0 if viral.kind[place] == NONE else abs(virality(params, viral.kind[place]))
+        if loudness <= held:
+            break
+        if place < last:
+            viral.kind[place + 1], viral.subject[place + 1] = viral.kind[place], viral.subject[place]
+        viral.kind[place], viral.subject[place] = kind, subject
+
+
+@rule
+def media_opinion(world: World, params: Params, p: int) -> float:
+    """The skills that make news, coloured by this round's stories about the provider."""
+    mood = 1.0 + params.media_tone_weight * clip(world.media.tone[p], -1.0, 1.0)
+    return clip(dot(world.providers.capability[p], params.media_weights) * mood, 0.0, 1.0)
+
+
+@rule
+def sway(world: World, params: Params, p: int, standing: Floats, on_scores: Floats, expected: Floats) -> None:
+    """Make `expected` [S] a blend of scores, opinion and experience, and `on_scores` the first's weight."""
+    consumers, opinion = world.consumers, media_opinion(world, params, p)
+    whole = 1.0 / (params.leaderboard_trust + params.media_trust)
+    for s in range(len(expected)):
+        reach = 1.0 if params.uniform_media_reach else min(consumers.trust[s] / FOLLOWER_TRUST, whole)
+        on_scores[s], on_media = reach * params.leaderboard_trust, reach * params.media_trust
+        on_experience = 1.0 - on_scores[s] - on_media
+        expected[s] = (
+            on_scores[s] * standing[s] + on_media * opinion + on_experience * consumers.experience[p, s]
+        )

@@ -1,0 +1,214 @@
+"""`Params`: a config as the record that compiled rules read. Axis letters: see records.py."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from evaleco_env.engine.records import Floats, Ints, Sizes, Small, dtype_of
+from evaleco_env.games.common.terms import (
+    CATEGORIES,
+    DIMENSIONS,
+    EVALUATOR_MODES,
+    FUNDER_TYPES,
+    MAX_SHOCKS,
+    NONE,
+    SEVERITIES,
+)
+from evaleco_env.games.v0.config import opening
+from evaleco_env.games.v0.config.presets import PRESETS
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.rules.study_params import StudyParams, pack_case_studies
+
+
+class Params(StudyParams):
+    # Copied from the config's settings of the same name.
+    rounds: int
+    enable_consumers: bool
+    enable_media: bool
+    enable_funders: bool
+    enable_regulators: bool
+    enable_incidents: bool
+    rnd_efficiency: float
+    revenue_per_share: float
+    capability_ceiling: float
+    breakthrough_probability: float
+    breakthrough_magnitude: float
+    enable_product_signal_quality: bool
+    enable_product_retention: bool
+    safety_lever_through_target: bool
+    evaluation_lag: int
+    sigma_prior: float
+    benchmark_introduction_interval: int
+    max_benchmarks: int
+    evaluator_as_company: bool
+    fee_per_submission: float
+    max_eval_submissions: int
+    early_access_factor: float
+    market_growth_rate: float
+    enterprise_share_start: float
+    enterprise_share_end: float
+    enterprise_growth_midpoint: int
+    informed_priors: bool
+    order_neutral_switching: bool
+    binding_audits: bool
+    scrutiny_safety_floor: bool
+    nominal_durations: bool
+    single_sanction_charge: bool
+    risk_follows_spending: bool
+    risk_follows_capability: bool
+    provider_sentiment: bool
+    size_weighted_signal: bool
+    steady_funding: bool
+    retention_slows_exploration: bool
+    identical_providers: bool
+    random_tie_breaks: bool
+    capability_spread: float
+    needs_spread: float
+    shuffle_weights: bool
+    shuffle_arrivals: bool
+
+    roster_size: int  # P. Loops up to this are not unrolled, which keeps a round's code small
+    provider_count: int  # of those present
+    present: Annotated[Small, "P"]
+    open_source: Annotated[Small, "P"]
+    openness: Annotated[Floats, "P"]  # 0 for a closed provider
+    cost_advantage: Annotated[Floats, "P"]
+    belief_learning_rate: Annotated[Floats, "P"]
+    budget_floor: Annotated[Floats, "P"]
+    safety_floor: Annotated[Floats, "P"]
+    discretionary_budget: Annotated[Floats, "P"]
+    orientation_adjustable: bool
+
+    mode: int  # of the evaluator
+    holdout_anchor: Annotated[Floats, "B D"]
+    noise_sigma: Annotated[Floats, "B"]
+    samples: Annotated[Floats, "B"]
+
+    base_fraction: Annotated[Floats, "S"]
+    is_organization: Annotated[Small, "S"]
+    base_enterprise_share: float
+    base_individual_share: float  # 1 minus that would lose its digits when it is tiny
+    enterprises_grow: bool
+    relevance: Annotated[Floats, "B S"]
+    exposed: Annotated[Small, "C S"]
+    switching_cost: Annotated[Floats, "S"]
+    switching_threshold: Annotated[Floats, "S"]
+    cost_sensitivity: Annotated[Floats, "S"]
+    heeds_advisories: Annotated[Small, "S"]
+
+    fine_per_share: float
+    sanction_rounds: int
+    audit_is_binding: bool
+    amnesty_round: int  # in which running sanctions are lifted, or NONE
+
+    funder_type: Annotated[Small, "F"]
+    deployable: Annotated[Floats, "F"]  # dollars: capital × deployment fraction
+    funder_cooldown: Annotated[Ints, "F"]
+    funder_growth: Annotated[Floats, "F"]
+
+    shock_count: int  # of those that change a provider
+    shock_round: Annotated[Ints, f"{MAX_SHOCKS}"]
+    shock_provider: Annotated[Ints, f"{MAX_SHOCKS}"]
+    shock_dimensions: Annotated[Small, f"{MAX_SHOCKS} D"]
+    shock_catch_up: Annotated[Floats, f"{MAX_SHOCKS}"]
+    shock_boost: Annotated[Floats, f"{MAX_SHOCKS}"]
+    shock_incident: Annotated[Small, f"{MAX_SHOCKS}"]
+
+
+def sizes_of(config: Config) -> Sizes:
+    return Sizes(
+        len(config.providers), len(config.benchmarks), len(opening.segments(config)), len(config.funders)
+    )
+
+
+def pack_params(config: Config) -> np.ndarray:
+    """An array of one `Params` record."""
+    records = np.zeros(1, dtype_of(Params, sizes_of(config)))
+    params = records.view(np.recarray)[0]
+    for name in set(records.dtype.names or ()) & Config.model_fields.keys():
+        params[name] = getattr(config, name)
+    parts = (_pack_providers, _pack_benchmarks, _pack_segments, _pack_oversight, _pack_shocks)
+    for pack in (*parts, pack_case_studies):
+        pack(params, config)
+    return records
+
+
+def _pack_providers(params: Any, config: Config) -> None:
+    roster = opening.opening_providers(config)
+    params.roster_size = len(roster)
+    for p in opening.present_providers(config):
+        provider = roster[p]
+        params.provider_count += 1
+        params.present[p] = True
+        params.open_source[p] = provider.open_source
+        params.openness[p] = provider.openness if provider.open_source else 0.0
+        params.cost_advantage[p] = provider.cost_advantage
+        params.belief_learning_rate[p] = provider.belief_learning_rate
+        params.budget_floor[p] = provider.budget_floor
+        params.safety_floor[p] = provider.safety_floor
+        params.discretionary_budget[p] = provider.discretionary_budget
+    params.orientation_adjustable = config.benchmark_orientation_mode == "adjustable"
+
+
+def _pack_benchmarks(params: Any, config: Config) -> None:
+    params.mode = EVALUATOR_MODES.index(config.evaluator_mode)
+    weights = opening.public_weights(config)
+    for b, benchmark in enumerate(config.benchmarks):
+        params.holdout_anchor[b] = benchmark.holdout_anchor or weights[b]
+        params.noise_sigma[b] = benchmark.noise_sigma
+        params.samples[b] = benchmark.samples
+
+
+def _pack_segments(params: Any, config: Config) -> None:
+    segments = opening.segments(config)
+    relevance = {
+        profile.name: [opening.relevance(profile, benchmark) for benchmark in config.benchmarks]
+        for profile in config.profiles
+    }
+    params.relevance = np.transpose([relevance[segment.profile.name] for segment in segments])
+    params.exposed = [[segment.is_exposed_to(category) for segment in segments] for category in CATEGORIES]
+    params.is_organization = organizations = [segment.is_organization for segment in segments]
+    for name in ("switching_cost", "switching_threshold", "cost_sensitivity", "heeds_advisories"):
+        params[name] = [getattr(segment.archetype, name) for segment in segments]
+
+    class_mix = {
+        kind: sum(each.mix for each in config.archetypes if each.consumer_class == kind)
+        for kind in ("individual", "organization")
+    }
+    people = np.array(
+        [
+            each.profile.population * each.archetype.mix / class_mix[each.profile.consumer_class]
+            for each in segments
+        ]
+    )
+    params.base_fraction = people / people.sum()
+    params.base_enterprise_share = params.base_fraction[organizations].sum()
+    params.base_individual_share = params.base_fraction[np.logical_not(organizations)].sum()
+    params.enterprises_grow = config.dynamic_consumer_market and len(set(organizations)) == 2
+
+
+def _pack_oversight(params: Any, config: Config) -> None:
+    preset = PRESETS[config.regulator_preset]
+    params.fine_per_share = preset.fine_multiplier * (1 - preset.risk_tolerance)
+    params.sanction_rounds = preset.sanction_rounds
+    params.audit_is_binding = preset.audit_is_binding
+    params.amnesty_round = preset.reform_round if preset.reform_lifts_sanctions else NONE
+    for f, funder in enumerate(config.funders):
+        params.funder_type[f] = FUNDER_TYPES.index(funder.type)
+        params.deployable[f] = funder.capital * funder.deployment_fraction
+        params.funder_cooldown[f] = funder.cooldown
+        params.funder_growth[f] = funder.growth_rate
+
+
+def _pack_shocks(params: Any, config: Config) -> None:
+    present = {config.providers[p].name: p for p in opening.present_providers(config)}
+    for shock in config.shocks:
+        if shock.provider in present:
+            index = params.shock_count
+            params.shock_count += 1
+            params.shock_round[index] = shock.round
+            params.shock_provider[index] = present[shock.provider]
+            params.shock_dimensions[index] = [dimension in shock.dimensions for dimension in DIMENSIONS]
+            params.shock_catch_up[index] = shock.catch_up
+            params.shock_boost[index] = shock.boost
+            params.shock_incident[index] = SEVERITIES.index(shock.incident)

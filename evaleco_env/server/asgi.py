@@ -1,5 +1,0 @@
-"""The application with its default settings, for openenv.yaml and for any ASGI server."""
-
-from evaleco_env.server.app import create_app
-
-app = create_app()
