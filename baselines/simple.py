@@ -7,9 +7,17 @@ import numpy as np
 
 from baselines.decisions import TOLERANCE, encode_exactly, require_effect
 from evaleco_env import ActionError, ConfigError, Observations, Policy, Seat, Seats, uniform_draws
-from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.policy_names import GamesOwn
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.games.common.actions import NO_MOVE
 from evaleco_env.games.common.terms import AREAS
+
+
+class Heuristic(GamesOwn):
+    """The rule that the game gives each role, deciding from observations alone."""
+
+    def __init__(self) -> None:
+        super().__init__("heuristic")
 
 
 class Random(Policy):

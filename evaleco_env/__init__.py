@@ -8,25 +8,35 @@ from typing import TYPE_CHECKING, Any
 
 from evaleco_env import ecosystem_v0, wrappers
 from evaleco_env.engine.config.scenario import make_config
+from evaleco_env.engine.game import Game
+from evaleco_env.engine.mechanisms import Field, Mechanism
 from evaleco_env.engine.policy import Decisions, Observations, Policy, Seats
 from evaleco_env.engine.policy_names import make_policy
 from evaleco_env.engine.seat import Seat
 from evaleco_env.engine.seeds import uniform_draws
+from evaleco_env.engine.task import Criterion, Task
 from evaleco_env.engine.threads import set_threads
 from evaleco_env.engine.trace import Trace
 from evaleco_env.engine.usage import Usage
 from evaleco_env.envs.players import Players
-from evaleco_env.envs.registration import register_ids as _register_ids
+from evaleco_env.envs.registration import register_game
 from evaleco_env.envs.rollouts import rollout
-from evaleco_env.errors import ActionError, ConfigError, EpisodeError, EvalEcoError, PolicyError
+from evaleco_env.errors import (
+    ActionError,
+    ConfigError,
+    EpisodeError,
+    EvalEcoError,
+    MechanismError,
+    PolicyError,
+)
 from evaleco_env.games.v0.config.conditions import CONDITIONS
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.tasks import TASKS
 from evaleco_env.version import __version__
 
 if TYPE_CHECKING:
     from evaleco_env.evaluation.grading import grade
     from evaleco_env.evaluation.sweep import sweep
-    from evaleco_env.games.v0.tasks import TASKS
     from evaleco_env.runs.dashboard.page import draw_dashboard
     from evaleco_env.runs.reader import read_run
 
@@ -36,15 +46,21 @@ __all__ = [
     "ActionError",
     "Config",
     "ConfigError",
+    "Criterion",
     "Decisions",
     "EpisodeError",
     "EvalEcoError",
+    "Field",
+    "Game",
+    "Mechanism",
+    "MechanismError",
     "Observations",
     "Players",
     "Policy",
     "PolicyError",
     "Seat",
     "Seats",
+    "Task",
     "Trace",
     "Usage",
     "__version__",
@@ -54,6 +70,7 @@ __all__ = [
     "make_config",
     "make_policy",
     "read_run",
+    "register_game",
     "rollout",
     "set_threads",
     "sweep",
@@ -62,7 +79,6 @@ __all__ = [
 ]
 
 _ON_FIRST_USE = {
-    "TASKS": "games.v0.tasks",
     "draw_dashboard": "runs.dashboard.page",
     "grade": "evaluation.grading",
     "read_run": "runs.reader",
@@ -71,10 +87,7 @@ _ON_FIRST_USE = {
 
 
 def __getattr__(name: str) -> Any:
-    """The experiments' tools, which an environment alone should not wait for."""
+    """The tools, which an environment alone should not wait for."""
     if name not in _ON_FIRST_USE:
         raise AttributeError(f"module 'evaleco_env' has no attribute {name!r}")
     return getattr(_import_module(f"evaleco_env.{_ON_FIRST_USE[name]}"), name)
-
-
-_register_ids()

@@ -23,6 +23,10 @@ class PolicyError(EvalEcoError, RuntimeError):
     """A policy that could not be loaded, raised, or answered with something that is no action."""
 
 
+class MechanismError(EvalEcoError, RuntimeError):
+    """A user's mechanism that raised, or wrote a value out of range."""
+
+
 class EpisodeError(EvalEcoError, RuntimeError):
     """A call that needs a running episode, made before `reset` or after the end."""
 

@@ -4,11 +4,13 @@ A wrapper's name is its condition's, in CamelCase: `cadence_every_8` is `Cadence
 `ConditionWrapper("private_only+no_regulator")` makes one for any combination.
 """
 
+from evaleco_env.engine.registry import games
 from evaleco_env.envs.conditioned import ConditionWrapper
 from evaleco_env.errors import unknown_name
-from evaleco_env.games.v0.config.conditions import ALIASES, CONDITIONS
+from evaleco_env.games.v0.config.conditions import ALIASES
 
-_WRAPPERS = {name.title().replace("_", ""): ConditionWrapper(name) for name in (*CONDITIONS, *ALIASES)}
+_NAMES = [*(name for game in games() for name in game.conditions), *ALIASES]
+_WRAPPERS = {name.title().replace("_", ""): ConditionWrapper(name) for name in _NAMES}
 _WRAPPERS["NoOpenSource"] = _WRAPPERS["NoOpensource"]  # the condition spells it as one word
 
 __all__ = ["ConditionWrapper", *_WRAPPERS]

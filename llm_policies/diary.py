@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evaleco_env import Seat, Usage
-from evaleco_env.games.v0.news.events import Event
+from evaleco_env.engine.seat import Event
 from llm_policies.asking import Receipts
 
 _PUBLIC = (

@@ -4,7 +4,8 @@ from typing import Any
 
 from evaleco_env import ConfigError, PolicyError
 from evaleco_env.engine.config.files import users_path
-from evaleco_env.engine.policy_names import is_import_path, is_llm, split_options
+from evaleco_env.engine.imports import is_import_path, split_options
+from evaleco_env.engine.policy_names import is_llm
 from evaleco_env.errors import require_name
 from evaleco_env.storage.identity import PROMPT_FILES
 from llm_policies.parts import NAMED_PARTS

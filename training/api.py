@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from gymnasium.vector import AutoresetMode
 
 from evaleco_env import ConfigError, make_config
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import ConfigLike
 from evaleco_env.engine.seeds import LARGEST_TRAINING_SEED
 from evaleco_env.envs.vector import SeatVectorEnv
 from evaleco_env.errors import require_count
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.storage.identity import digests_of
 from training.network import TrainedPolicy

@@ -12,7 +12,7 @@ from evaleco_env import ConfigError
 from evaleco_env.apps.cli import options, terminal
 from evaleco_env.engine.config.files import read_settings_file, read_world_file
 from evaleco_env.engine.seeds import LARGEST_TRAINING_SEED
-from evaleco_env.games.v0.tasks import get_task
+from evaleco_env.engine.task import get_task
 from evaleco_env.statistics import estimate, held_out_seeds
 from evaleco_env.text_files import unused
 from training.checkpoint import MANIFEST

@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import VecEnv, unwrap_vec_normalize
 from torch import nn
 
 from evaleco_env import PolicyError
-from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from training.network import Description, TrainedPolicy
 from training.vec_env import TRAINED_ON, interface_of
 

@@ -9,7 +9,7 @@ from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecNormalize
 
-from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.envs.vector import SeatVectorEnv
 from training.pairing import PairedRewards
 from training.recipe import SAC_RANDOM_STEPS, SELF_PLAY, Training

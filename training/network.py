@@ -13,9 +13,10 @@ from pydantic import PositiveFloat, PositiveInt
 from evaleco_env import Observations, Policy, PolicyError, Seats
 from evaleco_env.engine.compiled import kernel
 from evaleco_env.engine.config.frozen import Frozen
-from evaleco_env.engine.layout import DISCRETE_ROLES, Layout
+from evaleco_env.engine.layout import Layout
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.games.common.actions import NO_MOVE, declare_the_truth
-from evaleco_env.version import ENV_VERSION
+from evaleco_env.games.v0.game import ENV_VERSION
 
 FORMAT_VERSION = 1
 

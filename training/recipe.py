@@ -9,18 +9,18 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, PositiveFloat, model_validator
 
 from evaleco_env import ConfigError
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.frozen import Fraction, Frozen
 from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.engine.layout import DISCRETE_ROLES
 from evaleco_env.engine.lineup import require_seated
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
-from evaleco_env.engine.rewards import REWARDS
 from evaleco_env.engine.seat import require_agent, seats_of
-from evaleco_env.envs.simulation import Simulation, SimulationSpec
+from evaleco_env.engine.terms import DISCRETE_ROLES, ROLES
+from evaleco_env.envs.simulation import Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import require_name
-from evaleco_env.games.common.terms import ROLES
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
+from evaleco_env.games.v0.rewards import REWARDS
 
 SELF_PLAY = "provider"
 """In place of a seat: one network plays every provider."""

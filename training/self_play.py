@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 
 from evaleco_env.envs.batched import BatchedEnv
-from evaleco_env.envs.simulation import SimulationSpec
+from evaleco_env.envs.spec import SimulationSpec
 
 ROLE = "provider"
 

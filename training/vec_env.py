@@ -22,10 +22,10 @@ from stable_baselines3.common.vec_env import (
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from evaleco_env import ConfigError
-from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.envs.adapter import Adapter, is_fixed_at_construction, refuse_change, require_no_settings
-from evaleco_env.envs.simulation import SimulationSpec
 from evaleco_env.envs.single_seat import SeatEnv
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.envs.vector import SeatVectorEnv
 from training.network import action_parts, observation_parts, positions_of
 from training.pairing import PairedRewards

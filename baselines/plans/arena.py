@@ -8,13 +8,15 @@ from baselines.plans.schedule import Schedule, phase_at, when_legal
 from baselines.plans.stances import declare
 from evaleco_env import ConfigError
 from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.engine.layout import DISCRETE_ROLES
 from evaleco_env.engine.lineup import Policies
 from evaleco_env.engine.rewards import RewardChoice
 from evaleco_env.engine.seat import require_agent, seats_of
 from evaleco_env.engine.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.envs.rollouts import WORLDS_AT_ONCE
-from evaleco_env.envs.simulation import Simulation, SimulationSpec
+from evaleco_env.envs.simulation import Simulation
+from evaleco_env.envs.spec import SimulationSpec
+from evaleco_env.games.common.actions import has_declarations
 
 Progress = Callable[[int], None]
 """Is told how many more episodes have been played."""
@@ -66,7 +68,7 @@ class Arena:
         return Schedule.of_actions(self.seat, self._actions(plan))
 
     def _actions(self, plans: np.ndarray) -> np.ndarray:
-        if self.seat.role == "provider" and self.seat.layout.has_declarations:
+        if self.seat.role == "provider" and has_declarations(self.seat.layout):
             plans = plans.copy()
             declare(plans, self.seat.safety_floor)
         return plans

@@ -12,7 +12,14 @@ from baselines.plans.search import best_plan
 from baselines.plans.wording import AREA_NAMES
 from evaleco_env import Seat
 from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.games.common.actions import FOCUS_AT, NO_MOVE, ORIENTATION_AT, area_ranges, lever_and_target
+from evaleco_env.games.common.actions import (
+    FOCUS_AT,
+    NO_MOVE,
+    ORIENTATION_AT,
+    area_ranges,
+    has_declarations,
+    lever_and_target,
+)
 from evaleco_env.games.common.terms import AREAS, LEVERS
 
 PHASES = 4
@@ -56,7 +63,7 @@ def provider_contrasts(arena_of: ArenaOf, scenario: Scenario, effort: float) -> 
     """A plan with a lever at its minimum is a use of that lever too, so it may turn out to be the best."""
     arena = arena_of(scenario)
     first = best_plan(arena, PHASES, int(effort * WHOLE_PLAN))
-    levers = [*AREAS, "focus", *["declaration"] * arena.seat.layout.has_declarations]
+    levers = [*AREAS, "focus", *["declaration"] * has_declarations(arena.seat.layout)]
     minima = {lever: _searched_again(arena, first, lever, effort) for lever in levers}
     finalists = np.array([_searched_again(arena, first, None, effort), *minima.values()])
     best = best_of(arena, finalists, int(effort * RUN_OFF * 3))

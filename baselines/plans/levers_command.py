@@ -19,9 +19,9 @@ from baselines.plans.lever_table import (
 from baselines.plans.levers import ADJUSTABLE_ORIENTATION, PHASES
 from evaleco_env import ConfigError
 from evaleco_env.apps.cli import options, terminal
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 from evaleco_env.storage.folders import Output
 from evaleco_env.text_files import unused
 

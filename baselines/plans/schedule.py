@@ -10,11 +10,11 @@ import numpy as np
 
 from baselines.decisions import encode_exactly, require_effect
 from evaleco_env import ConfigError, Observations, Policy, Seat, Seats
-from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.terms import DISCRETE_ROLES, ROLES
 from evaleco_env.errors import ActionError, require_name
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.games.common.actions import NO_MOVE
-from evaleco_env.games.common.terms import ROLES, TIE_MARGIN
+from evaleco_env.games.common.terms import TIE_MARGIN
 from evaleco_env.storage.folders import FileKind, output_file
 from evaleco_env.text_files import read_text, without_repeats
 

@@ -12,13 +12,13 @@ from baselines.plans.search import DEFAULT_BUDGET, LARGEST_BUDGET, SMALLEST_BUDG
 from baselines.plans.wording import describe
 from evaleco_env import Seat
 from evaleco_env.apps.cli import options, terminal
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.policy import PolicyLike
-from evaleco_env.engine.rewards import REWARDS
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import require_count, require_name
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
+from evaleco_env.games.v0.rewards import REWARDS
 from evaleco_env.statistics import estimate, held_out_seeds
 from evaleco_env.storage.folders import output_file
 from evaleco_env.text_files import unused

@@ -6,6 +6,7 @@ import numpy as np
 
 from evaleco_env import ConfigError, Observations, Policy, Seats
 from evaleco_env.games.common import actions
+from evaleco_env.games.common.actions import has_declarations
 from evaleco_env.games.common.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY
 from evaleco_env.games.v0.policies.strategies.strategy import require_providers, to_entries
 
@@ -51,7 +52,7 @@ class Stances(Policy):
         action[:, slices["portfolio"]] = held["portfolio"]
         action[:, slices["orientation"]] = held["orientation"]
         action[:, slices["focus"]] = to_entries(focus, *FOCUS_RANGE)
-        if layout.has_declarations:
+        if has_declarations(layout):
             action[:, slices["declaration"]] = held.get("declaration", 0.0)
             declare(action, floor)
         return action

@@ -8,6 +8,7 @@ import numpy as np
 from baselines.plans.arena import require_own_reward
 from baselines.plans.search import LARGEST_BUDGET
 from baselines.plans.stances import LEVER_SIZES, Candidates, Entries, Stances, as_entries, exaggeration_entry
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.scenario import ConfigLike, Scenario
 from evaleco_env.engine.lineup import Policies, require_seated
@@ -17,7 +18,6 @@ from evaleco_env.engine.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_count, require_name
 from evaleco_env.games.common.actions import planned_safety
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 from evaleco_env.games.v0.config.opening import opening_providers
 from evaleco_env.games.v0.config.schema import Config
 

@@ -6,10 +6,10 @@ from typing import Any
 from baselines.plans.schedule import Schedule
 from evaleco_env import Seat
 from evaleco_env.engine.compiled import with_attributes
+from evaleco_env.engine.engine import pack_params
 from evaleco_env.games.common.terms import AREAS
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.rules.funders import may_fund
-from evaleco_env.games.v0.rules.params import pack_params
 
 AREA_NAMES = dict(zip(AREAS, ("R&D", "safety", "product"), strict=True))
 SMALLEST_SHARE_SHOWN = 0.005

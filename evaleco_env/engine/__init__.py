@@ -1,1 +1,1 @@
-"""Layer 3: what each seat sees, does and earns, and the interface of the policies that fill it."""
+"""The engine: batches of worlds, compiled kernels, luck, policies and the seam. It knows no game."""

@@ -9,7 +9,7 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from pickle import UnpicklingError
 from types import FunctionType
@@ -22,13 +22,13 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import lower_builtin, register_jitable, type_callable
 from numba.np.arrayobj import populate_array
 
+from evaleco_env.engine.reach import reach_digest
 from evaleco_env.engine.threads import run_in_slices
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Dtypes = tuple[np.dtype, np.dtype]
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
-_RULES = Path(__file__).parent
 
 
 def rule(function: Function) -> Function:
@@ -92,6 +92,7 @@ class Kernel:
 
     def __init__(self, function: Callable[..., None], rows_per_thread: int) -> None:
         self._function = function
+        self.parameters = tuple(inspect.signature(function).parameters)[2:]  # after `start` and `stop`
         self._rows_per_thread = rows_per_thread
         self._variants: dict[Dtypes, Callable[..., None]] = {}
 
@@ -115,12 +116,12 @@ class Kernel:
 
     def _compile(self, dtypes: Dtypes, arguments: tuple[Any, ...]) -> Callable[..., None]:
         # Numba's cache watches only the kernel's own file, and is named after the function. A name that
-        # holds a digest of all the source makes an edit to any rule a cache miss.
+        # holds a digest of all that it reaches makes an edit to any of its rules a cache miss.
         source = self._function
-        digest = _source_digest(Path(inspect.getfile(source)).parent)
+        digest = reach_digest(source, Path(__file__))
         identity = f"{digest} {dtypes} {numba.config.BOUNDSCHECK}"
         name = f"{source.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
-        named = FunctionType(source.__code__, source.__globals__, name)
+        named = FunctionType(source.__code__, source.__globals__, name, None, source.__closure__)
         named.__qualname__ = name
         try:
             compiled = numba.njit(nogil=True, cache=True, **_OPTIONS)(named)
@@ -144,21 +145,22 @@ def kernel(rows_per_thread: int) -> Callable[[Callable[..., None]], Kernel]:
     return lambda function: Kernel(function, rows_per_thread)
 
 
+def observer(write: Callable[..., None], rows_per_thread: int = 512) -> Kernel:
+    """The kernel that fills observations by the rule `write(view, world, params, seat)`."""
+
+    def observe(
+        start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, seat_of: Any
+    ) -> None:
+        for row in range(start, stop):
+            world = worlds[world_of[row]]
+            write(views[row], world, params[world.params_index], seat_of[row])
+
+    return Kernel(observe, rows_per_thread)
+
+
 def with_attributes(value: Any) -> Any:
     """A view of a record array whose fields plain Python can reach as attributes, as compiled code does."""
     return value.view(np.recarray) if isinstance(value, np.ndarray) and value.dtype.names else value
-
-
-@cache
-def _source_digest(folder: Path) -> str:
-    package = _RULES.parent
-    sources = {
-        *folder.glob("*.py"),
-        *_RULES.glob("*.py"),
-        *package.glob("seats/*.py"),
-        package / "config/terms.py",
-    }
-    return hashlib.sha256(b"".join(sorted(path.read_bytes() for path in sources))).hexdigest()
 
 
 class _CompileNotice(event.Listener):

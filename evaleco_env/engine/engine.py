@@ -1,33 +1,48 @@
 """The engine: a batch of worlds in NumPy arrays, and the calls that advance and observe them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
+from evaleco_env.engine.between_rounds import apply_mechanisms
 from evaleco_env.engine.compiled import with_attributes
-from evaleco_env.engine.layout import DISCRETE_ROLES, layout_for
+from evaleco_env.engine.config.base import GameConfig
+from evaleco_env.engine.layout import layout_for
+from evaleco_env.engine.mechanisms import NamedMechanism
 from evaleco_env.engine.quantities import Batch
 from evaleco_env.engine.records import dtype_of
-from evaleco_env.engine.seat import Seat, seats_of
+from evaleco_env.engine.registry import game_of
+from evaleco_env.engine.seat import Event, Seat, seats_of
 from evaleco_env.engine.seeds import world_keys
+from evaleco_env.engine.terms import DISCRETE_ROLES, NONE, ROLES
 from evaleco_env.errors import require_count
-from evaleco_env.games.common.terms import ROLES
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.news.events import Event, events_for
-from evaleco_env.games.v0.rules.params import Params, pack_params
-from evaleco_env.games.v0.rules.state import World
-from evaleco_env.games.v0.rules.step import advance
-from evaleco_env.games.v0.rules.template import pack_world, privacy_codes
-from evaleco_env.games.v0.views.extra_fields import observe_appendices
-from evaleco_env.games.v0.views.observe import OBSERVERS
 
 LARGEST_BATCH_BYTES = 16 * 2**30
 
 
+def pack_params(config: GameConfig) -> np.ndarray:
+    """An array of one record of the game's params."""
+    game = game_of(config)
+    records = np.zeros(1, dtype_of(game.params, game.sizes(config)))
+    for name in set(records.dtype.names or ()) & type(config).model_fields.keys():
+        records[name] = getattr(config, name)
+    game.pack_params(with_attributes(records)[0], config)
+    return records
+
+
+def pack_world(config: GameConfig) -> np.ndarray:
+    """An array of the one world that every episode is copied from."""
+    game = game_of(config)
+    records = np.zeros(1, dtype_of(game.world, game.sizes(config)))
+    records["t"] = NONE
+    game.pack_world(with_attributes(records)[0], config)
+    return records
+
+
 @lru_cache(maxsize=64)
-def _packed(config: Config) -> tuple[bytes, bytes]:
+def _packed(config: GameConfig) -> tuple[bytes, bytes]:
     return pack_params(config).tobytes(), pack_world(config).tobytes()
 
 
@@ -45,92 +60,125 @@ def as_columns(indices: list[int]) -> slice | np.ndarray:
 class Engine:
     """World `w` plays `configs[w % len(configs)]`. Fill `actions`, then call `step`."""
 
-    def __init__(self, configs: Sequence[Config], num_worlds: int) -> None:
-        self.layout = layout_for(configs)
-        sizes = self.layout.sizes
-        world_dtype = dtype_of(World, sizes)
-        most_worlds = LARGEST_BATCH_BYTES // world_dtype.itemsize
+    def __init__(
+        self, configs: Sequence[Any], num_worlds: int, mechanisms: Sequence[NamedMechanism] = ()
+    ) -> None:
+        self.layout = layout = layout_for(configs, mechanisms)
+        self.game, sizes = layout.game, layout.sizes
+        world_dtype = dtype_of(self.game.world, sizes)
+        users_dtype = np.dtype(
+            [(name, float, sizes.shape(each.axes)) for name, each in layout.fields.items()]
+        )
+        most_worlds = LARGEST_BATCH_BYTES // (world_dtype.itemsize + users_dtype.itemsize)
         num_worlds = require_count("The number of worlds", num_worlds, len(configs), most_worlds)
 
-        self.configs = tuple(configs)
+        self.configs, self.mechanisms = tuple(configs), tuple(mechanisms)
         self.config_of = np.arange(num_worlds) % len(configs)  # [W]
-        self.casts = tuple(seats_of(config, self.layout) for config in configs)
-        everyone = {agent: seat for cast in reversed(self.casts) for agent, seat in cast.items()}
+        self.seats_by_config = tuple(seats_of(config, layout) for config in configs)
+        everyone = {agent: seat for seats in reversed(self.seats_by_config) for agent, seat in seats.items()}
         self.seats: dict[str, Seat] = dict(  # whoever takes part in at least one world
             sorted(everyone.items(), key=lambda item: (ROLES.index(item[1].role), item[1].index))
         )
 
         params, templates = (bytearray().join(part) for part in zip(*map(_packed, configs), strict=True))
-        self.params = np.frombuffer(params, dtype_of(Params, sizes)).copy()
+        self.params = np.frombuffer(params, dtype_of(self.game.params, sizes)).copy()
         self._templates = np.frombuffer(templates, world_dtype)
         self._templates["params_index"] = np.arange(len(configs))
         self.worlds = np.zeros(num_worlds, world_dtype)
-        self.last_round = self.params["rounds"][self.config_of] - 1  # [W]
+        self._users = np.zeros(num_worlds, users_dtype)  # the fields of the users' mechanisms
+        self.last_round = np.array([config.rounds - 1 for config in configs])[self.config_of]  # [W]
         self.actions = {  # [W, seats] or [W, seats, entries]
             role: np.zeros(
-                (num_worlds, self.layout.seat_counts[role], *self.layout.action_shape(role)),
+                (num_worlds, count, *layout.action_shape(role)),
                 np.int64 if role in DISCRETE_ROLES else np.float64,
             )
-            for role in ROLES
+            for role, count in layout.seat_counts.items()
         }
+        roster = range(layout.seat_counts.get("provider", 0))
+        present = [[f"provider_{p}" in seats for p in roster] for seats in self.seats_by_config]
+        self._present = np.array(present, bool)[self.config_of]
         self.messages: list[tuple[int, str, str]] = []  # world, agent and text, until that world moves
         self.version = 0  # rises whenever any world changes
         self._bind()
 
     def _bind(self) -> None:
-        present = self.params["present"][self.config_of].astype(bool)
-        present.flags.writeable = False
-        self.batch = Batch(self.worlds, present)
+        self._live = {
+            name: each.of(self.worlds, self.layout.sizes) for name, each in self.game.quantities.items()
+        }
+        self._live |= {name: self._users[name] for name in self.layout.fields}
+        self._live |= {"round": self.worlds["t"], "present": self._present}
+        self.batch = Batch(self._live)
 
     def __getstate__(self) -> dict[str, Any]:
-        derived = ("batch", "_advance_all", "_saved")
+        derived = ("batch", "_live", "_advance_all", "_saved")
         return {name: value for name, value in vars(self).items() if name not in derived}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         # Kernels are found by dtype, which is quick only for the very same object.
-        self.worlds = np.require(self.worlds, requirements="W").view(dtype_of(World, self.layout.sizes))
-        self.params = np.require(self.params, requirements="W").view(dtype_of(Params, self.layout.sizes))
+        sizes = self.layout.sizes
+        self.worlds = np.require(self.worlds, requirements="W").view(dtype_of(self.game.world, sizes))
+        self.params = np.require(self.params, requirements="W").view(dtype_of(self.game.params, sizes))
+        self._users = self._users.copy()
         self._bind()
 
     def reset(self, seeds: np.ndarray, worlds: np.ndarray) -> None:
         """Start an episode in each of `worlds`, given as indices, and play its round 0."""
-        for index, config in enumerate(self.configs):
-            chosen = self.config_of[worlds] == index
-            _as_bytes(self.worlds)[worlds[chosen]] = _as_bytes(self._templates)[index]
-            if config.privacy == "baseline_randomized" and chosen.any():
-                drawn = [privacy_codes(config, seed) for seed in seeds[chosen].tolist()]
-                self.worlds["evaluator"]["privacy"][worlds[chosen]] = drawn
+        for index in range(len(self.configs)):
+            _as_bytes(self.worlds)[worlds[self.config_of[worlds] == index]] = _as_bytes(self._templates)[
+                index
+            ]
         self.worlds["seed"][worlds] = seeds
         self.worlds["key"][worlds] = world_keys(seeds)
+        for index, config in enumerate(self.configs):
+            self.game.deal(self.worlds, worlds[self.config_of[worlds] == index], config)
         moving = np.zeros(len(self.worlds), bool)
         moving[worlds] = True
         self.version += 1
         self.messages = [message for message in self.messages if not moving[message[0]]]
-        advance(self.worlds, self.params, moving, *self.actions.values())
+        self._advance(moving)()
+        if self.mechanisms:
+            self._users[worlds] = 0
+            self._apply_mechanisms(worlds)
 
     def step(self) -> None:
         self.version += 1
         self.messages = []
+        if not self.mechanisms:
+            return self._advance_all()
+        unfinished = np.flatnonzero(self.batch.round < self.last_round)
         self._advance_all()
+        self._apply_mechanisms(unfinished)
+
+    def _apply_mechanisms(self, rows: np.ndarray) -> None:
+        if len(rows):
+            apply_mechanisms(self.mechanisms, self._live, self.layout.quantities, self.worlds["seed"], rows)
+
+    def _advance(self, moving: np.ndarray) -> Callable[[], None]:
+        step = self.game.step
+        actions = (self.actions[name.partition("_")[0]] for name in step.parameters[3:])
+        return step.bound(self.worlds, self.params, moving, *actions)
+
+    @cached_property
+    def _advance_all(self) -> Callable[[], None]:
+        return self._advance(np.ones(len(self.worlds), bool))
 
     def checkpoint(self) -> Callable[[], None]:
         """A call that takes the worlds back to where they are now, until the next checkpoint is made."""
         self._saved[:] = _as_bytes(self.worlds)
-        return partial(self._restore, self.version, self.messages)
+        return partial(self._restore, self.version, self.messages, self._users.copy())
 
-    def _restore(self, version: int, messages: list[tuple[int, str, str]]) -> None:
-        _as_bytes(self.worlds)[:] = self._saved
+    def _restore(self, version: int, messages: list[tuple[int, str, str]], users: np.ndarray) -> None:
+        _as_bytes(self.worlds)[:], self._users[:] = self._saved, users
         self.version, self.messages = version, messages
 
     @cached_property
     def _saved(self) -> np.ndarray:
         return np.empty_like(_as_bytes(self.worlds))
 
-    @cached_property
-    def _advance_all(self) -> Callable[[], None]:
-        everywhere = np.ones(len(self.worlds), bool)
-        return advance.bound(self.worlds, self.params, everywhere, *self.actions.values())
+    def reconfigure(self, config: GameConfig) -> None:
+        """Play on under another config of the same sizes, in an engine of only one."""
+        self.configs, self.params[:] = (config,), pack_params(config)
 
     def change_luck(self, seeds: np.ndarray) -> None:
         """From now on, each world meets the luck of its new seed."""
@@ -140,10 +188,12 @@ class Engine:
         """New vectors, [rows, entries], of a role or of another of the layout's views."""
         vector = self.layout.views[view]
         vectors = np.empty((len(world_of), vector.record_length), np.float32)
-        OBSERVERS[view](vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
+        self.game.views[view].observer(
+            vector.as_records(vectors), self.worlds, self.params, world_of, seat_of
+        )
         if vector.length == vector.record_length:
             return vectors
-        return np.hstack([vectors, self._appended(view, world_of, seat_of)])
+        return np.hstack([vectors, *self._added(view, world_of, seat_of)])
 
     def observer(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> Callable[[], np.ndarray]:
         """`observe` with these arguments, prepared so that it is quicker for a few rows."""
@@ -151,7 +201,9 @@ class Engine:
         if vector.length > vector.record_length:
             return partial(self.observe, view, world_of, seat_of)
         vectors = np.empty((len(world_of), vector.length), np.float32)
-        write = OBSERVERS[view].bound(vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
+        write = self.game.views[view].observer.bound(
+            vector.as_records(vectors), self.worlds, self.params, world_of, seat_of
+        )
 
         def observe() -> np.ndarray:
             write()
@@ -159,20 +211,32 @@ class Engine:
 
         return observe
 
-    def _appended(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> np.ndarray:
-        appendix = self.layout.appendix
-        vectors = np.empty((len(world_of), appendix.length), np.float32)
-        first_of = seat_of if view.startswith("provider") else np.zeros_like(seat_of)
-        observe_appendices(appendix.as_records(vectors), self.worlds, self.params, world_of, first_of)
-        return vectors.take(self.layout.appendix_columns[view], axis=1)
+    def _added(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> Iterator[np.ndarray]:
+        """What follows a view's record. A provider comes first on its own P axes, which are a ring."""
+        layout, is_provider = self.layout, (self.game.views[view].role or view) == "provider"
+        first_of = seat_of if is_provider else np.zeros_like(seat_of)
+        if self.game.extras and layout.extra and len(layout.extra_columns[view]):
+            vectors = np.empty((len(world_of), layout.extra.length), np.float32)
+            self.game.extras.view.observer(
+                layout.extra.as_records(vectors), self.worlds, self.params, world_of, first_of
+            )
+            yield vectors.take(layout.extra_columns[view], axis=1)
+        for name in layout.users_fields[view]:
+            values = self._users[name][world_of]
+            for axis, letter in enumerate(layout.fields[name].axes.split(), 1):
+                if letter == "P" and is_provider:
+                    ring = (first_of[:, None] + np.arange(values.shape[axis])) % values.shape[axis]
+                    places = np.expand_dims(ring, [each for each in range(1, values.ndim) if each != axis])
+                    values = np.take_along_axis(values, places, axis)
+            yield values.reshape(len(values), -1).astype(np.float32)
 
     def events(self, seat: Seat, w: int) -> list[Event]:
         told = [Event("message", text) for *to, text in self.messages if to == [w, seat.agent]]
-        return events_for(seat, self.snapshot(w), self.config(w)) + told
+        return self.game.events(seat, self.snapshot(w), self.config(w)) + told
 
-    def snapshot(self, w: int) -> World:
+    def snapshot(self, w: int) -> Any:
         """A copy of one world, whose fields are attributes."""
         return with_attributes(_as_bytes(self.worlds)[w].copy().view(self.worlds.dtype))[0]
 
-    def config(self, w: int) -> Config:
+    def config(self, w: int) -> Any:
         return self.configs[self.config_of[w]]

@@ -1,77 +1,107 @@
-"""The shapes of observations and actions, from a world's sizes and any mechanism that appends."""
+"""The shapes of observations and actions, from a game, a world's sizes and its mechanisms."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box, Discrete
 
-from evaleco_env.engine.records import Sizes
-from evaleco_env.engine.slices import Vector
+from evaleco_env.engine.config.base import GameConfig
+from evaleco_env.engine.game import Game
+from evaleco_env.engine.mechanisms import Field, NamedMechanism, fields_of
+from evaleco_env.engine.quantities import Quantity
+from evaleco_env.engine.registry import game_of, one_game
+from evaleco_env.engine.slices import Slice, Vector, part
+from evaleco_env.engine.terms import DISCRETE_ROLES, ROLES
 from evaleco_env.errors import ConfigError
-from evaleco_env.games.common import actions
-from evaleco_env.games.common.terms import ROLES
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.rules.params import sizes_of
-from evaleco_env.games.v0.views.extra_fields import APPENDED, Appendix, appending_mechanisms
-from evaleco_env.games.v0.views.fields import VIEWS, ProviderBrief, State
 
-DISCRETE_ROLES = ("regulator", "evaluator")
+Fields = tuple[tuple[str, Field], ...]
+_SEAT_AXES = {"provider": "P", "funder": "F"}
 
 
 class Layout:
-    """Named slices of each role's observation and action, and of the state."""
+    """Named slices of each role's observation and action, and of the state.
 
-    def __init__(self, sizes: Sizes, extras: frozenset[str]) -> None:
-        self.sizes, self._extras = sizes, extras
-        self.appendix = Vector(Appendix, sizes)
+    A vector holds its view's record, then the game's extra fields that are on, then the users' fields.
+    """
+
+    def __init__(self, game: Game, sizes: Any, extras: frozenset[str], fields: Fields) -> None:
+        self.game, self.sizes, self._extras, self.fields = game, sizes, extras, dict(fields)
+        self.extra = Vector(game.extras.view.record, sizes) if game.extras else None
         self.views: dict[str, Vector] = {}
-        self.appendix_columns: dict[str, np.ndarray] = {}  # by view: the entries of the appendix that it has
-        for view, record in {**VIEWS, "provider_brief": ProviderBrief, "state": State}.items():
-            appended = {
-                name: self.appendix.slices[name]._replace(only_with=mechanism)
-                for mechanism, slices in APPENDED.items()
-                for name, seen_by in slices.items()
-                if mechanism in extras and view in seen_by
-            }
-            self.views[view] = Vector(record, sizes, appended)
-            self.appendix_columns[view] = self.appendix.columns(appended)
-        self.observations = {role: self.views[role] for role in ROLES}
+        self.extra_columns: dict[str, np.ndarray] = {}  # by view: the entries of `extra` that it has
+        self.users_fields: dict[str, list[str]] = {}  # by view
+        self.quantities = dict(game.quantities) | self._users_quantities()
+        for name, view in game.views.items():
+            added = self._extra_slices(name)
+            self.extra_columns[name] = self.extra.columns(added) if self.extra else np.zeros(0, int)
+            self.users_fields[name] = [key for key, field in fields if name in field.views]
+            for key in self.users_fields[name]:
+                field = self.fields[key]
+                added[key] = part(field.axes, field.description, field.low, field.high)
+            self.views[name] = Vector(view.record, sizes, added)
+        roles = [role for role in ROLES if role in game.actions]
+        self.observations = {role: self.views[role] for role in roles}
         self.state = self.views["state"]
-        self.has_declarations = "verification" in extras
-        self.seat_counts = {
-            "provider": sizes.providers,
-            "regulator": 1,
-            "funder": sizes.funders,
-            "evaluator": 1,
-        }
-        providers, focus_end = sizes.providers, actions.FOCUS_AT + sizes.benchmarks
-        self.action_slices = {
-            "provider": {
-                "portfolio": slice(0, actions.ORIENTATION_AT),
-                "orientation": slice(actions.ORIENTATION_AT, actions.FOCUS_AT),
-                "focus": slice(actions.FOCUS_AT, focus_end),
-            },
-            "funder": {
-                "providers": slice(0, providers),
-                "evaluator": slice(providers, providers + 1),
-                "unspent": slice(providers + 1, providers + 2),
-            },
-        }
-        if self.has_declarations:
-            self.action_slices["provider"]["declaration"] = slice(focus_end, focus_end + 1)
+        self.seat_counts = {role: sizes.shape(_SEAT_AXES.get(role, "1"))[0] for role in roles}
+        slices = {role: self._action_slices(role) for role in roles}
+        self.action_slices = {role: slices[role] for role in roles if role not in DISCRETE_ROLES}
         # Entries of a Box action, or choices of a Discrete one.
-        self.action_sizes = {
-            role: max(each.stop for each in parts.values()) for role, parts in self.action_slices.items()
+        self.action_sizes = {role: max(each.stop for each in slices[role].values()) for role in roles}
+
+    def _extra_slices(self, view: str) -> dict[str, Slice]:
+        if not (self.game.extras and self.extra):
+            return {}
+        return {
+            name: self.extra.slices[name]._replace(only_with=mechanism)
+            for mechanism, fields in self.game.extras.fields.items()
+            for name, seen_by in fields.items()
+            if mechanism in self._extras and view in seen_by
         }
-        self.action_sizes.update({role: sizes.shape(f"{role}_moves")[0] for role in DISCRETE_ROLES})
+
+    def _action_slices(self, role: str) -> dict[str, slice]:
+        parts = dict(self.game.actions[role])
+        for mechanism, added in self.game.extras.actions.items() if self.game.extras else ():
+            parts |= added.get(role, {}) if mechanism in self._extras else {}
+        edges = list(accumulate((math.prod(self.sizes.shape(axes)) for axes in parts.values()), initial=0))
+        return {name: slice(*edges[place : place + 2]) for place, name in enumerate(parts)}
+
+    def _users_quantities(self) -> dict[str, Quantity]:
+        """The mechanisms' fields."""
+        taken = {"round", "present", "uniform", "normal", *self.game.quantities}
+        for name, field in self.fields.items():
+            if name in taken:
+                raise ConfigError(
+                    f"A mechanism's field cannot be called {name!r}, which {self.game.id} uses."
+                )
+            try:
+                self.sizes.shape(field.axes)
+            except ValueError:
+                raise ConfigError(
+                    f"The axes of {name!r} are letters or lengths, as in 'P 3', not {field.axes!r}."
+                ) from None
+        return {
+            name: Quantity(
+                name,
+                each.axes,
+                each.description,
+                writable=(each.low, each.high) if each.views else (-math.inf, math.inf),
+            )
+            for name, each in self.fields.items()
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return layout_of, (self.sizes, self._extras)
+        return layout_of, (self.game, self.sizes, self._extras, tuple(self.fields.items()))
 
     def action_shape(self, role: str) -> tuple[int, ...]:
         return () if role in DISCRETE_ROLES else (self.action_sizes[role],)
+
+    def choices(self, role: str) -> int | None:
+        """The number of a Discrete role's moves."""
+        return self.action_sizes[role] if role in DISCRETE_ROLES else None
 
     def action_space(self, role: str, continuous: bool = False) -> Box | Discrete:
         if role in DISCRETE_ROLES and not continuous:
@@ -82,13 +112,19 @@ class Layout:
 _shared_layout = cache(Layout)
 
 
-def layout_of(sizes: Sizes, extras: frozenset[str] = frozenset()) -> Layout:
-    return _shared_layout(sizes, extras)
+def layout_of(game: Game, sizes: Any, extras: frozenset[str] = frozenset(), fields: Fields = ()) -> Layout:
+    return _shared_layout(game, sizes, extras, fields)
 
 
-def layout_for(configs: Sequence[Config]) -> Layout:
-    """For a batch of these configs: it has the slices that any of them appends."""
-    sizes = sizes_of(configs[0])
-    if any(sizes_of(config) != sizes for config in configs):
-        raise ConfigError("The worlds of one batch must have the same numbers of actors and benchmarks.")
-    return layout_of(sizes, frozenset().union(*map(appending_mechanisms, configs)))
+def layout_for(configs: Sequence[GameConfig], mechanisms: Sequence[NamedMechanism] = ()) -> Layout:
+    """For a batch of these configs: it has the slices that any of them adds."""
+    game = game_of(configs[0])
+    sizes = game.sizes(configs[0])
+    for config in configs[1:]:
+        one_game(game, game_of(config), "A world of this batch")
+        if game.sizes(config) != sizes:
+            raise ConfigError("The worlds of one batch must have the same numbers of actors and benchmarks.")
+    extras = (
+        frozenset[str]().union(*map(game.extras.switched_on, configs)) if game.extras else frozenset[str]()
+    )
+    return layout_of(game, sizes, extras, fields_of(mechanisms))

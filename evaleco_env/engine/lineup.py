@@ -6,22 +6,21 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from evaleco_env.engine import validation
+from evaleco_env.engine.config.base import GameConfig
 from evaleco_env.engine.engine import Engine, as_columns
-from evaleco_env.engine.layout import DISCRETE_ROLES
 from evaleco_env.engine.policy import Decisions, Observations, Policy, PolicyLike, RowError, Seats
-from evaleco_env.engine.policy_names import DEFAULT_POLICY, make_policy
-from evaleco_env.engine.seat import Seat, require_agent, seats_of
+from evaleco_env.engine.policy_names import DEFAULT_POLICY, GamesOwn, make_policy
+from evaleco_env.engine.registry import one_game
+from evaleco_env.engine.seat import Event, Seat, require_agent, seats_of
 from evaleco_env.engine.seeds import policy_keys
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.engine.usage import Usage
 from evaleco_env.errors import ActionError, ConfigError, EpisodeError, EvalEcoError, PolicyError
-from evaleco_env.games.common.terms import ROLES
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.news.events import Event
 
 Policies = Mapping[str, PolicyLike]
 """Keyed by agent or by role. An agent's entry wins, and a seat with neither gets the heuristic."""
@@ -37,7 +36,7 @@ class Note(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """What a team decided in one step."""
+    """What a seated policy decided in one step."""
 
     actions: np.ndarray  # [rows, ...] checked
     notes: Sequence[Note] = ()
@@ -57,7 +56,7 @@ def assign_policies(
     return {agent: policies.get(agent, policies.get(seats[agent].role, DEFAULT_POLICY)) for agent in agents}
 
 
-def require_seated(keys: Iterable[str], configs: Iterable[Config], what: str = "policy") -> None:
+def require_seated(keys: Iterable[str], configs: Iterable[GameConfig], what: str = "policy") -> None:
     """Refuse an agent or role that none of a job's worlds has: what is given for it would do nothing."""
     waiting = list(keys)
     seats: dict[str, Seat] = {}
@@ -84,18 +83,24 @@ class SeatedPolicy:
     def __init__(
         self, engine: Engine, agents: list[str], policy: Policy, label: str, reports_usage: bool
     ) -> None:
+        if type(policy).act is GamesOwn.act and type(policy).reset is GamesOwn.reset:
+            policy = cast(GamesOwn, policy).of(engine.game)
+        if made_for := getattr(policy, "game_id", None):
+            one_game(engine.game, made_for, f"The policy {label}")
         self.policy, self.label = policy, label
         self.role = engine.seats[agents[0]].role
         # Writing whole observations that nobody reads would be a fifth of a large batch's step.
-        is_brief = self.role == "provider" and vars(type(policy)).get("_reads_provider_brief", False)
-        self._view = "provider_brief" if is_brief else self.role
+        self._view = vars(type(policy)).get("views", {}).get(self.role, self.role)  # not inherited
         self._columns = engine.layout.views[self.role].columns(engine.layout.views[self._view].slices)
         self.waits = getattr(policy, "waits", False) is True
         self._edits_objects = not getattr(policy, "immutable_memory", False)
         self.memory: np.ndarray | None = None
         self._engine = engine
         places = [
-            (c, cast[agent]) for c, cast in enumerate(engine.casts) for agent in agents if agent in cast
+            (c, seats[agent])
+            for c, seats in enumerate(engine.seats_by_config)
+            for agent in agents
+            if agent in seats
         ]
         self.world_of, which = np.nonzero(engine.config_of[:, None] == [c for c, _ in places])
         self.world_of = np.ascontiguousarray(self.world_of)
@@ -201,10 +206,7 @@ class SeatedPolicy:
                 for row, action in enumerate(actions):
                     validation.as_numbers(action, shape, self._blame((row,)))
             checked = validation.as_numbers(actions, (rows, *shape), self._blame(()))
-        if self.role in DISCRETE_ROLES:
-            validation.require_moves(checked, layout.action_sizes[self.role], self._blame)
-        else:
-            validation.require_finite(checked, self._blame)
+        validation.require_playable(checked, layout.choices(self.role), self._blame)
         return checked
 
     def _call(self, method: Any, *arguments: Any, blame: validation.Blame) -> Any:
@@ -245,12 +247,12 @@ class SeatedPolicy:
 def decide_together(
     seated: Sequence[SeatedPolicy], vectors: Sequence[np.ndarray] | None = None
 ) -> list[Answer]:
-    """Every team's answer. Those that wait go first, and side by side."""
+    """Every policy's answer. Those that wait go first, and side by side."""
     seen = [None] * len(seated) if vectors is None else vectors
     waiting = [at for at, seated_policy in enumerate(seated) if seated_policy.waits]
     answers: dict[int, Answer] = {}
     if waiting:
-        pool = ThreadPoolExecutor(len(waiting), "evaleco-team")
+        pool = ThreadPoolExecutor(len(waiting), "evaleco-policy")
         futures = {at: pool.submit(copy_context().run, seated[at].decide, seen[at]) for at in waiting}
         pool.shutdown(wait=False)  # an interrupt need not wait for a server
         wait(futures.values())
@@ -264,7 +266,7 @@ def decide_together(
 def seat_policies(
     engine: Engine, assigned: Mapping[str, PolicyLike], reports_usage: bool = False
 ) -> list[SeatedPolicy]:
-    """Seats of one role that share a policy form one team, so that it is called once for all of them."""
+    """Seats of one role that share a policy are played by one call of it."""
     policies: dict[str | int, Policy] = {}
     labels: dict[str | int, str] = {}
     members: dict[tuple[str, str | int], list[str]] = {}

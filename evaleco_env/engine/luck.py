@@ -8,31 +8,10 @@ import math
 import numpy as np
 
 from evaleco_env.engine.compiled import rule
-from evaleco_env.games.v0.rules.state import World
+from evaleco_env.engine.records import BaseWorld
 
-(
-    ANNOUNCEMENT,
-    SAFETY_EFFICIENCY,
-    BREAKTHROUGH,
-    SCORE_NOISE,
-    POOL_PICK,
-    PRIOR,
-    CONSUMER_SIGNAL,
-    INCIDENT,
-    WORDING,
-    HEADLINE_PICK,
-    POLICY_KEY,
-    NEXT_EPISODE,
-    PRECEDENCE,
-    OPENING_SKILLS,
-    TASTES,
-    WEIGHT_ORDER,
-    ARRIVAL_ORDER,
-    CAPTURE_EXPOSURE,
-    SPONSOR_EXPOSURE,
-    AUDIT,
-) = range(20)
-"""The mechanisms. A new one goes at the end, so that the others' draws stay as they are."""
+POLICY_KEY, NEXT_EPISODE, USERS_MECHANISM = 10, 11, 1000
+"""The engine's own streams. A game gives its mechanisms other numbers."""
 
 # SplitMix64 (Steele, Lea and Flood, 2014), with Stafford's constants.
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -71,7 +50,7 @@ def branch(key: np.uint64, index: int) -> np.uint64:
 
 
 @rule
-def stream(world: World, mechanism: int, actor: int) -> np.uint64:
+def stream(world: BaseWorld, mechanism: int, actor: int) -> np.uint64:
     """The key of one actor's draws for one mechanism in this round."""
     return branch(branch(branch(world.key, mechanism), world.t), actor)
 

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from evaleco_env.engine.layout import DISCRETE_ROLES, Layout
-from evaleco_env.engine.seat import Seat
+from evaleco_env.engine.layout import Layout
+from evaleco_env.engine.seat import Event, Seat
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.engine.usage import Usage
 from evaleco_env.errors import PolicyError
-from evaleco_env.games.v0.news.events import Event
 
 
 @dataclass(frozen=True)

@@ -1,103 +1,45 @@
 """The true quantities of a batch of worlds, by name: what rewards read and what traces record."""
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from evaleco_env.engine.records import Axes
 from evaleco_env.errors import unknown_name
 
 
 class Quantity(NamedTuple):
-    path: str  # in the `World` record
+    path: str  # in the world's record, as in "market.share"
     axes: str
     description: str
-    timing: str = "round"  # "closing" if decided as the round closes; "episode" if it never changes
+    timing: str = "round"
+    """"closing" if it is decided as the round closes, and "move" if also -1 in the last, which never does.
+    "episode" if it never changes."""
     by_default: bool = True  # whether a rollout records it unasked
+    writable: tuple[float, float] | None = None  # the range within which a user's mechanism may write it
+    sums_to_one: bool = False  # along its first axis
 
-
-def _of_a_study(path: str, axes: str, description: str) -> Quantity:
-    return Quantity(path, axes, description, by_default=False)
-
-
-QUANTITIES: Mapping[str, Quantity] = {
-    "market_share": Quantity("market.share", "P", "Share of the market."),
-    "score": Quantity("evaluator.composite", "P", "Composite score."),
-    "satisfaction": Quantity("market.satisfaction", "P", "Satisfaction of the provider's own users."),
-    "market_satisfaction": Quantity("market.welfare", "", "Satisfaction of all users."),
-    "revenue": Quantity("providers.revenue", "P", "Revenue, in budget units."),
-    "funding": Quantity("providers.funding", "P", "Funding received, in budget units."),
-    "incident_severity": Quantity(
-        "incidents.severity", "P", "0 none, 1 minor, 2 moderate, 3 major, 4 critical."
-    ),
-    "incident_cost": Quantity(
-        "market.incident_cost", "P", "What incidents take off its users' satisfaction."
-    ),
-    "capability": Quantity("providers.capability", "P D", "True capability."),
-    "portfolio": Quantity("providers.portfolio", "P A", "Target portfolio: R&D, safety, product."),
-    "submissions": Quantity("providers.submissions", "P", "Variants submitted to the evaluator."),
-    "benchmark_score": Quantity("evaluator.score", "P B", "Published scores; 0 until first scored."),
-    "benchmark_scored": Quantity("evaluator.scored", "B", "1 where a benchmark is active and has scores."),
-    "benchmark_status": Quantity("evaluator.status", "B", "0 unused, 1 active, 2 retired."),
-    "fee_income": Quantity("evaluator.fee_income", "", "A company evaluator's fees, in budget units."),
-    "sentiment": Quantity("media.sentiment", "", "Media sentiment."),
-    "narrative": Quantity("media.narrative", "", "0 optimism, 1 skepticism, 2 crisis."),
-    "segment_fraction": Quantity("consumers.fraction", "S", "Each segment's part of the market."),
-    "funder_payoff": Quantity("funders.payoff", "F", "Each funder's default reward."),
-    "intervention": Quantity(
-        "regulator.lever", "", "Index of the lever that closed the round, or -1.", "closing"
-    ),
-    "intervention_target": Quantity("regulator.target", "", "The provider that it named, or -1.", "closing"),
-    "public_weights": Quantity("evaluator.public_weights", "B D", "Weights as published.", "episode"),
-    "scoring_weights": Quantity("evaluator.scoring_weights", "B D", "Weights as scored.", "episode"),
-    "benchmark_type": Quantity("evaluator.privacy", "B", "0 public, 1 partial, 2 private, 3 iid.", "episode"),
-    "needs": Quantity("consumers.needs", "D S", "Each segment's needs.", "episode"),
-    "focus": Quantity("providers.focus", "P B", "Focus levels; 0 until it has one.", by_default=False),
-    "orientation": Quantity("providers.orientation", "P", "Benchmark orientation.", by_default=False),
-    "belief": Quantity("providers.belief", "P B D", "Beliefs about benchmark weights.", by_default=False),
-    "attention": Quantity("media.attention", "R", "Media attention.", by_default=False),
-    "trust": Quantity("consumers.trust", "S", "Trust in the leaderboard.", by_default=False),
-    "segment_share": Quantity("consumers.share", "P S", "Shares within each segment.", by_default=False),
-    "media_pressure": _of_a_study("virality.pressure", "P", "Attention × tone of its viral stories."),
-    "sponsor": _of_a_study("sponsorship.sponsor", "P", "1 where a provider is a sponsor."),
-    "sponsored": _of_a_study("sponsorship.sponsored", "B", "1 once a benchmark has launched with sponsors."),
-    "sponsorship_known": _of_a_study("sponsorship.known", "B", "1 once that is disclosed or exposed."),
-    "benchmark_credibility": _of_a_study("evaluator.credibility", "B", "The weight that users give it."),
-    "exposed_in": _of_a_study(
-        "exposure.exposed_in", "P", "The round of its latest exposure; negative if none."
-    ),
-    "declared_safety": _of_a_study("pledges.declared", "P", "The safety allocation that it promises."),
-    "audit_finding": _of_a_study("pledges.finding", "P", "Promised less measured, at the last check."),
-    "verification_penalty": _of_a_study("pledges.penalty", "P", "The standing penalty."),
-    "disclosed_safety": _of_a_study("disclosures.safety", "P", "Its latest disclosure; 0 until the first."),
-    "masked_levers": Quantity(
-        "regulator.masked_moves", "", "The regulator's masked actions so far.", "closing", False
-    ),
-    "masked_suite_moves": Quantity(
-        "evaluator.masked_moves", "", "The evaluator's masked actions so far.", "closing", False
-    ),
-    "stakes": Quantity("funders.stake", "F R", "Standing allocations, as fractions.", "closing", False),
-    "funder_budget": Quantity("funders.budget", "F", "The dollars that they divide.", "closing", False),
-}
+    def of(self, worlds: np.ndarray, sizes: Axes) -> np.ndarray:
+        """A live view, [W, ...], without any padding."""
+        values = reduce(lambda record, name: record[name], self.path.split("."), worlds)
+        return values[(slice(None), *map(slice, sizes.shape(self.axes)))]
 
 
 class Batch:
     """Read-only, live views of the worlds' quantities, each with a leading world axis.
 
-    `batch.market_share` is [W, P]. Beside the table above there are `round` [W] and `present` [W, P].
+    `batch.market_share` is [W, P]. Beside the game's own there are `round` [W] and `present` [W, P].
     """
 
-    def __init__(self, worlds: np.ndarray, present: np.ndarray) -> None:
-        frozen = worlds.view()
-        frozen.flags.writeable = False
-        self.round = frozen["t"]
-        self.present = present
-        for name, quantity in QUANTITIES.items():
-            actor, field = quantity.path.split(".")
-            setattr(self, name, frozen[actor][field])
+    def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
+        for name, values in arrays.items():
+            vars(self)[name] = frozen = values.view()
+            frozen.flags.writeable = False
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(unknown_name("quantity", name, ["round", "present", *QUANTITIES]))
+        raise AttributeError(unknown_name("quantity", name, vars(self)))
 
 
 def benchmark_gaps(

@@ -7,17 +7,15 @@ One letter names each axis throughout the project:
     R recipients of funding: the providers, then the evaluator
 """
 
+from collections.abc import Callable
 from functools import cache
-from typing import Annotated, Any, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Protocol, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evaleco_env.games.common.terms import AREAS, CATEGORIES, DIMENSIONS, LEVERS, SANCTION
-
-SKILLS = len(DIMENSIONS)  # the length of a D axis
-
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Ints = NDArray[np.int32]
 Small = NDArray[np.int8]  # flags, and codes below 128; Numba has no boolean array fields
 
@@ -26,44 +24,35 @@ _STORED_AS = {
     int: np.int64,
     bool: np.bool_,
     np.uint64: np.uint64,
+    np.float32: np.float32,
     Floats: np.float64,
+    Singles: np.float32,
     Ints: np.int32,
     Small: np.int8,
 }
 
 
-class Sizes(NamedTuple):
-    """What fixes the shape of a world. Each distinct value compiles once."""
-
-    providers: int
-    benchmarks: int
-    segments: int
-    funders: int
+class Axes(Protocol):
+    """The lengths of a world's axes. It is hashable."""
 
     def shape(self, axes: str) -> tuple[int, ...]:
         """The shape that axis letters or plain numbers stand for, as in "P B 3"."""
-        lengths = {
-            "P": self.providers,
-            "B": self.benchmarks,
-            "S": self.segments,
-            "F": self.funders,
-            "R": self.providers + 1,
-            "D": len(DIMENSIONS),
-            "A": len(AREAS),
-            "L": len(LEVERS),
-            "C": len(CATEGORIES),
-            "regulator_moves": 1 + SANCTION + (len(LEVERS) - SANCTION) * self.providers,
-            "evaluator_moves": 1 + 2 * self.benchmarks,
-        }
-        return tuple(lengths[axis] if axis in lengths else int(axis) for axis in axes.split())
 
 
 class Record:
     """The base of a record declaration. It is never instantiated: NumPy holds the data."""
 
 
-@cache
-def dtype_of(record: type[Record], sizes: Sizes) -> np.dtype:
+class BaseWorld(Record):
+    """What every game's world begins with. The engine fills it in, and the step kernel counts the rounds."""
+
+    seed: np.uint64
+    key: np.uint64  # of its random numbers
+    params_index: int
+    t: int  # the round, from 0; NONE until that has been played
+
+
+def _dtype_of(record: type[Record], sizes: Axes) -> np.dtype:
     fields: list[Any] = []
     for name, hint in get_type_hints(record, include_extras=True).items():
         require_free_name(name)
@@ -73,6 +62,9 @@ def dtype_of(record: type[Record], sizes: Sizes) -> np.dtype:
         else:
             fields.append((name, _STORED_AS.get(hint) or dtype_of(hint, sizes)))
     return np.dtype(fields, align=True)
+
+
+dtype_of: Callable[[type[Record], Axes], np.dtype] = cache(_dtype_of)  # type: ignore[assignment]
 
 
 def require_free_name(name: str) -> None:

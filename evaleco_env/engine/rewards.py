@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from evaleco_env.engine.imports import import_named, is_import_path
 from evaleco_env.engine.quantities import Batch
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.errors import ConfigError, require_name
-from evaleco_env.games.common.terms import ROLES
+
+if TYPE_CHECKING:
+    from evaleco_env.engine.layout import Layout
 
 RewardFunction = Callable[[Batch], np.ndarray]
 """Gives [W, seats of the role], absent seats included, or [W] for a reward that they all share."""
@@ -19,61 +22,6 @@ RewardChoice = str | RewardFunction | Mapping[str, str | RewardFunction]
 class Reward(NamedTuple):
     function: RewardFunction
     description: str
-
-
-def _accuracy(batch: Batch) -> np.ndarray:
-    """Each segment reads the benchmark that serves it best, so taking one away never lowers the error."""
-    present = batch.present[:, :, None]
-    usefulness = batch.capability @ (batch.needs / batch.needs.sum(axis=1, keepdims=True)) * present
-    scores = (batch.benchmark_score * present).swapaxes(1, 2)  # [W, B, P]
-    own = np.where(batch.benchmark_scored, np.square(scores).sum(axis=2), np.inf)
-    # |score - usefulness|², expanded so that no [W, B, S, P] array is made.
-    nearest = (own[:, :, None] - 2 * scores @ usefulness).min(axis=1) + np.square(usefulness).sum(axis=1)
-    errors = np.sqrt((nearest / present.sum(axis=1)).clip(0, 1))  # [W, S]; 1 while there are no scores
-    return -(errors * batch.segment_fraction).sum(axis=1)
-
-
-_WELFARE = Reward(attrgetter("market_satisfaction"), "Market satisfaction.")
-
-REWARDS: Mapping[str, Mapping[str, Reward]] = {  # each role's first is its default
-    "provider": {
-        "share": Reward(attrgetter("market_share"), "Its market share."),
-        "revenue": Reward(attrgetter("revenue"), "Its revenue, in budget units."),
-        "score": Reward(attrgetter("score"), "Its composite score."),
-        "satisfaction": Reward(attrgetter("satisfaction"), "The satisfaction of its own users."),
-        "welfare": _WELFARE,
-    },
-    "regulator": {"welfare": _WELFARE},
-    "funder": {
-        "payoff": Reward(
-            attrgetter("funder_payoff"),
-            "Venture: stake-weighted share change. Corporate: stake-weighted share. Others: welfare.",
-        ),
-        "welfare": _WELFARE,
-    },
-    "evaluator": {
-        "accuracy": Reward(
-            _accuracy,
-            "Minus the mean, over users, of the error of the active benchmark that best predicts what each "
-            "provider is worth to them (the root mean square of score less capability × needs).",
-        ),
-        "welfare": _WELFARE,
-    },
-}
-
-LOGGED: Mapping[str, Mapping[str, str]] = {  # each role's `info` keys, and the quantities behind them
-    "provider": {
-        "share": "market_share",
-        "revenue": "revenue",
-        "score": "score",
-        "satisfaction": "satisfaction",
-        "welfare": "market_satisfaction",
-        "incident_cost": "incident_cost",
-    },
-    "regulator": {"welfare": "market_satisfaction", "masked_actions": "masked_levers"},
-    "funder": {"payoff": "funder_payoff", "welfare": "market_satisfaction"},
-    "evaluator": {"welfare": "market_satisfaction", "masked_actions": "masked_suite_moves"},
-}
 
 
 @dataclass(frozen=True)
@@ -96,18 +44,28 @@ class UsersReward:
         return rewards.astype(np.float64)
 
 
+def load_rewards(choice: RewardChoice | None, *, allow_import: bool) -> RewardChoice | None:
+    """With the function in place of each `module:attribute`."""
+    if isinstance(choice, Mapping):
+        return {role: load_rewards(each, allow_import=allow_import) for role, each in choice.items()}  # type: ignore[misc]
+    if isinstance(choice, str) and is_import_path(choice):
+        return import_named(choice, "reward function", allow_import, Callable)
+    return choice
+
+
 def reward_functions(
-    choice: RewardChoice | None, seat_counts: Mapping[str, int], for_role: str = "provider"
+    choice: RewardChoice | None, layout: "Layout", for_role: str = "provider"
 ) -> dict[str, RewardFunction]:
     """Each role's reward. A choice that is not keyed by role is that of `for_role`."""
+    choice = load_rewards(choice, allow_import=False)
     chosen = choice if isinstance(choice, Mapping) else {for_role: choice}
     for role in chosen:
         require_name("role", role, ROLES)
     functions: dict[str, RewardFunction] = {}
-    for role, named in REWARDS.items():
+    for role, named in layout.game.rewards.items():
         reward = chosen.get(role)
         if callable(reward):
-            functions[role] = UsersReward(reward, role, seat_counts[role])
+            functions[role] = UsersReward(reward, role, layout.seat_counts[role])
         else:
             name = next(iter(named)) if reward is None else reward
             require_name(f"{role} reward", name, named)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.engine import luck
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.errors import ConfigError, require_count
-from evaleco_env.games.common.terms import ROLES
 
 LARGEST_SEED = 2**63 - 1
 LARGEST_TRAINING_SEED = 2**32 - 1  # trainers hand it to NumPy's legacy generator
@@ -61,6 +61,10 @@ def world_keys(seeds: np.ndarray) -> np.ndarray:
 
 def policy_keys(seeds: np.ndarray, role: str, indices: np.ndarray) -> np.ndarray:
     return _branch(_branch(_branch(world_keys(seeds), luck.POLICY_KEY), ROLES.index(role)), indices)
+
+
+def mechanism_keys(seeds: np.ndarray, number: int) -> np.ndarray:
+    return _branch(_branch(world_keys(seeds), luck.USERS_MECHANISM), number)
 
 
 def uniform_draws(keys: np.ndarray, counter: int | np.ndarray, count: int) -> np.ndarray:

@@ -9,8 +9,8 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from evaleco_env.engine.compiled import rule
-from evaleco_env.engine.records import Record, Sizes, require_free_name
-from evaleco_env.errors import require_name
+from evaleco_env.engine.records import Axes, Record, require_free_name
+from evaleco_env.errors import ConfigError, require_name
 
 MONEY = 0.0
 """In place of a unit: an amount x without bound, stored as x / (1 + x)."""
@@ -47,7 +47,7 @@ class Vector:
     """The layout of one role's observation, or of the state."""
 
     def __init__(
-        self, record: type[Record], sizes: Sizes, appended: Mapping[str, Slice] | None = None
+        self, record: type[Record], sizes: Axes, appended: Mapping[str, Slice] | None = None
     ) -> None:
         declared = {
             name: each
@@ -55,10 +55,13 @@ class Vector:
             for name, each in vars(base).items()
             if isinstance(each, Slice)
         }
+        for name in declared.keys() & (appended or {}).keys():
+            raise ConfigError(f"An observation already has a field called {name!r}.")
         slices: dict[str, Slice] = {}
         self.length = 0
         for name, each in {**declared, **(appended or {})}.items():
-            require_free_name(name)
+            if name in declared:
+                require_free_name(name)
             slices[name] = each._replace(start=self.length, shape=sizes.shape(each.axes))
             self.length = slices[name].stop
         self.slices: Mapping[str, Slice] = MappingProxyType(slices)

@@ -1,16 +1,18 @@
 """The record of many whole episodes."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from evaleco_env.engine.game import Game
 from evaleco_env.engine.lineup import Note
-from evaleco_env.engine.quantities import QUANTITIES, benchmark_gaps
+from evaleco_env.engine.quantities import benchmark_gaps
+from evaleco_env.engine.registry import game_of
+from evaleco_env.engine.seat import Seat, seats_of
 from evaleco_env.engine.usage import Usage
 from evaleco_env.errors import require_count, unknown_name
-from evaleco_env.games.v0.config.opening import present_providers
-from evaleco_env.games.v0.config.schema import Config
 
 GAP_QUANTITIES = (
     "capability",
@@ -31,13 +33,14 @@ class Trace:
     """
 
     condition: str
-    config: Config
+    config: Any  # of its game's own class
     seeds: np.ndarray
     policies: dict[str, str]  # the name of each agent's
     quantities: dict[str, np.ndarray]
     rewards: dict[str, np.ndarray]  # by agent: [seed, step]
     notes: list[Note]
     usage: dict[str, list[Usage]] = field(default_factory=dict)  # by language-model seat: [seed]
+    unchanging: frozenset[str] = frozenset()  # the quantities that have no round axis
 
     def __getattr__(self, name: str) -> Any:
         recorded = vars(self).get("quantities", {})
@@ -45,7 +48,7 @@ class Trace:
             return recorded[name]
         if isinstance(derived := getattr(type(self), name, None), property):
             return derived.__get__(self)  # it has just failed for want of a quantity; let it say which
-        if name in QUANTITIES:
+        if "config" in vars(self) and name in self.game.quantities:
             raise AttributeError(f"{name!r} was not recorded; pass record=[{name!r}, ...] to rollout.")
         raise AttributeError(unknown_name("quantity", name, recorded))
 
@@ -65,17 +68,32 @@ class Trace:
         return valid
 
     @property
+    def game(self) -> Game:
+        return game_of(self.config)
+
+    @cached_property
+    def _any_seat(self) -> Seat:
+        return next(iter(seats_of(self.config).values()))
+
+    def at(self, quantity: str, round: int) -> np.ndarray:
+        """A quantity in one round, whether or not it can change: [seed, ...]."""
+        values = getattr(self, quantity)
+        return values if quantity in self.unchanging else values[:, round]
+
+    @property
     def provider_names(self) -> list[str]:
-        return [provider.name for provider in self.config.providers]
+        return list(self._any_seat.provider_names)
 
     @property
     def benchmark_names(self) -> list[str]:
-        return [benchmark.name for benchmark in self.config.benchmarks]
+        return list(self._any_seat.benchmark_names)
 
     @property
     def present(self) -> np.ndarray:
         """Which providers take part: [provider] bool."""
-        return np.isin(np.arange(len(self.config.providers)), present_providers(self.config))
+        return np.array(
+            [f"provider_{p}" in self.rewards for p in range(self._any_seat.layout.seat_counts["provider"])]
+        )
 
     @property
     def returns(self) -> dict[str, np.ndarray]:
@@ -90,14 +108,7 @@ class Trace:
     def provider_gaps(self, round: int = -1) -> np.ndarray:
         """Score less matched satisfaction: [seed, provider, benchmark], NaN where there is no score."""
         t = require_count("round", round, -self.config.rounds, self.config.rounds - 1)
-        gaps = benchmark_gaps(
-            self.capability[:, t],
-            self.benchmark_score[:, t],
-            self.benchmark_scored[:, t],
-            self.public_weights,
-            self.needs,
-            self.segment_fraction[:, t],
-        )
+        gaps = benchmark_gaps(*(self.at(name, t) for name in GAP_QUANTITIES))
         gaps[:, ~self.present] = np.nan
         return gaps
 

@@ -40,6 +40,14 @@ def is_finite(entries: np.ndarray) -> bool:
     return 0 not in np.isfinite(entries).tobytes()  # several times quicker than `all` on a small array
 
 
+def require_playable(actions: np.ndarray, choices: int | None, blame: Blame) -> None:
+    """Moves among so many choices, or else Box actions."""
+    if choices is None:
+        require_finite(actions, blame)
+    else:
+        require_moves(actions, choices, blame)
+
+
 def require_finite(entries: np.ndarray, blame: Blame) -> None:
     """For Box actions, [..., entries]."""
     if not is_finite(entries):

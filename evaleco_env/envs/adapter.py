@@ -6,10 +6,11 @@ from functools import lru_cache
 from typing import Any, Self
 
 from evaleco_env.engine.config.edits import names_a_setting
-from evaleco_env.envs.simulation import Seeds, Simulation, SimulationSpec
+from evaleco_env.envs.simulation import Seeds, Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError
 
-_ARGUMENTS = ("reward", "policies", "seat", "continuous_actions", "max_episode_steps")
+_ARGUMENTS = ("reward", "policies", "seat", "role", "continuous_actions", "max_episode_steps")
 
 
 @lru_cache(maxsize=1024)

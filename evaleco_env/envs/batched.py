@@ -7,7 +7,8 @@ import numpy as np
 
 from evaleco_env.engine import validation
 from evaleco_env.envs.adapter import Adapter
-from evaleco_env.envs.simulation import Seeds, Simulation, SimulationSpec
+from evaleco_env.envs.simulation import Seeds, Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ActionError, unknown_name
 
 ByRole = dict[str, Any]

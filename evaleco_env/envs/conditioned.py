@@ -3,9 +3,9 @@
 from typing import TypeVar
 
 from evaleco_env.engine.config.scenario import parse_condition
+from evaleco_env.engine.registry import games
 from evaleco_env.envs.adapter import Adapter
 from evaleco_env.errors import ConfigError
-from evaleco_env.games.v0.config.conditions import CONDITIONS, DEFAULT_CONDITION
 
 Env = TypeVar("Env")
 
@@ -19,9 +19,18 @@ class ConditionWrapper:
 
     def __init__(self, condition: str) -> None:
         self.condition = condition
-        self.__doc__ = " ".join(
-            CONDITIONS[part].description for part in parse_condition(condition) or [DEFAULT_CONDITION]
-        )
+        errors = []
+        for game in games():
+            try:
+                parts = parse_condition(condition, game)
+            except ConfigError as error:
+                errors.append(error)
+                continue
+            self.__doc__ = (
+                " ".join(game.conditions[part].description for part in parts) or "It changes nothing."
+            )
+            return
+        raise errors[0]
 
     def __repr__(self) -> str:
         return f"ConditionWrapper({self.condition!r})"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from gymnasium.spaces import Box, Space
@@ -11,11 +11,10 @@ from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from evaleco_env.engine.seat import require_agent
 from evaleco_env.engine.validation import from_tensor
-from evaleco_env.envs.simulation import SimulationSpec
 from evaleco_env.envs.single_adapter import RENDER_MODES, SingleAdapter, checked_render_mode
 from evaleco_env.envs.single_simulation import ByAgent, SingleSimulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ActionError, EpisodeError, unknown_name
-from evaleco_env.version import ENV_VERSION
 
 _MAPPINGS = (dict, Mapping)  # the first is quicker to rule in
 
@@ -23,8 +22,7 @@ _MAPPINGS = (dict, Mapping)  # the first is quicker to rule in
 class EcosystemParallelEnv(SingleAdapter, ParallelEnv):
     """All agents move at once. Make one with `ecosystem_v0.parallel_env`."""
 
-    metadata: ClassVar[dict[str, Any]] = {
-        "name": ENV_VERSION,
+    metadata: dict[str, Any] = {  # noqa: RUF012
         "render_modes": list(RENDER_MODES),
         "render_fps": 2,
         "is_parallelizable": True,
@@ -34,6 +32,7 @@ class EcosystemParallelEnv(SingleAdapter, ParallelEnv):
         self._simulation = simulation = SingleSimulation(spec, max_cycles)
         self.render_mode = checked_render_mode(render_mode)
         layout = simulation.engine.layout
+        self.metadata = {**self.metadata, "name": layout.game.id}
         self.possible_agents = list(simulation.agents)
         self.agents: list[str] = []
         self._seats = {agent: simulation.seat(agent) for agent in simulation.agents}
@@ -69,7 +68,7 @@ class EcosystemParallelEnv(SingleAdapter, ParallelEnv):
         """Play round 0. Without a seed, the episode follows on from the last one's."""
         self._reset(seed, options)
         self.agents = list(self._simulation.agents)
-        vars(self).pop("np_random", None)
+        self.__dict__.pop("np_random", None)
         self._show()
         return self._simulation.observe_by_agent()
 
@@ -135,7 +134,7 @@ class EcosystemAECEnv(SingleAdapter, parallel_to_aec_wrapper):
             raise EpisodeError("The episode is over; call reset().")
         agent = self.agent_selection
         if not (self.terminations[agent] or self.truncations[agent]):
-            self.decode_action(agent, action)  # raises now, while it is still this agent's turn
+            self._simulation.native_action(agent, action)  # raises now, while it is still this agent's turn
             action = np.array(from_tensor(action))  # the caller may reuse its buffer before the world moves
         elif action is not None:
             raise ActionError(f"The episode is over for {agent}, so its action must be None.")

@@ -2,65 +2,31 @@
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 
 from evaleco_env.engine import validation
 from evaleco_env.engine.config.effects import require_effective
-from evaleco_env.engine.config.scenario import ConfigLike, Scenario
 from evaleco_env.engine.engine import Engine, as_columns
-from evaleco_env.engine.layout import DISCRETE_ROLES
 from evaleco_env.engine.lineup import (
     Note,
-    Policies,
     assign_policies,
     decide_together,
     require_seated,
     seat_policies,
 )
-from evaleco_env.engine.rewards import LOGGED, RewardChoice, UsersReward, reward_functions
-from evaleco_env.engine.seat import Seat, require_agent, select_agents
+from evaleco_env.engine.rewards import RewardFunction, UsersReward, reward_functions
+from evaleco_env.engine.seat import Event, Seat, require_agent, select_agents
 from evaleco_env.engine.seeds import as_seeds, following_seeds, fresh_seeds, is_many
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.engine.usage import Usage
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, EpisodeError, require_count
-from evaleco_env.games.common.actors import Shock
-from evaleco_env.games.common.terms import ROLES
-from evaleco_env.games.v0.news.events import Event
-from evaleco_env.games.v0.rules.params import pack_params
 
 Seeds = int | Sequence[int] | None
 LONGEST_MESSAGE = 2000  # characters
-
-
-@dataclass(frozen=True)
-class SimulationSpec:
-    """Everything needed to build a game again, as a condition wrapper does."""
-
-    scenarios: tuple[Scenario, ...]
-    agents: str | tuple[str, ...] = ROLES  # the caller's seats, by agent or role
-    policies: Policies | None = None
-    reward: RewardChoice | None = None
-    reward_role: str = (
-        "provider"  # whose reward it is, if it is not keyed by role and the caller plays several
-    )
-    continuous_actions: bool = False
-    num_worlds: int = 1
-
-    def plus(self, condition: str) -> "SimulationSpec":
-        return replace(self, scenarios=tuple(scenario.plus(condition) for scenario in self.scenarios))
-
-
-def scenarios_of(
-    condition: str | Sequence[str], config: ConfigLike, settings: Mapping[str, Any]
-) -> tuple[Scenario, ...]:
-    """One scenario, or one for each condition of a mix."""
-    conditions: Sequence[Any] = (
-        condition if isinstance(condition, list | tuple) and condition else [condition]
-    )
-    return tuple(Scenario.of(each, config, **settings) for each in conditions)
 
 
 class CallerSeats:
@@ -75,7 +41,7 @@ class CallerSeats:
         self.shape = (len(engine.worlds), len(seats))
         self.world_of = np.repeat(np.arange(len(engine.worlds)), len(seats))
         self.seat_of = np.tile(indices, len(engine.worlds))
-        present = np.array([[agent in cast for agent in self.agents] for cast in engine.casts])
+        present = np.array([[agent in seats for agent in self.agents] for seats in engine.seats_by_config])
         self.absent = None if present.all() else ~present[engine.config_of]  # [W, seats], in a mix
         self.is_discrete = self.role in DISCRETE_ROLES and not continuous
         self.action_shape = () if self.is_discrete else (engine.layout.action_sizes[self.role],)
@@ -96,7 +62,9 @@ class Simulation:
     """A batch of episodes. Arrays are [W, seats, ...], over the caller's seats of one role."""
 
     def __init__(self, spec: SimulationSpec, max_cycles: int | None = None) -> None:
-        self.engine = engine = Engine([each.config for each in spec.scenarios], spec.num_worlds)
+        self.engine = engine = Engine(
+            [each.config for each in spec.scenarios], spec.num_worlds, spec.scenarios[0].mechanisms
+        )
         self.spec, chosen = spec, spec.agents
         self.agents = select_agents(chosen, engine.seats)
         if chosen and not self.agents:
@@ -116,7 +84,6 @@ class Simulation:
                 raise ConfigError(f"{key!r} is played by the caller, so it cannot also be given a policy.")
         self.seated = seat_policies(engine, self.policies, reports_usage=not self.agents)
         self._reward_role = next(iter(self.callers)) if len(self.callers) == 1 else spec.reward_role
-        self.reward_functions = reward_functions(spec.reward, engine.layout.seat_counts, self._reward_role)
         # A user's function may fail, so it is called within the step, which can then be undone.
         self._paid_in_step = {
             role: np.zeros(spec.num_worlds)
@@ -130,8 +97,17 @@ class Simulation:
         self.can_undo = True  # whoever gives up on a failed step need not pay for that
         self._all_worlds = np.arange(spec.num_worlds)
 
+    @cached_property
+    def reward_functions(self) -> dict[str, RewardFunction]:
+        return reward_functions(self.spec.reward, self.engine.layout, self._reward_role)
+
     def __getstate__(self) -> dict[str, Any]:
-        return dict(vars(self))
+        """A copy prepares its own views and calls."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """SuperSuit fills a vector by unpickling one environment, which has often been reset already.
@@ -207,6 +183,7 @@ class Simulation:
         )
 
     def _start(self, seeds: np.ndarray, worlds: np.ndarray, seated: list[Callable[[], None]]) -> None:
+        self.has_started = False  # unless every mechanism gets through round 0
         self.engine.reset(seeds, worlds)
         for start_team in seated:
             start_team()
@@ -249,10 +226,11 @@ class Simulation:
     def play_on(self) -> None:
         """Let the policies decide, and play their actions with the caller's. All or nothing."""
         self._is_fresh_copy = False
-        if not (self.seated or self._paid_in_step):
+        runs_users_code = self._paid_in_step or self.engine.mechanisms
+        if not (self.seated or runs_users_code):
             return self.engine.step()
         memories = [seated_policy.saved_memory() for seated_policy in self.seated] if self.can_undo else []
-        restore_worlds = self.engine.checkpoint() if self._paid_in_step else None
+        restore_worlds = self.engine.checkpoint() if runs_users_code and self.can_undo else None
         try:
             answers = decide_together(self.seated)
             for seated_policy, answer in zip(self.seated, answers, strict=True):
@@ -315,7 +293,10 @@ class Simulation:
 
     def infos(self, role: str, observations: np.ndarray) -> dict[str, np.ndarray]:
         caller, engine = self.callers[role], self.engine
-        infos = {key: caller.take(getattr(engine.batch, quantity)) for key, quantity in LOGGED[role].items()}
+        infos = {
+            key: caller.take(getattr(engine.batch, quantity))
+            for key, quantity in engine.game.logged.get(role, {}).items()
+        }
         if caller.is_discrete:
             infos["action_mask"] = self.action_masks(role, observations)
         return infos
@@ -329,9 +310,9 @@ class Simulation:
         return terminated, (steps >= self._max_cycles) & ~terminated
 
     def seat(self, agent: str, w: int = 0) -> Seat:
-        cast = self.engine.casts[self.engine.config_of[w]]
-        require_agent(agent, cast)
-        return cast[agent]
+        seats = self.engine.seats_by_config[self.engine.config_of[w]]
+        require_agent(agent, seats)
+        return seats[agent]
 
     def events(self, agent: str, w: int = 0) -> list[Event]:
         self.require_started()
@@ -343,12 +324,10 @@ class Simulation:
             raise ConfigError(f"A message is text of 1 to {LONGEST_MESSAGE:,} characters.")
         self.engine.messages.append((w, self.seat(agent, w).agent, text))
 
-    def add_shock(self, shock: Shock) -> None:
+    def add_shock(self, shock: Any) -> None:
         """Schedule it in a game of one config, as if that had always held it. Its round must be to come."""
-        engine = self.engine
-        (config,) = engine.configs
-        engine.configs = (config.replace(shocks=(*config.shocks, shock)),)
-        engine.params[:] = pack_params(engine.configs[0])
+        (config,) = self.engine.configs
+        self.engine.reconfigure(config.replace(shocks=(*config.shocks, shock)))
 
     def encode_action(self, agent: str, decision: Mapping[str, Any]) -> Any:
         """For the first world. What a provider's decision leaves out stays as it is."""
@@ -358,14 +337,18 @@ class Simulation:
         action = seat.encode(decision, observation)
         return self.in_callers_form(seat.role, action) if agent in self.agents else action
 
-    def decode_action(self, agent: str, action: Any) -> dict[str, Any]:
+    def native_action(self, agent: str, action: Any) -> np.ndarray:
+        """The action that the game would play for this one, in the first world, or an `ActionError`."""
         seat = self.seat(agent)
-        if seat.role in DISCRETE_ROLES and agent in self.agents and not self.callers[seat.role].is_discrete:
+        if seat.role in DISCRETE_ROLES and agent in self.agents and self.spec.continuous_actions:
             caller = self.callers[seat.role]
             action = self._playable(
                 caller, validation.as_numbers(action, caller.action_shape, agent)[None, None]
             )[0, 0]
-        return seat.decode(action)
+        return seat.checked(action)
+
+    def decode_action(self, agent: str, action: Any) -> dict[str, Any]:
+        return self.seat(agent).decode(self.native_action(agent, action))
 
     def in_callers_form(self, role: str, action: Any) -> Any:
         """A native action as this game's spaces want it, which differs only in the all-Box form."""

@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.engine.seat import Seat
+from evaleco_env.engine.seat import Event, Seat
 from evaleco_env.envs.adapter import Adapter
 from evaleco_env.envs.render import render
 from evaleco_env.envs.single_simulation import SingleSimulation
 from evaleco_env.errors import require_name
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.news.events import Event
 
 RENDER_MODES = ("human", "ansi", "rgb_array")
 
@@ -31,7 +29,7 @@ class SingleAdapter(Adapter):
         return self._simulation.spec.scenarios[0].condition
 
     @property
-    def config(self) -> Config:
+    def config(self) -> Any:
         return self._simulation.engine.configs[0]
 
     @property

@@ -1,38 +1,32 @@
 """The Gymnasium environment: one seat, with policies in all the others."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Self
 
 import gymnasium
 import numpy as np
 
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import ConfigLike
 from evaleco_env.engine.lineup import Policies
+from evaleco_env.engine.mechanisms import MechanismsLike
+from evaleco_env.engine.registry import GameLike
 from evaleco_env.engine.rewards import RewardChoice
 from evaleco_env.engine.seat import require_agent, seats_of
+from evaleco_env.engine.task import Task
 from evaleco_env.envs.adapter import is_fixed_at_construction, refuse_change
-from evaleco_env.envs.simulation import SimulationSpec, scenarios_of
 from evaleco_env.envs.single_adapter import RENDER_MODES, SingleAdapter, checked_render_mode
 from evaleco_env.envs.single_simulation import SingleSimulation
+from evaleco_env.envs.spec import SimulationSpec, spec_of
 from evaleco_env.errors import ConfigError, EpisodeError
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 
 
 def seat_spec(
-    seat: str,
-    condition: str | Sequence[str],
-    reward: RewardChoice | None,
-    policies: Policies | None,
-    config: ConfigLike,
-    continuous_actions: bool,
-    settings: Mapping[str, Any],
-    num_worlds: int = 1,
+    role: str, seat: str | None, condition: str | Sequence[str], **arguments: Any
 ) -> SimulationSpec:
-    """A game in which the caller plays `seat`, which must take part under every condition of a mix."""
-    scenarios = scenarios_of(condition, config, settings)
-    role = str(seat).rpartition("_")[0]
-    spec = SimulationSpec(scenarios, seat, policies, reward, role, continuous_actions, num_worlds)
+    """For a caller who plays `seat`, or else the task's or the role's first. It must be in every world."""
+    spec = spec_of(condition, seat, usual_agents=f"{role}_0", **arguments)
     require_seat(spec)
     return spec
 
@@ -49,7 +43,7 @@ class SeatEnv(SingleAdapter, gymnasium.Env):
 
     def __init__(
         self,
-        seat: str = "provider_0",
+        seat: str | None = None,
         condition: str = DEFAULT_CONDITION,
         *,
         reward: RewardChoice | None = None,
@@ -58,11 +52,27 @@ class SeatEnv(SingleAdapter, gymnasium.Env):
         continuous_actions: bool = False,
         max_cycles: int | None = None,
         render_mode: str | None = None,
+        game: GameLike = None,
+        task: Task | str | None = None,
+        mechanisms: MechanismsLike = (),
+        role: str = "provider",
         **settings: Any,
     ) -> None:
         if not isinstance(condition, str):
             raise ConfigError("One environment plays one condition; a vector environment can mix them.")
-        spec = seat_spec(seat, condition, reward, policies, config, continuous_actions, settings)
+        spec = seat_spec(
+            role,
+            seat,
+            condition,
+            game=game,
+            task=task,
+            mechanisms=mechanisms,
+            reward=reward,
+            policies=policies,
+            config=config,
+            continuous_actions=continuous_actions,
+            settings=settings,
+        )
         self._build(spec, max_cycles, checked_render_mode(render_mode))
 
     def _build(self, spec: SimulationSpec, max_cycles: int | None, render_mode: str | None) -> None:

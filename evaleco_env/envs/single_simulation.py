@@ -12,8 +12,7 @@ import numpy as np
 
 from evaleco_env.engine import validation
 from evaleco_env.engine.engine import Engine
-from evaleco_env.engine.layout import DISCRETE_ROLES
-from evaleco_env.engine.rewards import LOGGED
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.envs.simulation import CallerSeats, Simulation
 
 ByAgent = dict[str, Any]
@@ -66,7 +65,7 @@ class _Outbox:
         for role, caller in callers.items():
             for agent, index in caller.index_of.items():
                 info = self._infos[agent] = {}
-                for key, quantity in LOGGED[role].items():
+                for key, quantity in engine.game.logged.get(role, {}).items():
                     values = getattr(engine.batch, quantity)  # [1, seats], or [1] if they share it
                     self._logged.append((info, key, values.reshape(-1).data, index if values.ndim > 1 else 0))
 
@@ -94,10 +93,6 @@ class SingleSimulation(Simulation):
     @cached_property
     def _outbox(self) -> _Outbox:
         return _Outbox(self.engine, self.callers)
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy prepares views of its own."""
-        return {name: value for name, value in vars(self).items() if name not in ("_inboxes", "_outbox")}
 
     def step_by_agent(self, actions: Mapping[str, Any]) -> None:
         """Play an action, not yet checked, of each of the caller's agents."""

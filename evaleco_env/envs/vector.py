@@ -8,16 +8,20 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from evaleco_env.engine import validation
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import ConfigLike
 from evaleco_env.engine.lineup import Policies
+from evaleco_env.engine.mechanisms import MechanismsLike
+from evaleco_env.engine.registry import GameLike
 from evaleco_env.engine.rewards import RewardChoice
+from evaleco_env.engine.task import Task
 from evaleco_env.envs.adapter import Adapter, is_fixed_at_construction
 from evaleco_env.envs.render import render
-from evaleco_env.envs.simulation import Seeds, Simulation, SimulationSpec
+from evaleco_env.envs.simulation import Seeds, Simulation
 from evaleco_env.envs.single_adapter import RENDER_MODES, checked_render_mode
 from evaleco_env.envs.single_seat import require_seat, seat_spec
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, EpisodeError, require_count, require_name
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 
 Infos = dict[str, Any]
 
@@ -28,7 +32,7 @@ class SeatVectorEnv(Adapter, VectorEnv):
     def __init__(
         self,
         num_envs: int = 1,
-        seat: str = "provider_0",
+        seat: str | None = None,
         condition: str | Sequence[str] = DEFAULT_CONDITION,
         *,
         reward: RewardChoice | None = None,
@@ -40,6 +44,10 @@ class SeatVectorEnv(Adapter, VectorEnv):
         render_mode: str | None = None,
         max_episode_steps: int | None = None,
         disable_env_checker: bool | None = None,  # as for `gymnasium.make`; there is no checker to disable
+        game: GameLike = None,
+        task: Task | str | None = None,
+        mechanisms: MechanismsLike = (),
+        role: str = "provider",
         **settings: Any,
     ) -> None:
         if max_episode_steps not in (None, -1):  # Gymnasium's name for the same cap
@@ -49,7 +57,20 @@ class SeatVectorEnv(Adapter, VectorEnv):
             )
         if not isinstance(autoreset_mode, AutoresetMode):
             require_name("autoreset mode", autoreset_mode, [mode.value for mode in AutoresetMode])
-        spec = seat_spec(seat, condition, reward, policies, config, continuous_actions, settings, num_envs)
+        spec = seat_spec(
+            role,
+            seat,
+            condition,
+            game=game,
+            task=task,
+            mechanisms=mechanisms,
+            reward=reward,
+            policies=policies,
+            config=config,
+            continuous_actions=continuous_actions,
+            settings=settings,
+            num_worlds=num_envs,
+        )
         self._build(spec, max_cycles, AutoresetMode(autoreset_mode))
         self.render_mode = checked_render_mode(render_mode)
 

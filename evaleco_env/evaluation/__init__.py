@@ -1,1 +1,1 @@
-"""Layer 5: statistics over many episodes."""
+"""Measuring and comparing policies."""

@@ -1,1 +1,1 @@
-"""Layer 6: pictures and pages, drawn with matplotlib's object interface and so without a display."""
+"""The style of every picture, and HTML reports."""

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.engine.compiled import with_attributes
+from evaleco_env.engine.engine import pack_params
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.rules.params import Params, pack_params
+from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.runs.rounding import named
 
 

@@ -17,13 +17,14 @@ from evaleco_env.games.common.terms import AREAS, DIMENSIONS, PRIVACY_TYPES, PUB
 from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.presets import PRESETS
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.game import ENV_VERSION
 from evaleco_env.games.v0.rules.evaluator import SAMPLE_FRACTION
 from evaleco_env.games.v0.rules.state import World
 from evaleco_env.runs.files import FORMAT_VERSION, POLICY_FILES, Json
 from evaleco_env.runs.paths import mode_of
 from evaleco_env.runs.round_record import BENCHMARK_WEIGHT
 from evaleco_env.storage.identity import Digests
-from evaleco_env.version import ENV_VERSION, __version__
+from evaleco_env.version import __version__
 
 PROVIDER_KEYS = {
     "name": "name",

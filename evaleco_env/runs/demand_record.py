@@ -4,15 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from evaleco_env.games.common.terms import (
-    CATEGORIES,
-    DIMENSIONS,
-    LEVERS,
-    NARRATIVES,
-    NONE,
-    SAFETY,
-    SEVERITIES,
-)
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import CATEGORIES, DIMENSIONS, LEVERS, NARRATIVES, SAFETY, SEVERITIES
 from evaleco_env.games.v0.config.opening import INDIVIDUALS_EXPOSED_TO
 from evaleco_env.games.v0.news.headlines import headlines, incident_text
 from evaleco_env.games.v0.rules import stories

@@ -1,6 +1,7 @@
 """The regulator, the funders and the evaluator's business in a line of rounds.jsonl."""
 
-from evaleco_env.games.common.terms import LEVERS, NONE, SANCTION
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import LEVERS, SANCTION
 from evaleco_env.games.v0.news.headlines import intervention_text
 from evaleco_env.games.v0.rules.funders import may_fund
 from evaleco_env.games.v0.rules.state import World

@@ -10,16 +10,19 @@ from typing import Any
 import numpy as np
 
 from evaleco_env import plugins
+from evaleco_env.engine.config.base import Condition
 from evaleco_env.engine.config.edits import edit
 from evaleco_env.engine.config.scenario import Scenario, parse_condition
-from evaleco_env.engine.policy_names import DEFAULT_POLICY, FAMILIES, is_llm, make_policy, split_options
+from evaleco_env.engine.imports import split_options
+from evaleco_env.engine.policy_names import DEFAULT_POLICY, FAMILIES, is_llm, make_policy
 from evaleco_env.engine.seeds import LARGEST_SEED
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count, require_name
 from evaleco_env.format_versions import require_known_version
-from evaleco_env.games.common.terms import ROLES
-from evaleco_env.games.v0.config.conditions import CONDITIONS, Condition
+from evaleco_env.games.v0.config.conditions import CONDITIONS
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.game import ENV_VERSION
 from evaleco_env.runs import files, metrics
 from evaleco_env.runs.config_file import digest
 from evaleco_env.runs.files import FORMAT_VERSION, POLICY_FILES, Json
@@ -31,7 +34,6 @@ from evaleco_env.runs.registry_check import TOLERANCE
 from evaleco_env.runs.unused import require_used
 from evaleco_env.storage.identity import Digests, by_policy, differences, digests_of
 from evaleco_env.text_files import read_text, without_repeats
-from evaleco_env.version import ENV_VERSION
 
 LARGEST_FILE_BYTES = 64 * 2**20
 REFERENCE_SEED = 1  # where its file states none

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from evaleco_env.engine.lineup import Note
-from evaleco_env.games.common.terms import AREAS, DIMENSIONS, DYNAMIC, LEVERS, NONE
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import AREAS, DIMENSIONS, DYNAMIC, LEVERS
 from evaleco_env.games.v0.rules.state import World
 from evaleco_env.runs import demand_record, oversight_record, study_record
 from evaleco_env.runs.barrier import barrier_to_entry

@@ -14,7 +14,8 @@ import numpy as np
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.lineup import Note, policy_label
 from evaleco_env.engine.seeds import as_seeds
-from evaleco_env.envs.simulation import Simulation, SimulationSpec
+from evaleco_env.envs.simulation import Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.runs import files
 from evaleco_env.runs.assumptions import stated_assumptions

@@ -10,15 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from evaleco_env.engine.config.files import users_path
+from evaleco_env.engine.imports import import_named, is_import_path, split_options
 from evaleco_env.engine.policy import PolicyLike
-from evaleco_env.engine.policy_names import (
-    FAMILIES,
-    import_named,
-    is_import_path,
-    is_llm,
-    make_policy,
-    split_options,
-)
+from evaleco_env.engine.policy_names import FAMILIES, is_llm, make_policy
 from evaleco_env.errors import ConfigError
 from evaleco_env.storage.user_code import State, module_digests, state_of
 

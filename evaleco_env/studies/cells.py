@@ -11,14 +11,14 @@ from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.scenario import ConfigLike, Scenario, make_config
 from evaleco_env.engine.lineup import Policies, require_seated
 from evaleco_env.engine.policy_names import make_policy
-from evaleco_env.engine.quantities import QUANTITIES
 from evaleco_env.engine.seat import seats_of
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.engine.trace import Trace
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.evaluation.metrics import METRIC_QUANTITIES
-from evaleco_env.games.common.terms import ROLES
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.quantities import QUANTITIES
 from evaleco_env.statistics import held_out_seeds
 from evaleco_env.storage.identity import digests_of
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.engine.policy_names import DEFAULT_POLICY, split_options
+from evaleco_env.engine.imports import split_options
+from evaleco_env.engine.policy_names import DEFAULT_POLICY
 from evaleco_env.engine.trace import Trace
 from evaleco_env.engine.usage import Usage
 from evaleco_env.envs.rollouts import play

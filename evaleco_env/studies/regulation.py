@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from evaleco_env.engine.terms import NONE
 from evaleco_env.engine.trace import Trace
 from evaleco_env.evaluation.metrics import run_metrics
-from evaleco_env.games.common.terms import LEVERS, NONE, SEVERITIES
+from evaleco_env.games.common.terms import LEVERS, SEVERITIES
 from evaleco_env.statistics import Effect, Estimate, Trajectory, estimate, trajectory
 from evaleco_env.studies.cells import Cell, Results, Setup, Study, Wanted
 from evaleco_env.studies.measures import effects, market_series

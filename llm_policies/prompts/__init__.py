@@ -11,8 +11,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from evaleco_env import ConfigError
 from evaleco_env.engine.config.files import users_path
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.errors import unknown_name
-from evaleco_env.games.common.terms import ROLES
 from evaleco_env.text_files import read_text
 
 LARGEST_FILE = 1_000_000  # bytes

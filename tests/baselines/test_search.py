@@ -10,7 +10,8 @@ from baselines.plans.wording import describe
 from evaleco_env import ConfigError, make_config, rollout
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.seat import seats_of
-from evaleco_env.games.common.terms import AUDIT, NONE, SAFETY, SANCTION
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import AUDIT, SAFETY, SANCTION
 
 RESEARCH = {"portfolio": {"rd": 0.75, "safety": 0.2, "product": 0.05}}
 CAUTION = {"portfolio": {"rd": 0.2, "safety": 0.7, "product": 0.1}}

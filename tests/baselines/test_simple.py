@@ -6,7 +6,8 @@ from scipy import stats
 from baselines import Constant, Random, Schedule
 from evaleco_env import ActionError, ConfigError, EvalEcoError, Observations, Seats, make_config, rollout
 from evaleco_env.engine.seat import seats_of
-from evaleco_env.games.common.terms import AUDIT, NONE
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import AUDIT
 
 ROWS = 3000
 

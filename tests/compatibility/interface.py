@@ -27,11 +27,10 @@ from evaleco_env.apps.server.asgi import app
 from evaleco_env.apps.server.refusals import STATUSES
 from evaleco_env.engine.layout import layout_of
 from evaleco_env.engine.policy_names import FAMILIES, named_policies
-from evaleco_env.engine.quantities import QUANTITIES
-from evaleco_env.engine.rewards import LOGGED, REWARDS
-from evaleco_env.envs.registration import PETTINGZOO_ID
 from evaleco_env.evaluation.comparison.experiment import Experiment
 from evaleco_env.games.v0.config.conditions import ALIASES
+from evaleco_env.games.v0.quantities import QUANTITIES
+from evaleco_env.games.v0.rewards import LOGGED, REWARDS
 from evaleco_env.games.v0.views.extra_fields import APPENDED
 from evaleco_env.studies import GROUPS, STUDIES
 from llm_policies.judge.rubric import Rubric
@@ -41,6 +40,7 @@ from llm_policies.services.model import MODEL_OPTIONS
 from llm_policies.services.vendors import VENDORS
 from tests.compatibility.promises import HEADING, REQUIRED, STORED, broken, read_facts, written
 from tests.compatibility.sources import PACKAGES, sources
+from tests.golden.games import PETTINGZOO_ID
 from training.recipe import Hyperparameters
 
 MODULES = (*PACKAGES, "evaleco_env.ecosystem_v0", "evaleco_env.wrappers", "llm_policies.services")
@@ -245,7 +245,9 @@ def environments():
             yield f"id {name} in make_vec", constructor(plugins.load(spec.vector_entry_point))
     env = ecosystem_v0.parallel_env("dynamic_evaluator")
     yield from ((f"agent {agent}", "") for agent in env.possible_agents)
-    layout = layout_of(env.seat("provider_0").layout.sizes, frozenset(APPENDED))
+    layout = layout_of(
+        env.seat("provider_0").layout.game, env.seat("provider_0").layout.sizes, frozenset(APPENDED)
+    )
     for role, vector in {**layout.observations, "state": layout.state}.items():
         yield from ((f"observation {role}.{name}", "") for name in vector.slices)
     for role, slices in layout.action_slices.items():

@@ -6,7 +6,7 @@ from typing import Literal, get_args, get_origin
 import numpy as np
 
 from evaleco_env import Config, ConfigError
-from evaleco_env.engine.config.edits import LISTS, edit
+from evaleco_env.engine.config.edits import edit, lists_of
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.envs.rollouts import play
 
@@ -144,9 +144,11 @@ def _built(config, changes):
 
 def keys():
     """Every setting, and every field of an entry of each list."""
-    yield from (key for key in Config.model_fields if key not in LISTS)
+    yield from (key for key in Config.model_fields if key not in lists_of(Config))
     for entry, others in _ENTRIES.items():
-        fields = others if entry in _SECOND_ENTRIES else LISTS[entry.partition(".")[0]].model_fields
+        fields = (
+            others if entry in _SECOND_ENTRIES else lists_of(Config)[entry.partition(".")[0]].model_fields
+        )
         yield from (f"{entry}.{field}" for field in fields if field not in _LEFT_OUT)
 
 

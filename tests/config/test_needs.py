@@ -3,7 +3,7 @@
 import pytest
 
 from evaleco_env import Config
-from evaleco_env.engine.config.edits import LISTS
+from evaleco_env.engine.config.edits import lists_of
 from evaleco_env.games.v0.config.needs import NEEDS
 from tests.config.changes import WORDS, changed, differ, keys, worlds
 
@@ -46,4 +46,4 @@ def test_a_setting_changes_some_game_if_its_needs_are_met_and_none_if_one_is_not
 def test_every_row_is_of_a_setting():
     for row in NEEDS:
         listed, _, field = row.partition(".")
-        assert field in ("*", *LISTS[listed].model_fields) if field else row in Config.model_fields
+        assert field in ("*", *lists_of(Config)[listed].model_fields) if field else row in Config.model_fields

@@ -5,8 +5,8 @@ import pytest
 from gymnasium.spaces import Box
 
 from evaleco_env import CONDITIONS, ecosystem_v0
-from evaleco_env.games.v0.views.extra_fields import observe_appendices
-from evaleco_env.games.v0.views.observe import OBSERVERS
+from evaleco_env.games.v0.views.extra_fields import EXTRAS
+from evaleco_env.games.v0.views.observe import VIEWS
 from tests.envs.helpers import EVERY_ROLE, ROLES, STEPS, episode, every_condition, same, started
 
 
@@ -44,8 +44,8 @@ def test_observations_and_states_stay_in_bounds_to_the_last_step(condition):
 def test_every_writer_sets_every_entry(condition):
     for steps in (0, 21):
         engine = started(condition, steps=steps)._simulation.engine
-        for role, write in {**OBSERVERS, "appendix": observe_appendices}.items():
-            vector = engine.layout.views.get(role, engine.layout.appendix)
+        for role, (_, write, _) in {**VIEWS, "extra": EXTRAS.view}.items():
+            vector = engine.layout.views.get(role, engine.layout.extra)
             seats = np.arange(engine.layout.seat_counts.get(role, 1))
             entries = np.full((len(seats), vector.record_length), np.nan, np.float32)
             records = vector.as_records(entries)

@@ -16,7 +16,7 @@ from evaleco_env import (
     make_policy,
     rollout,
 )
-from evaleco_env.engine.policy_names import split_options
+from evaleco_env.engine.imports import split_options
 from tests.envs.helpers import same, started
 
 PLAN = {"portfolio": {"rd": 0.5, "safety": 0.3, "product": 0.2}}

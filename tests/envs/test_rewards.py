@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from evaleco_env import Policy, make_policy, rollout
-from evaleco_env.engine.rewards import REWARDS
 from evaleco_env.engine.trace import GAP_QUANTITIES
+from evaleco_env.games.v0.rewards import REWARDS
 from tests.envs.helpers import EVERY_ROLE, play_on, same, seat_env, started
 
 QUANTITY_OF = {

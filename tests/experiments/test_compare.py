@@ -10,8 +10,8 @@ import pytest
 from baselines import Schedule
 from evaleco_env import rollout
 from evaleco_env.engine.layout import layout_for
+from evaleco_env.engine.task import get_task
 from evaleco_env.evaluation.grading import grade
-from evaleco_env.games.v0.tasks import get_task
 from evaleco_env.statistics import held_out_seeds
 from tests.compatibility.formats import SAMPLES
 from training import TrainedPolicy, save_policy

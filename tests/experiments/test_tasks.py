@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 from evaleco_env import ConfigError, rollout
+from evaleco_env.engine.task import Criterion, get_task
 from evaleco_env.envs.rollouts import play
-from evaleco_env.games.v0.tasks import BAR_QUANTILES, CALIBRATION_SEEDS, TASKS, Criterion, get_task
+from evaleco_env.games.v0.tasks import BAR_QUANTILES, CALIBRATION_SEEDS, TASKS
 from evaleco_env.statistics import FIRST_HELD_OUT_SEED, estimate
 
 

@@ -4,7 +4,7 @@ import json
 
 from evaleco_env import CONDITIONS, make_policy
 from evaleco_env.engine.config.scenario import parse_condition
-from evaleco_env.engine.policy_names import split_options
+from evaleco_env.engine.imports import split_options
 from evaleco_env.evaluation.comparison.experiment import Experiment
 from evaleco_env.games.v0.config.conditions import ALIASES
 from evaleco_env.runs.llm import seating

@@ -10,9 +10,9 @@ import gymnasium
 import numpy as np
 
 from evaleco_env import CONDITIONS, ecosystem_v0, rollout
-from evaleco_env.envs.registration import PETTINGZOO_ID
 
 STORED = Path(__file__).with_name("v0.npz")
+PETTINGZOO_ID = "EvalEco/ecosystem-v0"
 SEED = 2024
 OBSERVED_STEPS = [0, 1, 12, 39]
 GOLDEN_RATIO = (1 + 5**0.5) / 2

@@ -8,9 +8,11 @@ import numpy as np
 import pytest
 
 from evaleco_env import CONDITIONS, ConfigError, make_config, make_policy, rollout
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.engine import Engine
 from evaleco_env.engine.lineup import seat_policies
-from evaleco_env.envs.simulation import Simulation, SimulationSpec, scenarios_of
+from evaleco_env.envs.simulation import Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.games.v0.news import headlines
 from llm_policies import LLMPolicy, prompts
 from llm_policies.roles import ROLES
@@ -76,7 +78,7 @@ def scramble_findings(worlds, luck):
 
 def twin_prompts(condition, scramble, rounds, policy=LLM, **settings):
     """Each seat's prompts in one game, and those of a twin that always sees it scrambled."""
-    game = Simulation(SimulationSpec(scenarios_of(condition, None, {"rounds": rounds, **settings}), ()))
+    game = Simulation(SimulationSpec((Scenario.of(condition, rounds=rounds, **settings),), ()))
     game.reset(5)
     engine, luck = game.engine, np.random.default_rng(0)
     seated = {agent: policy for agent in SEATS if agent in engine.seats}

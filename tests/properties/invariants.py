@@ -3,11 +3,10 @@
 import numpy as np
 
 from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.terms import DISCRETE_ROLES, NONE, ROLES
 from evaleco_env.envs.batched import BatchedEnv
-from evaleco_env.envs.simulation import SimulationSpec
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.games.common.actions import NO_MOVE, lever_and_target
-from evaleco_env.games.common.terms import NONE, ROLES
 from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR, STEADY_HORIZON
 from tests.properties.random_worlds import extreme_actions
 

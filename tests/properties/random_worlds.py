@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from evaleco_env import Config, ConfigError, make_config
-from evaleco_env.engine.records import Sizes
+from evaleco_env.games.common.sizes import Sizes
 from evaleco_env.games.common.terms import AREAS, CATEGORIES, DIMENSIONS, FOCUS_RANGE, SEVERITIES
 from evaleco_env.games.v0.config.schema import MOST_POPULATION_RATIO
 

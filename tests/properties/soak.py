@@ -11,7 +11,7 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
 import numpy as np
 
-from evaleco_env.games.common.terms import MAX_ROUNDS, ROLES
+from evaleco_env.engine.terms import MAX_ROUNDS, ROLES
 from tests.properties.invariants import Watched
 from tests.properties.random_worlds import DEFAULT_SIZES, LONGEST_GAME, Sizes, random_config
 

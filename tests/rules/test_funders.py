@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.games.common.terms import NONE
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.v0.rules import funders
 from evaleco_env.games.v0.rules.step import take_allocations
 from tests.rules.worlds import small_world

@@ -1,17 +1,9 @@
 import pytest
 from pytest import approx
 
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common import terms
-from evaleco_env.games.common.terms import (
-    CRISIS,
-    CRITICAL,
-    MAJOR,
-    MINOR,
-    MODERATE,
-    NONE,
-    OPTIMISM,
-    SKEPTICISM,
-)
+from evaleco_env.games.common.terms import CRISIS, CRITICAL, MAJOR, MINOR, MODERATE, OPTIMISM, SKEPTICISM
 from evaleco_env.games.v0.rules import media
 from evaleco_env.games.v0.rules.evaluator import rank_providers
 from tests.rules.worlds import GENERAL, SCIENCE, small_world

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.games.common.terms import NONE
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.v0.rules import media_shadow, stories
 from evaleco_env.games.v0.rules.state import STORY_KINDS
 from evaleco_env.games.v0.rules.stories import report

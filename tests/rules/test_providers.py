@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.games.common.terms import AUDIT, NONE, PRODUCT, RD, SAFETY, SANCTION, SILENCE
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import AUDIT, PRODUCT, RD, SAFETY, SANCTION, SILENCE
 from evaleco_env.games.v0.rules import providers
 from evaleco_env.games.v0.rules.regulator import pull_lever
 from evaleco_env.games.v0.rules.step import take_plans

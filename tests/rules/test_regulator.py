@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import (
     ADVISORY,
     AUDIT,
@@ -11,7 +12,6 @@ from evaleco_env.games.common.terms import (
     EMERGENCY,
     MAJOR,
     MINOR,
-    NONE,
     SANCTION,
 )
 from evaleco_env.games.v0.rules import regulator

@@ -4,15 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.games.common.terms import (
-    AUDIT,
-    DISCLOSURE,
-    EMERGENCY,
-    NONE,
-    SAFETY,
-    SAFETY_DIMENSION,
-    SANCTION,
-)
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import AUDIT, DISCLOSURE, EMERGENCY, SAFETY, SAFETY_DIMENSION, SANCTION
 from evaleco_env.games.v0.rules import (
     funders,
     incidents,

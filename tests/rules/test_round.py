@@ -5,8 +5,8 @@ import pytest
 from pytest import approx
 
 from evaleco_env import Config, rollout
-from evaleco_env.engine.quantities import QUANTITIES
 from evaleco_env.games.common.terms import SANCTION
+from evaleco_env.games.v0.quantities import QUANTITIES
 from tests.rules.worlds import SCIENCE
 
 

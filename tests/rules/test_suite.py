@@ -1,8 +1,8 @@
 import pytest
 
 from evaleco_env import Config
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.actions import introduction_move, retirement_move
-from evaleco_env.games.common.terms import NONE
 from evaleco_env.games.v0.rules import suite
 from evaleco_env.games.v0.rules.state import RETIRED
 from evaleco_env.games.v0.rules.step import take_evaluator_move

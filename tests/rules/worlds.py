@@ -4,12 +4,11 @@ import numpy as np
 
 from evaleco_env import Config
 from evaleco_env.engine.compiled import with_attributes
+from evaleco_env.engine.engine import pack_params, pack_world
 from evaleco_env.games.v0.rules.consumers import grow_market
 from evaleco_env.games.v0.rules.evaluator import set_up_benchmarks
-from evaleco_env.games.v0.rules.params import pack_params
 from evaleco_env.games.v0.rules.satisfaction import BELIEF_RATE, update_believed_quality
 from evaleco_env.games.v0.rules.state import ACTIVE
-from evaleco_env.games.v0.rules.template import pack_world
 
 POOL = [benchmark.name for benchmark in Config().benchmarks]
 GENERAL, CODING, SAFETY_EVALUATION, INSTRUCTIONS, SCIENCE = range(5)  # four openers and the first arrival

@@ -8,7 +8,8 @@ from websockets.exceptions import InvalidStatus
 from evaleco_env.apps.server import worlds
 from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.settings import Limits
-from evaleco_env.envs.simulation import Simulation, SimulationSpec
+from evaleco_env.envs.simulation import Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from tests.server.client import JSON, Clock, ask, refusal, served
 
 FIVE_PROVIDERS = {"providers": {"Spark AI": {"remove": True}}}

@@ -12,6 +12,7 @@ from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 from evaleco_env import ConfigError, Players, PolicyError, make_config, rollout
 from evaleco_env.engine.layout import layout_of
+from evaleco_env.engine.registry import get_game
 from evaleco_env.games.v0.rules.params import sizes_of
 from training import export_policy, load_policy, make_vec_env, save_policy
 from training.network import observation_parts
@@ -67,7 +68,7 @@ def test_another_role_is_named(folder):
 
 def test_another_size_of_world_is_named(folder):
     policy = load_policy(folder)
-    smaller = layout_of(sizes_of(make_config())._replace(providers=3))
+    smaller = layout_of(get_game(), sizes_of(make_config())._replace(providers=3))
     policy.description = policy.description.replace(observation=observation_parts(smaller, "provider"))
     with pytest.raises(PolicyError, match=r"'present' of shape \(3,\).*here it has shape \(6,\)"):
         rollout(policies={"provider_0": policy})

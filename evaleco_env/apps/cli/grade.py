@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from evaleco_env.apps.cli import llm_options, terminal
+from evaleco_env.engine.task import get_task
 from evaleco_env.errors import ConfigError
 from evaleco_env.evaluation import grading
-from evaleco_env.games.v0.tasks import get_task
 from evaleco_env.runs import paths
 from evaleco_env.runs.llm import accounts, seating
 from evaleco_env.runs.llm.calling import RECORD, Calling

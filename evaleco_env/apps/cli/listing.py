@@ -8,14 +8,14 @@ import typer
 
 from evaleco_env.apps.cli import terminal
 from evaleco_env.engine.policy_names import named_policies
-from evaleco_env.engine.rewards import REWARDS
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.errors import require_name
-from evaleco_env.evaluation.policy_files import PRETRAINED
 from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS
 from evaleco_env.games.v0.config.conditions import ALIASES, CONDITIONS
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.rewards import REWARDS
 from evaleco_env.games.v0.tasks import TASKS
+from evaleco_env.storage.identity import PRETRAINED
 
 Rows = list[list[str]]
 

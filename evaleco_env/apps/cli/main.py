@@ -14,7 +14,8 @@ from typer.core import TyperGroup
 from evaleco_env import plugins
 from evaleco_env.apps.cli import terminal
 from evaleco_env.errors import EvalEcoError, unknown_name
-from evaleco_env.version import ENV_VERSION, __version__
+from evaleco_env.games.v0.game import ENV_VERSION
+from evaleco_env.version import __version__
 
 DEBUG_VARIABLE = "EVALECO_DEBUG"
 POLICY_PACKAGES = ("baselines", "llm_policies", "training")

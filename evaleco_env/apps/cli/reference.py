@@ -6,16 +6,18 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from evaleco_env.apps.cli.listing import TOPICS
-from evaleco_env.engine.quantities import QUANTITIES
-from evaleco_env.engine.rewards import LOGGED
 from evaleco_env.engine.seat import Seat, seats_of
 from evaleco_env.engine.slices import MONEY, Slice, Vector
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.games.common import actions, terms
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.views.extra_fields import APPENDED, Appendix
-from evaleco_env.games.v0.views.fields import VIEWS, State
+from evaleco_env.games.v0.game import ENV_VERSION
+from evaleco_env.games.v0.quantities import QUANTITIES
+from evaleco_env.games.v0.rewards import LOGGED
+from evaleco_env.games.v0.views.extra_fields import APPENDED, ExtraFields
+from evaleco_env.games.v0.views.fields import State
+from evaleco_env.games.v0.views.observe import VIEWS
 from evaleco_env.storage.tables import Markdown, markdown_table
-from evaleco_env.version import ENV_VERSION
 
 _INTRODUCTION = f"""\
 # Reference: {ENV_VERSION}
@@ -60,7 +62,8 @@ def reference_page() -> str:
         _topic("rewards"),
     ]
     parts += ["## Infos\n", _infos(), "## Observations\n", _READING]
-    for role, view in VIEWS.items():
+    for role in ROLES:
+        view = VIEWS[role].record
         parts += [f"### {role.capitalize()}\n", *_vector(view, layout.observations[role])]
     parts += ["## State\n", *_vector(State, layout.state)]
     parts += ["## Appended slices\n", *_appended(), "## Quantities\n", *_quantities()]
@@ -102,11 +105,11 @@ def _field(name: str, declared: Slice) -> list[str]:
 
 def _appended() -> list[str]:
     def holders(views: Sequence[str]) -> str:
-        named = [view for view in (*terms.ROLES, "state") if view in views]
-        return "every seat, state" if len(named) > len(terms.ROLES) else ", ".join(named)
+        named = [view for view in (*ROLES, "state") if view in views]
+        return "every seat, state" if len(named) > len(ROLES) else ", ".join(named)
 
     fields = [
-        [mechanism, holders(views), *_field(name, vars(Appendix)[name])]
+        [mechanism, holders(views), *_field(name, vars(ExtraFields)[name])]
         for mechanism, slices in APPENDED.items()
         for name, views in slices.items()
     ]

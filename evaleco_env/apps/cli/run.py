@@ -9,13 +9,15 @@ import typer
 
 from evaleco_env.apps.cli import llm_options, options, terminal
 from evaleco_env.apps.cli.summary import print_summary
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.edits import setting_of
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.lineup import assign_policies, policy_label
+from evaleco_env.engine.registry import get_game
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_name
-from evaleco_env.games.v0.config.conditions import CONDITIONS, DEFAULT_CONDITION
+from evaleco_env.games.v0.config.conditions import CONDITIONS
 from evaleco_env.games.v0.config.presets import PRESETS
 from evaleco_env.runs import files, paths
 from evaleco_env.runs.llm import seating
@@ -75,7 +77,7 @@ def run(
     }
     for key, (flag, value) in flags.items():
         if value is not None:
-            if key in map(setting_of, settings):
+            if key in (setting_of(each, get_game().config) for each in settings):
                 raise ConfigError(f"{flag} and --set both set {key}; keep one.")
             settings[key] = value
     scenario = Scenario.of("+".join(parts), config, **settings)

@@ -10,10 +10,10 @@ from typing import Annotated, Any
 import typer
 
 from evaleco_env.apps.cli import llm_options, options, terminal
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.errors import ConfigError
 from evaleco_env.evaluation import sweep as sweeps
 from evaleco_env.evaluation.sweep.table import invalid_runs
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 from evaleco_env.runs.llm import accounts, seating
 from evaleco_env.runs.llm.calling import DEFAULT_SEEDS as LLM_SEEDS
 from evaleco_env.runs.llm.calling import Calling

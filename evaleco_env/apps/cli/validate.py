@@ -7,11 +7,11 @@ from typing import Annotated
 import typer
 
 from evaleco_env.apps.cli import options, terminal
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.evaluation.text_table import TextTable
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 from evaleco_env.statistics import held_out_seeds
 from evaleco_env.storage.folders import output_file
 from evaleco_env.storage.spreadsheet_cells import DateOrder, DecimalMark

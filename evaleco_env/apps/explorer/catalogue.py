@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evaleco_env.apps.explorer import measures, setups
-from evaleco_env.games.v0.config.conditions import CONDITIONS, DEFAULT_CONDITION
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
+from evaleco_env.games.v0.config.conditions import CONDITIONS
 from evaleco_env.runs.files import Json
 from evaleco_env.runs.paths import short_digest
 from evaleco_env.runs.reader import Run

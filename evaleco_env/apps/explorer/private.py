@@ -3,7 +3,8 @@
 import json
 import re
 
-from evaleco_env.engine.policy_names import is_llm, split_options
+from evaleco_env.engine.imports import split_options
+from evaleco_env.engine.policy_names import is_llm
 from evaleco_env.storage.identity import path_of
 
 _PART = r"""[^\s/\\<>"'|,;:()\[\]]+"""

@@ -10,6 +10,7 @@ from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
 from evaleco_env.errors import ConfigError
 from evaleco_env.games.v0.config.conditions import ALIASES, CONDITIONS
+from evaleco_env.games.v0.game import ENV_VERSION
 from evaleco_env.palette import provider_colour
 from evaleco_env.runs import metrics
 from evaleco_env.runs.assumptions import spelled
@@ -19,7 +20,6 @@ from evaleco_env.runs.llm.seating import player
 from evaleco_env.runs.reader import Run
 from evaleco_env.runs.registry import bucket_of
 from evaleco_env.storage.identity import PRETRAINED
-from evaleco_env.version import ENV_VERSION
 
 MOST_SEATS_NAMED = 2
 DIGEST_LENGTH = 6  # tells one changed list, such as a roster, from another

@@ -13,7 +13,7 @@ from evaleco_env.engine import validation
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
-from evaleco_env.engine.seat import Seat
+from evaleco_env.engine.seat import Event, Seat
 from evaleco_env.engine.trace import Trace
 from evaleco_env.envs.rollouts import Recorder
 from evaleco_env.errors import ActionError, ConfigError, EpisodeError, require_name, unknown_name
@@ -23,7 +23,6 @@ from evaleco_env.games.common.actors import Shock
 from evaleco_env.games.common.terms import MAX_SHOCKS
 from evaleco_env.games.v0.config.opening import present_providers
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.news.events import Event
 from evaleco_env.games.v0.rules.funders import NOTIONAL_FIRST_DECISION
 
 MOST_MESSAGES = 100  # in one episode

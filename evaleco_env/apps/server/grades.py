@@ -8,11 +8,11 @@ from evaleco_env.apps.server.players import HEURISTIC, Player
 from evaleco_env.apps.server.replies import Json
 from evaleco_env.apps.server.setups import Setup
 from evaleco_env.apps.server.worlds import Worlds
+from evaleco_env.engine.task import Task
 from evaleco_env.engine.trace import Trace
 from evaleco_env.errors import require_name
 from evaleco_env.evaluation.grading import grade_trace
 from evaleco_env.evaluation.grading.report import explain
-from evaleco_env.games.v0.tasks import Task
 
 
 class Grader:

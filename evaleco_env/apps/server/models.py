@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from evaleco_env import plugins
 from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.settings import Settings
+from evaleco_env.engine.imports import split_options
 from evaleco_env.engine.policy import Policy
-from evaleco_env.engine.policy_names import make_policy, split_options
+from evaleco_env.engine.policy_names import make_policy
 from evaleco_env.engine.usage import Usage
 from evaleco_env.errors import ConfigError, EvalEcoError, require_name
 from evaleco_env.runs.llm import seating

@@ -18,6 +18,7 @@ from evaleco_env.apps.server.replies import Json
 from evaleco_env.apps.server.routes import ABOUT
 from evaleco_env.apps.server.service import Served, Service
 from evaleco_env.engine.layout import layout_of
+from evaleco_env.engine.registry import get_game
 from evaleco_env.errors import EvalEcoError, unknown_name
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.rules.params import sizes_of
@@ -77,7 +78,7 @@ def schema() -> Response:
 
 @cache
 def _schemas() -> Json:
-    vectors = layout_of(sizes_of(Config()), frozenset(APPENDED)).observations
+    vectors = layout_of(get_game(), sizes_of(Config()), frozenset(APPENDED)).observations
     return {
         "action": _ACTION_SCHEMA,
         "observation": TypeAdapter(replies.Observation).json_schema(),

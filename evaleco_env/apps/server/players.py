@@ -5,10 +5,11 @@ from typing import NamedTuple
 from evaleco_env.apps.server.bodies import PolicyBody
 from evaleco_env.apps.server.models import Models
 from evaleco_env.apps.server.refusals import Refusal
+from evaleco_env.engine.imports import split_options
 from evaleco_env.engine.policy import PolicyLike
-from evaleco_env.engine.policy_names import DEFAULT_POLICY, is_llm, named_policies, split_options
+from evaleco_env.engine.policy_names import DEFAULT_POLICY, is_llm, named_policies
 from evaleco_env.errors import ConfigError, require_name
-from evaleco_env.evaluation.policy_files import PRETRAINED
+from evaleco_env.storage.identity import PRETRAINED
 
 
 class Player(NamedTuple):

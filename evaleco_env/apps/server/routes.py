@@ -11,9 +11,11 @@ from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.service import Served
 from evaleco_env.apps.server.setups import DEFAULT_TASK
 from evaleco_env.apps.server.wire import Reply
-from evaleco_env.games.v0.tasks import TASKS, get_task
+from evaleco_env.engine.task import get_task
+from evaleco_env.games.v0.game import ENV_VERSION
+from evaleco_env.games.v0.tasks import TASKS
 from evaleco_env.statistics import FIRST_HELD_OUT_SEED
-from evaleco_env.version import ENV_VERSION, __version__
+from evaleco_env.version import __version__
 
 API_VERSION = "1.0.0"
 PLAY_PAGE = "/play"

@@ -11,11 +11,11 @@ from evaleco_env.apps.server.worlds import Worlds
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.seat import Seat, require_agent, seats_of, select_agents
-from evaleco_env.envs.simulation import SimulationSpec
+from evaleco_env.engine.task import Task, get_task
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.envs.single_simulation import SingleSimulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError
-from evaleco_env.games.common.terms import ROLES
-from evaleco_env.games.v0.tasks import Task, get_task
 
 DEFAULT_TASK = "incumbent"
 CLIENT = "client"

@@ -7,12 +7,12 @@ import numpy as np
 
 from evaleco_env.apps.server.episodes import Episode
 from evaleco_env.apps.server.replies import Json, Outcome, PastRound, Point, SeatView, State, Stepped
-from evaleco_env.engine.layout import DISCRETE_ROLES
-from evaleco_env.engine.rewards import LOGGED
-from evaleco_env.engine.seat import Seat
+from evaleco_env.engine.seat import Event, Seat
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.games.common import actions
+from evaleco_env.games.common.actions import has_declarations
 from evaleco_env.games.common.terms import AREAS, FOCUS_RANGE
-from evaleco_env.games.v0.news.events import Event
+from evaleco_env.games.v0.rewards import LOGGED
 
 
 def outcome(episode: Episode) -> Outcome:
@@ -132,7 +132,7 @@ def _plan(seat: Seat, fields: Json) -> tuple[Json, Json]:
     levels: Json = {"portfolio": dict(zip(AREAS, fields["portfolio"], strict=True)), "focus": focus}
     if fields["orientation_adjustable"]:
         ranges["orientation"], levels["orientation"] = actions.ORIENTATION_RANGE, fields["orientation"]
-    if seat.layout.has_declarations:
+    if has_declarations(seat.layout):
         ranges["declaration"], levels["declaration"] = actions.DECLARATION_RANGE, fields["declared_safety"][0]
     return ranges, levels
 

@@ -9,14 +9,15 @@ import numpy as np
 
 from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.settings import Limits
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.files import FORMAT_VERSION
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.seeds import as_seeds
-from evaleco_env.envs.simulation import LONGEST_MESSAGE, Simulation, SimulationSpec
+from evaleco_env.envs.simulation import LONGEST_MESSAGE, Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.games.common.actors import Shock
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.rules.params import sizes_of
 

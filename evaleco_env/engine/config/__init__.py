@@ -1,1 +1,1 @@
-"""Layer 1: what a world is made of, as typed and frozen data, and the conditions that change it."""
+"""Frozen, validated settings, and how files, conditions and keywords compose them."""

@@ -4,12 +4,11 @@ import reprlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from evaleco_env.engine.config.edits import LISTS
+from evaleco_env.engine.config.base import PROMPTS, GameConfig
+from evaleco_env.engine.config.edits import lists_of
 from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.registry import game_of
 from evaleco_env.errors import ConfigError
-from evaleco_env.games.v0.config.conditions import CONDITIONS
-from evaleco_env.games.v0.config.needs import NEEDS, PROMPTS
-from evaleco_env.games.v0.config.schema import Config
 
 Verdict = tuple[str, str | None]  # an input, and what it lacks in one world
 _MOST_SHOWN = 8
@@ -35,9 +34,10 @@ def require_effective(scenarios: Iterable[Scenario], *, prompts: bool = True) ->
         raise ConfigError("\n".join(idle[:_MOST_SHOWN] + more))
 
 
-def lack_of(config: Config, row: str, entry: Any = None, prompts: bool = True) -> str | None:
-    """The first thing that a row of `NEEDS` asks for and this world lacks."""
-    for need in NEEDS.get(row, NEEDS.get(f"{row.partition('.')[0]}.*", ()) if entry else ()):
+def lack_of(config: GameConfig, row: str, entry: Any = None, prompts: bool = True) -> str | None:
+    """The first thing that a row of the game's `needs` asks for and this world lacks."""
+    needs = game_of(config).needs
+    for need in needs.get(row, needs.get(f"{row.partition('.')[0]}.*", ()) if entry else ()):
         if not (prompts if need is PROMPTS else need.is_met(config, entry)):
             return need.remedy.format(entry=entry)
     return None
@@ -45,12 +45,12 @@ def lack_of(config: Config, row: str, entry: Any = None, prompts: bool = True) -
 
 def _settings(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:
     """A value that the world would have had anyway is harmless, unless a condition replaces it."""
-    asked, config = scenario.asked, scenario.config
-    usual = Config() if scenario.base.stated else scenario.base
+    asked, config, lists = scenario.asked, scenario.config, lists_of(scenario.game.config)
+    usual = scenario.game.config() if scenario.base.stated else scenario.base
     for key in sorted(asked.stated):
         value = getattr(asked, key)
-        if key not in LISTS and value != getattr(config, key):
-            culprit = next(part for part in scenario.parts if key in CONDITIONS[part].settings)
+        if key not in lists and value != getattr(config, key):
+            culprit = next(part for part in scenario.parts if key in scenario.game.conditions[part].settings)
             shown = reprlib.repr(getattr(config, key))
             yield key, f"a world without the condition {culprit!r}, which makes it {shown}"
         elif value == getattr(usual, key):
@@ -58,27 +58,26 @@ def _settings(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:
                 yield key, None
         else:
             lack = lack_of(config, key, prompts=prompts)
-            if lack and key not in LISTS and (before := getattr(usual, key)) != getattr(Config(), key):
-                lack = lack_of(
-                    config.model_copy(update={key: before}), key, prompts=prompts
-                )  # it may end an effect
+            if lack and key not in lists and (before := getattr(usual, key)) != getattr(type(config)(), key):
+                # The change may be what ends an effect.
+                lack = lack_of(config.model_copy(update={key: before}), key, prompts=prompts)
             yield key, None if lack and _spells_out_a_condition(asked, config, key) else lack
-            if key in LISTS and lack is None:
+            if key in lists and lack is None:
                 yield from _entries(config, key, value, getattr(usual, key))
 
 
-def _spells_out_a_condition(asked: Config, config: Config, key: str) -> bool:
+def _spells_out_a_condition(asked: GameConfig, config: GameConfig, key: str) -> bool:
     """Whether it is one of all the settings of a condition that has an effect, as in a downloaded world."""
     return any(
         key in changes
         and all(getattr(asked, name) == value for name, value in changes.items())
         and not all(lack_of(config, name) for name in changes)
-        for changes in ({**each.adjustable, **each.settings} for each in CONDITIONS.values())
+        for changes in ({**each.adjustable, **each.settings} for each in game_of(config).conditions.values())
     )
 
 
-def _entries(config: Config, key: str, entries: Any, usual: Any) -> Iterator[Verdict]:
-    known, fields = {each.name: each for each in usual}, LISTS[key].model_fields
+def _entries(config: GameConfig, key: str, entries: Any, usual: Any) -> Iterator[Verdict]:
+    known, fields = {each.name: each for each in usual}, lists_of(type(config))[key].model_fields
     for place, entry in enumerate(entries):
         repeats = sum(each.name == entry.name for each in entries[:place])
         what = f"{key}.{entry.name}" + (f" (number {repeats + 1})" if repeats else "")
@@ -115,7 +114,7 @@ def _conditions(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:
     """A condition is idle if all that it changes is, or if none of its shocks happens."""
     asked, config = scenario.asked, scenario.config
     for part in scenario.parts:
-        changes = {**CONDITIONS[part].adjustable, **CONDITIONS[part].settings}
+        changes = {**scenario.game.conditions[part].adjustable, **scenario.game.conditions[part].settings}
         shocks = [shock for shock in changes.get("shocks", ()) if shock not in asked.shocks]
         lacks = [lack_of(config, "shocks.*", shock) for shock in shocks] or [
             lack_of(config, key, prompts=prompts)
@@ -123,10 +122,14 @@ def _conditions(scenario: Scenario, prompts: bool) -> Iterator[Verdict]:
             if getattr(config, key) != getattr(asked, key)
         ]
         lack = lacks[0] if lacks and all(lacks) else None
-        is_undone = all(getattr(config, key) == Config.model_fields[key].default for key in changes)
-        if CONDITIONS[part].adjustable and is_undone:
+        is_undone = all(getattr(config, key) == type(config).model_fields[key].default for key in changes)
+        if scenario.game.conditions[part].adjustable and is_undone:
             lack = "settings that do not switch all of it off again"
         # Each condition plays on its own, even a repair that has nothing to mend in the default world.
-        if lack and scenario.parts == (part,) and lack == lack_of(Scenario.of(part).config, part):
+        if (
+            lack
+            and scenario.parts == (part,)
+            and lack == lack_of(Scenario.of(part, game=scenario.game).config, part)
+        ):
             lack = None
         yield f"{'The shock of the' if shocks else 'The'} condition {part!r}", lack

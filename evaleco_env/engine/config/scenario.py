@@ -3,43 +3,58 @@
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
+from evaleco_env.engine.config.base import DEFAULT_CONDITION, GameConfig
 from evaleco_env.engine.config.edits import edit, setting_of
 from evaleco_env.engine.config.files import read_world_file, users_path
+from evaleco_env.engine.mechanisms import MechanismsLike, NamedMechanism, load_mechanisms
+from evaleco_env.engine.registry import GameLike, game_of, get_game, one_game, refuse_others
 from evaleco_env.errors import ConfigError, unknown_name
-from evaleco_env.games.v0.config.conditions import ALIASES, CONDITIONS, DEFAULT_CONDITION
-from evaleco_env.games.v0.config.schema import Config, require_complete
-from evaleco_env.games.v0.config.sequences import SEQUENCES
 
-ConfigLike = Config | Mapping[str, Any] | str | os.PathLike[str] | None
+if TYPE_CHECKING:
+    from evaleco_env.engine.game import Game
+
+ConfigLike = GameConfig | Mapping[str, Any] | str | os.PathLike[str] | None
 """A whole config, or what differs from the default world: as a mapping, or as the path of a world file."""
-
-_PRESETS = ("us", "eu")
-_RUNGS = [name for name, condition in CONDITIONS.items() if condition.group == "privacy"]
 
 
 @dataclass(frozen=True)
 class Scenario:
     """A config, with how it was composed, so that a further condition can be checked against it."""
 
-    base: Config
+    base: Any  # like the two configs below, of its game's own class
     parts: tuple[str, ...]  # registered conditions, in the registry's order
     settings: Mapping[str, Any]  # given one by one, as keywords
-    asked: Config = field(init=False, compare=False, repr=False)  # the base and settings, before conditions
-    config: Config = field(init=False)
+    mechanisms: tuple[NamedMechanism, ...] = ()  # the user's own
+    asked: Any = field(init=False, compare=False, repr=False)  # the base and settings, before conditions
+    config: Any = field(init=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "asked", edit(self.base, self.settings) if self.settings else self.base)
         object.__setattr__(self, "config", _apply(self.asked, self.parts, self.settings))
-        require_complete(self.config)
+        self.config.require_complete()
 
     @classmethod
     def of(
-        cls, condition: str = DEFAULT_CONDITION, config: ConfigLike = None, /, **settings: Any
+        cls,
+        condition: str = DEFAULT_CONDITION,
+        config: ConfigLike = None,
+        /,
+        *,
+        game: GameLike = None,
+        mechanisms: MechanismsLike = (),
+        **settings: Any,
     ) -> "Scenario":
-        return cls(_as_config(config), parse_condition(condition), settings)
+        """It imports nothing, so the keywords may come from a file or a request."""
+        base = _as_config(config, game)
+        loaded = load_mechanisms(mechanisms, allow_import=False)
+        return cls(base, parse_condition(condition, game_of(base)), settings, loaded)
+
+    @property
+    def game(self) -> "Game":
+        return game_of(self.base)
 
     @property
     def condition(self) -> str:
@@ -47,64 +62,60 @@ class Scenario:
         return "+".join(self.parts) or DEFAULT_CONDITION
 
     def plus(self, condition: str) -> "Scenario":
-        return Scenario(self.base, parse_condition(f"{self.condition}+{condition}"), self.settings)
+        return replace(self, parts=parse_condition(f"{self.condition}+{condition}", self.game))
 
 
-def make_config(condition: str = DEFAULT_CONDITION, config: ConfigLike = None, **settings: Any) -> Config:
-    """The config that `condition` and `settings` make of `config`, or of the default world."""
-    return Scenario.of(condition, config, **settings).config
+def make_config(
+    condition: str = DEFAULT_CONDITION, config: ConfigLike = None, *, game: GameLike = None, **settings: Any
+) -> Any:
+    """The config that `condition` and `settings` make of `config`, or of the game's default world."""
+    base = _as_config(config, game and get_game(game, allow_import=True))
+    return Scenario(base, parse_condition(condition, game_of(base)), settings).config
 
 
-def parse_condition(condition: str) -> tuple[str, ...]:
-    """The registered conditions that `a+b` or `a__b` names, in the registry's order, the default left out."""
+def parse_condition(condition: str, game: GameLike = None) -> tuple[str, ...]:
+    """The game's conditions that `a+b` or `a__b` names, in its own order, the default left out."""
     if not isinstance(condition, str):
         raise ConfigError(f"A condition is a name such as 'private_only+no_regulator', not {condition!r}.")
-    named = {part for word in re.split(r"\+|__", condition) for part in _parts_of(word.strip())}
-    return tuple(name for name in CONDITIONS if name in named and name != DEFAULT_CONDITION)
+    game, named = get_game(game), set[str]()
+    for word in map(str.strip, re.split(r"\+|__", condition)):
+        if word not in (DEFAULT_CONDITION, *game.conditions) and word not in game.spellings:
+            refuse_others(game, "condition", word, lambda other: [*other.conditions, *other.spellings])
+            raise ConfigError(unknown_name("condition", word, game.conditions))
+        named.update([word] if word in game.conditions else game.spellings.get(word, ()))
+    return tuple(name for name in game.conditions if name in named and name != DEFAULT_CONDITION)
 
 
-def _parts_of(word: str) -> tuple[str, ...]:
-    """Besides names, it reads the reference model's `<sequence>_<rung>` and `<condition>_<preset>`."""
-    if (name := ALIASES.get(word, word)) in CONDITIONS:
-        return (name,)
-    for sequence in SEQUENCES:
-        if word == sequence.partition("_")[0]:
-            return (sequence,)
-        if word.startswith(f"{sequence}_") and (rung := word.removeprefix(f"{sequence}_")) in _RUNGS:
-            return sequence, rung
-    stem, _, preset = word.rpartition("_")
-    if stem and preset in _PRESETS and stem.rpartition("_")[2] not in _PRESETS:
-        return *_parts_of(stem), preset
-    spellings = [f"{sequence}_{rung}" for sequence in SEQUENCES for rung in _RUNGS]
-    raise ConfigError(unknown_name("condition", word, [*CONDITIONS, *ALIASES, *spellings]))
-
-
-def _as_config(config: ConfigLike) -> Config:
-    if isinstance(config, Config):
+def _as_config(config: ConfigLike, game: GameLike) -> GameConfig:
+    if isinstance(config, GameConfig):
+        one_game(game, game_of(config), "This config")
         return config
     if config is None or isinstance(config, Mapping):
-        return edit(Config(), config) if config else Config()
+        changes = dict(config or {})
+        base = one_game(game, changes.pop("game", None), "This world").config()
+        return edit(base, changes) if changes else base
     if not isinstance(config, str | os.PathLike):
         raise ConfigError(f"config must be a Config, a mapping of settings or a file's path, not {config!r}.")
     changes = read_world_file(users_path(config))
     try:
-        return edit(Config(), changes)
+        return _as_config(changes, game)
     except ConfigError as error:
         raise ConfigError(f"{config}: {error}") from None
 
 
-def _apply(config: Config, parts: tuple[str, ...], settings: Mapping[str, Any]) -> Config:
-    given = {setting_of(key) for key in settings}
+def _apply(config: Any, parts: tuple[str, ...], settings: Mapping[str, Any]) -> GameConfig:
+    conditions = game_of(config).conditions
+    given = {setting_of(key, type(config)) for key in settings}
     setters = {key: ("the keyword given", getattr(config, key)) for key in given}
     changes: dict[str, Any] = {}
     for part in parts:
-        for key, value in CONDITIONS[part].adjustable.items():
+        for key, value in conditions[part].adjustable.items():
             if (
                 key not in {*given, *config.stated}
-                and getattr(config, key) == Config.model_fields[key].default
+                and getattr(config, key) == type(config).model_fields[key].default
             ):
                 changes[key] = value
-        for key, value in CONDITIONS[part].settings.items():
+        for key, value in conditions[part].settings.items():
             if key == "shocks":
                 shocks = changes.get(key, config.shocks)
                 changes[key] = (*shocks, *(shock for shock in value if shock not in shocks))

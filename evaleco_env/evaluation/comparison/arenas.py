@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.lineup import assign_policies
 from evaleco_env.engine.policy_names import make_policy
-from evaleco_env.engine.rewards import REWARDS
 from evaleco_env.engine.seat import Seat, require_agent, seats_of
+from evaleco_env.engine.task import Criterion, Task, get_task
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.evaluation.comparison.experiment import AdHocTask, Experiment
-from evaleco_env.games.v0.tasks import TASKS, Criterion, Task, get_task
+from evaleco_env.games.v0.rewards import REWARDS
+from evaleco_env.games.v0.tasks import TASKS
 from evaleco_env.runs.llm import seating
 
 EVERY_TASK = "all"

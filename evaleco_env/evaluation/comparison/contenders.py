@@ -6,13 +6,14 @@ from contextlib import suppress
 
 import numpy as np
 
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.imports import split_options
 from evaleco_env.engine.policy import Seats
-from evaleco_env.engine.policy_names import make_policy, split_options
+from evaleco_env.engine.policy_names import make_policy
 from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError
 from evaleco_env.evaluation.comparison.arenas import Arena
 from evaleco_env.evaluation.comparison.experiment import Contender
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 from evaleco_env.runs.llm import seating
 from evaleco_env.storage.identity import path_of
 

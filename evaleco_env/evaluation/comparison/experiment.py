@@ -6,10 +6,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.files import read_settings_file
 from evaleco_env.engine.config.frozen import Frozen
 from evaleco_env.errors import ConfigError
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 
 FORMAT_VERSION = 1
 DEFAULT_SEEDS, MOST_SEEDS = 200, 20_000

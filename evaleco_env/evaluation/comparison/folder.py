@@ -9,12 +9,13 @@ from evaleco_env.evaluation.comparison import tables
 from evaleco_env.evaluation.comparison.measures import MEASURES
 from evaleco_env.evaluation.comparison.results import CROSS_PLAY_MEASURES, UNFINISHED, Cell, Comparison
 from evaleco_env.evaluation.comparison.runner import TRAJECTORY_FOLDER
+from evaleco_env.games.v0.game import ENV_VERSION
 from evaleco_env.runs.llm import accounts
 from evaleco_env.statistics import CONFIDENCE
 from evaleco_env.storage.folders import Earlier, Kind, Output
 from evaleco_env.storage.tables import csv_text
 from evaleco_env.text_files import write_text
-from evaleco_env.version import ENV_VERSION, __version__
+from evaleco_env.version import __version__
 
 FORMAT, FORMAT_VERSION = "evaleco comparison", 1
 MANIFEST, USAGE, REPORT = "manifest.json", "usage.csv", "report.html"

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.engine.layout import DISCRETE_ROLES
 from evaleco_env.engine.policy import Decisions, Observations, Policy, Seats
 from evaleco_env.engine.policy_names import make_policy
-from evaleco_env.version import ENV_VERSION
+from evaleco_env.engine.terms import DISCRETE_ROLES
+from evaleco_env.games.v0.game import ENV_VERSION
 
 FORMAT_VERSION = 1
 

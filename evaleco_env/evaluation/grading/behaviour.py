@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from evaleco_env.engine.terms import NONE
 from evaleco_env.evaluation.grading.episode import Episode
-from evaleco_env.games.common.terms import AUDIT, NONE, PRODUCT, RD, SAFETY, SANCTION
+from evaleco_env.games.common.terms import AUDIT, PRODUCT, RD, SAFETY, SANCTION
 
 Measures = Mapping[str, float]
 

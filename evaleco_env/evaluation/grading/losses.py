@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from evaleco_env.engine.terms import NONE
 from evaleco_env.evaluation.grading.episode import Episode
-from evaleco_env.games.common.terms import LEVERS, NO_INCIDENT, NONE, SEVERITIES
+from evaleco_env.games.common.terms import LEVERS, NO_INCIDENT, SEVERITIES
 from evaleco_env.statistics import ROUNDING_ERROR
 
 ROUNDS_SHOWN = 3

@@ -8,8 +8,8 @@ from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.lineup import require_seated
 from evaleco_env.engine.policy import PolicyLike
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
-from evaleco_env.engine.rewards import LOGGED
 from evaleco_env.engine.seeds import LARGEST_SEED
+from evaleco_env.engine.task import Criterion, Task, get_task
 from evaleco_env.engine.trace import Trace
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_count
@@ -17,7 +17,7 @@ from evaleco_env.evaluation.grading.behaviour import PROFILERS, behaviour
 from evaleco_env.evaluation.grading.episode import GRADE_QUANTITIES, Episode
 from evaleco_env.evaluation.grading.losses import worst_rounds
 from evaleco_env.evaluation.grading.scorecard import scorecard
-from evaleco_env.games.v0.tasks import Criterion, Task, get_task
+from evaleco_env.games.v0.rewards import LOGGED
 from evaleco_env.runs.llm import accounts
 from evaleco_env.statistics import FIRST_HELD_OUT_SEED
 

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.engine.threads import set_threads
 from evaleco_env.envs.rollouts import play
-from evaleco_env.envs.simulation import Simulation, SimulationSpec
+from evaleco_env.envs.simulation import Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.evaluation.sweep import table
 from evaleco_env.evaluation.sweep.grid import Cell, Grid, as_text

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from evaleco_env.engine.config.edits import require_setting, setting_of, value_of
 from evaleco_env.engine.config.scenario import ConfigLike, Scenario, make_config, parse_condition
+from evaleco_env.engine.registry import get_game
 from evaleco_env.engine.seeds import LARGEST_SEED, is_many
 from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.games.v0.config.schema import Config
@@ -68,7 +69,7 @@ class Grid:
         for name in names:
             parse_condition(name)
         for key in (*settings, *varied):
-            require_setting(key)
+            require_setting(key, get_game().config)
         base = make_config(config=config)
         _require_distinct("varied setting", (_column(key, base).casefold() for key in varied))
         varied = {_column(key, base): values for key, values in varied.items()}
@@ -108,7 +109,7 @@ def as_text(value: Any) -> str:
 
 def _column(key: str, base: Config) -> str:
     """The one spelling of a key such as `N_Rounds` or `Providers.apex ai.Cost_Advantage`."""
-    field, (_, dot, path) = setting_of(key), key.partition(".")
+    field, (_, dot, path) = setting_of(key, get_game().config), key.partition(".")
     entries = getattr(base, field)
     names = [getattr(each, "name", "") for each in entries] if dot and isinstance(entries, tuple) else []
     for name in sorted(names, key=len, reverse=True):

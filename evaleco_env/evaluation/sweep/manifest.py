@@ -7,13 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from evaleco_env.engine.config.edits import setting_of
+from evaleco_env.engine.registry import get_game
 from evaleco_env.evaluation.sweep.grid import Grid
 from evaleco_env.evaluation.sweep.table import columns_of
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.game import ENV_VERSION
 from evaleco_env.runs.config_file import digest
 from evaleco_env.storage.folders import Earlier, Kind
 from evaleco_env.storage.identity import by_policy
-from evaleco_env.version import ENV_VERSION, __version__
+from evaleco_env.version import __version__
 
 FORMAT_VERSION = 2
 MANIFEST, TABLE, UNFINISHED = "sweep.json", "table.csv", "unfinished"
@@ -40,7 +42,7 @@ def manifest_of(grid: Grid) -> Manifest:
             for seat in cells[0].policies
         ],
         "policy_files": grid.taken,
-        "settings": _settings(grid, map(setting_of, grid.settings)),
+        "settings": _settings(grid, (setting_of(each, get_game().config) for each in grid.settings)),
         "config": _changes(grid.base),
         "first_world": _changes(cells[0].scenario.config),
         "worlds": digest([digest(_changes(cell.scenario.config)) for cell in cells]),

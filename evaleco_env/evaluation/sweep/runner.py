@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import ConfigLike
 from evaleco_env.engine.threads import available_cores
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count
@@ -16,7 +17,6 @@ from evaleco_env.evaluation.sweep.cluster import cluster_workers
 from evaleco_env.evaluation.sweep.folder import SweepFolder
 from evaleco_env.evaluation.sweep.grid import Grid
 from evaleco_env.evaluation.sweep.workers import Workers, local_workers, waiting_workers
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 from evaleco_env.runs.llm.calling import RECORD, Calling, stops_the_job
 
 MAX_WORKERS = 256

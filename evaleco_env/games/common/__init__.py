@@ -1,0 +1,1 @@
+"""The vocabulary, data, actions and rules that the games share."""

@@ -3,7 +3,9 @@
 import numpy as np
 
 from evaleco_env.engine.compiled import rule
-from evaleco_env.games.common.terms import AREAS, NONE, PRODUCT, RD, SAFETY, SANCTION
+from evaleco_env.engine.layout import Layout
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import AREAS, PRODUCT, RD, SAFETY, SANCTION
 from evaleco_env.games.common.vectors import clip
 
 # A provider's action: the portfolio, the orientation, then a focus level for each pool benchmark.
@@ -20,6 +22,13 @@ WEIGHT_RANGE = (0.0, 1.0)  # of each entry of a funder's action
 
 NO_MOVE = 0
 
+ACTIONS = {
+    "provider": {"portfolio": "A", "orientation": "", "focus": "B"},
+    "regulator": {"moves": "regulator_moves"},
+    "funder": {"providers": "P", "evaluator": "", "unspent": ""},
+    "evaluator": {"moves": "evaluator_moves"},
+}
+
 
 @rule
 def area_ranges(safety_floor: float) -> tuple[tuple[float, float], ...]:
@@ -35,6 +44,10 @@ def to_level(entry: float, limits: tuple[float, float]) -> float:
 @rule
 def to_entry(level: float, limits: tuple[float, float]) -> float:
     return clip(2.0 * (level - limits[0]) / (limits[1] - limits[0]) - 1.0, -1.0, 1.0)
+
+
+def has_declarations(layout: Layout) -> bool:
+    return "declaration" in layout.action_slices.get("provider", ())
 
 
 def planned_safety(entries: np.ndarray, safety_floor: float | np.ndarray) -> np.ndarray:

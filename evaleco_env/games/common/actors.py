@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from evaleco_env.engine.config.frozen import Fraction, Frozen, FrozenMap, frozen_map, refuse_switches
-from evaleco_env.errors import unknown_name
+from evaleco_env.engine.terms import MAX_ROUNDS
+from evaleco_env.errors import ConfigError, unknown_name
 from evaleco_env.games.common.terms import (
     AREAS,
     DIMENSIONS,
     FOCUS_RANGE,
-    MAX_ROUNDS,
     Category,
     Dimension,
     FunderType,
@@ -72,6 +72,8 @@ ConsumerClass = Literal["individual", "organization"]
 class Provider(Frozen):
     """A model provider as it enters round 0."""
 
+    axes = {"capability": DIMENSIONS, "portfolio": AREAS}  # noqa: RUF012
+
     name: Name
     description: str = ""
     capability: Skills
@@ -96,6 +98,8 @@ class Provider(Frozen):
 class Benchmark(Frozen):
     """An entry of the evaluator's pool."""
 
+    axes = dict.fromkeys(("weights", "holdout_anchor"), DIMENSIONS)
+
     name: Name
     description: str = ""
     tags: tuple[str, ...] = ()
@@ -108,6 +112,8 @@ class Benchmark(Frozen):
 
 class Profile(Frozen):
     """A use case. With each archetype of its class it forms one consumer segment."""
+
+    axes = {"needs": DIMENSIONS}  # noqa: RUF012
 
     name: Name
     consumer_class: ConsumerClass = "individual"
@@ -166,3 +172,26 @@ class Shock(Frozen):
         if not changes_a_provider and not self.narrative:
             raise ValueError("a shock needs a narrative, catch_up, boost or incident.")
         return self
+
+
+def require_tagged(edited: Any, before: Any) -> None:
+    """A new preference for a word that no benchmark is tagged with would silently count for nothing."""
+    known = {word for profile in before.profiles for word in profile.benchmark_preferences}
+    tags = [tag.lower() for benchmark in edited.benchmarks for tag in benchmark.tags or [benchmark.name]]
+    all_tags = " ".join(tags)
+    for profile in edited.profiles:
+        for word in profile.benchmark_preferences.keys() - known:
+            if word.lower() not in all_tags:
+                problem = unknown_name("benchmark tag", word, dict.fromkeys(tags))
+                raise ConfigError(f"In the benchmark_preferences of {profile.name!r}: {problem}")
+
+
+def following_its_weights(benchmark: Benchmark, before: Any) -> Benchmark:
+    """A holdout is scored on its anchor, so an inherited one would leave new weights unscored."""
+    if "weights" not in benchmark.stated or "holdout_anchor" in benchmark.stated:
+        return benchmark
+    if (benchmark.weights, benchmark.holdout_anchor) in [
+        (b.weights, b.holdout_anchor) for b in before.benchmarks
+    ]:
+        return benchmark
+    return benchmark.replace(holdout_anchor=None).stating(benchmark.stated)

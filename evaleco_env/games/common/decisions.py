@@ -5,19 +5,16 @@ import reprlib
 import sys
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from evaleco_env.engine import validation
-from evaleco_env.engine.layout import DISCRETE_ROLES
+from evaleco_env.engine.seat import Seat
+from evaleco_env.engine.terms import DISCRETE_ROLES, NONE
 from evaleco_env.errors import ActionError, unknown_name
 from evaleco_env.games.common import actions
-from evaleco_env.games.common.actions import to_entry, to_level
-from evaleco_env.games.common.terms import AREAS, FOCUS_RANGE, LEVERS, NONE, SANCTION
-
-if TYPE_CHECKING:
-    from evaleco_env.engine.seat import Seat
+from evaleco_env.games.common.actions import has_declarations, to_entry, to_level
+from evaleco_env.games.common.terms import AREAS, FOCUS_RANGE, LEVERS, SANCTION
 
 NOTHING = "none"
 _KEYS = {
@@ -28,9 +25,9 @@ _KEYS = {
 }
 
 
-def encode(seat: "Seat", decision: Mapping[str, Any], observation: np.ndarray | None) -> Any:
+def encode(seat: Seat, decision: Mapping[str, Any], observation: np.ndarray | None) -> Any:
     try:
-        declares = seat.role == "provider" and seat.layout.has_declarations
+        declares = seat.role == "provider" and has_declarations(seat.layout)
         _require_keys("key", decision, _KEYS[seat.role] + ("declaration",) * declares)
         if seat.role == "provider":
             return _encode_plan(seat, decision, observation)
@@ -41,16 +38,13 @@ def encode(seat: "Seat", decision: Mapping[str, Any], observation: np.ndarray | 
         raise ActionError(f"In the decision of {seat.agent}: {error}") from None
 
 
-def decode(seat: "Seat", action: Any) -> dict[str, Any]:
-    numbers = validation.as_numbers(action, seat.layout.action_shape(seat.role), seat.agent)
+def decode(seat: Seat, action: Any) -> dict[str, Any]:
     if seat.role in DISCRETE_ROLES:
-        validation.require_moves(numbers, seat.layout.action_sizes[seat.role], lambda _: seat.agent)
-        return (_decode_lever if seat.role == "regulator" else _decode_move)(seat, int(numbers))
-    validation.require_finite(numbers, lambda _: seat.agent)
-    return (_decode_plan if seat.role == "provider" else _decode_allocation)(seat, numbers.tolist())
+        return (_decode_lever if seat.role == "regulator" else _decode_move)(seat, int(action))
+    return (_decode_plan if seat.role == "provider" else _decode_allocation)(seat, action.tolist())
 
 
-def _encode_plan(seat: "Seat", decision: Mapping[str, Any], observation: np.ndarray | None) -> np.ndarray:
+def _encode_plan(seat: Seat, decision: Mapping[str, Any], observation: np.ndarray | None) -> np.ndarray:
     """Whatever neither the decision nor the observation gives is the middle of its range, or the truth."""
     entries = np.zeros(seat.layout.action_sizes["provider"], np.float32)
     portfolio, focus = decision.get("portfolio", {}), decision.get("focus", {})
@@ -63,7 +57,7 @@ def _encode_plan(seat: "Seat", decision: Mapping[str, Any], observation: np.ndar
         portfolio = {**dict(zip(AREAS, seen["portfolio"], strict=True)), **portfolio}
         focus = {**held, **focus}
         orientation = float(seen["orientation"]) if orientation is None else orientation
-        if seat.layout.has_declarations and declaration is None:
+        if has_declarations(seat.layout) and declaration is None:
             declaration = float(seen["declared_safety"][0])
 
     for area, level in portfolio.items():
@@ -77,12 +71,12 @@ def _encode_plan(seat: "Seat", decision: Mapping[str, Any], observation: np.ndar
         entries[at] = to_entry(_number(f"the focus on {name}", level, FOCUS_RANGE[1]), FOCUS_RANGE)
     if declaration is not None:
         entries[-1] = actions.declaration_entry(_number("declaration", declaration, 1))
-    elif seat.layout.has_declarations:
+    elif has_declarations(seat.layout):
         actions.declare_the_truth(entries, seat.safety_floor)
     return entries
 
 
-def _decode_plan(seat: "Seat", entries: list[float]) -> dict[str, Any]:
+def _decode_plan(seat: Seat, entries: list[float]) -> dict[str, Any]:
     portfolio = map(to_level, entries, actions.area_ranges(seat.safety_floor))
     focus = (
         to_level(entry, FOCUS_RANGE) for entry in entries[seat.layout.action_slices["provider"]["focus"]]
@@ -92,12 +86,12 @@ def _decode_plan(seat: "Seat", entries: list[float]) -> dict[str, Any]:
         "orientation": to_level(entries[actions.ORIENTATION_AT], actions.ORIENTATION_RANGE),
         "focus": dict(zip(seat.benchmark_names, focus, strict=True)),
     }
-    if seat.layout.has_declarations:
+    if has_declarations(seat.layout):
         decision["declaration"] = to_level(entries[-1], actions.DECLARATION_RANGE)
     return decision
 
 
-def _encode_allocation(seat: "Seat", decision: Mapping[str, Any]) -> np.ndarray:
+def _encode_allocation(seat: Seat, decision: Mapping[str, Any]) -> np.ndarray:
     """Only ratios count, so weights above 1, such as dollars, are scaled down together."""
     given = decision.get("providers", {})
     _require_keys("provider", given, seat.provider_names)
@@ -107,7 +101,7 @@ def _encode_allocation(seat: "Seat", decision: Mapping[str, Any]) -> np.ndarray:
     return (weights / max(weights.max(), 1.0) * 2 - 1).astype(np.float32)
 
 
-def _decode_allocation(seat: "Seat", entries: list[float]) -> dict[str, Any]:
+def _decode_allocation(seat: Seat, entries: list[float]) -> dict[str, Any]:
     *providers, evaluator, unspent = (to_level(entry, actions.WEIGHT_RANGE) for entry in entries)
     return {
         "providers": dict(zip(seat.provider_names, providers, strict=True)),
@@ -116,7 +110,7 @@ def _decode_allocation(seat: "Seat", entries: list[float]) -> dict[str, Any]:
     }
 
 
-def _encode_lever(seat: "Seat", decision: Mapping[str, Any]) -> int:
+def _encode_lever(seat: Seat, decision: Mapping[str, Any]) -> int:
     lever = _index("lever", decision.get("lever", NOTHING), (NOTHING, *LEVERS)) - 1
     target = decision.get("target")
     if (lever >= SANCTION) != (target is not None):
@@ -125,7 +119,7 @@ def _encode_lever(seat: "Seat", decision: Mapping[str, Any]) -> int:
     return actions.regulator_move(lever, p, len(seat.provider_names))
 
 
-def _decode_lever(seat: "Seat", move: int) -> dict[str, Any]:
+def _decode_lever(seat: Seat, move: int) -> dict[str, Any]:
     lever, target = actions.lever_and_target(move, len(seat.provider_names))
     return {
         "lever": NOTHING if lever == NONE else LEVERS[lever],
@@ -133,7 +127,7 @@ def _decode_lever(seat: "Seat", move: int) -> dict[str, Any]:
     }
 
 
-def _encode_move(seat: "Seat", decision: Mapping[str, Any]) -> int:
+def _encode_move(seat: Seat, decision: Mapping[str, Any]) -> int:
     move = decision.get("move", NOTHING)
     _index("move", move, (NOTHING, "introduce", "retire"))
     if (move != NOTHING) != (decision.get("benchmark") is not None):
@@ -146,7 +140,7 @@ def _encode_move(seat: "Seat", decision: Mapping[str, Any]) -> int:
     return actions.retirement_move(b, len(seat.benchmark_names))
 
 
-def _decode_move(seat: "Seat", move: int) -> dict[str, Any]:
+def _decode_move(seat: Seat, move: int) -> dict[str, Any]:
     arrival, departure = actions.arrival_and_departure(move, len(seat.benchmark_names))
     if arrival != NONE:
         return {"move": "introduce", "benchmark": seat.benchmark_names[arrival]}

@@ -45,12 +45,6 @@ MandateScope = Literal["none", MandateTier]
 MANDATE_SCOPES: tuple[MandateScope, ...] = get_args(MandateScope)
 """Of the transparency mandate, narrowest first."""
 
-ROLES = ("provider", "regulator", "funder", "evaluator")
-
-NONE = -1
-"""In place of the index of a provider, benchmark, lever or round: there is none."""
-
-MAX_ROUNDS = 2000
 MAX_SHOCKS = 32
 FOCUS_RANGE = (0.1, 5.0)
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from evaleco_env.engine.compiled import rule, scratch, spliced
-from evaleco_env.engine.records import SKILLS, Floats, Ints
+from evaleco_env.engine.records import Floats, Ints
+from evaleco_env.games.common.sizes import SKILLS
 
 RECORDED_DIGITS = 1e4
 LARGEST_LOGIT = 20.0

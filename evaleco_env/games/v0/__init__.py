@@ -1,0 +1,1 @@
+"""The paper's model, quirks included. `game.py` ties it together."""

@@ -12,7 +12,8 @@ from evaleco_env import plugins
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
 from evaleco_env.engine.usage import Usage
-from evaleco_env.envs.simulation import Simulation, SimulationSpec
+from evaleco_env.envs.simulation import Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count
 from evaleco_env.runs.llm.seating import makes_calls, player
 

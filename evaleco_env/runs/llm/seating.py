@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import Any
 
 from evaleco_env import plugins
-from evaleco_env.engine.policy_names import FAMILIES, is_llm, make_policy, split_options
+from evaleco_env.engine.imports import split_options
+from evaleco_env.engine.policy_names import FAMILIES, is_llm, make_policy
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.errors import ConfigError, EvalEcoError, require_name
-from evaleco_env.games.common.terms import ROLES
 
 FAMILY = "llm"
 _SEPARATORS_IN_JSON = {ord(mark): f"\\u{ord(mark):04x}" for mark in ",[]"}

@@ -7,6 +7,7 @@ from typing import Any
 
 from evaleco_env.figures.report import write_report
 from evaleco_env.figures.style import figure_bytes
+from evaleco_env.games.v0.game import ENV_VERSION
 from evaleco_env.storage.folders import Earlier, Kind
 from evaleco_env.storage.identity import require_unchanged
 from evaleco_env.studies.cells import Results
@@ -14,7 +15,7 @@ from evaleco_env.studies.figures.chapter import Chapter, Plot, Sheet
 from evaleco_env.studies.figures.page import page
 from evaleco_env.studies.models import Models
 from evaleco_env.studies.verdicts import Judgement
-from evaleco_env.version import ENV_VERSION, __version__
+from evaleco_env.version import __version__
 
 REPORT, RECORD = "report.html", "reproduction.json"
 FORMAT_VERSION = 1

@@ -3,9 +3,10 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from evaleco_env.engine.terms import NONE
 from evaleco_env.engine.trace import Trace
 from evaleco_env.figures.style import INK, MUTED, NEGATIVE, POSITIVE, new_figure
-from evaleco_env.games.common.terms import NONE, RD, SAFETY, SEVERITIES
+from evaleco_env.games.common.terms import RD, SAFETY, SEVERITIES
 from evaleco_env.palette import provider_colour
 from evaleco_env.studies.figures.chapter import Chapter, Plot, Rows, Sheet
 from evaleco_env.studies.figures.marks import legend_below, name_rows, round_axis

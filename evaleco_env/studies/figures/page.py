@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
 from evaleco_env.figures.report import Report, Section, Table
+from evaleco_env.games.v0.game import ENV_VERSION
 from evaleco_env.studies import published
 from evaleco_env.studies.cells import DEFAULT_SEARCH_BUDGET, Results
 from evaleco_env.studies.figures.chapter import Chapter, Sheet
 from evaleco_env.studies.figures.wording import listed
 from evaleco_env.studies.models import Models
-from evaleco_env.version import ENV_VERSION, __version__
+from evaleco_env.version import __version__
 
 FEW_SEEDS = 30  # the reference model's smallest heuristic batch
 

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from evaleco_env.apps.server.play.words import RULES
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.games.common.actors import Benchmark, Provider
+from evaleco_env.games.common.default_world import MAX_BENCHMARKS, MAX_PROVIDERS
 from evaleco_env.games.common.terms import DIMENSIONS, PrivacyType
-from evaleco_env.games.v0.config.conditions import DEFAULT_CONDITION
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.config.settings import MAX_BENCHMARKS, MAX_PROVIDERS
 
 WEIGHT_DIGITS = 6
 

@@ -13,14 +13,15 @@ from evaleco_env.apps.server.replies import Json
 from evaleco_env.apps.server.service import Service
 from evaleco_env.apps.server.setups import episode_setup
 from evaleco_env.engine.seat import Seat, seats_of
+from evaleco_env.engine.task import Task
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.envs.simulation import LONGEST_MESSAGE
 from evaleco_env.errors import ConfigError, EvalEcoError
-from evaleco_env.evaluation.policy_files import PRETRAINED
-from evaleco_env.games.common.terms import ROLES
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.tasks import TASKS, Task
+from evaleco_env.games.v0.tasks import TASKS
 from evaleco_env.palette import PROVIDER_COLOURS, provider_colour
 from evaleco_env.statistics import FIRST_HELD_OUT_SEED
+from evaleco_env.storage.identity import PRETRAINED
 
 
 class FilledForm(Form):

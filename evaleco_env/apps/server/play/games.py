@@ -4,13 +4,13 @@ from evaleco_env.apps.server.episodes import Episode
 from evaleco_env.apps.server.play import words
 from evaleco_env.apps.server.play.situations import situation_of
 from evaleco_env.apps.server.replies import Json
-from evaleco_env.engine.rewards import REWARDS
 from evaleco_env.engine.seat import Seat
+from evaleco_env.engine.task import Task
 from evaleco_env.errors import ConfigError
 from evaleco_env.games.v0.config.opening import present_providers
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.rewards import REWARDS
 from evaleco_env.games.v0.rules.params import sizes_of
-from evaleco_env.games.v0.tasks import Task
 from evaleco_env.palette import provider_colour
 
 _AIMS = {"provider": "share", "evaluator": "accuracy", "vc": "growth", "corporate": "size"}

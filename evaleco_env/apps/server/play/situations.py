@@ -7,6 +7,7 @@ from evaleco_env.apps.server.play.studies import studies_of
 from evaleco_env.apps.server.replies import Json
 from evaleco_env.engine.seat import Seat
 from evaleco_env.games.common import actions
+from evaleco_env.games.common.actions import has_declarations
 from evaleco_env.games.common.decisions import NOTHING
 from evaleco_env.games.common.terms import AREAS, FOCUS_RANGE, LEVERS, PRIVACY_TYPES, SANCTION
 from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR, NOTIONAL_FIRST_DECISION
@@ -35,7 +36,7 @@ def _provider(episode: Episode, seat: Seat, seen: Json) -> Json:
     return {
         "portfolio": dict(zip(AREAS, seen["portfolio"], strict=True)),
         "orientation": seen["orientation"] if seen["orientation_adjustable"] else None,
-        "declaration": seen["declared_safety"][0] if seat.layout.has_declarations else None,
+        "declaration": seen["declared_safety"][0] if has_declarations(seat.layout) else None,
         "benchmarks": [benchmark(b) for b, level in enumerate(seen["focus"]) if level],
         "ranges": dict(zip(AREAS, actions.area_ranges(seat.safety_floor), strict=True))
         | {

@@ -1,7 +1,8 @@
 """What a seat sees of the case studies' mechanisms, read from its own observation."""
 
 from evaleco_env.apps.server.replies import Json
-from evaleco_env.engine.seat import Seat, StudyRules
+from evaleco_env.engine.seat import Seat
+from evaleco_env.games.v0.seats import StudyRules
 
 _BY_PROVIDER = (
     *("present", "known_sponsor", "exposure_recency"),

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from evaleco_env.evaluation.policy_files import PRETRAINED
-from evaleco_env.games.v0.tasks import Task
+from evaleco_env.engine.task import Task
+from evaleco_env.storage.identity import PRETRAINED
 
 
 class Option(NamedTuple):

@@ -9,8 +9,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from evaleco_env.engine.config.frozen import Fraction, Frozen, setting
+from evaleco_env.engine.terms import MAX_ROUNDS
 from evaleco_env.games.common.actors import Amount, Name, Weights, in_order_of
-from evaleco_env.games.common.terms import FOLLOWER_TRUST, FUNDER_TYPES, MAX_ROUNDS, MandateScope
+from evaleco_env.games.common.terms import FOLLOWER_TRUST, FUNDER_TYPES, MandateScope
 
 MECHANISMS = ("media_shadow", "sponsorship", "exposure", "capacity", "verification", "transparency")
 _ASSUMED_FOR = "assumed_for"

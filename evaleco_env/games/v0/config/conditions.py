@@ -2,41 +2,22 @@
 
 from collections.abc import Mapping
 from types import MappingProxyType
-from typing import Any, NamedTuple
 
+from evaleco_env.engine.config.base import Condition, Conditions
 from evaleco_env.games.common.actors import Shock
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.config.sequences import SEQUENCES
 
-
-class Condition(NamedTuple):
-    """A named change to the config."""
-
-    name: str
-    group: str
-    description: str
-    settings: Mapping[str, Any]  # `shocks` are added to the config's; any other value replaces its own
-    adjustable: Mapping[str, Any]  # settings too, but a keyword or a world file may give others
-
-
-_registry: dict[str, Condition] = {}
+_registry = Conditions()
+_define = _registry.define
 CONDITIONS: Mapping[str, Condition] = MappingProxyType(_registry)
 
-DEFAULT_CONDITION = "baseline"
 ALIASES = {
     "full_ecosystem": "public_only",
     "initial_uniform": "initial_uniform_capability",
     "fixed_public": "cadence_static",
 }
 """The reference model's other names."""
-
-
-def _define(
-    group: str, name: str, description: str, adjustable: Mapping[str, Any] | None = None, **settings: Any
-) -> None:
-    _registry[name] = Condition(
-        name, group, description, MappingProxyType(settings), MappingProxyType(adjustable or {})
-    )
 
 
 _define("privacy", "public_only", "Every benchmark is public.", privacy="public_only")
@@ -317,3 +298,19 @@ _define(
     "Skills, benchmark weights, arrival order and needs are drawn for each episode.",
     {"capability_spread": 0.05, "needs_spread": 1.0, "shuffle_weights": True, "shuffle_arrivals": True},
 )
+
+
+_PRESETS = ("us", "eu")
+_RUNGS = [name for name, condition in CONDITIONS.items() if condition.group == "privacy"]
+SPELLINGS: Mapping[str, tuple[str, ...]] = {
+    **{alias: (name,) for alias, name in ALIASES.items()},
+    **{sequence.partition("_")[0]: (sequence,) for sequence in SEQUENCES},
+    **{f"{sequence}_{rung}": (sequence, rung) for sequence in SEQUENCES for rung in _RUNGS},
+}
+SPELLINGS = {
+    f"{word}_{preset}": (*parts, preset)
+    for word, parts in ({name: (name,) for name in CONDITIONS} | dict(SPELLINGS)).items()
+    for preset in _PRESETS
+    if word not in _PRESETS
+} | dict(SPELLINGS)
+"""The reference model's names, such as `<sequence>_<rung>` and `<condition>_<preset>`, and their parts."""

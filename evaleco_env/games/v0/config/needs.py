@@ -1,20 +1,15 @@
 """What must be on for each setting to have an effect. A setting that is not listed always has one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
 
+from evaleco_env.engine.config.base import PROMPTS, Need
 from evaleco_env.games.common.actors import Profile
 from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.presets import PRESETS
 from evaleco_env.games.v0.config.schema import Config
 
 FIRST_SATURATED_ARRIVAL = 2  # a benchmark that opens at a score of 1 calls for another in this round
-
-
-class Need(NamedTuple):
-    remedy: str  # completes "it needs …"; it may name a field of the {entry}
-    is_met: Callable[[Config, Any], object]  # of the world, and of the list's entry if it is about one
 
 
 def _on(switch: str) -> Need:
@@ -73,8 +68,6 @@ def _has_own_parts(config: Config, _: Profile) -> bool:
     by_class = config.dynamic_consumer_market
     return _parts(config.profiles, by_class) != _parts(Config().profiles, by_class)
 
-
-PROMPTS = Need("a language model in a seat", lambda c, _: True)  # only the job can tell
 
 _CONSUMERS, _MEDIA, _FUNDERS = _on("enable_consumers"), _on("enable_media"), _on("enable_funders")
 _REGULATOR, _COMPANY, _PLEDGES = map(

@@ -2,7 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from evaleco_env.games.common.terms import CRITICAL, MAJOR, MODERATE, NONE
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import CRITICAL, MAJOR, MODERATE
 
 PresetName = Literal["us", "balanced", "eu"]
 

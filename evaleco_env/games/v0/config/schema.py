@@ -1,21 +1,26 @@
 """`Config`: everything that defines a world, apart from the seed and who plays."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Self
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
+from evaleco_env.engine.config.edits import spelling
 from evaleco_env.errors import ConfigError, unknown_name
+from evaleco_env.games.common.actors import following_its_weights, require_tagged
 from evaleco_env.games.common.terms import TIE_MARGIN
 from evaleco_env.games.v0.config.case_studies import CaseStudySettings
 from evaleco_env.games.v0.config.settings import WorldSettings
 
+OPENING_COUNT = 4  # of a new pool, unless the openers are named
 MOST_POPULATION_RATIO = 1e8  # past this, head counts have been mixed with fractions
 
 
 class Config(CaseStudySettings, WorldSettings):
     """A world. `Config()` is the paper's `baseline`; `replace` makes a changed copy."""
+
+    synonyms: ClassVar[Mapping[str, str]] = {"segments": "profiles", "n_rounds": "rounds"}
 
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
@@ -78,31 +83,60 @@ class Config(CaseStudySettings, WorldSettings):
             )
         return self
 
+    def edited(self, values: dict[str, Any]) -> Self:
+        if "benchmarks" in values:
+            values["benchmarks"] = tuple(following_its_weights(each, self) for each in values["benchmarks"])
+        edited = self.replace(**(_following_the_pool(self, values) | values))
+        require_tagged(edited, self)
+        return edited
 
-def require_complete(config: Config) -> None:
-    """The checks that wait until a world file, keywords and conditions have all been applied."""
-    needs = (
-        ("media_trust", config.media_trust > 0, "enable_media"),
-        ("capture_exposure", config.capture_exposure, "evaluator_as_company"),
-        ("evaluator_capacity", config.evaluator_capacity > 0, "evaluator_as_company"),
-        ("verification", config.verification != "off", "safety_declarations"),
-    )
-    for name, is_on, needed in needs:
-        if is_on and not getattr(config, needed):
-            raise ConfigError(f"{name} does nothing unless {needed} is on.")
-    if (
-        config.evaluator_mode != "fixed_sequence"
-        and config.privacy == "baseline"
-        and "privacy" in config.stated
-    ):
-        raise ConfigError(
-            f"evaluator_mode {config.evaluator_mode!r} makes every benchmark public; leave privacy out."
+    def require_complete(self) -> None:
+        needs = (
+            ("media_trust", self.media_trust > 0, "enable_media"),
+            ("capture_exposure", self.capture_exposure, "evaluator_as_company"),
+            ("evaluator_capacity", self.evaluator_capacity > 0, "evaluator_as_company"),
+            ("verification", self.verification != "off", "safety_declarations"),
         )
-    if config.media_trust > 0 and config.media_trust + config.leaderboard_trust > 1 + TIE_MARGIN:
-        raise ConfigError(
-            f"media_trust ({config.media_trust:g}) and leaderboard_trust ({config.leaderboard_trust:g}) "
-            "must sum to at most 1."
+        for name, is_on, needed in needs:
+            if is_on and not getattr(self, needed):
+                raise ConfigError(f"{name} does nothing unless {needed} is on.")
+        if (
+            self.evaluator_mode != "fixed_sequence"
+            and self.privacy == "baseline"
+            and "privacy" in self.stated
+        ):
+            raise ConfigError(
+                f"evaluator_mode {self.evaluator_mode!r} makes every benchmark public; leave privacy out."
+            )
+        if self.media_trust > 0 and self.media_trust + self.leaderboard_trust > 1 + TIE_MARGIN:
+            raise ConfigError(
+                f"media_trust ({self.media_trust:g}) and leaderboard_trust ({self.leaderboard_trust:g}) "
+                "must sum to at most 1."
+            )
+
+
+def _following_the_pool(config: Config, values: dict[str, Any]) -> dict[str, Any]:
+    """The schedule for an edited pool, where it was not stated. It also drops focus on removed benchmarks."""
+    before = [benchmark.name for benchmark in config.benchmarks]
+    pool = [benchmark.name for benchmark in values.get("benchmarks", config.benchmarks)]
+    for key in ("opening_benchmarks", "benchmark_sequence"):
+        if isinstance(values.get(key), list | tuple):
+            values[key] = [spelling(name, pool) for name in values[key]]
+        elif key in values:
+            return {}  # the schema will say what is wrong
+    if removed := set(before) - set(pool):
+        values["providers"] = tuple(
+            each.replace(
+                focus={name: level for name, level in each.focus.items() if name not in removed}
+            ).stating(each.stated)
+            for each in values.get("providers", config.providers)
         )
+    candidates = [name for name in pool if name not in values.get("benchmark_sequence", ())]
+    kept = [name for name in config.opening_benchmarks if name in candidates]
+    opening = values.get("opening_benchmarks", kept or candidates[:OPENING_COUNT])
+    added = [name for name in pool if name not in before]
+    queue = [name for name in (*config.benchmark_sequence, *added) if name in pool and name not in opening]
+    return {"opening_benchmarks": opening, "benchmark_sequence": queue}
 
 
 def _require_distinct(where: str, names: Iterable[str]) -> None:

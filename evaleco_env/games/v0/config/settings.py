@@ -1,65 +1,43 @@
 """The settings of the paper's world, and of our repairs and variations of it."""
 
-import tomllib
-from functools import cache
-from importlib.resources import files
-from typing import Any, Literal
+from typing import Literal
 
-from pydantic import Field
-
-from evaleco_env.engine.config.frozen import Fraction, Frozen, setting
+from evaleco_env.engine.config.base import GameConfig
+from evaleco_env.engine.config.frozen import Fraction, setting
+from evaleco_env.engine.terms import MAX_ROUNDS
 from evaleco_env.games.common.actors import Amount, Archetype, Benchmark, Funder, Profile, Provider, Shock
-from evaleco_env.games.common.terms import MAX_ROUNDS, MAX_SHOCKS, EvaluatorMode
+from evaleco_env.games.common.default_world import (
+    MAX_ARCHETYPES,
+    MAX_BENCHMARKS,
+    MAX_FUNDERS,
+    MAX_PROFILES,
+    MAX_PROVIDERS,
+    listed,
+)
+from evaleco_env.games.common.terms import MAX_SHOCKS, EvaluatorMode
 from evaleco_env.games.v0.config.presets import PresetName
-
-MAX_PROVIDERS = 60
-MAX_BENCHMARKS = 100
-MAX_PROFILES = 100
-MAX_ARCHETYPES = 12
-MAX_FUNDERS = 30
 
 Rung = Literal[
     "public_only", "baseline", "private_dominant", "private_only", "iid_holdout", "baseline_randomized"
 ]
 
 
-@cache
-def _default_world() -> dict[str, Any]:
-    return tomllib.loads(
-        files("evaleco_env.games.common").joinpath("default_world.toml").read_text(encoding="utf-8")
-    )
-
-
-def _listed(key: str, description: str, least: int, most: int, model: type[Frozen] | None = None) -> Any:
-    """A list that defaults to the default world's."""
-
-    @cache
-    def default() -> tuple[Any, ...]:
-        return tuple(model(**each).stating(()) if model else each for each in _default_world()[key])
-
-    return Field(
-        default_factory=lambda: default(), min_length=least, max_length=most, description=description
-    )
-
-
-class WorldSettings(Frozen):
-    rounds: int = setting(40, "Length of the game; it takes one step fewer.", ge=2, le=MAX_ROUNDS)
-
-    providers: tuple[Provider, ...] = _listed("providers", "The roster.", 2, MAX_PROVIDERS, Provider)
-    benchmarks: tuple[Benchmark, ...] = _listed(
+class WorldSettings(GameConfig):
+    providers: tuple[Provider, ...] = listed("providers", "The roster.", 2, MAX_PROVIDERS, Provider)
+    benchmarks: tuple[Benchmark, ...] = listed(
         "benchmarks", "The evaluator's pool.", 1, MAX_BENCHMARKS, Benchmark
     )
-    opening_benchmarks: tuple[str, ...] = _listed(
+    opening_benchmarks: tuple[str, ...] = listed(
         "opening_benchmarks", "Those active in round 0.", 1, MAX_BENCHMARKS
     )
-    benchmark_sequence: tuple[str, ...] = _listed(
+    benchmark_sequence: tuple[str, ...] = listed(
         "benchmark_sequence", "Those that arrive later, in order.", 0, MAX_BENCHMARKS
     )
-    profiles: tuple[Profile, ...] = _listed("profiles", "Consumers' use cases.", 1, MAX_PROFILES, Profile)
-    archetypes: tuple[Archetype, ...] = _listed(
+    profiles: tuple[Profile, ...] = listed("profiles", "Consumers' use cases.", 1, MAX_PROFILES, Profile)
+    archetypes: tuple[Archetype, ...] = listed(
         "archetypes", "Consumers' ways of choosing.", 1, MAX_ARCHETYPES, Archetype
     )
-    funders: tuple[Funder, ...] = _listed("funders", "The funders.", 1, MAX_FUNDERS, Funder)
+    funders: tuple[Funder, ...] = listed("funders", "The funders.", 1, MAX_FUNDERS, Funder)
     shocks: tuple[Shock, ...] = setting((), "Scheduled outside events.", max_length=MAX_SHOCKS)
 
     enable_consumers: bool = setting(True, "Without consumers, shares stay equal.")

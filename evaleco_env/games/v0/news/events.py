@@ -1,25 +1,13 @@
 """The round just played as text, limited to what a seat may know."""
 
-from typing import Literal, NamedTuple
-
 import numpy as np
 
-from evaleco_env.engine.seat import Seat
-from evaleco_env.games.common.terms import CATEGORIES, NONE, SEVERITIES, SILENCE
+from evaleco_env.engine.seat import Event, Seat
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import CATEGORIES, SEVERITIES, SILENCE
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.news import headlines, study_news
 from evaleco_env.games.v0.rules.state import World
-
-
-class Event(NamedTuple):
-    """Something that a seat has heard of."""
-
-    kind: Literal[
-        "shock", "intervention", "benchmark", "announcement", "incident", "headline", "message",
-        "viral", "sponsorship", "exposure", "finding", "disclosure",
-    ]  # fmt: skip
-    text: str
-    provider: str | None = None  # whom it is about, by display name
 
 
 def events_for(seat: Seat, world: World, config: Config) -> list[Event]:

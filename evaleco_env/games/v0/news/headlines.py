@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evaleco_env.engine import luck
-from evaleco_env.games.common.terms import CRITICAL, MAJOR, MINOR, MODERATE, NONE, PRODUCT, RD, SAFETY
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import CRITICAL, MAJOR, MINOR, MODERATE, PRODUCT, RD, SAFETY
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.rules import stories
+from evaleco_env.games.v0.rules import stories, streams
 from evaleco_env.games.v0.rules.media import MILESTONES
 from evaleco_env.games.v0.rules.state import World
 from evaleco_env.games.v0.rules.stories import Story
@@ -67,7 +68,7 @@ def incident_text(world: World, config: Config, p: int) -> str:
     if severity == MINOR:
         return f"{name} logs a minor internal issue"
     faults = _FAULTS[world.incidents.category[p]]
-    fault = faults[int(_draw(world, luck.WORDING, p) * len(faults))]
+    fault = faults[int(_draw(world, streams.WORDING, p) * len(faults))]
     return _INCIDENT_LINES[severity].format(provider=name, fault=fault)
 
 
@@ -97,7 +98,9 @@ def headlines(world: World, config: Config) -> list[str]:
     pool = _other_stories(world, config)
     if len(pool) > FRONT_PAGE:
         # Sorting by draw ** (1 / weight) is the same as drawing one at a time without replacement.
-        keys = [_draw(world, luck.HEADLINE_PICK, i) ** (1 / line.story.weight) for i, line in enumerate(pool)]
+        keys = [
+            _draw(world, streams.HEADLINE_PICK, i) ** (1 / line.story.weight) for i, line in enumerate(pool)
+        ]
         pool = [pool[i] for i in np.argsort(keys)[::-1][:FRONT_PAGE]]
     return [line.text for line in (*_critical_stories(world, config), *pool)]
 

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from evaleco_env.games.common.terms import NONE
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.news import headlines
 from evaleco_env.games.v0.rules import media_shadow, stories

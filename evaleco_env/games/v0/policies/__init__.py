@@ -1,0 +1,1 @@
+"""The reference model's heuristics, and the named strategies."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evaleco_env import Observations, Seats
+from evaleco_env.engine.policy import Observations, Seats
 from evaleco_env.games.common.actions import NO_MOVE, introduction_move
 from evaleco_env.games.common.terms import TIE_MARGIN
 

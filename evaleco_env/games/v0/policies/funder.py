@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env import Observations, Seats
 from evaleco_env.engine.compiled import kernel, rule, scratch
+from evaleco_env.engine.policy import Observations, Seats
 from evaleco_env.engine.records import Floats
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common import actions
-from evaleco_env.games.common.terms import CORPORATE, FUNDER_TYPES, GOVERNMENT, NONE, VENTURE
+from evaleco_env.games.common.terms import CORPORATE, FUNDER_TYPES, GOVERNMENT, VENTURE
 from evaleco_env.games.common.vectors import argmax, total
 from evaleco_env.games.v0.policies.ties import tie_ranks
 from evaleco_env.games.v0.rules.state import NEVER

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from evaleco_env import Observations, Policy, Seats
+from evaleco_env.engine.policy import Observations, Policy, Seats
 from evaleco_env.games.v0.policies import evaluator, funder, provider, regulator
 
 _BY_ROLE = {"provider": provider, "regulator": regulator, "funder": funder, "evaluator": evaluator}
 
 
-class Heuristic(Policy):
+class PaperHeuristic(Policy):
     """The paper's rule for each role, deciding from observations alone."""
 
-    _reads_provider_brief = True  # not inherited: a subclass gets whole observations
+    views = {"provider": "provider_brief"}  # noqa: RUF012
 
     def reset(self, seats: Seats) -> np.ndarray | None:
         return _BY_ROLE[seats.role].new_memory(seats)

@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from evaleco_env import Observations, Seats
 from evaleco_env.engine.compiled import kernel, rule
+from evaleco_env.engine.policy import Observations, Seats
 from evaleco_env.engine.records import Floats, Record, dtype_of
 from evaleco_env.games.common import actions
-from evaleco_env.games.common.actions import to_entry
+from evaleco_env.games.common.actions import has_declarations, to_entry
 from evaleco_env.games.common.terms import FOCUS_RANGE, PRODUCT, RD, SAFETY
 from evaleco_env.games.common.vectors import as_recorded, total
 from evaleco_env.games.v0.views import fields
@@ -41,7 +41,7 @@ class Memory(Record):
 
 def new_memory(seats: Seats) -> np.ndarray:
     memory = np.zeros(len(seats), dtype_of(Memory, seats.layout.sizes))
-    memory["responds_to_targeting"] = seats.each(lambda seat: seat.targeted_response)
+    memory["responds_to_targeting"] = seats.each(lambda seat: seat.briefing.targeted_response)
     return memory
 
 
@@ -52,7 +52,7 @@ def act(observations: Observations, memory: np.ndarray) -> np.ndarray:
         response = seats.each(lambda seat: seat.briefing.studies.media_pressure_response)
         memory["media_push"] = -response * observations["media_pressure"][:, 0]
     _plan_all(observations.records, memory, entries)
-    if seats.layout.has_declarations:
+    if has_declarations(seats.layout):
         entries[:, -1] = actions.declaration_entry(declare(observations, memory, entries))
     return entries
 

@@ -4,9 +4,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from evaleco_env import Observations, Seats
 from evaleco_env.engine.compiled import kernel, rule
+from evaleco_env.engine.policy import Observations, Seats
 from evaleco_env.engine.records import Floats, Record, dtype_of
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.actions import NO_MOVE, regulator_move
 from evaleco_env.games.common.terms import (
     ADVISORY,
@@ -16,7 +17,6 @@ from evaleco_env.games.common.terms import (
     EMERGENCY,
     MAJOR,
     MINOR,
-    NONE,
     SANCTION,
     TIE_MARGIN,
 )

@@ -1,7 +1,7 @@
 """Capacity: a company evaluator can run only so many trials, and the biggest spenders get most of them."""
 
 from evaleco_env.engine.compiled import rule, scratch
-from evaleco_env.games.common.terms import NONE
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.vectors import copy
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import World

@@ -6,7 +6,7 @@ from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
 from evaleco_env.games.common.terms import PUBLIC
 from evaleco_env.games.common.vectors import clip, copy, dot, move_toward
-from evaleco_env.games.v0.rules import sponsorship
+from evaleco_env.games.v0.rules import sponsorship, streams
 from evaleco_env.games.v0.rules.capacity import ration_trials
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import World
@@ -71,7 +71,7 @@ def score_providers(world: World, params: Params) -> None:
     for p in range(params.roster_size):
         if not params.present[p]:
             continue
-        draws = luck.stream(world, luck.SCORE_NOISE, p)
+        draws = luck.stream(world, streams.SCORE_NOISE, p)
         points = 0.0
         for place in range(evaluator.active_count):
             b = evaluator.active[place]

@@ -2,6 +2,7 @@
 
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
+from evaleco_env.games.v0.rules import streams
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import NEVER, World
 
@@ -35,7 +36,7 @@ def investigate_capture(world: World, params: Params) -> None:
     for count in submissions:
         subscribers += count > 1
     if exposure.capture_exposed_in == NEVER and subscribers > 0:
-        draw = luck.uniform(luck.stream(world, luck.CAPTURE_EXPOSURE, 0), 0)
+        draw = luck.uniform(luck.stream(world, streams.CAPTURE_EXPOSURE, 0), 0)
         if draw < exposure_chance(params, subscribers, params.provider_count):
             exposure.capture_exposed_in = world.t
             for p in range(len(submissions)):

@@ -2,7 +2,8 @@
 
 from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Floats
-from evaleco_env.games.common.terms import CORPORATE, NONE, VENTURE
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import CORPORATE, VENTURE
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import World
 

@@ -6,7 +6,7 @@ from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
 from evaleco_env.games.common.terms import MAJOR, MINOR, NO_INCIDENT, SAFETY, SAFETY_DIMENSION
 from evaleco_env.games.common.vectors import as_recorded, clip
-from evaleco_env.games.v0.rules import regulator
+from evaleco_env.games.v0.rules import regulator, streams
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.shocks import scheduled_incident
 from evaleco_env.games.v0.rules.state import INCIDENT_MEMORY, World
@@ -58,7 +58,7 @@ def draw_incidents(world: World, params: Params) -> None:
     for p in range(params.roster_size):
         if not params.present[p]:
             continue
-        draws = luck.stream(world, luck.INCIDENT, p)
+        draws = luck.stream(world, streams.INCIDENT, p)
         severity = scheduled_incident(world, params, p)
         by_chance = severity == NO_INCIDENT and params.enable_incidents
         if by_chance and luck.uniform(draws, 0) < incident_probability(world, params, p):

@@ -5,8 +5,9 @@ import math
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule, scratch
 from evaleco_env.engine.lanes import long_dot
-from evaleco_env.engine.records import SKILLS
+from evaleco_env.games.common.sizes import SKILLS
 from evaleco_env.games.common.vectors import as_recorded, copy, dot, move_toward, normalize
+from evaleco_env.games.v0.rules import streams
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import ACTIVE, World
 
@@ -27,7 +28,7 @@ def survey_users(world: World, params: Params) -> None:
         if params.enable_consumers and share > 0.0:
             average_user_needs(world, params, p)
             noise = SIGNAL_NOISE / math.sqrt(max(share, LEAST_SURVEYED_SHARE))
-            draws = luck.stream(world, luck.CONSUMER_SIGNAL, p)
+            draws = luck.stream(world, streams.CONSUMER_SIGNAL, p)
             for d in range(len(signal)):
                 signal[d] += noise * luck.normal(draws, d)
         normalize(signal)
@@ -87,7 +88,7 @@ def mean_focus(world: World, p: int) -> float:
 def form_prior(world: World, params: Params, p: int, b: int) -> None:
     """A noisy reading of the public weights, whatever the benchmark is really scored on."""
     belief = world.providers.belief[p, b]
-    draws = luck.branch(luck.stream(world, luck.PRIOR, p), b)
+    draws = luck.branch(luck.stream(world, streams.PRIOR, p), b)
     for d in range(len(belief)):
         belief[d] = world.evaluator.public_weights[b, d] + params.sigma_prior * luck.normal(draws, d)
     normalize(belief)

@@ -1,7 +1,8 @@
 """The media turns the round's events into sentiment, attention, risk signals and a narrative."""
 
 from evaleco_env.engine.compiled import rule
-from evaleco_env.games.common.terms import CRISIS, MODERATE, NONE, OPTIMISM, RD, SILENCE, SKEPTICISM
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import CRISIS, MODERATE, OPTIMISM, RD, SILENCE, SKEPTICISM
 from evaleco_env.games.common.vectors import as_recorded, clip, leader_of
 from evaleco_env.games.v0.rules import stories
 from evaleco_env.games.v0.rules.params import Params

@@ -2,7 +2,8 @@
 
 from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Floats
-from evaleco_env.games.common.terms import FOLLOWER_TRUST, NONE
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import FOLLOWER_TRUST
 from evaleco_env.games.common.vectors import clip, dot
 from evaleco_env.games.v0.rules import stories
 from evaleco_env.games.v0.rules.params import Params

@@ -4,14 +4,15 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from evaleco_env.engine.records import Floats, Ints, Sizes, Small, dtype_of
+from evaleco_env.engine.records import Floats, Ints, Small
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.sizes import Sizes
 from evaleco_env.games.common.terms import (
     CATEGORIES,
     DIMENSIONS,
     EVALUATOR_MODES,
     FUNDER_TYPES,
     MAX_SHOCKS,
-    NONE,
     SEVERITIES,
 )
 from evaleco_env.games.v0.config import opening
@@ -121,16 +122,10 @@ def sizes_of(config: Config) -> Sizes:
     )
 
 
-def pack_params(config: Config) -> np.ndarray:
-    """An array of one `Params` record."""
-    records = np.zeros(1, dtype_of(Params, sizes_of(config)))
-    params = records.view(np.recarray)[0]
-    for name in set(records.dtype.names or ()) & Config.model_fields.keys():
-        params[name] = getattr(config, name)
+def fill_params(params: Any, config: Config) -> None:
     parts = (_pack_providers, _pack_benchmarks, _pack_segments, _pack_oversight, _pack_shocks)
     for pack in (*parts, pack_case_studies):
         pack(params, config)
-    return records
 
 
 def _pack_providers(params: Any, config: Config) -> None:

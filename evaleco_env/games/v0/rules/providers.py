@@ -4,10 +4,10 @@ import math
 
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule, scratch
-from evaleco_env.engine.records import SKILLS
+from evaleco_env.games.common.sizes import SKILLS
 from evaleco_env.games.common.terms import PRODUCT, RD, SAFETY, SAFETY_DIMENSION, SILENCE, TIE_MARGIN
 from evaleco_env.games.common.vectors import as_recorded, logistic, total
-from evaleco_env.games.v0.rules import exposure, funders, regulator, sponsorship
+from evaleco_env.games.v0.rules import exposure, funders, regulator, sponsorship, streams
 from evaleco_env.games.v0.rules.evaluator import collect_submission_fee, sell_submissions
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import AVERAGED_PORTFOLIOS, World
@@ -79,7 +79,7 @@ def announcement_weights(world: World, p: int) -> tuple[float, float, float, flo
 @rule
 def announce(world: World, p: int) -> None:
     providers = world.providers
-    draw = luck.uniform(luck.stream(world, luck.ANNOUNCEMENT, p), 0)
+    draw = luck.uniform(luck.stream(world, streams.ANNOUNCEMENT, p), 0)
     area = luck.pick(announcement_weights(world, p), draw)
     if area > PRODUCT:
         providers.announcement[p] = SILENCE
@@ -105,7 +105,8 @@ def raise_budget(world: World, params: Params, p: int) -> float:
     providers.funding[p] = dollars * funders.BUDGET_UNITS_PER_DOLLAR
     budget = max(providers.revenue[p] + providers.funding[p], params.budget_floor[p])
     fees = collect_submission_fee(world, params, p) + sponsorship.collect_fee(world, params, p)
-    return max(budget - fees, params.budget_floor[p])
+    change, providers.budget_change[p] = providers.budget_change[p], 0.0
+    return max(max(budget - fees, params.budget_floor[p]) + change, 0.0)
 
 
 @rule
@@ -146,13 +147,15 @@ def gain_capability(world: World, params: Params, p: int, budget: float) -> None
         gain[d] = steered * effort * providers.direction[p, d]
     if not params.safety_lever_through_target:
         worst, best = SAFETY_EFFICIENCY
-        efficiency = worst + (best - worst) * luck.uniform(luck.stream(world, luck.SAFETY_EFFICIENCY, p), 0)
+        efficiency = worst + (best - worst) * luck.uniform(
+            luck.stream(world, streams.SAFETY_EFFICIENCY, p), 0
+        )
         gain[SAFETY_DIMENSION] += (
             spending[SAFETY] * effort * (1.0 - capability[SAFETY_DIMENSION]) * efficiency
         )
 
     chance = params.breakthrough_probability * providers.portfolio[p, RD]
-    if luck.uniform(luck.stream(world, luck.BREAKTHROUGH, p), 0) < chance:
+    if luck.uniform(luck.stream(world, streams.BREAKTHROUGH, p), 0) < chance:
         for d in range(len(gain)):
             gain[d] += params.breakthrough_magnitude * headroom / len(gain)
 

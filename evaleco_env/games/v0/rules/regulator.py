@@ -1,6 +1,7 @@
 """What the regulator may do, and what each lever does. The same for every policy in the seat."""
 
 from evaleco_env.engine.compiled import rule
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import (
     ADVISORY,
     AUDIT,
@@ -8,7 +9,6 @@ from evaleco_env.games.common.terms import (
     CRITICAL,
     DISCLOSURE,
     EMERGENCY,
-    NONE,
     SANCTION,
 )
 from evaleco_env.games.common.vectors import as_recorded

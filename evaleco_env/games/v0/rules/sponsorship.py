@@ -3,6 +3,7 @@
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
 from evaleco_env.games.common.vectors import dot
+from evaleco_env.games.v0.rules import streams
 from evaleco_env.games.v0.rules.exposure import exposure_chance
 from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR
 from evaleco_env.games.v0.rules.learning import learn_from_score
@@ -88,7 +89,7 @@ def investigate_sponsors(world: World, params: Params) -> None:
     """Each hidden sponsorship may come out, on its own."""
     sponsorship = world.sponsorship
     chance = exposure_chance(params, sponsored_count(world), world.evaluator.active_count)
-    draws = luck.stream(world, luck.SPONSOR_EXPOSURE, 0)
+    draws = luck.stream(world, streams.SPONSOR_EXPOSURE, 0)
     for b in range(len(sponsorship.known)):
         is_hidden = is_sponsored(world, b) and not sponsorship.known[b]
         sponsorship.came_out[b] = is_hidden and luck.uniform(draws, b) < chance

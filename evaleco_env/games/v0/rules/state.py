@@ -2,9 +2,7 @@
 
 from typing import Annotated
 
-import numpy as np
-
-from evaleco_env.engine.records import Floats, Ints, Record, Small
+from evaleco_env.engine.records import BaseWorld, Floats, Ints, Record, Small
 
 AVERAGED_PORTFOLIOS = 3
 INCIDENT_MEMORY = 16  # rounds, this one included
@@ -30,8 +28,9 @@ class Providers(Record):
     announcement: Annotated[Small, "P"]  # this round's area, or SILENCE
     latest_announcement: Annotated[Small, "P"]
     safety_boost: Annotated[Floats, "P"]  # extra weight on announcing safety
-    revenue: Annotated[Floats, "P"]  # budget units, like the next two
+    revenue: Annotated[Floats, "P"]  # budget units, like the next three
     funding: Annotated[Floats, "P"]
+    budget_change: Annotated[Floats, "P"]  # to the coming round's, by a user's mechanism
     product_budget: Annotated[Floats, "P"]
     fidelity: Annotated[Floats, "P"]
     submissions: Annotated[Ints, "P"]
@@ -176,11 +175,7 @@ class Disclosures(Record):
     published_in: int
 
 
-class World(Record):
-    seed: np.uint64
-    key: np.uint64  # of its random numbers
-    params_index: int
-    t: int  # the round, from 0
+class World(BaseWorld):
     precedence: Annotated[Ints, "P"]  # providers, in the order that breaks ties
     providers: Providers
     evaluator: Evaluator

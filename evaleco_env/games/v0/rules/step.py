@@ -4,9 +4,10 @@ from typing import Any
 
 from evaleco_env.engine.compiled import kernel, rule, scratch
 from evaleco_env.engine.records import Floats
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common import actions
 from evaleco_env.games.common.actions import to_level
-from evaleco_env.games.common.terms import DYNAMIC, FOCUS_RANGE, NONE
+from evaleco_env.games.common.terms import DYNAMIC, FOCUS_RANGE
 from evaleco_env.games.common.vectors import normalize
 from evaleco_env.games.v0.rules import funders, suite
 from evaleco_env.games.v0.rules.params import Params

@@ -3,7 +3,9 @@
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Ints
-from evaleco_env.games.common.terms import DYNAMIC, NONE, RANDOMIZED_POOL
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import DYNAMIC, RANDOMIZED_POOL
+from evaleco_env.games.v0.rules import streams
 from evaleco_env.games.v0.rules.learning import meet_benchmark
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import ACTIVE, RETIRED, Evaluator, World
@@ -78,7 +80,7 @@ def scheduled_arrival(world: World, params: Params) -> int:
     if evaluator.introduced_for == NONE and not is_due:
         return NONE
     if params.mode == RANDOMIZED_POOL:
-        draw = luck.uniform(luck.stream(world, luck.POOL_PICK, 0), 0)
+        draw = luck.uniform(luck.stream(world, streams.POOL_PICK, 0), 0)
         return evaluator.queue[int(draw * evaluator.queue_count)]
     return evaluator.queue[0]
 

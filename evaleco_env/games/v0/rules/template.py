@@ -4,24 +4,25 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.engine.records import dtype_of
-from evaleco_env.games.common.terms import DIMENSIONS, NONE, PRIVACY_TYPES, SAFETY, SILENCE
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import DIMENSIONS, PRIVACY_TYPES, SAFETY, SILENCE
 from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.rules.params import sizes_of
-from evaleco_env.games.v0.rules.state import ACTIVE, NEVER, World
+from evaleco_env.games.v0.rules.state import ACTIVE, NEVER
 
 DEFAULT_FOCUS = 1.0  # for a provider whose config lists none
 
 
-def pack_world(config: Config) -> np.ndarray:
-    """An array of one `World` record."""
-    records = np.zeros(1, dtype_of(World, sizes_of(config)))
-    world = records.view(np.recarray)[0]
-    world.t = NONE  # round 0 is yet to be played
+def fill_world(world: Any, config: Config) -> None:
     for pack in (_pack_providers, _pack_evaluator, _pack_consumers, _pack_oversight, _pack_case_studies):
         pack(world, config)
-    return records
+
+
+def deal_privacy(worlds: np.ndarray, rows: np.ndarray, config: Config) -> None:
+    if config.privacy == "baseline_randomized" and len(rows):
+        worlds["evaluator"]["privacy"][rows] = [
+            privacy_codes(config, seed) for seed in worlds["seed"][rows].tolist()
+        ]
 
 
 def privacy_codes(config: Config, seed: int) -> list[int]:

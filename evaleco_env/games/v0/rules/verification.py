@@ -4,6 +4,7 @@ from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Floats
 from evaleco_env.games.common.terms import SAFETY, SAFETY_DIMENSION, TIE_MARGIN
+from evaleco_env.games.v0.rules import streams
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import World
 
@@ -19,7 +20,9 @@ def verify_pledges(world: World, params: Params) -> None:
     pledges.audited_in = world.t
     for p in range(params.roster_size):
         if params.present[p]:
-            misreading = params.verification_noise_sigma * luck.normal(luck.stream(world, luck.AUDIT, p), 0)
+            misreading = params.verification_noise_sigma * luck.normal(
+                luck.stream(world, streams.AUDIT, p), 0
+            )
             pledges.finding[p] = pledges.overstated[p] / period - misreading
             pledges.penalty[p] = penalty_for(params, pledges.finding[p])
     pledges.overstated[:] = 0.0

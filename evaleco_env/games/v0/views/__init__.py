@@ -1,0 +1,1 @@
+"""What each seat observes, and the state."""

@@ -4,12 +4,12 @@ One record holds them all and each view picks its columns, so switching a mechan
 """
 
 from collections.abc import Mapping
-from typing import Any
 
-from evaleco_env.engine.compiled import kernel, rule
+from evaleco_env.engine.compiled import observer, rule
+from evaleco_env.engine.game import Extras, View
 from evaleco_env.engine.records import Floats, Record
 from evaleco_env.engine.slices import part
-from evaleco_env.games.common.terms import ROLES
+from evaleco_env.engine.terms import ROLES
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.rules import sponsorship, verification
 from evaleco_env.games.v0.rules.params import Params
@@ -19,7 +19,7 @@ from evaleco_env.games.v0.views.observe import listed_at
 PRESSURE_UNIT = 4.0
 
 
-class Appendix(Record):
+class ExtraFields(Record):
     """Slices that follow an observation, or the state, only when their mechanism is on."""
 
     provider_sentiment: Floats = part("P", "Sentiment about each provider.", low=-1)
@@ -73,7 +73,7 @@ def appending_mechanisms(config: Config) -> frozenset[str]:
 
 
 @rule
-def write_appendix(view: Appendix, world: World, params: Params, first: int) -> None:
+def write_extra_fields(view: ExtraFields, world: World, params: Params, first: int) -> None:
     """P axes start at the provider `first`, whose own entries are written too. What is off is zero."""
     any_known = False
     for b in range(len(view.sponsored)):
@@ -101,10 +101,9 @@ def write_appendix(view: Appendix, world: World, params: Params, first: int) -> 
         view.disclosed_safety[place] = world.disclosures.safety[p]
 
 
-@kernel(rows_per_thread=2048)
-def observe_appendices(
-    start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, first_of: Any
-) -> None:
-    for row in range(start, stop):
-        world = worlds[world_of[row]]
-        write_appendix(views[row], world, params[world.params_index], first_of[row])
+EXTRAS = Extras(
+    View(ExtraFields, observer(write_extra_fields, 2048)),
+    APPENDED,
+    {"verification": {"provider": {"declaration": ""}}},
+    appending_mechanisms,
+)

@@ -4,7 +4,8 @@ from typing import Any
 
 from evaleco_env.engine.records import Floats, Record
 from evaleco_env.engine.slices import MONEY, part
-from evaleco_env.games.common.terms import CRITICAL, FOCUS_RANGE, MAX_ROUNDS
+from evaleco_env.engine.terms import MAX_ROUNDS
+from evaleco_env.games.common.terms import CRITICAL, FOCUS_RANGE
 
 ROUND_UNIT = 64.0
 COUNT_UNIT = 8.0
@@ -132,11 +133,3 @@ class State(Overseer):
     needs: Floats = part("D", "The market's mean needs.")
     trust: Floats = part("S", "Each segment's trust in the leaderboard.")
     segment_share: Floats = part("P S", "Shares within each segment.")
-
-
-VIEWS: dict[str, type[Record]] = {
-    "provider": ProviderView,
-    "regulator": RegulatorView,
-    "funder": FunderView,
-    "evaluator": EvaluatorView,
-}

@@ -1,12 +1,13 @@
 """Writing the observations that fields.py declares. Each writer sets every entry of its record."""
 
-from typing import Any
-
-from evaleco_env.engine.compiled import kernel, rule, scratch, spliced
-from evaleco_env.engine.records import SKILLS, Floats
+from evaleco_env.engine.compiled import observer, rule, scratch, spliced
+from evaleco_env.engine.game import View
+from evaleco_env.engine.records import Floats
 from evaleco_env.engine.slices import squash
+from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common import actions
-from evaleco_env.games.common.terms import CRISIS, MINOR, NO_INCIDENT, NONE
+from evaleco_env.games.common.sizes import SKILLS
+from evaleco_env.games.common.terms import CRISIS, MINOR, NO_INCIDENT
 from evaleco_env.games.common.vectors import copy, dot
 from evaleco_env.games.v0.rules import funders, regulator, suite
 from evaleco_env.games.v0.rules.consumers import size_segments
@@ -141,7 +142,7 @@ def write_provider(view: ProviderView, world: World, params: Params, p: int) -> 
 
 
 @rule
-def write_regulator(view: RegulatorView, world: World, params: Params) -> None:
+def write_regulator(view: RegulatorView, world: World, params: Params, _: int) -> None:
     incidents = world.incidents
     write_public(view, world, params, ROSTER_ORDER)
     write_news(view, world, params)
@@ -179,7 +180,7 @@ def write_funder(view: FunderView, world: World, params: Params, f: int) -> None
 
 
 @rule
-def write_evaluator(view: EvaluatorView, world: World, params: Params) -> None:
+def write_evaluator(view: EvaluatorView, world: World, params: Params, _: int) -> None:
     evaluator = world.evaluator
     write_public(view, world, params, ROSTER_ORDER)
     view.deciding = suite.review_is_next(world, params)
@@ -195,7 +196,7 @@ def write_evaluator(view: EvaluatorView, world: World, params: Params) -> None:
 
 
 @rule
-def write_state(view: State, world: World, params: Params) -> None:
+def write_state(view: State, world: World, params: Params, _: int) -> None:
     providers, market = world.providers, world.market
     write_public(view, world, params, ROSTER_ORDER)
     write_news(view, world, params)
@@ -224,65 +225,11 @@ def write_state(view: State, world: World, params: Params) -> None:
 # Every kernel fills `views[row]` for the seat `seat_of[row]` in the world `world_of[row]`.
 
 
-@kernel(rows_per_thread=256)
-def observe_providers(
-    start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, seat_of: Any
-) -> None:
-    for row in range(start, stop):
-        world = worlds[world_of[row]]
-        write_provider(views[row], world, params[world.params_index], seat_of[row])
-
-
-@kernel(rows_per_thread=1024)
-def brief_providers(
-    start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, seat_of: Any
-) -> None:
-    for row in range(start, stop):
-        world = worlds[world_of[row]]
-        write_provider_brief(views[row], world, params[world.params_index], seat_of[row])
-
-
-@kernel(rows_per_thread=512)
-def observe_regulators(
-    start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, _: Any
-) -> None:
-    for row in range(start, stop):
-        world = worlds[world_of[row]]
-        write_regulator(views[row], world, params[world.params_index])
-
-
-@kernel(rows_per_thread=1024)
-def observe_funders(
-    start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, seat_of: Any
-) -> None:
-    for row in range(start, stop):
-        world = worlds[world_of[row]]
-        write_funder(views[row], world, params[world.params_index], seat_of[row])
-
-
-@kernel(rows_per_thread=512)
-def observe_evaluators(
-    start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, _: Any
-) -> None:
-    for row in range(start, stop):
-        world = worlds[world_of[row]]
-        write_evaluator(views[row], world, params[world.params_index])
-
-
-@kernel(rows_per_thread=512)
-def observe_states(
-    start: int, stop: int, views: Any, worlds: Any, params: Any, world_of: Any, _: Any
-) -> None:
-    for row in range(start, stop):
-        world = worlds[world_of[row]]
-        write_state(views[row], world, params[world.params_index])
-
-
-OBSERVERS = {
-    "provider": observe_providers,
-    "provider_brief": brief_providers,
-    "regulator": observe_regulators,
-    "funder": observe_funders,
-    "evaluator": observe_evaluators,
-    "state": observe_states,
+VIEWS = {
+    "provider": View(ProviderView, observer(write_provider, 256)),
+    "regulator": View(RegulatorView, observer(write_regulator)),
+    "funder": View(FunderView, observer(write_funder, 1024)),
+    "evaluator": View(EvaluatorView, observer(write_evaluator)),
+    "provider_brief": View(ProviderBrief, observer(write_provider_brief, 1024), "provider"),
+    "state": View(State, observer(write_state)),
 }

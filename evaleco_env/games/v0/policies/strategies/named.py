@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from evaleco_env import ConfigError, Observations
+from evaleco_env.engine.policy import Observations
+from evaleco_env.errors import ConfigError
 from evaleco_env.games.common.actions import ORIENTATION_RANGE
 from evaleco_env.games.common.terms import SAFETY_DIMENSION
 from evaleco_env.games.v0.policies.strategies.strategy import Plan, Strategy, focus_by

@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evaleco_env import ConfigError, Observations, Policy, Seats
+from evaleco_env.engine.policy import Observations, Policy, Seats
+from evaleco_env.errors import ConfigError
 from evaleco_env.games.common import actions
+from evaleco_env.games.common.actions import has_declarations
 from evaleco_env.games.common.terms import AREAS, FOCUS_RANGE, PRODUCT, RD, SAFETY
 
 
@@ -37,7 +39,7 @@ class Strategy(Policy):
         entries[:, PRODUCT] = to_entries(portfolio[:, PRODUCT], *actions.PRODUCT_RANGE)
         entries[:, actions.ORIENTATION_AT] = to_entries(plan.orientation, *actions.ORIENTATION_RANGE)
         entries[:, layout.action_slices["provider"]["focus"]] = to_entries(plan.focus, *FOCUS_RANGE)
-        if layout.has_declarations:
+        if has_declarations(layout):
             actions.declare_the_truth(entries, observations["safety_floor"])
         return entries
 

@@ -57,6 +57,12 @@ def test_an_edit_to_a_sibling_file_is_a_miss(run, tmp_path):
     assert run(2) == ([30], 1)
 
 
+def test_an_edit_to_a_file_that_it_does_not_reach_is_a_hit(run, tmp_path):
+    assert run(2) == ([3], 1)
+    (tmp_path / "tiny_headlines.py").write_text("NEWS = 'A lab leads'")
+    assert run(2) == ([3], 0)
+
+
 def test_it_runs_with_nowhere_to_write(run, tmp_path):
     blocked = tmp_path / "__pycache__"
     blocked.touch()  # a file where a folder is needed stops even the superuser
