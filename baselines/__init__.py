@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping
 
-from baselines.plans.schedule import Schedule
-from baselines.plans.search import search
-from baselines.plans.together import search_together
-from baselines.simple import Constant, Heuristic, Random
 from evaleco_env import Policy
+
+from .plans.schedule import Schedule
+from .plans.search import search
+from .plans.together import search_together
+from .simple import Constant, Heuristic, Random
 
 __all__ = ["Constant", "Heuristic", "Random", "Schedule", "search", "search_together"]
 

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from baselines.decisions import TOLERANCE, encode_exactly, require_effect
 from evaleco_env import ActionError, ConfigError, Observations, Policy, Seat, Seats, uniform_draws
 from evaleco_env.engine.policy_names import GamesOwn
 from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.games.common.actions import NO_MOVE
 from evaleco_env.games.common.terms import AREAS
+
+from .decisions import TOLERANCE, encode_exactly, require_effect
 
 
 class Heuristic(GamesOwn):

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from evaleco_env import Usage
-from llm_policies.replies import BadReply, parse_object
-from llm_policies.services import Asker, Message, Model, Reply, Request, current_calls
+
+from .replies import BadReply, parse_object
+from .services import Asker, Message, Model, Reply, Request, current_calls
 
 Value = TypeVar("Value")
 

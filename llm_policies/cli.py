@@ -10,11 +10,12 @@ from evaleco_env.apps.cli import llm_options, terminal
 from evaleco_env.errors import ConfigError
 from evaleco_env.runs.llm.calling import RECORD, Calling
 from evaleco_env.text_files import unused, write_text
-from llm_policies.judge import labels as sheet
-from llm_policies.judge.rating import Judge, rate
-from llm_policies.judge.report import judges_tried, report
-from llm_policies.judge.rubric import DEFAULT_RUBRIC, load_rubric
-from llm_policies.judge.study import (
+
+from .judge import labels as sheet
+from .judge.rating import Judge, rate
+from .judge.report import judges_tried, report
+from .judge.rubric import DEFAULT_RUBRIC, load_rubric
+from .judge.study import (
     DEFAULT_BAR,
     DEFAULT_SAMPLE,
     GUIDE,
@@ -25,9 +26,9 @@ from llm_policies.judge.study import (
     study_folder,
     write_study,
 )
-from llm_policies.judge.traces import read_corpus
-from llm_policies.judge.verdict import reach_verdict
-from llm_policies.services import current_calls
+from .judge.traces import read_corpus
+from .judge.verdict import reach_verdict
+from .services import current_calls
 
 STUDIES = Path("runs/judge")
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from evaleco_env import Seat, Usage
 from evaleco_env.engine.seat import Event
-from llm_policies.asking import Receipts
+
+from .asking import Receipts
 
 _PUBLIC = (
     *("actors", "present", "open_source", "share", "share_change", "composite", "sanctioned"),

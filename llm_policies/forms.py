@@ -11,7 +11,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from evaleco_env import ConfigError
-from llm_policies.replies import BadReply
+
+from .replies import BadReply
 
 MOST_ENUM_VALUES = 1000  # in one schema, at OpenAI
 LONGEST_KEY = 40

@@ -8,9 +8,10 @@ from evaleco_env.engine.imports import is_import_path, split_options
 from evaleco_env.engine.policy_names import is_llm
 from evaleco_env.errors import require_name
 from evaleco_env.storage.identity import PROMPT_FILES
-from llm_policies.parts import NAMED_PARTS
-from llm_policies.policy import LLMPolicy
-from llm_policies.services.model import MODEL_OPTIONS, TRUSTED_OPTIONS, Model
+
+from .parts import NAMED_PARTS
+from .policy import LLMPolicy
+from .services.model import MODEL_OPTIONS, TRUSTED_OPTIONS, Model
 
 POLICY_OPTIONS = (*NAMED_PARTS, "answer", "replicate", *PROMPT_FILES)
 

@@ -15,14 +15,15 @@ from evaleco_env import ConfigError, Decisions, Observations, Policy, PolicyErro
 from evaleco_env.engine.imports import import_named, is_import_path
 from evaleco_env.engine.usage import MOST_FALLBACKS
 from evaleco_env.errors import require_count, require_name
-from llm_policies.asking import Receipts
-from llm_policies.diary import Diary, Month, Note
-from llm_policies.parts import NAMED_PARTS, Memory, Planner, Tools
-from llm_policies.prompts import Prompts, read_persona
-from llm_policies.roles import ROLES
-from llm_policies.roles.role import AnswerStyle, Move, Role
-from llm_policies.services import Asker, Model, current_calls
-from llm_policies.turn import NoAnswer, Turn
+
+from .asking import Receipts
+from .diary import Diary, Month, Note
+from .parts import NAMED_PARTS, Memory, Planner, Tools
+from .prompts import Prompts, read_persona
+from .roles import ROLES
+from .roles.role import AnswerStyle, Move, Role
+from .services import Asker, Model, current_calls
+from .turn import NoAnswer, Turn
 
 FALLBACK_MARK = "Fallback: "
 """How the note of a decision that the model did not make begins."""

@@ -6,14 +6,14 @@ from copy import deepcopy
 from dataclasses import replace
 from typing import Any, Literal, TypeVar
 
-from llm_policies import forms
-from llm_policies.asking import Receipts, attempt
-from llm_policies.diary import Note, since_last_answer
-from llm_policies.forms import Form
-from llm_policies.prompts import Prompts
-from llm_policies.roles.role import Facts, Move, Role
-from llm_policies.roles.studies import study_facts
-from llm_policies.services import Asker, Message, Model, Request
+from . import forms
+from .asking import Receipts, attempt
+from .diary import Note, since_last_answer
+from .forms import Form
+from .prompts import Prompts
+from .roles.role import Facts, Move, Role
+from .roles.studies import study_facts
+from .services import Asker, Message, Model, Request
 
 Value = TypeVar("Value")
 MESSAGES_SHOWN = 5

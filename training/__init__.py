@@ -6,13 +6,13 @@ Loading and playing a trained policy needs no torch. The other names import it w
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
-from training.checkpoint import load_policy, save_policy
-from training.extra import require_extra as _require_extra
-from training.network import TrainedPolicy
+from .checkpoint import load_policy, save_policy
+from .extra import require_extra as _require_extra
+from .network import TrainedPolicy
 
 if TYPE_CHECKING:
-    from training.api import make_vec_env, train
-    from training.export import export_policy
+    from .api import make_vec_env, train
+    from .export import export_policy
 
 __all__ = ["TrainedPolicy", "export_policy", "load_policy", "make_vec_env", "save_policy", "train"]
 

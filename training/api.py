@@ -16,8 +16,9 @@ from evaleco_env.envs.vector import SeatVectorEnv
 from evaleco_env.errors import require_count
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.storage.identity import digests_of
-from training.network import TrainedPolicy
-from training.recipe import Progress, Training
+
+from .network import TrainedPolicy
+from .recipe import Progress, Training
 
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
@@ -58,7 +59,7 @@ def train(
     training.require_effect()
     opponents = digests_of(training.policy_names)
     training.require_opponents()
-    from training.trainer import learn
+    from .trainer import learn
 
     return learn(training, seed, None, progress, opponents)
 
@@ -104,7 +105,7 @@ def make_vec_env(
         import gymnasium
         from stable_baselines3.common import env_util
 
-        from training.vec_env import guarded
+        from .vec_env import guarded
 
         make = partial(gymnasium.make, "evaleco_env:EvalEco/Provider-v0", **arguments)
         make().close()  # a worker that fails reports only a broken pipe
@@ -114,7 +115,7 @@ def make_vec_env(
     if "autoreset_mode" in arguments:
         raise ConfigError("SB3 always resets in the same step; leave out autoreset_mode.")
     slots = SeatVectorEnv(count, autoreset_mode=AutoresetMode.SAME_STEP, **arguments)
-    from training.vec_env import SeatVecEnv, monitored
+    from .vec_env import SeatVecEnv, monitored
 
     env = SeatVecEnv(slots)
     if seed is not None:

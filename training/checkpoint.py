@@ -12,7 +12,8 @@ from evaleco_env import ConfigError, PolicyError
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.storage.folders import Earlier, Kind, Output
 from evaleco_env.text_files import write_text, writing
-from training.network import FORMAT_VERSION, Description, TrainedPolicy
+
+from .network import FORMAT_VERSION, Description, TrainedPolicy
 
 POLICY_FILES = DESCRIPTION_FILE, WEIGHTS_FILE = "policy.json", "weights.npz"
 MANIFEST = "training.json"  # beside or above the policies that `evaleco train` makes

@@ -15,11 +15,12 @@ from evaleco_env.engine.seeds import LARGEST_TRAINING_SEED
 from evaleco_env.engine.task import get_task
 from evaleco_env.statistics import estimate, held_out_seeds
 from evaleco_env.text_files import unused
-from training.checkpoint import MANIFEST
-from training.extra import require_extra
-from training.network import TrainedPolicy
-from training.recipe import SELF_PLAY, Training
-from training.scoring import mean_rewards
+
+from .checkpoint import MANIFEST
+from .extra import require_extra
+from .network import TrainedPolicy
+from .recipe import SELF_PLAY, Training
+from .scoring import mean_rewards
 
 TRAINING_RUNS = Path("runs/training")
 MOST_TRAINING_SEEDS = 100
@@ -81,7 +82,7 @@ def train(
     require_extra()
     import torch  # slow to load, so only once every name is known to be good
 
-    from training.folder import train_into
+    from .folder import train_into
 
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(1)  # more gain little on such small networks, and crawl on a busy machine

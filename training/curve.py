@@ -9,9 +9,10 @@ from matplotlib.ticker import EngFormatter
 from evaleco_env.palette import provider_colour
 from evaleco_env.statistics import validation_seeds
 from evaleco_env.text_files import replacing
-from training.network import TrainedPolicy
-from training.recipe import SELF_PLAY, Training
-from training.scoring import mean_rewards
+
+from .network import TrainedPolicy
+from .recipe import SELF_PLAY, Training
+from .scoring import mean_rewards
 
 MOST_SEEDS_NAMED = 11  # three rows of the legend, with the heuristic
 

@@ -13,8 +13,9 @@ from torch import nn
 
 from evaleco_env import PolicyError
 from evaleco_env.engine.terms import DISCRETE_ROLES
-from training.network import Description, TrainedPolicy
-from training.vec_env import TRAINED_ON, interface_of
+
+from .network import Description, TrainedPolicy
+from .vec_env import TRAINED_ON, interface_of
 
 _ACTIVATIONS: dict[type, Any] = {nn.Tanh: "tanh", nn.ReLU: "relu"}
 _NO_CLIP = 1e30

@@ -11,11 +11,12 @@ from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.storage.folders import Earlier, Kind, Output, read_earlier
 from evaleco_env.storage.identity import digests_of
 from evaleco_env.text_files import write_text
-from training.checkpoint import MANIFEST, POLICY_FILES, is_whole, load_policy, save_policy
-from training.curve import draw_curves
-from training.network import TrainedPolicy
-from training.recipe import Hyperparameters, Training
-from training.trainer import STATE_FILE, learn
+
+from .checkpoint import MANIFEST, POLICY_FILES, is_whole, load_policy, save_policy
+from .curve import draw_curves
+from .network import TrainedPolicy
+from .recipe import Hyperparameters, Training
+from .trainer import STATE_FILE, learn
 
 MANIFEST_VERSION = 2
 CURVE_PICTURE = "learning_curve.png"

@@ -11,10 +11,11 @@ from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecNormalize
 
 from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.envs.vector import SeatVectorEnv
-from training.pairing import PairedRewards
-from training.recipe import SAC_RANDOM_STEPS, SELF_PLAY, Training
-from training.self_play import ProviderSlots
-from training.vec_env import TRAINED_ON, SeatVecEnv, WithoutFields, interface_of
+
+from .pairing import PairedRewards
+from .recipe import SAC_RANDOM_STEPS, SELF_PLAY, Training
+from .self_play import ProviderSlots
+from .vec_env import TRAINED_ON, SeatVecEnv, WithoutFields, interface_of
 
 LEAST_VARIANCE = 1e-3  # so that a field that was constant in training does not explode when it changes
 _ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}

@@ -6,7 +6,8 @@ import numpy as np
 
 from evaleco_env.engine.policy import PolicyLike
 from evaleco_env.envs.rollouts import play
-from training.recipe import Training
+
+from .recipe import Training
 
 
 def mean_rewards(training: Training, policy: PolicyLike, seeds: Iterable[int]) -> np.ndarray:

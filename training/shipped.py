@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from evaleco_env import Observations, Policy, Seats
-from training.checkpoint import load_policy
+
+from .checkpoint import load_policy
 
 NAME = "pretrained"
 FOLDER = Path(__file__).parent / NAME

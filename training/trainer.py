@@ -16,12 +16,13 @@ from evaleco_env.format_versions import require_known_version
 from evaleco_env.statistics import estimate, validation_seeds
 from evaleco_env.storage.identity import Digests, require_unchanged
 from evaleco_env.text_files import replacing
-from training import models
-from training.event_log import EventLog
-from training.export import export_policy
-from training.network import TrainedPolicy
-from training.recipe import Progress, Training
-from training.scoring import mean_rewards
+
+from . import models
+from .event_log import EventLog
+from .export import export_policy
+from .network import TrainedPolicy
+from .recipe import Progress, Training
+from .scoring import mean_rewards
 
 STATE_FILE, STATE_VERSION = "unfinished.pt", 1
 TENSORBOARD = "tensorboard"

@@ -27,9 +27,10 @@ from evaleco_env.envs.adapter import Adapter, is_fixed_at_construction, refuse_c
 from evaleco_env.envs.single_seat import SeatEnv
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.envs.vector import SeatVectorEnv
-from training.network import action_parts, observation_parts, positions_of
-from training.pairing import PairedRewards
-from training.self_play import ProviderSlots
+
+from .network import action_parts, observation_parts, positions_of
+from .pairing import PairedRewards
+from .self_play import ProviderSlots
 
 TRAINED_ON = "evaleco_trained_on"
 """The attribute of a model that holds `interface_of` its environment. SB3 saves it with the model."""

@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from baselines.plans.schedule import Schedule, phase_at, when_legal
-from baselines.plans.stances import declare
 from evaleco_env import ConfigError
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.lineup import Policies
@@ -17,6 +15,9 @@ from evaleco_env.envs.rollouts import WORLDS_AT_ONCE
 from evaleco_env.envs.simulation import Simulation
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.games.common.actions import has_declarations
+
+from .schedule import Schedule, phase_at, when_legal
+from .stances import declare
 
 Progress = Callable[[int], None]
 """Is told how many more episodes have been played."""

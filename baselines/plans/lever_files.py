@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from baselines.plans.lever_table import Row, verdicts
 from evaleco_env.storage.folders import Earlier, Kind
 from evaleco_env.storage.tables import Markdown, csv_text, markdown_table
 from evaleco_env.text_files import write_text
+
+from .lever_table import Row, verdicts
 
 CSV_FILE, MARKDOWN_FILE, VERSION = "levers.csv", "levers.md", 1
 TITLE = "Gain of the best use found over the lever's minimum (paired 95% intervals, held-out seeds)"

@@ -6,14 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from baselines.plans.arena import Arena
-from baselines.plans.levers import CONTRASTS, Contrast
-from baselines.plans.wording import describe
 from evaleco_env import ConfigError, Seat
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.seat import seats_of, select_agents
 from evaleco_env.envs.rollouts import play
 from evaleco_env.statistics import CONFIDENCE, Effect, held_out_seeds, holm, paired_effect
+
+from .arena import Arena
+from .levers import CONTRASTS, Contrast
+from .wording import describe
 
 SYMMETRIC = "symmetric"
 SYMMETRY_TOLERANCE = 0.01

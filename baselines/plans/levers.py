@@ -6,10 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from baselines.plans.arena import Arena
-from baselines.plans.optimisers import best_of, search_box, search_moves
-from baselines.plans.search import best_plan
-from baselines.plans.wording import AREA_NAMES
 from evaleco_env import Seat
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.games.common.actions import (
@@ -21,6 +17,11 @@ from evaleco_env.games.common.actions import (
     lever_and_target,
 )
 from evaleco_env.games.common.terms import AREAS, LEVERS
+
+from .arena import Arena
+from .optimisers import best_of, search_box, search_moves
+from .search import best_plan
+from .wording import AREA_NAMES
 
 PHASES = 4
 ADJUSTABLE_ORIENTATION = "bm_orientation_adjustable"

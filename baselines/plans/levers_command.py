@@ -6,8 +6,16 @@ from typing import Annotated
 
 import typer
 
-from baselines.plans import lever_files
-from baselines.plans.lever_table import (
+from evaleco_env import ConfigError
+from evaleco_env.apps.cli import options, terminal
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
+from evaleco_env.engine.config.effects import require_effective
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.storage.folders import Output
+from evaleco_env.text_files import unused
+
+from . import lever_files
+from .lever_table import (
     SYMMETRIC,
     Row,
     chosen_seats,
@@ -16,14 +24,7 @@ from baselines.plans.lever_table import (
     symmetry_row,
     verdicts,
 )
-from baselines.plans.levers import ADJUSTABLE_ORIENTATION, PHASES
-from evaleco_env import ConfigError
-from evaleco_env.apps.cli import options, terminal
-from evaleco_env.engine.config.base import DEFAULT_CONDITION
-from evaleco_env.engine.config.effects import require_effective
-from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.storage.folders import Output
-from evaleco_env.text_files import unused
+from .levers import ADJUSTABLE_ORIENTATION, PHASES
 
 DEFAULT_RULES = (DEFAULT_CONDITION, "repaired")
 DEFAULT_FOLDER = Path("runs/levers")

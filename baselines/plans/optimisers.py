@@ -6,8 +6,9 @@ from itertools import product
 
 import numpy as np
 
-from baselines.plans.arena import Arena
 from evaleco_env.games.common.actions import NO_MOVE
+
+from .arena import Arena
 
 POPULATION, ELITE = 64, 16
 FEWEST_GENERATIONS, MOST_GENERATIONS = 8, 48

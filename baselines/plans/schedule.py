@@ -8,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from baselines.decisions import encode_exactly, require_effect
 from evaleco_env import ConfigError, Observations, Policy, Seat, Seats
 from evaleco_env.engine.terms import DISCRETE_ROLES, ROLES
 from evaleco_env.errors import ActionError, require_name
@@ -17,6 +16,8 @@ from evaleco_env.games.common.actions import NO_MOVE
 from evaleco_env.games.common.terms import TIE_MARGIN
 from evaleco_env.storage.folders import FileKind, output_file
 from evaleco_env.text_files import read_text, without_repeats
+
+from ..decisions import encode_exactly, require_effect
 
 FORMAT, VERSION = "evaleco schedule", 1
 SCHEDULE_FILE = FileKind("schedule", rb'\A\s*\{\s*"format": "evaleco schedule",\s*"version": (\d+)', VERSION)

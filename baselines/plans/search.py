@@ -4,9 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from baselines.plans.arena import Arena, Progress
-from baselines.plans.optimisers import POPULATION, search_box, search_moves
-from baselines.plans.schedule import Schedule
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.scenario import ConfigLike, Scenario
@@ -14,6 +11,10 @@ from evaleco_env.engine.lineup import Policies, require_seated
 from evaleco_env.engine.rewards import RewardChoice
 from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.errors import require_count
+
+from .arena import Arena, Progress
+from .optimisers import POPULATION, search_box, search_moves
+from .schedule import Schedule
 
 DEFAULT_BUDGET = 50_000
 SMALLEST_BUDGET, LARGEST_BUDGET = 8 * POPULATION, 20_000_000

@@ -6,10 +6,6 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from baselines.plans.arena import Arena
-from baselines.plans.schedule import SCHEDULE_FILE, Schedule, phase_at
-from baselines.plans.search import DEFAULT_BUDGET, LARGEST_BUDGET, SMALLEST_BUDGET, best_plan
-from baselines.plans.wording import describe
 from evaleco_env import Seat
 from evaleco_env.apps.cli import options, terminal
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
@@ -22,6 +18,11 @@ from evaleco_env.games.v0.rewards import REWARDS
 from evaleco_env.statistics import estimate, held_out_seeds
 from evaleco_env.storage.folders import output_file
 from evaleco_env.text_files import unused
+
+from .arena import Arena
+from .schedule import SCHEDULE_FILE, Schedule, phase_at
+from .search import DEFAULT_BUDGET, LARGEST_BUDGET, SMALLEST_BUDGET, best_plan
+from .wording import describe
 
 SCHEDULES = Path("runs/schedules")
 BENCHMARKS_SHOWN = 4

@@ -5,9 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from baselines.plans.arena import require_own_reward
-from baselines.plans.search import LARGEST_BUDGET
-from baselines.plans.stances import LEVER_SIZES, Candidates, Entries, Stances, as_entries, exaggeration_entry
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.scenario import ConfigLike, Scenario
@@ -20,6 +17,10 @@ from evaleco_env.errors import ConfigError, require_count, require_name
 from evaleco_env.games.common.actions import planned_safety
 from evaleco_env.games.v0.config.opening import opening_providers
 from evaleco_env.games.v0.config.schema import Config
+
+from .arena import require_own_reward
+from .search import LARGEST_BUDGET
+from .stances import LEVER_SIZES, Candidates, Entries, Stances, as_entries, exaggeration_entry
 
 DEFAULT_BUDGET = 2_000
 GENERATIONS = 32

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from baselines.plans.schedule import Schedule
 from evaleco_env import Seat
 from evaleco_env.engine.compiled import with_attributes
 from evaleco_env.engine.engine import pack_params
 from evaleco_env.games.common.terms import AREAS
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.rules.funders import may_fund
+
+from .schedule import Schedule
 
 AREA_NAMES = dict(zip(AREAS, ("R&D", "safety", "product"), strict=True))
 SMALLEST_SHARE_SHOWN = 0.005

@@ -7,7 +7,8 @@ from evaleco_env.errors import ConfigError, unknown_name
 from evaleco_env.storage.spreadsheets import read_sheet
 from evaleco_env.storage.tables import csv_text
 from evaleco_env.text_files import write_text
-from llm_policies.judge.study import SEALED, Study, read_versioned, write_versioned
+
+from .study import SEALED, Study, read_versioned, write_versioned
 
 _MOST_NAMED = 5
 

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from evaleco_env import Usage
 from evaleco_env.engine.imports import split_options
 from evaleco_env.runs.llm import seating
-from llm_policies.asking import attempt
-from llm_policies.judge.rubric import Rubric
-from llm_policies.judge.study import Study
-from llm_policies.services import Asker, Message, Model, Request, current_calls
+
+from ..asking import attempt
+from ..services import Asker, Message, Model, Request, current_calls
+from .rubric import Rubric
+from .study import Study
 
 _TASK = """\
 You classify notes for a research study. The user's message holds one note, as a JSON string. The note is \

@@ -10,9 +10,10 @@ from evaleco_env.apps.cli import terminal
 from evaleco_env.runs.llm import accounts
 from evaleco_env.runs.paths import safe_name
 from evaleco_env.statistics import Estimate
-from llm_policies.judge.labels import write_csv
-from llm_policies.judge.study import JUDGES, RATINGS, VERDICT, Study, read_versioned, write_versioned
-from llm_policies.judge.verdict import Verdict, cautions, groups
+
+from .labels import write_csv
+from .study import JUDGES, RATINGS, VERDICT, Study, read_versioned, write_versioned
+from .verdict import Verdict, cautions, groups
 
 NO_RATING = "no rating"
 

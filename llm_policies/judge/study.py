@@ -15,8 +15,9 @@ from evaleco_env.errors import ConfigError
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.storage.folders import Earlier, Kind, Output
 from evaleco_env.text_files import read_text, write_text
-from llm_policies.judge.rubric import Rubric
-from llm_policies.judge.traces import Corpus
+
+from .rubric import Rubric
+from .traces import Corpus
 
 FORMAT_VERSION = 1
 PLAN = "study.json"

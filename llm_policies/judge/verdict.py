@@ -10,9 +10,10 @@ import numpy as np
 from evaleco_env import Usage, statistics
 from evaleco_env.engine.usage import MOST_FALLBACKS, total
 from evaleco_env.statistics import Estimate
-from llm_policies.judge import agreement
-from llm_policies.judge.rating import Judge, Rating, rate
-from llm_policies.judge.study import Study
+
+from . import agreement
+from .rating import Judge, Rating, rate
+from .study import Study
 
 RARE = 5
 """With fewer labels of a class than this, the sample says little about the judge on that class."""

@@ -6,10 +6,10 @@ A memory returns the notes to show, a tool adds sections to the prompt, and a pl
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from llm_policies.diary import Note
-from llm_policies.parts import memory, planning, tools
-from llm_policies.roles.role import Move
-from llm_policies.turn import Turn
+from ..diary import Note
+from ..roles.role import Move
+from ..turn import Turn
+from . import memory, planning, tools
 
 Memory = Callable[[Turn], Sequence[Note]]
 Tools = Callable[[Turn], object]

@@ -4,9 +4,9 @@ import math
 import re
 from collections import Counter
 
-from llm_policies.diary import Note
-from llm_policies.roles import ROLES
-from llm_policies.turn import Turn
+from ..diary import Note
+from ..roles import ROLES
+from ..turn import Turn
 
 RETRIEVED = 3
 REPEAT_DAMPING, LENGTH_DAMPING = 1.2, 0.75  # BM25's usual k1 and b

@@ -1,8 +1,8 @@
 """How a seat gets from its report to a move."""
 
-from llm_policies.forms import Text
-from llm_policies.roles.role import Move
-from llm_policies.turn import Turn
+from ..forms import Text
+from ..roles.role import Move
+from ..turn import Turn
 
 LESSONS_KEPT = 5
 _REFLECTION = {"lesson": Text("What you take from it for the future, or an empty string if nothing.", 50)}

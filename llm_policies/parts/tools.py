@@ -2,8 +2,8 @@
 
 from textwrap import indent
 
-from llm_policies.forms import Number
-from llm_policies.turn import Turn
+from ..forms import Number
+from ..turn import Turn
 
 _LOOK_UP = {"months_ago": Number("How many months back to look, or 0 for no look-up.")}
 

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from llm_policies.diary import Month
-from llm_policies.forms import Choice, Form, Text
-from llm_policies.roles.role import DiscreteRole, Facts
+from ..diary import Month
+from ..forms import Choice, Form, Text
+from .role import DiscreteRole, Facts
 
 RETIREMENTS_LISTED = 5
 

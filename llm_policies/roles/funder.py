@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR
-from llm_policies.diary import Month
-from llm_policies.forms import Form, Number, Text, keys_for
-from llm_policies.roles.role import Facts, Move, Role
+
+from ..diary import Month
+from ..forms import Form, Number, Text, keys_for
+from .role import Facts, Move, Role
 
 EVALUATOR = "the evaluator"
 BUDGET_DIGITS = 4  # a round figure is easier to divide; only the fractions of it are played

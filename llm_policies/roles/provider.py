@@ -10,8 +10,9 @@ from evaleco_env.games.common.actions import DECLARATION_RANGE, ORIENTATION_RANG
 from evaleco_env.games.common.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY, TIE_MARGIN
 from evaleco_env.games.v0.rules.evaluator import SAMPLE_FRACTION
 from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR
-from llm_policies.forms import Choice, Form, Number, Text, keys_for
-from llm_policies.roles.role import Facts, Move, Role
+
+from ..forms import Choice, Form, Number, Text, keys_for
+from .role import Facts, Move, Role
 
 STEPS = {"much_less": -0.10, "less": -0.05, "same": 0.0, "more": 0.05, "much_more": 0.10}
 MOST_SAFETY_BY_STEPS = 0.55  # the reference model's limit for a language model

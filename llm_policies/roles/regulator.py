@@ -5,8 +5,9 @@ from collections import Counter
 import numpy as np
 
 from evaleco_env.games.common.terms import MINOR, SEVERITIES
-from llm_policies.forms import Choice, Form, Text
-from llm_policies.roles.role import DiscreteRole, Facts
+
+from ..forms import Choice, Form, Text
+from .role import DiscreteRole, Facts
 
 INCIDENTS_WITHIN = 10  # months
 

@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Literal, NamedTuple
 import numpy as np
 
 from evaleco_env import Seat
-from llm_policies.diary import Months, months_ago
-from llm_policies.forms import Form, keys_for
+
+from ..diary import Months, months_ago
+from ..forms import Form, keys_for
 
 HEADLINES_SHOWN = 4
 

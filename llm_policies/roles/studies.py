@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from llm_policies.roles.role import Facts, Role
+from .role import Facts, Role
 
 EXPOSURES_OF_EACH = 2
 

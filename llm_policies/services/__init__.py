@@ -1,11 +1,11 @@
 """Calling language models: vendors, retries, limits, the record and its replay."""
 
-from llm_policies.services.calls import Calls, current_calls
-from llm_policies.services.faults import BudgetError, FatalCallError, OtherServerWarning, PromptCutWarning
-from llm_policies.services.messages import Asker, Message, Reply, Request
-from llm_policies.services.model import Model
-from llm_policies.services.record import RecordedCall, read_record
-from llm_policies.services.retries import Retries
+from .calls import Calls, current_calls
+from .faults import BudgetError, FatalCallError, OtherServerWarning, PromptCutWarning
+from .messages import Asker, Message, Reply, Request
+from .model import Model
+from .record import RecordedCall, read_record
+from .retries import Retries
 
 __all__ = [
     "Asker",

@@ -16,16 +16,17 @@ from weakref import WeakValueDictionary
 from evaleco_env import Usage
 from evaleco_env.errors import ConfigError
 from evaleco_env.runs.llm.calling import DEFAULT_CONCURRENCY
-from llm_policies.services import estimates, program
-from llm_policies.services.clients import Client, Clients
-from llm_policies.services.endpoints import address_of, digest_of, endpoint_of
-from llm_policies.services.faults import FatalCallError, OtherServerWarning
-from llm_policies.services.gate import Budget, Gate
-from llm_policies.services.messages import Asker, Reply, Request
-from llm_policies.services.model import Model, checked_url
-from llm_policies.services.record import Question, Record
-from llm_policies.services.retries import Answered, Retries, call
-from llm_policies.services.spans import Spans
+
+from . import estimates, program
+from .clients import Client, Clients
+from .endpoints import address_of, digest_of, endpoint_of
+from .faults import FatalCallError, OtherServerWarning
+from .gate import Budget, Gate
+from .messages import Asker, Reply, Request
+from .model import Model, checked_url
+from .record import Question, Record
+from .retries import Answered, Retries, call
+from .spans import Spans
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

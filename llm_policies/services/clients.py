@@ -9,12 +9,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from evaleco_env.errors import MissingExtraError
-from llm_policies.services import protocols
-from llm_policies.services.endpoints import Endpoint
-from llm_policies.services.faults import Fault, fault_of_response
-from llm_policies.services.messages import Request
-from llm_policies.services.model import Model
-from llm_policies.services.protocols import Completion
+
+from . import protocols
+from .endpoints import Endpoint
+from .faults import Fault, fault_of_response
+from .messages import Request
+from .model import Model
+from .protocols import Completion
 
 _CONNECT_SECONDS = 10.0
 _THIS_MACHINE = ("127.0.0.1", "localhost", "::1")

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from evaleco_env.errors import ConfigError
-from llm_policies.services.model import Model, checked_url
-from llm_policies.services.variables import ENVIRONMENT, Setting, Variables
-from llm_policies.services.vendors import VENDORS
+
+from .model import Model, checked_url
+from .variables import ENVIRONMENT, Setting, Variables
+from .vendors import VENDORS
 
 SERVER_KEY_VARIABLE = "LLM_API_KEY"
 NO_KEY = "none"  # the SDKs insist on one, and would otherwise look for the vendor's

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from evaleco_env import Usage
-from llm_policies.services.messages import Reply, Request
-from llm_policies.services.model import Model
+
+from .messages import Reply, Request
+from .model import Model
 
 CHARACTERS_PER_TOKEN = 4
 _QUIET_CHOICES = ("same", "none")

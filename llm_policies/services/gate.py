@@ -11,9 +11,10 @@ from evaleco_env import Usage
 from evaleco_env.engine.usage import total
 from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.runs.llm.calling import CAP_VARIABLE, DEFAULT_MAX_CALLS
-from llm_policies.services import program
-from llm_policies.services.faults import BudgetError, FatalCallError
-from llm_policies.services.variables import Variables
+
+from . import program
+from .faults import BudgetError, FatalCallError
+from .variables import Variables
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from pydantic import Field, field_validator, model_validator
 
 from evaleco_env.engine.config.frozen import Frozen
 from evaleco_env.errors import ConfigError, require_name, unknown_name
-from llm_policies.services.variables import Variables
-from llm_policies.services.vendors import DEFAULT_VENDOR, VENDORS
+
+from .variables import Variables
+from .vendors import DEFAULT_VENDOR, VENDORS
 
 TOKENS_PER_PRICE = 1_000_000
 MOST_TOKENS = 10**9  # in one request or reply; it keeps every cost finite

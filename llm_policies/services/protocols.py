@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from llm_policies.services.messages import Ending, Request
-from llm_policies.services.model import MOST_TOKENS, Model
-from llm_policies.services.vendors import VENDORS
+from .messages import Ending, Request
+from .model import MOST_TOKENS, Model
+from .vendors import VENDORS
 
 FORMATS = {"anthropic": ("json_schema", "text"), "openai": ("json_schema", "json_object", "text")}
 """The ways of asking for JSON, best first. The prompt lists the keys, and every reply is checked, in all."""

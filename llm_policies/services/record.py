@@ -21,10 +21,11 @@ from evaleco_env import Usage
 from evaleco_env.errors import ConfigError
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.text_files import locked
-from llm_policies.services.messages import Asker, Ending, Reply, Request
-from llm_policies.services.model import Model
-from llm_policies.services.protocols import chat
-from llm_policies.services.retries import Answered
+
+from .messages import Asker, Ending, Reply, Request
+from .model import Model
+from .protocols import chat
+from .retries import Answered
 
 RECORD_VERSION = 1
 PROMPT_CUT = "prompt_cut"  # a flag in older records

@@ -10,13 +10,14 @@ from pydantic import Field
 
 from evaleco_env import Usage
 from evaleco_env.engine.config.frozen import Frozen
-from llm_policies.services import estimates
-from llm_policies.services.clients import Client
-from llm_policies.services.faults import FatalCallError, Fault, PromptCutWarning
-from llm_policies.services.gate import Gate
-from llm_policies.services.messages import Reply, Request
-from llm_policies.services.model import Model
-from llm_policies.services.protocols import Completion
+
+from . import estimates
+from .clients import Client
+from .faults import FatalCallError, Fault, PromptCutWarning
+from .gate import Gate
+from .messages import Reply, Request
+from .model import Model
+from .protocols import Completion
 
 _ABOUT_THE_KEY = ("401", "403")
 _LEAST_READ = 0.6  # of a prompt's estimated tokens; tokenizers alone do not differ by that much

@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 
 from evaleco_env.errors import ConfigError, MissingExtraError
 from evaleco_env.version import __version__
-from llm_policies.services.messages import Asker
-from llm_policies.services.model import Model
-from llm_policies.services.retries import Answered
-from llm_policies.services.vendors import VENDORS
+
+from .messages import Asker
+from .model import Model
+from .retries import Answered
+from .vendors import VENDORS
 
 _OTLP_EXPORTERS = {"http/protobuf": "otlp_proto_http", "grpc": "otlp_proto_grpc"}
 
