@@ -7,6 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from evaleco_env.engine.config.plain_data import typed_value
+from evaleco_env.engine.game import Game
+from evaleco_env.engine.mechanisms import NamedMechanism, load_mechanisms
+from evaleco_env.engine.registry import get_game
 from evaleco_env.errors import ConfigError
 
 Condition = Annotated[str, typer.Option(help="A condition, or several joined by +; see `evaleco list`.")]
@@ -23,6 +26,26 @@ Settings = Annotated[
         "--set", metavar="KEY=VALUE", help="Change a setting; see `evaleco list settings`. Repeatable."
     ),
 ]
+GameName = Annotated[
+    str | None,
+    typer.Option(
+        "--game", metavar="NAME", help="v0, v1 or module:attribute. Unless a task or a file says, it is v0."
+    ),
+]
+Mechanisms = Annotated[
+    list[str] | None,
+    typer.Option("--mechanism", metavar="MODULE:ATTRIBUTE", help="A mechanism of your own. Repeatable."),
+]
+
+
+def typed_game(name: str | None) -> Game | None:
+    """What `--game` names. The user typed it, so it may import code."""
+    return None if name is None else get_game(name, allow_import=True)
+
+
+def typed_mechanisms(names: list[str] | None) -> tuple[NamedMechanism, ...]:
+    """What `--mechanism` names."""
+    return load_mechanisms(names or (), allow_import=True)
 
 
 def setting_value(text: str) -> Any:
