@@ -13,6 +13,7 @@ import numpy as np
 
 from evaleco_env import ConfigError, Decisions, Observations, Policy, PolicyError, Seat, Seats, Usage
 from evaleco_env.engine.imports import import_named, is_import_path
+from evaleco_env.engine.registry import get_game
 from evaleco_env.engine.usage import MOST_FALLBACKS
 from evaleco_env.errors import require_count, require_name
 
@@ -34,7 +35,7 @@ class FallbackWarning(UserWarning):
     """A model gave no usable reply, and its seat stood still."""
 
 
-class Outcome(NamedTuple):
+class RowStep(NamedTuple):
     """One row's step."""
 
     month: Month  # as the diary keeps it
@@ -65,6 +66,7 @@ class LLMPolicy(Policy):
     `persona` is text, or the `Path` of a text file. `template` is a file of Jinja blocks.
     """
 
+    game_id = get_game().id  # the only one that has prompts
     waits = True
     immutable_memory = True
     stops_if_invalid = True  # where nothing else would tell the user
@@ -112,7 +114,7 @@ class LLMPolicy(Policy):
         if self.checks_options and self._history.roles and not current_calls().offline:  # replays must go on
             self._require_use_of_options()
         roles = [self._role(observations, row, memory[row]) for row in rows]
-        outcomes = [Outcome(role.now, role.standing_decision()) for role in roles]
+        outcomes = [RowStep(role.now, role.standing_decision()) for role in roles]
         if asked := [row for row in rows if roles[row].has_a_choice()]:
             answers = current_calls().map(
                 lambda row: self._take_turn(roles[row], _seed(seats, row), memory[row]), asked
@@ -148,7 +150,7 @@ class LLMPolicy(Policy):
             raise ConfigError(f"The blocks of {self._template} are other roles', and {seated}.")
 
     def _stop_if_invalid(
-        self, seats: Seats, outcomes: Sequence[Outcome], used: Sequence[Usage], memory: np.ndarray
+        self, seats: Seats, outcomes: Sequence[RowStep], used: Sequence[Usage], memory: np.ndarray
     ) -> None:
         """As soon as an episode can no longer be valid, or all together cannot, which catches short ones."""
         pooled = self._history.unreported
@@ -176,7 +178,7 @@ class LLMPolicy(Policy):
         month = replace(month, kept=earlier[-1].kept) if earlier else month
         return ROLES[seat.role](seat, (*earlier, month), self.answer)
 
-    def _take_turn(self, role: Role, seed: int, diary: Diary) -> Outcome:
+    def _take_turn(self, role: Role, seed: int, diary: Diary) -> RowStep:
         """However many questions the parts ask, the funnel counts one decision."""
         month = role.now
         asker = Asker(role.seat.agent, seed, diary.sample, month.number, "decide")
@@ -190,13 +192,13 @@ class LLMPolicy(Policy):
         except NoAnswer as failure:
             usage = replace(receipts.spent, asked=1, parsed=failure.parsed, legal=0, applied=0)
             note = f"{FALLBACK_MARK}things stay as they are. {failure}"
-            return Outcome(
+            return RowStep(
                 replace(month, kept=turn.kept), role.standing_decision(), note, usage, str(failure)
             )
         if not isinstance(move, Move):
             raise PolicyError(f"A planner must return a move from `turn.decide()`, not {move!r}.")
         remembered = Note(month.number, move.summary, move.memo or move.explanation)
-        return Outcome(
+        return RowStep(
             replace(month, was_answered=True, note=remembered, kept=turn.kept),
             move.decision,
             move.explanation,

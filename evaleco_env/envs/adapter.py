@@ -6,6 +6,8 @@ from functools import lru_cache
 from typing import Any, Self
 
 from evaleco_env.engine.config.edits import names_a_setting
+from evaleco_env.engine.layout import Layout
+from evaleco_env.engine.quantities import Batch
 from evaleco_env.envs.simulation import Seeds, Simulation
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError
@@ -48,6 +50,21 @@ class Adapter:
         if not self._simulation.has_started:
             self._simulation.require_all_used()
         self._simulation.reset(seed, worlds)
+
+    @property
+    def layout(self) -> Layout:
+        """The named slices of observations and actions, and the `game` that they belong to."""
+        return self._simulation.engine.layout
+
+    @property
+    def simulation_spec(self) -> SimulationSpec:
+        """What it was made from: its worlds, the caller's seats, the other players and the rewards."""
+        return self._simulation.spec
+
+    @property
+    def batch(self) -> Batch:
+        """The true quantities as they are now, which rewards read. Keep them away from policies."""
+        return self._simulation.engine.batch
 
     @property
     def max_cycles(self) -> int | None:

@@ -5,14 +5,20 @@ from typing import Annotated
 import numpy as np
 
 from evaleco_env import Game, Policy, Seat, register_game
-from evaleco_env.engine import luck
-from evaleco_env.engine.compiled import kernel, observer, rule
-from evaleco_env.engine.config.base import GameConfig
-from evaleco_env.engine.game import View
-from evaleco_env.engine.quantities import Quantity
-from evaleco_env.engine.records import BaseWorld, Floats, Record
-from evaleco_env.engine.rewards import Reward
-from evaleco_env.engine.slices import part
+from evaleco_env.engine import (
+    BaseWorld,
+    Floats,
+    GameConfig,
+    Quantity,
+    Record,
+    Reward,
+    View,
+    kernel,
+    luck,
+    observer,
+    part,
+    rule,
+)
 from evaleco_env.games.common.sizes import Sizes
 
 TASTE = 0  # the stream of its one draw

@@ -23,7 +23,7 @@ DEFAULT_MAX_CALLS = 5000
 """Where no budget is given. A run with a model in every seat makes about 290 calls."""
 CAP_VARIABLE = "EVALECO_MAX_CALLS"
 DEFAULT_SEEDS = 10
-"""Where a model plays and no number is given: the paper's, and the fewest that get a interval."""
+"""Where a model plays and no number is given: the paper's, and the fewest that get an interval."""
 _SERVICES = "llm_policies.services"
 
 
