@@ -1,18 +1,23 @@
-"""What a job is made of: the digests of its policies, and how two jobs differ."""
+"""What a job is made of: the digests of its policies and other code, and how two jobs differ."""
 
 import hashlib
 import inspect
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from evaleco_env.engine.config.files import users_path
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.game import Game
 from evaleco_env.engine.imports import import_named, is_import_path, split_options
+from evaleco_env.engine.mechanisms import NamedMechanism
 from evaleco_env.engine.policy import PolicyLike
 from evaleco_env.engine.policy_names import FAMILIES, is_llm, make_policy
+from evaleco_env.engine.task import Task
 from evaleco_env.errors import ConfigError
 from evaleco_env.storage.user_code import State, module_digests, state_of
 
@@ -24,7 +29,8 @@ _TRAINED_FILES = ("policy.json", "weights.npz")
 _MOST_DIFFERENCES, _LONGEST_VALUE = 6, 40
 
 Digests = dict[str, dict[str, str]]
-"""By a policy's name, the SHA-256 of each thing that it is made of."""
+"""By a policy's name, or as in "reward module:attribute", the SHA-256 of each thing that it is made of."""
+_CODE = re.compile(r"(mechanism|reward|task|measure|game) \S")
 
 _held: dict[tuple[str, str], State] = {}  # by name and digest: the states that this process has seen
 
@@ -68,20 +74,78 @@ def _state_digests(state: State) -> dict[str, str]:
     return {name: "+".join(sorted(found[name])) for name in sorted(found)} | {STATE: state.digest}
 
 
-def digests_of(names: Iterable[str]) -> Digests:
-    """Take them before the policies are made, and give them to `require_unchanged` afterwards."""
-    return {name: found for name in sorted(set(names)) if (found := digests(name))}
+def digests_of(
+    policies: Iterable[str] = (),
+    *,
+    scenarios: Iterable[Scenario] = (),
+    rewards: Iterable[Any] = (),
+    tasks: Iterable[Any] = (),
+    measures: Iterable[Any] = (),
+) -> Digests:
+    """Of all the user's code in a job: take them before it starts, and call `require_unchanged` afterwards.
+
+    A scenario brings its game and mechanisms, and a task those too, with its reward and its other seats.
+    Each reward, task or measure is an object or a name, and `module:attribute` is imported.
+    """
+    names, used = set(policies), [("reward", each) for each in rewards]
+    used += [("measure", each) for each in measures]
+    worlds = list(scenarios)
+    for given in tasks:
+        if isinstance(task := _imported(given), Task):
+            names.update(task.others.values())
+            worlds.append(task.scenario())
+            used.append(("reward", task.reward))
+            used += [("task", given)] * (task not in worlds[-1].game.tasks.values())
+    for scenario in worlds:
+        used += [("game", scenario.game), *(("mechanism", each) for each in scenario.mechanisms)]
+    taken = {name: digests(name) for name in sorted(names)}
+    for kind, given in {(kind, id(given)): (kind, given) for kind, given in used}.values():
+        for each in given.values() if isinstance(given, Mapping) else [given]:
+            name, found = _code_digests(each)
+            if found and taken.setdefault(f"{kind} {name}", found) != found:  # two objects of one name
+                taken[f"{kind} {name} #{len(taken)}"] = found
+    return {name: found for name, found in taken.items() if found}
+
+
+def _imported(given: Any) -> Any:
+    return import_named(given, "name") if isinstance(given, str) and is_import_path(given) else given
+
+
+def _code_digests(given: Any) -> tuple[str, dict[str, str]]:
+    """Its name and its digests, which are none if it is one of evaleco's own."""
+    if isinstance(given, Game):
+        return given.id, module_digests(given.config.__module__)
+    if isinstance(given, NamedMechanism):
+        name, value = given
+    else:
+        value = _imported(given)
+        name = (
+            given if isinstance(given, str) else getattr(given, "name", getattr(given, "__qualname__", "?"))
+        )
+    state = state_of(value)
+    modules = {*state.modules, *([name.partition(":")[0]] if ":" in name else [])}
+    if not modules and not isinstance(value, Task):
+        return name, {}
+    sources = {file: digest for each in sorted(modules) for file, digest in module_digests(each).items()}
+    return name, sources | _state_digests(state)
 
 
 def require_unchanged(taken: Digests) -> None:
     """Raise unless the names mean what they did. Call it where they were loaded, before results are kept."""
     for name, then in taken.items():
-        # A held object is loaded once in a process, and may count or cache in play.
-        seen = _held.get((name, then.get(STATE, "")))
-        now = _file_digests(name) | _state_digests(seen) if seen and _is_held(name) else digests(name)
+        if _CODE.match(name):
+            now = then.copy()
+            for module in (key.removesuffix(".py") for key in then if key.endswith(".py")):
+                now |= module_digests(module.removesuffix("/__init__").replace("/", "."))
+        elif (seen := _held.get((name, then.get(STATE, "")))) and _is_held(name):
+            # A held object is loaded once in a process, and may count or cache in play.
+            now = _file_digests(name) | _state_digests(seen)
+        else:
+            now = digests(name)
         if changed := [key for key in {**then, **now} if then.get(key) != now.get(key)]:
+            what = name if _CODE.match(name) else f"policy {name!r}"
             raise ConfigError(
-                f"The policy {name!r} is not as it was when this job began: it differs in "
+                f"The {what} is not as it was when this job began: it differs in "
                 f"{', '.join(changed)}. Restore it, or start the job again in another folder."
             )
 
@@ -120,7 +184,7 @@ def _sha256(path: Path) -> str:
 
 def by_policy(taken: Digests) -> dict[str, dict[str, str]]:
     """As keys of an identity. Each policy has its own, since older versions digested only some."""
-    return {f"the policy {name}: ": found for name, found in taken.items()}
+    return {f"the {'policy ' * (not _CODE.match(name))}{name}: ": found for name, found in taken.items()}
 
 
 def differences(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> list[str]:

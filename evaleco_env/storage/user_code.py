@@ -27,6 +27,8 @@ _OURS = ("evaleco_env", "baselines", "llm_policies", "training")
 _OUR_STATE = (
     "evaleco_env.engine.config.",
     "evaleco_env.engine.policy.",
+    "evaleco_env.engine.task.",
+    "evaleco_env.evaluation.measures.",
     "baselines.",
     "llm_policies.",
     "training.",
@@ -38,6 +40,7 @@ _PLAIN = (bytes, int, float, complex, type(None), range, np.generic)
 class State(NamedTuple):
     digest: str  # the same in every process
     paths: frozenset[Path]  # of data that it names, and may open only in play
+    modules: frozenset[str]  # the user's, whose functions and classes it holds
 
 
 _DATA = (
@@ -150,6 +153,7 @@ def state_of(value: Any, within: tuple[int, ...] = ()) -> State:
     if isinstance(value, State):
         return value
     hashed, paths = hashlib.sha256(type(value).__name__.encode()), set[Path]()
+    modules = {value.__module__} if isinstance(value, FunctionType | type) and _is_users(value) else set()
     if isinstance(value, str | PurePath):
         paths.update([Path(value)] if str(value).endswith(_DATA) else [])
         hashed.update(ascii(Path(value).name if os.path.isabs(value) else str(value)).encode())  # noqa: PTH117
@@ -162,7 +166,8 @@ def state_of(value: Any, within: tuple[int, ...] = ()) -> State:
         found = [part.digest for part in parts]
         hashed.update("".join(sorted(found) if isinstance(value, set | frozenset) else found).encode())
         paths.update(*(part.paths for part in parts))
-    return State(hashed.hexdigest(), frozenset(paths))
+        modules.update(*(part.modules for part in parts))
+    return State(hashed.hexdigest(), frozenset(paths), frozenset(modules))
 
 
 def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:

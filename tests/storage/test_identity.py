@@ -10,6 +10,8 @@ import numpy as np
 import pytest
 
 from evaleco_env import Policy, ecosystem_v0, make_config
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.mechanisms import load_mechanisms
 from evaleco_env.engine.policy_names import make_policy
 from evaleco_env.errors import ConfigError
 from evaleco_env.storage.identity import digests, digests_of, require_unchanged
@@ -138,3 +140,38 @@ def test_a_module_that_was_edited_after_its_import_is_refused_until_it_is_reload
             digests("mine:Net")
     importlib.reload(module)
     assert digests("mine:Net")
+
+
+EXTENSIONS = """
+from evaleco_env.engine.mechanisms import Mechanism
+from evaleco_env.engine.task import Criterion, Task
+
+class Tax(Mechanism):
+    def __init__(self, rate=0.1):
+        self.rate = rate
+
+def share(batch):
+    return batch.market_share
+
+TASK = Task("mine", "", "easy", Criterion("share", 0.5), reward=share, mechanisms=Tax(0.3))
+"""
+
+
+def test_a_jobs_mechanisms_rewards_and_tasks_are_digested(tmp_path, monkeypatch):
+    (source := tmp_path / "my_extensions.py").write_text(EXTENSIONS)
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def taxed(name):
+        return digests_of(scenarios=[Scenario.of(mechanisms=load_mechanisms(name, allow_import=True))])
+
+    own = next(iter(Scenario.of().game.tasks))
+    assert not digests_of(["random"], scenarios=[Scenario.of()], rewards=["share", None], tasks=[own])
+    (low,), (high,) = (taxed(f"my_extensions:Tax[rate={rate}]").values() for rate in (0.1, 0.2))
+    assert low["my_extensions.py"] == high["my_extensions.py"]
+    assert low["state"] != high["state"]
+    taken = digests_of(tasks=["my_extensions:TASK"])
+    assert set(taken) == {"task my_extensions:TASK", "reward share", "mechanism my_extensions:Tax"}
+    require_unchanged(taken)
+    source.write_text(EXTENSIONS + "# edited\n")
+    with pytest.raises(ConfigError, match=r"my_extensions\.py"):
+        require_unchanged(taken)
