@@ -72,7 +72,7 @@ def check_core(user: CleanVenv, clone: Path) -> None:
     site = user.work / "site"
     for path, content in assets(clone, "explorer/pages").items():
         require((site / path).is_file() and (site / path).read_bytes() == content, f"the site lacks {path}")
-    for page in clone.glob("evaleco_env/explorer/pages/*.html"):
+    for page in clone.glob("evaleco_env/apps/explorer/pages/*.html"):
         require((site / page.name).is_file(), f"the site lacks {page.name}")
 
 
@@ -101,7 +101,7 @@ def check_extras(user: CleanVenv, clone: Path) -> None:
     user.run("evaleco", "run", *seats, "--out", "networks")
     require_finished(user.work / "networks")
     with serving(user) as url:
-        page = clone / "evaleco_env/server/play/page/index.html"
+        page = clone / "evaleco_env/apps/server/play/page/index.html"
         require(fetch(f"{url}/play") == page.read_bytes(), "/play is not the play page")
         for path, content in assets(clone, "server/play/page").items():
             require(fetch(f"{url}/play/internal/{path}") == content, f"the play page lacks {path}")
@@ -120,7 +120,7 @@ def assets(clone: Path, pages: str) -> dict[str, bytes]:
     """The pages' own styles, scripts and icons and the shared ones, by their path on the web."""
     found: dict[str, bytes] = {}
     for source, prefix in ((pages, ""), ("web/static", "static/")):
-        folder = clone / "evaleco_env" / source
+        folder = clone / "evaleco_env/apps" / source
         paths = [path for path in folder.rglob("*") if path.suffix in ASSET_TYPES]
         require(paths, f"{folder} has no assets")
         found |= {prefix + path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}

@@ -19,8 +19,8 @@ PACKAGES = [pattern.rstrip("*") for pattern in SETUP["options.packages.find"]["i
 USERS_OF_EXTRA = {
     "train": ("training/",),
     "llm": ("llm_policies/",),
-    "server": ("evaleco_env/server/", "evaleco_env/cli/serve.py"),
-    "cluster": ("evaleco_env/experiments/sweep/cluster.py",),
+    "server": ("evaleco_env/apps/server/", "evaleco_env/apps/cli/serve.py"),
+    "cluster": ("evaleco_env/evaluation/sweep/cluster.py",),
 }
 
 

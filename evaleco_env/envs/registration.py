@@ -21,8 +21,6 @@ from evaleco_env.envs.parallel import EcosystemAECEnv, EcosystemParallelEnv
 from evaleco_env.envs.spec import SimulationSpec, spec_of
 from evaleco_env.errors import ConfigError
 
-_SHARED = ("reward", "policies", "config", "task", "mechanisms", "continuous_actions")
-
 
 @dataclass(frozen=True)
 class Environments:
@@ -81,18 +79,20 @@ class Environments:
         num_worlds: int,
         condition: str | Sequence[str] = DEFAULT_CONDITION,
         *,
+        reward: RewardChoice | None = None,
         agents: str | Iterable[str] | None = None,
+        policies: Policies | None = None,
+        config: ConfigLike = None,
+        task: Task | str | None = None,
+        mechanisms: MechanismsLike = (),
+        continuous_actions: bool = False,
         max_cycles: int | None = None,
-        **arguments: Any,
+        **settings: Any,
     ) -> BatchedEnv:
-        """Many worlds at once, with an array for each role and the other arguments of `parallel_env`.
-
-        World `w` plays `condition[w % len(condition)]`.
-        """
-        named = {key: arguments.pop(key) for key in _SHARED if key in arguments}
-        return BatchedEnv(
-            self._spec(condition, agents, arguments, num_worlds=num_worlds, **named), max_cycles
-        )
+        """Many worlds, with an array for each role. World `w` plays `condition[w % len(condition)]`."""
+        players = {"reward": reward, "policies": policies, "continuous_actions": continuous_actions}
+        world = {"config": config, "task": task, "mechanisms": mechanisms, "num_worlds": num_worlds}
+        return BatchedEnv(self._spec(condition, agents, settings, **players, **world), max_cycles)
 
     def _spec(
         self, condition: Any, agents: Any, settings: dict[str, Any], **arguments: Any

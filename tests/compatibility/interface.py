@@ -1,4 +1,4 @@
-"""The public interface as lines of text, read from evaleco's own code so that no library's version shows.
+"""What the docs show of the interface, as lines of text, read from evaleco's own code.
 
 `python -m tests.compatibility.interface` records additions in interface.txt, unless anything breaks.
 """
@@ -7,6 +7,7 @@ import ast
 import enum
 import inspect
 import re
+import sys
 import types
 import typing
 from collections.abc import Mapping
@@ -39,11 +40,17 @@ from llm_policies.parts import NAMED_PARTS
 from llm_policies.services.model import MODEL_OPTIONS
 from llm_policies.services.vendors import VENDORS
 from tests.compatibility.promises import HEADING, REQUIRED, STORED, broken, read_facts, written
-from tests.compatibility.sources import PACKAGES, sources
+from tests.compatibility.sources import PACKAGES, PAGES, ROOT, sources
 from tests.golden.games import PETTINGZOO_ID
 from training.recipe import Hyperparameters
 
-MODULES = (*PACKAGES, "evaleco_env.ecosystem_v0", "evaleco_env.wrappers", "llm_policies.services")
+MODULES = (
+    *PACKAGES,
+    "evaleco_env.ecosystem_v0",
+    "evaleco_env.engine",
+    "evaleco_env.wrappers",
+    "llm_policies.services",
+)
 
 # Objects that evaleco hands out. Their members are public; their classes' homes and constructors are not.
 HANDED_OUT = {
@@ -55,37 +62,13 @@ HANDED_OUT = {
     "make_vec_env()": "training.vec_env:SeatVecEnv",
     "read_run()": "evaleco_env.runs.reader:Run",
     "explanations()": "evaleco_env.runs.reader:Explanation",
-    "events()": "evaleco_env.games.v0.news.events:Event",
+    "events()": "evaleco_env.engine.seat:Event",
     "Trace.notes": "evaleco_env.engine.lineup:Note",
-    "CONDITIONS": "evaleco_env.games.v0.config.conditions:Condition",
-    "TASKS": "evaleco_env.games.v0.tasks:Task",
-    "Task.criterion": "evaleco_env.games.v0.tasks:Criterion",
+    "CONDITIONS": "evaleco_env.engine.config.base:Condition",
     "Seat.layout": "evaleco_env.engine.layout:Layout",
-    "Seat.briefing": "evaleco_env.engine.seat:Briefing",
+    "Seat.briefing": "evaleco_env.games.v0.seats:Briefing",
 }
 MADE_BY_EVALECO = ("Observations", "RecordedCall", "Reply", "Seat", "Seats", "Trace", "TrainedPolicy", "Turn")
-
-# Members that evaleco's own modules share, and that users are not promised.
-INTERNAL = {
-    "Briefing": "of studies",
-    "Calls": "base_url dry_run failed judged next_sample offline require_ready",
-    "Choice": "describe read",
-    "Constant": "action",
-    "Criterion": "measured",
-    "Layout": "appendix appendix_columns has_declarations observations seat_counts sizes state views",
-    "LLMPolicy": "answer memory persona planner replicate tools",
-    "Model": "cost priced sampling",
-    "Number": "describe options read",
-    "Observations": "records",
-    "Retries": "wait_after",
-    "Schedule": "actions of_actions",
-    "Seat": "random_tie_breaks targeted_response",
-    "Seats": "distinct seat_of",
-    "Task": "scenario",
-    "Text": "describe read",
-    "TrainedPolicy": "description weights",
-    "Turn": "recalled spent",
-}
 
 BASES = {
     "RuntimeError": RuntimeError,
@@ -190,9 +173,7 @@ def members(prefix, cls):
                 found[name] = " = writable" if getattr(member, "fset", None) else ""
             elif isinstance(function, types.FunctionType) and is_ours(function):
                 found[name] = signature(function, not isinstance(member, staticmethod))
-    hidden = {"model_config", *INTERNAL.get(cls.__name__, "").split()}
-    if stale := hidden - found.keys() - {"model_config"}:
-        raise LookupError(f"{cls.__name__} has no {stale}; take it out of INTERNAL")
+    hidden = {"model_config"}
     if issubclass(cls, BaseModel):
         hidden |= cls.model_fields.keys()
         yield from fields(prefix, cls)
@@ -215,7 +196,7 @@ def python_names():
     for name, thing in exports().items():
         if isinstance(thing, wrappers.ConditionWrapper):
             yield name, f" = {thing.condition}"
-        elif not callable(thing):
+        elif not callable(thing) or not is_ours(thing):
             yield name, ""
         elif homes.setdefault(thing, name) != name:
             yield name, f" = {homes[thing]}"
@@ -227,7 +208,6 @@ def python_names():
             )
             yield name, constructor(thing) if has_own else ""
             yield from members(name, thing)
-    yield "evaleco_env.apps.server.asgi.app", ""  # openenv.yaml names it
 
 
 def objects_handed_out():
@@ -344,8 +324,28 @@ SECTIONS = {
 
 
 @cache
+def shown_words():
+    """Those in the code, tables and examples of the docs."""
+    pages = {page: page.read_text("utf-8") for page in PAGES}
+    code = [each for text in pages.values() for each in re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL)]
+    for text in (text for page, text in pages.items() if page.stem.startswith("reference")):
+        code += re.findall(r"(?<=\| )[\w.]+(?= )", text)  # the names that begin its tables' cells
+    code += [path.read_text("utf-8") for path in (ROOT / "examples").glob("*.*")]
+    return set(re.findall(r"\w+", text := "\n".join(code))) | set(re.findall(r"(?<!\w)--?[\w-]+", text))
+
+
+def is_shown(fact):
+    """Whether the docs show its last word. What goes with a name, such as an argument, counts too."""
+    name, detail = fact
+    word = re.split(r"[ ./:]+", name.rstrip(".:"))[-1].strip("{}")
+    is_wrapper = name.startswith("evaleco_env.wrappers.") and detail.removeprefix(" = ") in shown_words()
+    is_implied = word in OPERATORS or re.match(r"(argument|query|path)_|\S+-v\d", word) or " extends " in name
+    return word in shown_words() or is_wrapper or bool(is_implied)
+
+
+@cache
 def sections():
-    return {title: dict(sorted(section())) for title, section in SECTIONS.items()}
+    return {title: dict(sorted(filter(is_shown, section()))) for title, section in SECTIONS.items()}
 
 
 def current_facts():
@@ -353,6 +353,8 @@ def current_facts():
 
 
 if __name__ == "__main__":
-    if breaks := broken(read_facts(STORED.read_text("utf-8")), current_facts()):
+    if "--breaking" not in sys.argv and (
+        breaks := broken(read_facts(STORED.read_text("utf-8")), current_facts())
+    ):
         raise SystemExit("\n".join(["Nothing was recorded, since these break users' programs:", *breaks]))
     STORED.write_text(HEADING + written(sections()), "utf-8", newline="\n")

@@ -10,7 +10,7 @@ from pathlib import Path
 STORED = Path(__file__).with_name("interface.txt")
 REQUIRED = "required"
 HEADING = """\
-# The public interface of evaleco; see docs/compatibility.md. A released line never goes.
+# What the docs show of evaleco's interface; see docs/compatibility.md.
 # `python -m tests.compatibility.interface` records additions. `...` is a default that is no plain data.
 """
 

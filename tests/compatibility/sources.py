@@ -1,10 +1,11 @@
-"""The code of the four packages."""
+"""The code of the four packages, and their docs."""
 
 from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 PACKAGES = ("evaleco_env", "baselines", "llm_policies", "training")
+PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *(ROOT / "docs").rglob("*.md")]
 
 
 @cache

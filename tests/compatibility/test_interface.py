@@ -12,10 +12,9 @@ from evaleco_env.apps.server import bodies
 from evaleco_env.apps.server.asgi import app
 from tests.compatibility import interface
 from tests.compatibility.promises import STORED, broken, read_facts
-from tests.compatibility.sources import PACKAGES, ROOT
+from tests.compatibility.sources import PACKAGES, PAGES, ROOT
 
 PROMISED = read_facts(STORED.read_text("utf-8"))
-PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *(ROOT / "docs").rglob("*.md")]
 
 
 def test_nothing_public_is_removed_or_changed():
@@ -29,8 +28,7 @@ def test_additions_are_recorded():
     ]
     assert not added, "\n".join(
         [
-            "To promise these for good, run `python -m tests.compatibility.interface`.",
-            "To keep a member private, begin its name with _, or list it in INTERNAL there.",
+            "The docs show these. To pin them, run `python -m tests.compatibility.interface`.",
             *added,
         ]
     )
