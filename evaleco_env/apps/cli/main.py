@@ -4,7 +4,6 @@ import errno
 import io
 import os
 import sys
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,12 +12,11 @@ from typer.core import TyperGroup
 
 from evaleco_env import plugins
 from evaleco_env.apps.cli import terminal
+from evaleco_env.engine.registry import games
 from evaleco_env.errors import EvalEcoError, unknown_name
-from evaleco_env.games.v0.game import ENV_VERSION
 from evaleco_env.version import __version__
 
 DEBUG_VARIABLE = "EVALECO_DEBUG"
-POLICY_PACKAGES = ("baselines", "llm_policies", "training")
 FAILED, MISUSED, INTERRUPTED = 1, 2, 130
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -58,7 +56,7 @@ class _Commands(TyperGroup):
 
 def _show_version(asked: bool) -> None:
     if asked:
-        terminal.say(f"evaleco {__version__} ({ENV_VERSION})")
+        terminal.say(f"evaleco {__version__} ({', '.join(game.id for game in games())})")
         raise typer.Exit
 
 
@@ -80,14 +78,6 @@ def _evaleco(
     """The AI evaluation ecosystem, as a multi-agent RL environment."""
 
 
-def _find_users_modules() -> None:
-    """Let `module:attribute` name a file in this folder, without letting that folder shadow our packages."""
-    if "" not in sys.path and str(Path.cwd()) not in sys.path:
-        for package in POLICY_PACKAGES:
-            import_module(package)
-        sys.path.append(str(Path.cwd()))
-
-
 def _message(error: Exception) -> str:
     if isinstance(error, OSError) and error.errno in _NO_ROOM:
         return (
@@ -103,7 +93,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a redirected stream on Windows is not UTF-8
     try:
-        _find_users_modules()
+        sys.path.append(str(Path.cwd()))  # for `module:attribute`; last, so that it hides no library
         app(arguments, prog_name="evaleco")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
