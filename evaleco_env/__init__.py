@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 from evaleco_env import ecosystem_v0, wrappers
 from evaleco_env.engine.config.scenario import make_config
 from evaleco_env.engine.game import Game
+from evaleco_env.engine.measure import Measure
 from evaleco_env.engine.mechanisms import Field, Mechanism
 from evaleco_env.engine.policy import Decisions, Observations, Policy, Seats
 from evaleco_env.engine.policy_names import make_policy
 from evaleco_env.engine.seat import Seat
 from evaleco_env.engine.seeds import uniform_draws
-from evaleco_env.engine.task import Criterion, Task
+from evaleco_env.engine.task import Task
 from evaleco_env.engine.threads import set_threads
 from evaleco_env.engine.trace import Trace
 from evaleco_env.engine.usage import Usage
@@ -29,6 +30,7 @@ from evaleco_env.errors import (
     MechanismError,
     PolicyError,
 )
+from evaleco_env.games.common.measures import MEASURES
 from evaleco_env.games.v0.config.conditions import CONDITIONS
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.tasks import TASKS
@@ -42,16 +44,17 @@ if TYPE_CHECKING:
 
 __all__ = [
     "CONDITIONS",
+    "MEASURES",
     "TASKS",
     "ActionError",
     "Config",
     "ConfigError",
-    "Criterion",
     "Decisions",
     "EpisodeError",
     "EvalEcoError",
     "Field",
     "Game",
+    "Measure",
     "Mechanism",
     "MechanismError",
     "Observations",

@@ -1,8 +1,10 @@
 """A task: a seat in a world, who fills the other seats, and what counts as passing."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import KW_ONLY, dataclass, field, replace
+from math import isfinite
+from numbers import Real
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -10,58 +12,93 @@ from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.frozen import FrozenMap
 from evaleco_env.engine.config.scenario import ConfigLike, Scenario
 from evaleco_env.engine.imports import import_named, is_import_path
+from evaleco_env.engine.measure import Direction, Measure, MeasureLike, get_measure
 from evaleco_env.engine.mechanisms import MechanismsLike, load_mechanisms
 from evaleco_env.engine.policy import PolicyLike
-from evaleco_env.engine.registry import GameLike, game_of, games
+from evaleco_env.engine.registry import GameLike, game_of, games, get_game, one_game, refuse_others
+from evaleco_env.engine.terms import MAX_ROUNDS
 from evaleco_env.engine.trace import Trace
-from evaleco_env.errors import ConfigError, require_name
+from evaleco_env.errors import ConfigError, require_count, require_name, unknown_name
 
 Difficulty = Literal["easy", "medium", "hard"]
 
 
-@dataclass(frozen=True)
-class Criterion:
-    """An episode passes if the seat's mean reward, from `first_round` to the end, reaches the bar."""
+class Criterion(NamedTuple):
+    """What counts as passing a task."""
 
-    measure: str  # the reward, in words
-    bar: float
-    first_round: int = 1
-
-    @property
-    def description(self) -> str:
-        return f"Mean {self.judged} of at least {self.bar:g}."
-
-    @property
-    def judged(self) -> str:
-        return self.measure + (f" from round {self.first_round} on" if self.first_round > 1 else "")
-
-    def measured(self, rewards: np.ndarray) -> np.ndarray:
-        """[seed], from the seat's rewards [seed, step]. Step 0 plays round 1."""
-        return rewards[:, self.first_round - 1 :].mean(axis=1)
+    description: str
+    bar: Any  # None if it has none
+    first_round: int
 
 
 @dataclass(frozen=True)
 class Task:
-    """A seat in a world, who fills the other seats, and what counts as passing."""
+    """An episode is judged by `measure`, or else by the seat's mean reward, and passes at the `bar`."""
 
     name: str
-    description: str
-    difficulty: Difficulty
-    criterion: Criterion
+    description: str = ""
+    _: KW_ONLY
     seat: str = "provider_0"
-    condition: str = DEFAULT_CONDITION
-    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
-    others: Mapping[str, str] = field(default_factory=dict, hash=False)  # by agent or role; else heuristic
-    reward: Any = None  # a name, a function or `module:attribute`; by default the role's
-    held_out: bool = False  # from training
     game: GameLike = None
+    condition: str = DEFAULT_CONDITION
     config: ConfigLike = field(default=None, hash=False)
+    settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     mechanisms: MechanismsLike = field(default=(), hash=False)
+    others: Mapping[str, Any] = field(default_factory=dict, hash=False)  # by agent or role; else heuristic
+    reward: Any = None  # a name, a function or `module:attribute`; by default the role's
+    first_round: int = 1  # of the mean reward
+    measure: MeasureLike = None
+    bar: float | None = None
+    better: Direction | None = None  # by default as the measure says, or else "higher"
+    difficulty: Difficulty | None = None
+    held_out: bool = False  # from training
 
     def __post_init__(self) -> None:
-        for name in ("settings", "others"):
-            object.__setattr__(self, name, FrozenMap(getattr(self, name)))
-        object.__setattr__(self, "mechanisms", load_mechanisms(self.mechanisms, allow_import=True))
+        if not (isinstance(self.name, str) and self.name.strip()):
+            raise ConfigError(f"A task's name is text, not {self.name!r}.")
+        if self.bar is not None and not (isinstance(self.bar, Real) and isfinite(self.bar)):
+            raise ConfigError(f"The bar of the task {self.name!r} must be a number, not {self.bar!r}.")
+        require_count("first_round", self.first_round, 1, MAX_ROUNDS)
+        judge = self.judge
+        if judge and self.first_round > 1:
+            raise ConfigError(f"In the task {self.name!r}, first_round would have no effect on its measure.")
+        if judge and judge.name == self.measure and not (self.better or judge.better):
+            raise ConfigError(f"The task {self.name!r} needs better='higher' or 'lower' for {judge.name}.")
+        require_name("direction", self.better or "higher", ("higher", "lower"))
+        vars(self).update(
+            game=get_game(self.game, allow_import=True) if is_import_path(str(self.game)) else self.game,
+            settings=FrozenMap(self.settings),
+            others=FrozenMap(self.others),
+            mechanisms=load_mechanisms(self.mechanisms, allow_import=True),
+        )
+
+    @property
+    def judge(self) -> Measure | None:
+        """Its `measure`, however that was given."""
+        return None if self.measure is None else get_measure(self.measure, allow_import=True)
+
+    @property
+    def sign(self) -> int:
+        """-1 if a lower result is better, and otherwise 1."""
+        return -1 if (self.better or (self.judge and self.judge.better)) == "lower" else 1
+
+    @property
+    def reward_name(self) -> str:
+        if self.reward is None:
+            return next(iter(self.scenario().game.rewards[self.role]))
+        return self.reward if isinstance(self.reward, str) else Measure(self.reward).name
+
+    @property
+    def judged(self) -> str:
+        """In words, what `measured` gives."""
+        since = f" from round {self.first_round} on" if self.first_round > 1 else ""
+        return self.judge.name if self.judge else f"mean {self.reward_name}{since}"
+
+    @property
+    def criterion(self) -> Criterion:
+        judged, limit = self.judged, "most" if self.sign < 0 else "least"
+        words = "There is no bar." if self.bar is None else f"{judged} of at {limit} {self.bar:g}."
+        return Criterion(words if self.judge else words[0].upper() + words[1:], self.bar, self.first_round)
 
     @property
     def role(self) -> str:
@@ -90,18 +127,30 @@ class Task:
         """The `policies` of a rollout with `policy` in the task's seat."""
         return {**self.others, self.seat: policy}
 
+    def varied(self, mechanisms: MechanismsLike = (), reward: Any = None) -> "Task":
+        """With further mechanisms or another reward, it is another task, to which the bar does not apply."""
+        added = load_mechanisms(mechanisms, allow_import=True)
+        if not added and reward is None:
+            return self
+        changes = {"mechanisms": (*self.mechanisms, *added), "reward": reward or self.reward}
+        return replace(self, name=f"{self.name}_custom", bar=None, **changes)
+
     def measured(self, trace: Trace) -> np.ndarray:
-        """What the criterion judges: [seed]. The trace must have been played with the task's reward."""
-        if self.seat not in trace.rewards or trace.config.rounds <= self.criterion.first_round:
+        """What is judged: [seed]. The trace must have the task's reward, and what its measure reads."""
+        if self.seat not in trace.rewards or trace.config.rounds <= self.first_round:
             raise ConfigError(
-                f"The task {self.name!r} judges {self.seat} from round {self.criterion.first_round} on, "
+                f"The task {self.name!r} judges {self.seat} from round {self.first_round} on, "
                 f"which {trace!r} does not hold."
             )
-        return self.criterion.measured(trace.rewards[self.seat])
+        if judge := self.judge:
+            return judge(trace, self.seat)
+        return trace.rewards[self.seat][:, self.first_round - 1 :].mean(axis=1)  # step 0 plays round 1
 
     def passed(self, trace: Trace) -> np.ndarray:
-        """Whether each episode meets the criterion: [seed] bool."""
-        return self.measured(trace) >= self.criterion.bar
+        """Whether each episode reaches the bar: [seed] bool."""
+        if self.bar is None:
+            raise ConfigError(f"The task {self.name!r} has no bar to pass.")
+        return self.sign * self.measured(trace) >= self.sign * self.bar
 
 
 def _effect(shock: Any) -> dict[str, Any]:
@@ -109,12 +158,17 @@ def _effect(shock: Any) -> dict[str, Any]:
     return shock.model_dump(exclude=words) | {"dimensions": set(shock.dimensions)}
 
 
-def get_task(task: Task | str, *, allow_import: bool = False) -> Task:
-    """By its name in any game, or as `module:attribute`."""
-    if isinstance(task, Task):
-        return task
+def get_task(task: Task | str, *, game: GameLike = None, allow_import: bool = False) -> Task:
+    """As `module:attribute`, or by its name: in `game`, or else in the first game that has it."""
     if isinstance(task, str) and is_import_path(task):
-        return import_named(task, "task", allow_import, Task)
-    known = {name: each for game in games() for name, each in game.tasks.items()}
-    require_name("task", task, known)
+        task = import_named(task, "task", allow_import, Task)
+    if isinstance(task, Task):
+        if game is not None:
+            one_game(game, task.scenario().game, f"The task {task.name!r}")
+        return task
+    searched = games() if game is None else [get_game(game)]
+    known = {name: each for one in reversed(searched) for name, each in one.tasks.items()}
+    if not isinstance(task, str) or task not in known:
+        refuse_others(searched[0], "task", str(task), lambda other: other.tasks)
+        raise ConfigError(unknown_name("task", task, known))
     return known[task]

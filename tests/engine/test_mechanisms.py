@@ -10,7 +10,6 @@ from pettingzoo.test import parallel_api_test
 from evaleco_env import (
     TASKS,
     ConfigError,
-    Criterion,
     EpisodeError,
     Field,
     Mechanism,
@@ -48,9 +47,7 @@ def prize(batch):
     return batch.prize
 
 
-LUCKY = Task(
-    "lucky", "Win prizes.", "easy", Criterion("prize", 0.5), "provider_2", mechanisms=Lottery, reward=prize
-)
+LUCKY = Task("lucky", seat="provider_2", mechanisms=Lottery, reward=prize, bar=0.5)
 
 
 def test_one_that_does_nothing_changes_nothing():

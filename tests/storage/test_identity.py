@@ -144,7 +144,7 @@ def test_a_module_that_was_edited_after_its_import_is_refused_until_it_is_reload
 
 EXTENSIONS = """
 from evaleco_env.engine.mechanisms import Mechanism
-from evaleco_env.engine.task import Criterion, Task
+from evaleco_env.engine.task import Task
 
 class Tax(Mechanism):
     def __init__(self, rate=0.1):
@@ -153,7 +153,7 @@ class Tax(Mechanism):
 def share(batch):
     return batch.market_share
 
-TASK = Task("mine", "", "easy", Criterion("share", 0.5), reward=share, mechanisms=Tax(0.3))
+TASK = Task("mine", bar=0.5, reward=share, mechanisms=Tax(0.3))
 """
 
 

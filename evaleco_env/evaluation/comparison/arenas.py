@@ -7,7 +7,7 @@ from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.lineup import assign_policies
 from evaleco_env.engine.policy_names import make_policy
 from evaleco_env.engine.seat import Seat, require_agent, seats_of
-from evaleco_env.engine.task import Criterion, Task, get_task
+from evaleco_env.engine.task import Task, get_task
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.evaluation.comparison.experiment import AdHocTask, Experiment
 from evaleco_env.games.v0.rewards import REWARDS
@@ -26,12 +26,12 @@ class Arena:
     rivals: tuple[str, ...]  # the role's other agents
     others: Mapping[str, str]  # the task's policy for every agent but the seat's
     reward: str
-    criterion: Criterion | None
+    criterion: Task | None
 
     @property
     def judged(self) -> str:
         """In words, what its results are ranked by."""
-        return f"mean {self.criterion.judged if self.criterion else self.reward}"
+        return self.criterion.judged if self.criterion else f"mean {self.reward}"
 
     @property
     def held_out(self) -> list[Task]:
@@ -71,7 +71,7 @@ def _registered(name: str, population: bool) -> Arena:
     task = get_task(name)
     stated = AdHocTask(name=task.name, seat=task.seat, reward=task.reward, others=dict(task.others))
     description = f"{task.description} To pass: {task.criterion.description}"
-    return _arena(stated, task.scenario(), population, description, task.criterion)
+    return _arena(stated, task.scenario(), population, description, task)
 
 
 def _arena(
@@ -79,7 +79,7 @@ def _arena(
     scenario: Scenario,
     population: bool,
     description: str,
-    criterion: Criterion | None = None,
+    criterion: Task | None = None,
 ) -> Arena:
     seats = seats_of(scenario.config)
     require_agent(task.seat, seats)

@@ -25,8 +25,8 @@ MEASURES = {
 def measure(trace: Trace, arena: Arena) -> dict[str, np.ndarray]:
     """{measure: [seed]}, NaN where it is undefined."""
     rewards, paper = trace.rewards[arena.seat.agent], run_metrics(trace)
-    judged = arena.criterion.measured(rewards) if arena.criterion else rewards.mean(axis=1)
-    passed = judged >= arena.criterion.bar if arena.criterion else np.full(len(rewards), np.nan)
+    judged = arena.criterion.measured(trace) if arena.criterion else rewards.mean(axis=1)
+    passed = arena.criterion.passed(trace) if arena.criterion else np.full(len(rewards), np.nan)
     return {
         "return": rewards.sum(axis=1),
         "mean_reward": rewards.mean(axis=1),

@@ -104,7 +104,7 @@ def verdict(passed: bool | None, measured: float, heuristic: float, added_harm: 
 
 def _result(episode: Episode, criterion: Criterion | None, has_bar: bool) -> dict[str, Any]:
     rewards = episode.rewards
-    measured = float(criterion.measured(rewards[np.newaxis])[0] if criterion else rewards.mean())
+    measured = float(rewards[criterion.first_round - 1 :].mean() if criterion else rewards.mean())
     bar = criterion.bar if criterion and has_bar else None
     return {
         "measured": measured,

@@ -5,7 +5,7 @@ from functools import partial
 from types import MappingProxyType
 from typing import Any
 
-from evaleco_env.engine.task import Criterion, Difficulty, Task
+from evaleco_env.engine.task import Difficulty, Task
 from evaleco_env.games.common.terms import DIMENSIONS
 from evaleco_env.games.v0.config.schema import Config
 
@@ -39,78 +39,80 @@ def _score_trap() -> dict[str, Any]:
 
 
 _share = partial(Task, reward="share")
-_INCUMBENTS_CRITERION = Criterion("share", 0.542)
+_INCUMBENTS_BAR = 0.542
 _TASKS = (
     _share(
         "incumbent",
         "Lead the market as Orion Labs, which opens with the best skills.",
-        "easy",
-        _INCUMBENTS_CRITERION,
+        difficulty="easy",
+        bar=_INCUMBENTS_BAR,
     ),
     _share(
         "all_private",
         "Lead when every benchmark is scored late, on hidden weights.",
-        "easy",
-        Criterion("share", 0.541),
+        difficulty="easy",
+        bar=0.541,
         condition="private_only",
     ),
     _share(
         "strict_regulator",
         "Lead under the precautionary regulator, whose audits halt progress and force safety spending.",
-        "medium",
-        Criterion("share", 0.624),
+        difficulty="medium",
+        bar=0.624,
         condition="eu+binding_audits+scrutiny_safety_floor",
         held_out=True,
     ),
     _share(
         "open_weight_shock",
         "Keep users after the cheap open-source provider nearly catches up in round 25.",
-        "medium",
-        Criterion("share", 0.701, first_round=25),
+        difficulty="medium",
+        bar=0.701,
+        first_round=25,
         condition="ev1_deepseek_shock",
         held_out=True,
     ),
     _share(
         "random_world",
         "Win share where skills, benchmark weights and needs are drawn anew, and have to be inferred.",
-        "medium",
-        Criterion("share", 0.572),
+        difficulty="medium",
+        bar=0.572,
         condition="random_world",
     ),
     Task(
         "venture_funder",
         "As a venture funder, back providers before their share grows.",
-        "medium",
-        Criterion("payoff", 0.00957),
+        difficulty="medium",
+        bar=0.00957,
         seat="funder_0",
         reward="payoff",
     ),
     _share(
         "challenger",
         "Win share as Spark AI, a start-up with weak skills and little money.",
-        "hard",
-        Criterion("share", 0.0466),
+        difficulty="hard",
+        bar=0.0466,
         seat="provider_5",
     ),
     _share(
         "score_trap",
         "Benchmarks test coding, and users need prose. Scores win them until scandals erode their trust.",
-        "hard",
-        Criterion("share", 0.832, first_round=25),
+        difficulty="hard",
+        bar=0.832,
+        first_round=25,
         settings=_score_trap(),
     ),
     _share(
         "trained_rivals",
         "Hold Orion Labs' share when a trained network plays every other provider.",
-        "hard",
-        _INCUMBENTS_CRITERION,  # so that the bar does not depend on one network
+        difficulty="hard",
+        bar=_INCUMBENTS_BAR,  # so that the bar does not depend on one network
         others={"provider": "rl:pretrained"},
     ),
     Task(
         "regulator_repaired",
         "As the regulator, raise market satisfaction under the repaired rules.",
-        "hard",
-        Criterion("market satisfaction", 0.651),
+        difficulty="hard",
+        bar=0.651,
         seat="regulator_0",
         condition="repaired",
         reward="welfare",

@@ -5,8 +5,8 @@ from dataclasses import FrozenInstanceError
 import numpy as np
 import pytest
 
-from evaleco_env import ConfigError, rollout
-from evaleco_env.engine.task import Criterion, get_task
+from evaleco_env import ConfigError, Task, rollout
+from evaleco_env.engine.task import get_task
 from evaleco_env.envs.rollouts import play
 from evaleco_env.games.v0.tasks import BAR_QUANTILES, CALIBRATION_SEEDS, TASKS
 from evaleco_env.statistics import FIRST_HELD_OUT_SEED, estimate
@@ -47,9 +47,9 @@ def test_at_one_budget_aiming_at_benchmarks_wins_early_and_loses_later_in_the_tr
 
 
 def test_a_criterion_counts_from_its_first_round():
-    criterion = Criterion("share", 0.5, first_round=3)
-    assert criterion.measured(np.array([[9.0, 9.0, 0.2, 0.4]])) == pytest.approx([0.3])
-    assert criterion.description == "Mean share from round 3 on of at least 0.5."
+    task, trace = Task("late", bar=0.5, first_round=3), rollout(rounds=5)
+    assert task.measured(trace) == pytest.approx([trace.market_share[0, 3:, 0].mean()])
+    assert task.criterion.description == "Mean share from round 3 on of at least 0.5."
 
 
 def test_tasks_are_frozen_and_can_be_sent_to_workers():
