@@ -11,6 +11,7 @@ from evaleco_env.engine.config.plain_data import typed_value
 from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError, unknown_name
 
 _WITH_OPTIONS = re.compile(r"(?P<name>.+?)\[(?P<options>[^\[\]=]*=[^\[\]]*)\]")
+_OF_THE_WORLD = ("game", "measure", "mechanism", "reward function", "task")
 _IMPORT_PATH = re.compile(r"[^\W\d][\w.]*:[^\W\d][\w.]*")
 
 
@@ -20,7 +21,7 @@ def is_import_path(name: str) -> bool:
 
 def import_named(name: str, kind: str = "policy", allowed: bool = True, expected: Any = object) -> Any:
     """What `package.module:attribute` names. A name from a file or a request needs the user's leave."""
-    failure = PolicyError if kind == "policy" else ConfigError
+    failure = ConfigError if kind in _OF_THE_WORLD else PolicyError
     if not allowed:
         raise failure(f"The {kind} {name!r} would import code, which has not been allowed here.")
     module, _, attributes = name.partition(":")

@@ -58,19 +58,22 @@ def assign_policies(
 
 def require_seated(keys: Iterable[str], configs: Iterable[GameConfig], what: str = "policy") -> None:
     """Refuse an agent or role that none of a job's worlds has: what is given for it would do nothing."""
-    waiting = list(keys)
+    given = waiting = list(keys)
     seats: dict[str, Seat] = {}
     for config in configs:
         if not waiting:
             return
         seats |= seats_of(config)
-        roles = {seat.role for seat in seats.values()}
+        roles = {seat.role for agent, seat in seats.items() if agent not in given}
         waiting = [key for key in waiting if key not in seats and key not in roles]
     for key in waiting:
+        reason = "Every seat of that role has an entry of its own."
         try:
-            require_agent(f"{key}_0" if key in ROLES else key, seats, also=ROLES)
+            if not any(seat.role == key for seat in seats.values()):
+                require_agent(f"{key}_0" if key in ROLES else key, seats, also=ROLES)
         except ConfigError as error:
-            raise ConfigError(f"The {what} for {key!r} would never be used. {error}") from None
+            reason = str(error)
+        raise ConfigError(f"The {what} for {key!r} would never be used. {reason}")
 
 
 _LOST: Any = object()

@@ -31,7 +31,14 @@ def refuse_change(name: str, how: str) -> None:
 def require_no_settings(options: Mapping[str, Any] | None) -> None:
     """Other options are let through: PettingZoo's own tests pass one that means nothing."""
     for name in map(str, options or ()):
-        if is_fixed_at_construction(name) or name in ("agents", "max_cycles", "render_mode", "seed"):
+        if is_fixed_at_construction(name) or name in (
+            "agents",
+            "max_cycles",
+            "render_mode",
+            "seed",
+            "conditions",
+            "settings",
+        ):
             refuse_change(name, "reset(options=...)")
 
 

@@ -1,7 +1,7 @@
 """Policies in an ordinary PettingZoo or Gymnasium loop."""
 
 from collections.abc import Mapping
-from copy import copy
+from copy import copy, deepcopy
 from typing import Any
 
 import gymnasium
@@ -17,6 +17,7 @@ from evaleco_env.engine.lineup import (
     seat_policies,
 )
 from evaleco_env.engine.policy import PolicyLike
+from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.engine.usage import Usage
 from evaleco_env.engine.validation import from_tensor
 from evaleco_env.envs.single_adapter import SingleAdapter
@@ -54,6 +55,9 @@ class Players:
         self._seated = seat_policies(simulation.engine, assigned)
         self._before: tuple[int, list[Any], dict[str, Usage]] = (-1, [], {})  # version, memories and usage
         self._episode: int | None = None
+        self._opening: dict[str, Any] = {}  # the episode's first actions, until they are checked
+        libraries = {type(each).__module__.partition(".")[0] for each in self._wrappers}
+        self._has_unknown_wrapper = bool(libraries - {"gymnasium", "pettingzoo", "stable_baselines3"})
         self.notes: list[Note] = []
         """What the policies said about their last decisions."""
         self.usage: dict[str, Usage] = {}
@@ -65,16 +69,15 @@ class Players:
         simulation.require_started()
         if not isinstance(observations, Mapping):
             return self.act({simulation.agents[0]: observations})[simulation.agents[0]]
-        episode = simulation.engine.version - int(
-            simulation.engine.batch.round[0]
-        )  # the version at its reset
+        engine, t = simulation.engine, int(simulation.engine.batch.round[0])
+        episode = engine.version - t  # the version at its reset
         if episode != self._episode:
-            for start in [
-                seated_policy.prepare_reset(_THE_WORLD, simulation.engine.worlds["seed"].copy())
-                for seated_policy in self._seated
-            ]:
+            seeds = engine.worlds["seed"].copy()
+            for start in [each.prepare_reset(_THE_WORLD, seeds) for each in self._seated]:
                 start()
-            self._episode, self.usage = episode, {}
+            self._episode, self.usage, self._opening = episode, {}, {}
+        if t == 1 and self._opening:
+            self._require_played(self._opening)
 
         actions: dict[str, Any] = {}
         vectors = [self._vectors(observations, seated_policy) for seated_policy in self._seated]
@@ -94,10 +97,25 @@ class Players:
                 self.usage[agent] = self.usage.get(agent, Usage()) + used
             for agent, action in zip(seated_policy.agents, answer.actions, strict=True):
                 actions[agent] = simulation.in_callers_form(seated_policy.role, action)
+        if t == 0 and self._has_unknown_wrapper:
+            self._opening = deepcopy(actions)
         return actions
 
+    def _require_played(self, handed_out: dict[str, Any]) -> None:
+        """A wrapper that changes actions and keeps their space shows only in what the game receives."""
+        simulation, changed = self._simulation, []
+        for agent, action in handed_out.items():
+            seat = simulation.seat(agent)
+            if seat.role not in DISCRETE_ROLES:
+                played = simulation.engine.actions[seat.role][0, seat.index].clip(-1, 1)
+                changed.append(
+                    not np.allclose(played, simulation.native_action(agent, action).clip(-1, 1), atol=1e-5)
+                )
+        if changed and all(changed):  # a caller may well play some of the agents itself
+            raise PolicyError(f"The game received other actions than Players gave. {_advice(self._wrappers)}")
+
     def _vectors(self, observations: Mapping[str, np.ndarray], seated_policy: SeatedPolicy) -> np.ndarray:
-        """The team's observations, which must be the game's own: its policy reads them on that scale."""
+        """Its seats' observations, which must be the game's own: its policy reads them on that scale."""
         own = self._simulation.engine.observe(
             seated_policy.role, seated_policy.world_of, seated_policy.seat_of
         )

@@ -11,6 +11,7 @@ from evaleco_env.engine.config.scenario import ConfigLike, Scenario
 from evaleco_env.engine.lineup import Note, Policies, policy_label, require_seated
 from evaleco_env.engine.mechanisms import MechanismsLike
 from evaleco_env.engine.policy import PolicyLike
+from evaleco_env.engine.policy_names import is_llm
 from evaleco_env.engine.registry import GameLike
 from evaleco_env.engine.rewards import RewardChoice
 from evaleco_env.engine.seeds import as_seeds
@@ -58,8 +59,10 @@ def rollout(
     )
     (scenario,), reward = spec.scenarios, spec.reward
     rewards = reward if reward is None or isinstance(reward, Mapping) else {spec.reward_role: reward}
-    require_effective([scenario])
-    require_seated(spec.policies if isinstance(spec.policies, Mapping) else (), [scenario.config])
+    seated = spec.policies if isinstance(spec.policies, Mapping) else {}
+    may_prompt = any(not isinstance(each, str) or ":" in each or is_llm(each) for each in seated.values())
+    require_effective([scenario], prompts=may_prompt)
+    require_seated(seated, [scenario.config])
     require_seated(rewards or (), [scenario.config], "reward")
     return play(scenario, seeds, spec.policies, rewards, record)
 

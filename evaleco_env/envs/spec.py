@@ -9,7 +9,7 @@ from evaleco_env.engine.config.scenario import ConfigLike, Scenario
 from evaleco_env.engine.lineup import Policies
 from evaleco_env.engine.mechanisms import MechanismsLike, load_mechanisms
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
-from evaleco_env.engine.registry import GameLike, get_game, one_game
+from evaleco_env.engine.registry import GameLike, get_game
 from evaleco_env.engine.rewards import RewardChoice, load_rewards
 from evaleco_env.engine.task import Task, get_task
 from evaleco_env.engine.terms import ROLES
@@ -64,9 +64,8 @@ def spec_of(
             Scenario.of(each, config, game=game, mechanisms=loaded, **settings) for each in conditions
         ]
     else:
-        task = get_task(task, allow_import=True)
+        task = get_task(task, game=game, allow_import=True)
         own, role = task.scenario(), task.role
-        one_game(game, own.game, f"The task {task.name!r}")
         if config is not None:
             raise ConfigError(
                 f"The task {task.name!r} has its own world. Give settings as keywords, not config."

@@ -29,7 +29,7 @@ def _money(dollars: float) -> str:
 @cache
 def _environment() -> ImmutableSandboxedEnvironment:
     environment = ImmutableSandboxedEnvironment(
-        loader=PackageLoader("llm_policies", "prompts"),
+        loader=PackageLoader(__package__, "."),
         undefined=StrictUndefined,
         trim_blocks=True,
         auto_reload=False,

@@ -34,6 +34,10 @@ def test_a_policy_for_a_seat_that_no_world_has(make):
 def test_rollouts_and_players_refuse_it_too_and_a_mix_needs_only_one_such_world():
     with pytest.raises(ConfigError, match="never be used"):
         rollout("no_funders", 0, {"funder": "random"})
+    with pytest.raises(ConfigError, match="an entry of its own"):
+        rollout(policies={"regulator": "random", "regulator_0": "heuristic"})
+    with pytest.raises(ConfigError, match="a language model"):
+        rollout(consumer_signal_in_prompt=False)
     with pytest.raises(ConfigError, match="never be used"):
         rollout(reward={"evaluator": "welfare"})
     with pytest.raises(ConfigError, match="never be used"):

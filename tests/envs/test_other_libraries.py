@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import supersuit
 import torch
-from gymnasium import ActionWrapper, wrappers
+from gymnasium import ActionWrapper, Wrapper, wrappers
 from gymnasium.wrappers import vector
 
 from evaleco_env import EvalEcoError, Players, ecosystem_v0
@@ -19,6 +19,11 @@ LOW, HIGH = np.float32(0), np.float32(1)
 class Halved(ActionWrapper):
     def action(self, action):
         return action / 2
+
+
+class HalvedInStep(Wrapper):
+    def step(self, action):
+        return super().step(action / 2)
 
 
 def share(env, seated=None):
@@ -34,6 +39,7 @@ def share(env, seated=None):
     "wrap",
     [
         wrappers.RecordEpisodeStatistics,
+        type("Own", (Wrapper,), {}),
         wrappers.ClipAction,
         wrappers.FlattenObservation,
         lambda env: wrappers.DtypeObservation(env, np.float64),
@@ -53,6 +59,7 @@ def test_players_play_the_same_game_through_a_harmless_wrapper(wrap):
         lambda env: wrappers.FrameStackObservation(env, 2),
         wrappers.NormalizeObservation,
         Halved,
+        HalvedInStep,
     ],
 )
 def test_players_refuse_a_wrapper_that_changes_the_scale(wrap):

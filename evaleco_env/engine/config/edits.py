@@ -18,6 +18,10 @@ MOST_EDITS = 500  # of one list or table; far above any list's own limit, which 
 
 _NOT_SETTINGS = {
     "seed": "give it to reset(), rollout(seeds=...), --seed or --seeds",
+    "copy": 'returns are always copies here, and vectorization_mode="sync" takes it in vector_kwargs',
+    "N": "it is MPE2's; change the roster with providers=[...]",
+    "local_ratio": "it is MPE2's; mix own and shared rewards with reward=FUNCTION",
+    "dynamic_rescaling": "it is MPE2's, and pictures here have one scale",
     "mechanisms": "give them as the mechanisms argument, in a task, or with --mechanism",
     "condition": "give it as the condition argument, or with --condition",
 }

@@ -150,4 +150,6 @@ def replaying_episode(record: Path, label: str, seed: int, extract: Path) -> Cal
 
 def stops_the_job(error: EvalEcoError) -> bool:
     """Whether a vendor's fatal error or a spent budget lies behind it: no later call can succeed."""
-    return _SERVICES in sys.modules and isinstance(error, _service("FatalCallError"))
+    return any(name.endswith(_SERVICES) for name in list(sys.modules)) and isinstance(
+        error, _service("FatalCallError")
+    )
