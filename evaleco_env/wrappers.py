@@ -2,18 +2,44 @@
 
 A wrapper's name is its condition's, in CamelCase: `cadence_every_8` is `CadenceEvery8`.
 `ConditionWrapper("private_only+no_regulator")` makes one for any combination.
+`FocusBySkill` changes the form of providers' actions.
 """
 
+from dataclasses import replace
+
 from evaleco_env.engine.registry import games
-from evaleco_env.envs.conditioned import ConditionWrapper
-from evaleco_env.errors import unknown_name
+from evaleco_env.envs import focus_by_skill
+from evaleco_env.envs.adapter import Adapter
+from evaleco_env.envs.conditioned import ConditionWrapper, Env
+from evaleco_env.errors import ConfigError, unknown_name
 from evaleco_env.games.v0.config.conditions import ALIASES
 
 _NAMES = [*(name for game in games() for name in game.conditions), *ALIASES]
 _WRAPPERS = {name.title().replace("_", ""): ConditionWrapper(name) for name in _NAMES}
 _WRAPPERS["NoOpenSource"] = _WRAPPERS["NoOpensource"]  # the condition spells it as one word
 
-__all__ = ["ConditionWrapper", *_WRAPPERS]
+__all__ = ["ConditionWrapper", "FocusBySkill", *_WRAPPERS]
+
+
+def FocusBySkill(env: Env) -> Env:
+    """A new environment of the same kind, in which a provider's focus is a direction over the six skills.
+
+    Its action has 10 entries: the portfolio, the orientation, and the direction. Focus goes to the benchmarks
+    whose public weights lie that way. It stacks with conditions in any order.
+    """
+    if not isinstance(env, Adapter):
+        raise ConfigError(
+            f"Cannot apply FocusBySkill to a {type(env).__name__}. Apply it directly to an evaleco "
+            "environment, and other wrappers afterwards."
+        )
+    spec, game = env.simulation_spec, env.layout.game
+    if not focus_by_skill.is_offered(game):
+        offering = ", ".join(each.id for each in games() if focus_by_skill.is_offered(each))
+        raise ConfigError(f"FocusBySkill is for {offering}, where weights are public, and not for {game.id}.")
+    agents = [spec.agents] if isinstance(spec.agents, str) else spec.agents
+    if not any(agent.startswith("provider") for agent in agents):
+        raise ConfigError("FocusBySkill would have no effect, since the caller plays no provider.")
+    return env._rebuilt(replace(spec, focus_by_skill=True))
 
 
 def __getattr__(name: str) -> ConditionWrapper:

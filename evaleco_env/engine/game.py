@@ -43,6 +43,8 @@ class Codec(NamedTuple):
 
     encode: Callable[["Seat", Mapping[str, Any], np.ndarray | None], Any]  # given its observation, if known
     decode: Callable[["Seat", Any], dict[str, Any]]
+    focus_by_skill: Callable[["Seat", np.ndarray], np.ndarray] | None = None
+    """A provider's focus entries [..., B] for directions over the skills [..., D]."""
 
 
 def _nothing(*arguments: Any) -> Any:

@@ -27,9 +27,7 @@ class BatchedEnv(Adapter):
         self.agents = {role: list(caller.agents) for role, caller in simulation.callers.items()}
         # The spaces are those of one agent in one world.
         self.observation_spaces = {role: layout.observations[role].space() for role in simulation.callers}
-        self.action_spaces = {
-            role: layout.action_space(role, spec.continuous_actions) for role in simulation.callers
-        }
+        self.action_spaces = {role: caller.action_space() for role, caller in simulation.callers.items()}
         self.state_space = layout.state.space()
         self.present = {
             role: caller.blank_absent(np.ones(caller.shape, bool))

@@ -41,8 +41,7 @@ class EcosystemParallelEnv(SingleAdapter, ParallelEnv):
             agent: layout.observations[seat.role].space() for agent, seat in self._seats.items()
         }
         self.action_spaces = {
-            agent: layout.action_space(seat.role, spec.continuous_actions)
-            for agent, seat in self._seats.items()
+            agent: simulation.callers[seat.role].action_space() for agent, seat in self._seats.items()
         }
         self.state_space: Box = layout.state.space()
 

@@ -3,9 +3,11 @@
 import copy
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
+from operator import length_hint
 from typing import Any, Self
 
 import numpy as np
+from gymnasium.spaces import Box, Discrete
 
 from evaleco_env.engine import validation
 from evaleco_env.engine.config.effects import require_effective
@@ -22,6 +24,7 @@ from evaleco_env.engine.seat import Event, Seat, require_agent, select_agents
 from evaleco_env.engine.seeds import as_seeds, following_seeds, fresh_seeds, is_many
 from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.engine.usage import Usage
+from evaleco_env.envs import focus_by_skill
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, EpisodeError, require_count
 
@@ -32,7 +35,7 @@ LONGEST_MESSAGE = 2000  # characters
 class CallerSeats:
     """The caller's seats of one role, in every world."""
 
-    def __init__(self, engine: Engine, seats: list[Seat], continuous: bool) -> None:
+    def __init__(self, engine: Engine, seats: list[Seat], spec: SimulationSpec) -> None:
         self.role = seats[0].role
         self.agents = [seat.agent for seat in seats]
         self.index_of = {seat.agent: seat.index for seat in seats}
@@ -43,8 +46,14 @@ class CallerSeats:
         self.seat_of = np.tile(indices, len(engine.worlds))
         present = np.array([[agent in seats for agent in self.agents] for seats in engine.seats_by_config])
         self.absent = None if present.all() else ~present[engine.config_of]  # [W, seats], in a mix
-        self.is_discrete = self.role in DISCRETE_ROLES and not continuous
-        self.action_shape = () if self.is_discrete else (engine.layout.action_sizes[self.role],)
+        self.is_discrete = self.role in DISCRETE_ROLES and not spec.continuous_actions
+        self.by_skill = self.role == "provider" and spec.focus_by_skill
+        self._action_size = focus_by_skill.SIZE if self.by_skill else engine.layout.action_sizes[self.role]
+        self.action_shape = () if self.is_discrete else (self._action_size,)
+
+    def action_space(self) -> Box | Discrete:
+        """A new one, of one seat in one world."""
+        return Discrete(self._action_size) if self.is_discrete else Box(-1, 1, self.action_shape, np.float32)
 
     def take(self, values: np.ndarray) -> np.ndarray:
         """A new [W, seats] array from one with a column for every seat of the role, or with none."""
@@ -72,7 +81,7 @@ class Simulation:
         self.max_cycles = max_cycles
         seats = [engine.seats[agent] for agent in self.agents]
         self.callers = {
-            role: CallerSeats(engine, [seat for seat in seats if seat.role == role], spec.continuous_actions)
+            role: CallerSeats(engine, [seat for seat in seats if seat.role == role], spec)
             for role in dict.fromkeys(seat.role for seat in seats)
         }
         others = [agent for agent in engine.seats if agent not in self.agents]
@@ -257,6 +266,9 @@ class Simulation:
         validation.require_finite(actions, blame)
         if caller.role in DISCRETE_ROLES:  # the all-Box form: the best-scoring legal entry
             return np.where(self.action_masks(caller.role), actions.clip(-1, 1), -np.inf).argmax(axis=-1)
+        if caller.by_skill:
+            a_seat = [next(iter(seats.values())) for seats in self.engine.seats_by_config]
+            return focus_by_skill.in_full(actions, a_seat, self.engine.config_of)
         return actions
 
     def _blame(self, caller: CallerSeats, index: tuple[int, ...]) -> str:
@@ -345,6 +357,14 @@ class Simulation:
             action = self._playable(
                 caller, validation.as_numbers(action, caller.action_shape, agent)[None, None]
             )[0, 0]
+        elif (
+            seat.role == "provider"
+            and self.spec.focus_by_skill
+            and length_hint(action) != seat.layout.action_sizes["provider"]  # as policies give it
+        ):
+            entries = validation.as_numbers(action, (focus_by_skill.SIZE,), agent)
+            validation.require_finite(entries, lambda _: agent)
+            action = focus_by_skill.in_full(entries[None], [seat])[0]
         return seat.checked(action)
 
     def decode_action(self, agent: str, action: Any) -> dict[str, Any]:

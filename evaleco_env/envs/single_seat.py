@@ -82,7 +82,7 @@ class SeatEnv(SingleAdapter, gymnasium.Env):
         self.render_mode = render_mode
         layout = self._simulation.engine.layout
         self.observation_space = layout.observations[self._caller.role].space()
-        self.action_space = layout.action_space(self._caller.role, spec.continuous_actions)
+        self.action_space = self._caller.action_space()
 
     def _rebuilt(self, spec: SimulationSpec) -> Self:
         require_seat(spec)

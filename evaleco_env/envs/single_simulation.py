@@ -97,7 +97,10 @@ class SingleSimulation(Simulation):
     def step_by_agent(self, actions: Mapping[str, Any]) -> None:
         """Play an action, not yet checked, of each of the caller's agents."""
         for caller, inbox in self._inboxes:
-            if not inbox.take(actions):
+            if caller.by_skill:
+                for agent, index in caller.index_of.items():
+                    self.engine.actions[caller.role][0, index] = self.native_action(agent, actions[agent])
+            elif not inbox.take(actions):
                 rows = [
                     validation.as_numbers(actions[each], caller.action_shape, each) for each in caller.agents
                 ]

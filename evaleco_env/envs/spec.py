@@ -27,6 +27,7 @@ class SimulationSpec:
     reward_role: str = "provider"  # whose it is, unless keyed by role or the caller plays only another
     continuous_actions: bool = False
     num_worlds: int = 1
+    focus_by_skill: bool = False  # in the actions of the caller's providers
 
     def plus(self, condition: str) -> "SimulationSpec":
         return replace(self, scenarios=tuple(scenario.plus(condition) for scenario in self.scenarios))

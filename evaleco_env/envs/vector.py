@@ -85,7 +85,7 @@ class SeatVectorEnv(Adapter, VectorEnv):
             "render_fps": 2,
         }
         self.single_observation_space = layout.observations[self._caller.role].space()
-        self.single_action_space = layout.action_space(self._caller.role, spec.continuous_actions)
+        self.single_action_space = self._caller.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._ended = np.zeros(self.num_envs, bool)  # and not reset yet
