@@ -7,7 +7,13 @@ from typing import Any
 from evaleco_env.text_files import without_repeats
 
 _DECODER = json.JSONDecoder(object_pairs_hook=without_repeats, strict=False)  # strings may hold line breaks
-_TAG_NAMES = ("think(?:ing)?", "thoughts?", "reason(?:ing)?", "reflection", "scratch_?pad", "analysis")
+_TAG_NAMES = (
+    *(
+        f"(?:inner_|internal_)?{word}(?:_process)?"
+        for word in ("think(?:ing)?", "thoughts?", "reason(?:ing)?")
+    ),
+    *("reflection", "scratch_?pad", "analysis", "draft", "inner_monologue"),
+)
 _BLOCKS = (
     # As <think>, <seed:think>, [THINK], ◁think▷, <|START_THINKING|> and <|begin_of_thought|>.
     *(

@@ -16,6 +16,8 @@ MARKS = [
     ("<THINKING>\n", "\n</Thinking >"),
     ('<reasoning effort="high">', "</reasoning>"),
     ("<thought>", "</thought>"),
+    ("<thinking_process>", "</thinking_process>"),
+    ("<inner_monologue>", "</inner_monologue>"),
     ("<seed:think>", "</seed:think>"),
     ("[THINK]", "[/THINK]"),
     ("◁think▷", "◁/think▷"),
