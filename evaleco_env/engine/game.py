@@ -12,6 +12,7 @@ from evaleco_env.engine.quantities import Quantity
 from evaleco_env.engine.records import Axes, BaseWorld, Record
 from evaleco_env.engine.registry import add_game, game_of
 from evaleco_env.engine.rewards import Reward
+from evaleco_env.engine.round_record import RoundRecord
 from evaleco_env.errors import ConfigError
 
 if TYPE_CHECKING:
@@ -94,6 +95,7 @@ class Game:
     )  # by role: `info` keys, and quantities
     events: Callable[["Seat", Any, Any], list["Event"]] = _nothing  # what a seat has heard of a world's round
     caption: Callable[[Any, Any], tuple[str, list[str]]] | None = None  # a rendering's title and news
+    record: RoundRecord = field(default_factory=RoundRecord)  # what its runs add to the core schema
 
     def __post_init__(self) -> None:
         roles = set(self.actions)

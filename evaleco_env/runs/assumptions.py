@@ -3,23 +3,16 @@
 import json
 from typing import Any
 
-from evaleco_env.games.common.terms import FUNDER_TYPES
-from evaleco_env.games.v0.config import opening
-from evaleco_env.games.v0.config.case_studies import assumptions_in
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.runs.files import Json
+from evaleco_env.engine.config.base import GameConfig
+from evaleco_env.engine.registry import game_of
+from evaleco_env.engine.round_record import Json
 
 CAUTION = "These results rest on our assumptions. The study's design leaves these values open."
 
 
-def stated_assumptions(config: Config) -> Json:
-    """The entry of metadata.json and summary.json, if there is one. Defaults are spelled out."""
-    in_full = {
-        "sponsors": [config.providers[p].name for p in opening.sponsors(config)],
-        "sponsored_benchmarks": [config.benchmarks[b].name for b in opening.sponsored_benchmarks(config)],
-        "funder_safety_weights": dict(zip(FUNDER_TYPES, config.funder_safety_weights, strict=True)),
-    }
-    assumed = {setting: in_full.get(setting, value) for setting, value in assumptions_in(config).items()}
+def stated_assumptions(config: GameConfig) -> Json:
+    """The entry of metadata.json and summary.json, if there is one."""
+    assumed = game_of(config).record.assumptions(config)
     return {"assumptions": assumed} if assumed else {}
 
 

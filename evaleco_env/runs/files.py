@@ -2,8 +2,8 @@
 
 import json
 from pathlib import Path
-from typing import Any
 
+from evaleco_env.engine.round_record import Json
 from evaleco_env.storage.folders import Earlier, Kind, read_earlier, stored_object
 from evaleco_env.storage.identity import by_policy
 from evaleco_env.text_files import write_text
@@ -20,15 +20,14 @@ DASHBOARD = "dashboard.png"
 RUN_FILES = (METADATA, CONFIG, ROUNDS, SUMMARY, GROUND_TRUTH, GAME_LOG, DASHBOARD)
 RESULTS = (CONFIG, SUMMARY, GROUND_TRUTH, GAME_LOG, DASHBOARD, ROUNDS)
 """The rounds are removed first: without them no run reads as finished."""
-POLICY_FILES = "policy_files"
-
-Json = dict[str, Any]
+POLICY_FILES = "policy_files"  # the digests of all the user's code, mechanisms and games included
+MECHANISMS = "user_mechanisms"
 
 
 def identity(config: Json) -> Json:
     """Of the run that a config.json describes."""
     kept = {key: config[key] for key in config if key not in ("evaleco_version", "derived", POLICY_FILES)}
-    return kept | by_policy(config.get(POLICY_FILES, {}))
+    return {MECHANISMS: []} | kept | by_policy(config.get(POLICY_FILES, {}))
 
 
 def _earlier(folder: Path, metadata: Json) -> Earlier | None:

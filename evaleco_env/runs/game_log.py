@@ -4,10 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from statistics import fmean
 
-from evaleco_env.runs.assumptions import CAUTION, assumption_lines
-from evaleco_env.runs.files import Json
+from evaleco_env.engine.registry import get_game
+from evaleco_env.engine.round_record import Json
+from evaleco_env.runs import metrics
+from evaleco_env.runs.assumptions import CAUTION, assumption_lines, spelled
+from evaleco_env.runs.files import MECHANISMS
 from evaleco_env.runs.llm import accounts
-from evaleco_env.runs.study_log import STUDY_SECTIONS, study_events
+from evaleco_env.runs.reader import Run
 from evaleco_env.storage.tables import Markdown, escaped, markdown_table
 
 NOTABLE_LEVER_MOVE = 0.15
@@ -31,60 +34,51 @@ def _ranked(values: dict[str, float]) -> list[str]:
     return sorted(values, key=lambda name: -values[name])
 
 
-class GameLog:
-    """Takes the rounds' records one by one."""
-
-    def __init__(self, metadata: Json) -> None:
-        self._metadata = metadata
-        self._blocks: list[str] = []
-        self._previous: Json | None = None
-        self._opening: list[str] = []
-        self._events: Counter[str] = Counter()
-
-    def add(self, record: Json) -> None:
-        self._opening = self._opening or list(record["benchmark_params"])
-        events = list(_events(record, self._previous))
-        self._events.update(kind for kind, _ in events)
-        self._blocks += [
-            f"## Round {record['round']}",
-            *_scores(record, self._previous),
+def game_log(run: Run, summary: Json) -> str:
+    metadata, usage, why_invalid = run.metadata, run.usage, run.why_invalid
+    facts = [
+        f"Run: {metadata['experiment_id']}",
+        *[f"Game: {run.game}"] * (run.game != get_game().id),
+        *(f"Mechanism: {name}" for name in metadata.get(MECHANISMS, ())),
+        f"Mode: {run.mode}",
+        *[f"Model: {run.model}"] * bool(metadata["llm_model"]),
+        f"Rounds: {len(run.rounds)}",
+        f"Opening benchmarks: {', '.join(run.rounds[0]['benchmark_params'])}",
+    ]
+    warning = [f"**INVALID RUN.** {escaped(why_invalid)}"] if why_invalid else []
+    blocks = [f"# Game log: {escaped(run.condition)}", *warning, _bullets(facts)]
+    if run.assumptions:
+        blocks += ["## Our assumptions", CAUTION, _bullets(assumption_lines(run.assumptions))]
+    if usage:
+        blocks += [
+            "## Language models",
+            markdown_table(["Seat", *accounts.HEADER], accounts.rows_by_seat(usage)),
+        ]
+    counts, actions = Counter[str](), dict[int, list[str]]()
+    for action in metrics.interventions(run):
+        actions.setdefault(action.round, []).append(action.text)
+    for t, record in enumerate(run.rounds):
+        events = list(_events(run, t, actions.get(t, ())))
+        counts.update(kind for kind, _ in events)
+        blocks += [
+            f"## Round {t}",
+            *_scores(record, run.rounds[t - 1] if t else None),
             *_section("Events", (line for _, line in events)),
             *_section("Reasoning", (f"{who}: {why}" for who, why in record.get("actor_traces", {}).items())),
             *_section("Media", _media(record)),
             *_section("Consumers", _consumers(record)),
-            *(block for title, tell in STUDY_SECTIONS for block in _section(title, tell(record))),
+            *_section("Quantities", _quantities(record, metadata.get("quantities", {}))),
         ]
-        self._previous = record
-
-    def as_markdown(self, summary: Json) -> str:
-        metadata = self._metadata
-        facts = [
-            f"Run: {metadata['experiment_id']}",
-            f"Mode: {metadata['mode']}",
-            f"Rounds: {summary['n_rounds']}",
-            f"Opening benchmarks: {', '.join(self._opening)}",
-        ]
-        if metadata["llm_model"]:
-            facts.insert(2, f"Model: {metadata['llm_model']}")
-        usage = accounts.from_json(summary.get("llm_usage", {}))
-        why_invalid = accounts.why_invalid(usage)
-        warning = [f"**INVALID RUN.** {escaped(why_invalid)}"] if why_invalid else []
-        seats = accounts.rows_by_seat(usage)
-        assumed = _bullets(assumption_lines(metadata.get("assumptions", {})))
-        blocks = [
-            f"# Game log: {escaped(metadata['condition'])}",
-            *warning,
-            _bullets(facts),
-            *(["## Our assumptions", CAUTION, assumed] if assumed else []),
-            *(["## Language models", markdown_table(["Seat", *accounts.HEADER], seats)] if usage else []),
-            *self._blocks,
-            "## Ending",
-            *warning,
-            _standings(summary),
-            *_section("Event counts", (f"{kind}: {count}" for kind, count in self._events.items())),
-            *_section("Findings", () if why_invalid else _findings(summary)),
-        ]
-        return "\n\n".join(blocks) + "\n"
+        for key, section in run.record.sections.items():
+            blocks += _section(section.title, section.log(record)) if key in record else []
+    blocks += [
+        "## Ending",
+        *warning,
+        _standings(summary),
+        *_section("Event counts", (f"{kind}: {count}" for kind, count in counts.items())),
+        *_section("Findings", () if why_invalid else _findings(summary)),
+    ]
+    return "\n\n".join(blocks) + "\n"
 
 
 def _scores(record: Json, previous: Json | None) -> Iterator[str]:
@@ -110,9 +104,10 @@ def _scores(record: Json, previous: Json | None) -> Iterator[str]:
         )
 
 
-def _events(record: Json, previous: Json | None) -> Iterator[tuple[str, str]]:
+def _events(run: Run, t: int, interventions: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each event's kind, and its line."""
-    if previous:
+    record, previous = run.rounds[t], run.rounds[t - 1]
+    if t:
         before = {name: rank for rank, name in enumerate(_ranked(previous["scores"]), 1)}
         for rank, name in enumerate(_ranked(record["scores"]), 1):
             if rank != before[name]:
@@ -121,36 +116,44 @@ def _events(record: Json, previous: Json | None) -> Iterator[tuple[str, str]]:
                 old, new = previous["strategies"][name][area], record["strategies"][name][area]
                 if abs(new - old) > NOTABLE_LEVER_MOVE:
                     yield "Strategy shifts", f"{name} moves {label} from {old:.0%} to {new:.0%}"
-    for arrival in record.get("new_benchmarks", ()):
+    for arrival in metrics.arrivals(run, t):
         replaced = f", in place of {arrival['retired']}" if "retired" in arrival else ""
-        yield "New benchmarks", f"New benchmark: {arrival['name']}{replaced} ({arrival['trigger']})"
+        trigger = f" ({arrival['trigger']})" if "trigger" in arrival else ""
+        yield "New benchmarks", f"New benchmark: {arrival['name']}{replaced}{trigger}"
     for incident in record.get("incidents", ()):
-        yield "Incidents", f"{incident['severity'].capitalize()} incident: {incident['description']}"
-    for intervention in record.get("regulator_data", {}).get("interventions", ()):
-        yield "Interventions", intervention["details"]["description"]
-    yield from study_events(record)
+        told = incident.get("description", incident["provider"])
+        yield "Incidents", f"{incident['severity'].capitalize()} incident: {told}"
+    yield from (("Interventions", text) for text in interventions)
+    yield from metrics.study_events(run, record)
     if (rate := record.get("consumer_data", {}).get("switching_rate", 0)) >= NOTABLE_SWITCHING:
         yield "Rounds of heavy switching", f"{rate:.1%} of users switch or try another provider"
 
 
 def _media(record: Json) -> Iterator[str]:
-    if media := record.get("media_data"):
-        sentiment = media["sentiment"]
+    media = record.get("media_data", {})
+    if (sentiment := media.get("sentiment")) is not None:
         label = (
             "neutral" if abs(sentiment) <= NEUTRAL_SENTIMENT else "positive" if sentiment > 0 else "negative"
         )
         yield f"Sentiment: {sentiment:+.2f} ({label})"
-        yield from media["headlines"]
-        if media["risk_signals"]:
-            yield f"Risk signals: {', '.join(media['risk_signals'])}"
+    yield from media.get("headlines", ())
+    if media.get("risk_signals"):
+        yield f"Risk signals: {', '.join(media['risk_signals'])}"
 
 
 def _consumers(record: Json) -> Iterator[str]:
     if consumers := record.get("consumer_data"):
         shares = consumers["market_shares"]
         yield f"Satisfaction: {consumers['avg_satisfaction']:.3f}"
-        yield f"Switching: {consumers['switching_rate']:.1%}"
+        if "switching_rate" in consumers:
+            yield f"Switching: {consumers['switching_rate']:.1%}"
         yield "Shares: " + ", ".join(f"{name} {shares[name]:.1%}" for name in _ranked(shares))
+
+
+def _quantities(record: Json, declared: Json) -> Iterator[str]:
+    for key, each in declared.items():
+        if len(each["axes"].split()) < 2:
+            yield f"{each['title']}: {spelled(record['quantities'][key])}"
 
 
 def _standings(summary: Json) -> str:

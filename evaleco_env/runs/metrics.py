@@ -1,33 +1,24 @@
 """Quantities computed from a run's stored rounds. What an absent actor would have given is NaN."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
+from evaleco_env.engine.round_record import EVALUATOR, Json, Series, at, benchmark_scores
 from evaleco_env.games.common.terms import DIMENSIONS, LEVERS, SAFETY_DIMENSION
-from evaleco_env.games.v0.config import opening
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.runs.reader import Record, Run
+from evaleco_env.runs.reader import Run
 from evaleco_env.statistics import correlation
 
 RELIABILITY_WINDOW = 3  # rounds
-EVALUATOR = "__EVALUATOR__"
-"""Stands among the providers, for money that funders give to the evaluator."""
 
 
 class Intervention(NamedTuple):
     round: int
     lever: str  # one of LEVERS, or the stored type if it names none of them
     target: str | None
-
-
-def _at(record: Any, path: Sequence[str]) -> Any:
-    for key in path:
-        if record is None:
-            break
-        record = record.get(key)
-    return record
+    text: str
 
 
 def providers(run: Run) -> list[str]:
@@ -38,23 +29,46 @@ def providers(run: Run) -> list[str]:
 
 def roster_places(run: Run) -> dict[str, int]:
     """In our own runs, a provider that a condition removes keeps its place."""
-    roster = _at(run.config, ("world", "providers")) or run.config.get("provider_configs") or ()
-    listed = [provider["name"] for provider in roster]
+    roster = at("world", "providers")(run.config) or run.config.get("provider_configs") or ()
+    listed = [provider["name"] for provider in roster if isinstance(provider, dict)]
     return {name: place for place, name in enumerate(dict.fromkeys([*listed, *run.rounds[0]["scores"]]))}
 
 
 def series(run: Run, *path: str) -> np.ndarray:
     """The number at `path` in each round: [round]."""
-    return np.array([_at(record, path) for record in run.rounds], float)
+    return np.array(list(map(at(*path), run.rounds)), float)
 
 
 def by_provider(run: Run, *path: str, entry: str | None = None) -> np.ndarray:
     """The `{provider: number}` at `path`, or one `entry` of `{provider: {...}}`: [round, provider]."""
-    names = providers(run)
-    tables = [_at(record, path) or {} for record in run.rounds]
-    if entry is None:
-        return np.array([[table.get(name) for name in names] for table in tables], float)
-    return np.array([[table.get(name, {}).get(entry) for name in names] for table in tables], float)
+    return np.column_stack([series(run, *path, name, *filter(None, [entry])) for name in providers(run)])
+
+
+class Charted(NamedTuple):
+    series: Series
+    names: list[str]  # of its lines; none for the whole market
+    values: np.ndarray  # [round] or [round, name]; NaN where a round has none
+    is_study: bool  # whether it is a section's, and not a stored quantity
+
+
+def charted(run: Run) -> dict[str, Charted]:
+    """What the run's game and mechanisms declare, if the run has any value for it."""
+    declared = {key: each for section in run.record.sections.values() for key, each in section.series.items()}
+    stored = {
+        f"own_{key}": Series(each["title"], each["meaning"], each["unit"], at("quantities", key), axes)
+        for key, each in (run.metadata.get("quantities") or {}).items()
+        if len((axes := each["axes"]).split()) < 2
+    }
+    found = {}
+    for key, each in (declared | stored).items():
+        rows, names = list(map(each.read, run.rounds)), list[str]()
+        if each.axes:
+            rows = [dict(enumerate(row)) if isinstance(row, list) else row or {} for row in rows]
+            names = providers(run) if each.axes == "P" else list({name: 0 for row in rows for name in row})
+            rows = [[row.get(name) for name in names] for row in rows]
+        if np.isfinite(values := np.array(rows, float)).any():
+            found[key] = Charted(each, list(map(str, names)), values, key not in stored)
+    return found
 
 
 def market_shares(run: Run) -> np.ndarray:
@@ -71,7 +85,7 @@ def capability(run: Run, round: int = -1) -> np.ndarray:
     return np.array([_vector(vectors[name]) for name in providers(run)])
 
 
-def _vector(named: Record) -> np.ndarray:
+def _vector(named: Json) -> np.ndarray:
     return np.array([named.get(dimension, 0.0) for dimension in DIMENSIONS], float)
 
 
@@ -92,13 +106,6 @@ def score_reliability(run: Run) -> np.ndarray:
     return total / np.where(count > 0, count, np.nan)
 
 
-def benchmark_scores(record: Record) -> dict[str, dict[str, float]]:
-    """`{benchmark: {provider: score}}`. With one benchmark, the format stores only the mean scores."""
-    if scores := record.get("per_benchmark_scores"):
-        return dict(scores)
-    return {next(iter(record.get("benchmark_params") or ["Benchmark"])): record["scores"]}
-
-
 def top_scores(run: Run) -> dict[str, np.ndarray]:
     """Each benchmark's best score, in order of arrival: [round], NaN where it has none."""
     tops: dict[str, np.ndarray] = {}
@@ -112,22 +119,22 @@ def top_scores(run: Run) -> dict[str, np.ndarray]:
 
 
 def benchmark_types(run: Run) -> dict[str, str]:
-    """The privacy type of each benchmark in the config. One that states none is public."""
+    """The privacy type of each benchmark. One that states none is public."""
     lists = (run.config.get(key) or () for key in ("benchmark_pool", "benchmark_sequence", "benchmarks"))
-    return {each["name"]: each.get("benchmark_type") or "public" for listed in lists for each in listed}
+    types = {each["name"]: each.get("benchmark_type") or "public" for listed in lists for each in listed}
+    suites = (record.get("benchmark_params") or {} for record in run.rounds)
+    return types | {name: each["type"] for suite in suites for name, each in suite.items() if "type" in each}
 
 
 def _segments(run: Run) -> tuple[np.ndarray, np.ndarray] | None:
     """The final round's needs [segment, dimension] and sizes [segment], if all are known."""
-    segments = _at(run.rounds[-1], ("consumer_data", "segment_data"))
+    segments = at("consumer_data", "segment_data")(run.rounds[-1])
     if not segments:
         return None
     if stored := run.config.get("consumer_segments"):
         needs = [_vector(stored[name]["need_weights"]) for name in segments]
     else:
-        is_homogeneous = run.config.get("homogeneous_consumers", "homogeneous_consumers" in run.condition)
-        world = Config(homogeneous_consumers=bool(is_homogeneous))
-        table = {segment.profile.name: np.array(segment.needs) for segment in opening.segments(world)}
+        table = foreign.needs(run.config, run.condition) if (foreign := run.record.foreign) else {}
         if any(segment["use_case"] not in table for segment in segments.values()):
             return None
         needs = [table[segment["use_case"]] for segment in segments.values()]
@@ -140,11 +147,14 @@ def score_and_matched(run: Run) -> dict[str, tuple[float, float]]:
 
     The first less the second is the paper's per-benchmark gap. Empty if the users' needs are not known.
     """
+    if gaps := run.rounds[-1].get("benchmark_gaps"):
+        means = {name: fmean(row.values()) for name, row in benchmark_scores(run.rounds[-1]).items()}
+        return {name: (means[name], means[name] - gap) for name, gap in gaps.items() if gap is not None}
     if (segments := _segments(run)) is None:
         return {}
     needs, sizes = segments
     mean_fit = needs @ capability(run).mean(axis=0)  # [segment]
-    weights: Record = {}  # a benchmark that retires is still scored in that round
+    weights: Json = {}  # a benchmark that retires is still scored in that round
     for record in run.rounds[-2:]:
         weights |= record["benchmark_dimension_weights"]
     pairs = {}
@@ -164,18 +174,35 @@ def incidents(run: Run) -> Iterator[tuple[int, str, str]]:
 
 def interventions(run: Run) -> Iterator[Intervention]:
     for t, record in enumerate(run.rounds):
-        for each in _at(record, ("regulator_data", "interventions")) or ():
+        for each in at("regulator_data", "interventions")(record) or ():
             lever = next((lever for lever in LEVERS if lever in each["type"]), each["type"])
-            details = each.get("details")
-            inner = details.get("provider") if isinstance(details, dict) else None
-            yield Intervention(t, lever, each.get("provider") or inner)
+            details = each["details"] if isinstance(each.get("details"), dict) else {}
+            target = each.get("provider") or details.get("provider")
+            plain = f"Regulator acts: {lever}" + (f" ({target})" if target else "")
+            yield Intervention(t, lever, target, details.get("description") or plain)
+
+
+def study_events(run: Run, record: Json) -> Iterator[tuple[str, str]]:
+    """Each event's kind, and its line."""
+    for event in record.get("study_events", ()):
+        kinds = (section.events.get(event["type"]) for section in run.record.sections.values())
+        yield next(filter(None, kinds), event["type"]), event["text"]
+
+
+def arrivals(run: Run, t: int) -> list[Json]:
+    """The benchmarks that came in a round. The core schema does not list them, so its suites are compared."""
+    if run.record.write or not t:
+        return run.rounds[t].get("new_benchmarks") or []
+    before, now = (run.rounds[each]["benchmark_params"] for each in (t - 1, t))
+    gone = ({"retired": name} for name in before if name not in now)
+    return [{"name": name, **next(gone, {})} for name in now if name not in before]
 
 
 def funding(run: Run) -> dict[str, np.ndarray]:
     """Dollars in each round for each provider, and for the evaluator if it got any: [round]."""
     dollars = {name: np.zeros(len(run.rounds)) for name in (*providers(run), EVALUATOR)}
     for t, record in enumerate(run.rounds):
-        for allocation in (_at(record, ("funder_data", "allocations")) or {}).values():
+        for allocation in (at("funder_data", "allocations")(record) or {}).values():
             for name, amount in allocation.items():
                 dollars[name][t] += amount
     if not dollars[EVALUATOR].any():

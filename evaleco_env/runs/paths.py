@@ -8,6 +8,7 @@ from pathlib import Path
 
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
+from evaleco_env.engine.registry import get_game
 from evaleco_env.runs.llm.seating import player
 from evaleco_env.storage.identity import Digests
 
@@ -31,16 +32,21 @@ def safe_name(text: str) -> str:
     return f"{name.replace('.', '_') or '_'}-{short_digest(text)}"
 
 
+def condition_in(game: str, condition: str) -> str:
+    """Two games may have conditions of one name, so any but the first is named too."""
+    return condition if game == get_game().id else f"{game}.{condition}"
+
+
 def run_name(scenario: Scenario, policies: Mapping[str, str]) -> str:
-    """The condition, with a digest of whatever else sets the run apart: its world, settings and seats."""
+    """The condition, with a digest of whatever else sets the run apart: its world, mechanisms and seats."""
     seated = {agent: player(name) for agent, name in policies.items() if name != DEFAULT_POLICY}
-    plain = Scenario.of(scenario.condition).config.model_dump(mode="json")
+    plain = Scenario.of(scenario.condition, game=scenario.game).config.model_dump(mode="json")
     changed = {
         key: value for key, value in scenario.config.model_dump(mode="json").items() if value != plain[key]
     }
-    if not changed and not seated:
-        return scenario.condition
-    return f"{scenario.condition}-{short_digest(json.dumps([changed, seated], sort_keys=True))}"
+    parts = [changed, seated, *(each.name for each in scenario.mechanisms)]
+    name = condition_in(scenario.game.id, scenario.condition)
+    return f"{name}-{short_digest(json.dumps(parts, sort_keys=True))}" if any(parts) else name
 
 
 def variant(scenario: Scenario, policies: Mapping[str, str], taken: Digests) -> str:

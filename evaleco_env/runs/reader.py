@@ -11,14 +11,14 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evaleco_env.engine.registry import GameLike, games, get_game
+from evaleco_env.engine.round_record import Json, RoundRecord
 from evaleco_env.engine.usage import Usage
 from evaleco_env.errors import ConfigError
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.runs.files import CONFIG, FORMAT_VERSION, METADATA, ROUNDS, SUMMARY
 from evaleco_env.runs.llm import accounts
 from evaleco_env.runs.llm.calling import RECORD
-
-Record = dict[str, Any]
 
 _SEED_FOLDER = re.compile(r"seed_(\d+)")
 _BULKY_KEYS = ("inferred_benchmark_weights", "focus_levels", "consumer_signals", "capability_gains")
@@ -39,10 +39,10 @@ class Run:
     """The files of one run, as they were stored."""
 
     folder: Path
-    config: Record
-    metadata: Record
-    rounds: list[Record]
-    summary: Record | None
+    config: Json
+    metadata: Json
+    rounds: list[Json]
+    summary: Json | None
     complete: bool  # false if it was killed, is still running, or has lost rounds
 
     def __repr__(self) -> str:
@@ -54,8 +54,18 @@ class Run:
         return self.config.get(key) if self.metadata.get(key) is None else self.metadata[key]
 
     @property
+    def game(self) -> str:
+        """Its game's id. What names none is the first game."""
+        return str(self._stated("env_version") or get_game().id)
+
+    @property
+    def record(self) -> RoundRecord:
+        """What its game declares. Of a game that this process does not know, the core schema is read."""
+        return next((game.record for game in games() if game.id == self.game), RoundRecord())
+
+    @property
     def variant(self) -> str:
-        """The condition, with a digest if the world, a setting or a seat differs from the default."""
+        """The condition, with a digest if the world, a setting or a seat differs. It tells games apart."""
         return str(self.metadata.get("variant") or self.condition)
 
     @property
@@ -90,7 +100,7 @@ class Run:
         return int(self.config.get("n_rounds", len(self.rounds)))
 
     @property
-    def assumptions(self) -> Record:
+    def assumptions(self) -> Json:
         """The settings that its results rest on and that the case studies' designs leave open."""
         with reporting_damage(self):
             return dict(self.metadata.get("assumptions") or {})
@@ -134,8 +144,8 @@ class Run:
         return [each for each in found if who is None or who in (each.agent, each.actor)]
 
 
-def read_run(path: str | PathLike[str], *, detail: bool = True) -> Run:
-    """Open a run, given its folder or its config.json.
+def read_run(path: str | PathLike[str], *, detail: bool = True, game: GameLike = None) -> Run:
+    """Open a run, given its folder or its config.json. With `game`, a run of any other is refused.
 
     With `detail=False`, every round but the last leaves out the segments and the providers' beliefs, focus,
     signals and gains, which are most of a long run's memory.
@@ -153,7 +163,10 @@ def read_run(path: str | PathLike[str], *, detail: bool = True) -> Run:
     if len(rounds) > planned:
         raise ConfigError(f"{log} has {len(rounds)} rounds, but config.json has n_rounds {planned}.")
     complete = finished and len(rounds) == planned
-    return Run(folder, config, metadata, rounds, _read_summary(folder / SUMMARY, complete), complete)
+    run = Run(folder, config, metadata, rounds, _read_summary(folder / SUMMARY, complete), complete)
+    if game is not None and (wanted := get_game(game, allow_import=True).id) != run.game:
+        raise ConfigError(f"{folder} is a run of {run.game}, and the game here is {wanted}.")
+    return run
 
 
 def condition_in_path(folder: Path) -> str:
@@ -193,7 +206,7 @@ def _lines(path: Path) -> Iterator[bytes]:
             yield from line.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
 
 
-def _parse(data: bytes, path: Path, first_line: int = 1) -> Record:
+def _parse(data: bytes, path: Path, first_line: int = 1) -> Json:
     try:
         parsed = json.loads(data.decode())
     except UnicodeDecodeError as error:
@@ -207,17 +220,17 @@ def _parse(data: bytes, path: Path, first_line: int = 1) -> Record:
     return parsed
 
 
-def _read_object(path: Path) -> Record:
+def _read_object(path: Path) -> Json:
     return _parse(b"".join(_lines(path)), path)
 
 
-def _read_header(path: Path) -> Record:
+def _read_header(path: Path) -> Json:
     header = _read_object(path)
     require_known_version(path, header.get("format_version"), FORMAT_VERSION, "Upgrade evaleco to open it.")
     return header
 
 
-def _read_summary(path: Path, complete: bool) -> Record | None:
+def _read_summary(path: Path, complete: bool) -> Json | None:
     try:
         return _read_object(path) if path.exists() else None
     except ConfigError:
@@ -226,8 +239,8 @@ def _read_summary(path: Path, complete: bool) -> Record | None:
         return None  # killed while writing it
 
 
-def _read_rounds(path: Path, detail: bool) -> list[Record]:
-    rounds: list[Record] = []
+def _read_rounds(path: Path, detail: bool) -> list[Json]:
+    rounds: list[Json] = []
     torn: ConfigError | None = None
     for number, line in enumerate(_lines(path), 1):
         if not line.strip():
@@ -248,7 +261,7 @@ def _read_rounds(path: Path, detail: bool) -> list[Record]:
     return rounds
 
 
-def _check_round(record: Record, expected: int, where: str) -> None:
+def _check_round(record: Json, expected: int, where: str) -> None:
     found = record.get("round")
     if found == 0 and expected:
         raise ConfigError(f"{where}: round 0 again. A second run was appended here; keep one of them.")
@@ -261,7 +274,7 @@ def _check_round(record: Record, expected: int, where: str) -> None:
             raise ConfigError(f"{where}: the score of {name!r} should be a number, not {score!r}.")
 
 
-def _drop_detail(record: Record) -> None:
+def _drop_detail(record: Json) -> None:
     for key in _BULKY_KEYS:
         record.pop(key, None)
     if isinstance(consumers := record.get("consumer_data"), dict):

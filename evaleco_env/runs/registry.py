@@ -6,14 +6,17 @@ from math import isfinite
 from pathlib import Path
 from typing import NamedTuple
 
+from evaleco_env.engine.game import Game
+from evaleco_env.engine.registry import get_game
+from evaleco_env.engine.round_record import DECIMALS, Json
 from evaleco_env.engine.usage import total
 from evaleco_env.errors import ConfigError
 from evaleco_env.runs import metrics
-from evaleco_env.runs.files import CONFIG, METADATA, ROUNDS
+from evaleco_env.runs.files import CONFIG, MECHANISMS, METADATA, ROUNDS
 from evaleco_env.runs.llm import accounts
-from evaleco_env.runs.reader import Record, Run, read_run, reporting_damage
-from evaleco_env.runs.registry_check import disagreements
-from evaleco_env.runs.rounding import DECIMALS
+from evaleco_env.runs.reader import Run, read_run, reporting_damage
+from evaleco_env.runs.summary import disagreements
+from evaleco_env.storage.folders import stored_object
 
 REGISTRY_VERSION = 1
 NO_BUCKET = "unsorted"
@@ -31,12 +34,15 @@ class Skipped(NamedTuple):
 
 
 class Registry(NamedTuple):
-    entries: list[Record]
+    entries: list[Json]
     skipped: list[Skipped]
 
 
-def find_runs(tree: Path) -> list[Path]:
-    """Every folder that holds a run, or part of one. Links are followed once; hidden folders are not."""
+def find_runs(tree: Path, game: Game | None = None) -> list[Path]:
+    """Every folder that holds a run, or part of one. Links are followed once; hidden folders are not.
+
+    With a `game`, the runs that say they are another's are left out.
+    """
     if not tree.is_dir():
         raise ConfigError(f"{tree} is not a folder.")
     found, seen = [], set()
@@ -52,7 +58,19 @@ def find_runs(tree: Path) -> list[Path]:
         named_as_a_run = METADATA in files or folder.name.startswith("seed_")
         if ROUNDS in files or (CONFIG in files and named_as_a_run):
             found.append(folder)
-    return found
+    if game is None:
+        return found
+    return [
+        each for each in found if stored_object(each / CONFIG).get("env_version", get_game().id) == game.id
+    ]
+
+
+def require_runs(tree: Path, game: Game | None = None) -> list[Path]:
+    if folders := find_runs(tree, game):
+        return folders
+    if game and find_runs(tree):
+        raise ConfigError(f"None of the runs under {tree} is of {game.id}.")
+    raise ConfigError(f"There are no runs under {tree}: no folder there has a rounds.jsonl.")
 
 
 def build_registry(tree: Path, folders: list[Path], report: Callable[[int], None] | None = None) -> Registry:
@@ -81,7 +99,7 @@ def bucket_of(run: Run, path: str) -> str:
     return "/".join(above) or NO_BUCKET
 
 
-def _entry(run: Run, path: str) -> Record:
+def _entry(run: Run, path: str) -> Json:
     bucket = bucket_of(run, path)
     figures = metrics.final_figures(run) if run.complete and run.valid and run.rounds else {}
     conflicts = disagreements(run) if figures else []
@@ -103,6 +121,7 @@ def _entry(run: Run, path: str) -> Record:
         "llm_fallbacks": sum((record.get("llm_calls") or {}).get("fallbacks", 0) for record in run.rounds),
         **(accounts.columns(total(run.usage.values())) if run.usage else dict.fromkeys(accounts.COLUMNS)),
         "policies": run.metadata.get("policies"),
+        **({MECHANISMS: run.metadata[MECHANISMS]} if MECHANISMS in run.metadata else {}),
         "assumptions": run.assumptions or None,
         "env_version": str(run.metadata.get("env_version") or "") or None,
         "complete": run.complete,

@@ -14,10 +14,10 @@ from typing import Any
 
 from jinja2 import Environment, StrictUndefined
 
+from evaleco_env.engine.registry import get_game
+from evaleco_env.engine.round_record import Json
 from evaleco_env.format_versions import require_known_version
-from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.runs.metrics import FINAL_FIGURES
-from evaleco_env.runs.reader import Record
 from evaleco_env.runs.registry import REGISTRY_VERSION, Registry
 from evaleco_env.storage.folders import Earlier, Kind, Output
 from evaleco_env.storage.tables import escaped
@@ -32,7 +32,7 @@ MOST_SEED_RANGES = 12
 _SEAL = "<!-- Written by evaleco index, which leaves this file alone once it is edited. {} -->\n"
 
 
-def _earlier(folder: Path, manifest: Record) -> Earlier | None:
+def _earlier(folder: Path, manifest: Json) -> Earlier | None:
     if (folder / MANIFEST).exists() and "registry_version" not in manifest:
         return None
     own = [page for page in PAGES if _is_sealed(folder / page)]
@@ -50,7 +50,7 @@ def index_output(folder: Path) -> Output:
     return Output(folder, kind, [REGISTRY], overwrite=True)
 
 
-def make_manifest(registry: Registry, name: str, licence: str | None, repository: str | None) -> Record:
+def make_manifest(registry: Registry, name: str, licence: str | None, repository: str | None) -> Json:
     entries = registry.entries
     tiers = {tier: list(group) for tier, group in groupby(entries, lambda entry: entry["tier"])}
     return {
@@ -64,7 +64,7 @@ def make_manifest(registry: Registry, name: str, licence: str | None, repository
         "modes_present": _distinct(entries, "mode"),
         "llm_models_present": _distinct((e for e in entries if e["model"] != e["mode"]), "model"),
         "conditions_by_tier": {tier: _distinct(group, "condition") for tier, group in tiers.items()},
-        "evaluation_lag_canonical": Config.model_fields["evaluation_lag"].default,
+        "evaluation_lag_canonical": get_game().config.model_fields["evaluation_lag"].default,
         "evaluation_lags_present": _distinct(entries, "evaluation_lag"),
         "git_commits_present": _distinct(entries, "git_commit"),
         "env_versions_present": _distinct(entries, "env_version"),
@@ -77,11 +77,11 @@ def make_manifest(registry: Registry, name: str, licence: str | None, repository
     }
 
 
-def _distinct(entries: Iterable[Record], key: str) -> list[Any]:
+def _distinct(entries: Iterable[Json], key: str) -> list[Any]:
     return sorted({entry[key] for entry in entries} - {None, ""})
 
 
-def write_index(output: Output, registry: Registry, manifest: Record) -> list[str]:
+def write_index(output: Output, registry: Registry, manifest: Json) -> list[str]:
     """Write the four files. Returns the pages that were left alone, because the user wrote or edited them."""
     texts = {
         REGISTRY: "".join(json.dumps(entry) + "\n" for entry in registry.entries),
@@ -114,8 +114,8 @@ def _seed_ranges(seeds: Iterable[int]) -> str:
     return ", ".join(words[:MOST_SEED_RANGES]) + (", …" if words[MOST_SEED_RANGES:] else "")
 
 
-def _render(template: str, registry: Registry, manifest: Record) -> str:
-    cells: dict[tuple[str, str, str], list[Record]] = {}
+def _render(template: str, registry: Registry, manifest: Json) -> str:
+    cells: dict[tuple[str, str, str], list[Json]] = {}
     for entry in registry.entries:
         cells.setdefault((entry["bucket"], entry["model"], entry["variant"]), []).append(entry)
     environment = Environment(

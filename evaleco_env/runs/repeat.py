@@ -1,36 +1,36 @@
 """From a stored config.json back to something that can be played."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from evaleco_env import plugins
-from evaleco_env.engine.config.base import Condition
+from evaleco_env.engine.config.base import DEFAULT_CONDITION, Condition, GameConfig
 from evaleco_env.engine.config.edits import edit
 from evaleco_env.engine.config.scenario import Scenario, parse_condition
+from evaleco_env.engine.game import Game
 from evaleco_env.engine.imports import split_options
+from evaleco_env.engine.mechanisms import NamedMechanism, load_mechanisms
 from evaleco_env.engine.policy_names import DEFAULT_POLICY, FAMILIES, is_llm, make_policy
+from evaleco_env.engine.registry import game_of, games, get_game, one_game
+from evaleco_env.engine.round_record import Json
 from evaleco_env.engine.seeds import LARGEST_SEED
 from evaleco_env.engine.terms import ROLES
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count, require_name
 from evaleco_env.format_versions import require_known_version
-from evaleco_env.games.v0.config.conditions import CONDITIONS
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.game import ENV_VERSION
 from evaleco_env.runs import files, metrics
 from evaleco_env.runs.config_file import digest
-from evaleco_env.runs.files import FORMAT_VERSION, POLICY_FILES, Json
+from evaleco_env.runs.files import FORMAT_VERSION, MECHANISMS, POLICY_FILES
 from evaleco_env.runs.llm.seating import makes_calls
 from evaleco_env.runs.paths import run_name
 from evaleco_env.runs.reader import condition_in_path, read_run
-from evaleco_env.runs.reference_config import COOLDOWN, INERT_KEYS, INTERVAL, Translation
-from evaleco_env.runs.registry_check import TOLERANCE
+from evaleco_env.runs.summary import TOLERANCE
 from evaleco_env.runs.unused import require_used
 from evaleco_env.storage.identity import Digests, by_policy, differences, digests_of
 from evaleco_env.text_files import read_text, without_repeats
@@ -39,21 +39,6 @@ LARGEST_FILE_BYTES = 64 * 2**20
 REFERENCE_SEED = 1  # where its file states none
 
 _BOOKKEEPING = ("format_version", "env_version", "evaleco_version", "policies", "seed", "world", "derived")
-_SOURCES = {
-    "provider_configs": "providers",
-    "funder_configs": "funders",
-    "regulator_configs": "regulator_preset",
-    "benchmarks": "benchmarks",
-    "benchmark_pool": "benchmarks",
-    "benchmark_sequence": "benchmark_sequence",
-    "exogenous_shocks": "shocks",
-    "use_case_profiles": "profiles",
-    "consumer_segments": "profiles",
-    "n_funders": "funders",
-    "n_regulators": "enable_regulators",
-    COOLDOWN: INTERVAL,
-}
-"""The keys that describe a run in the reference model's terms, and the setting behind each."""
 
 
 @dataclass(frozen=True)
@@ -61,53 +46,65 @@ class Repeat:
     scenario: Scenario
     seed: int
     policies: dict[str, str]  # those that are not the heuristic
-    taken: Digests  # of the policies, as they are now
+    taken: Digests  # of the policies and mechanisms, as they are now
     remarks: list[str]  # what the user should know about how the file was read
 
 
 def read_repeat(
-    path: Path, changes: Mapping[str, Any], *, allow_import: bool = False, allow_edited: bool = False
+    path: Path,
+    changes: Mapping[str, Any],
+    *,
+    game: Game | None = None,
+    mechanisms: Sequence[NamedMechanism] = (),
+    allow_import: bool = False,
+    allow_edited: bool = False,
 ) -> Repeat:
-    """The run in a folder or a config.json, with `changes` under our names or the reference model's."""
+    """The run in a folder or a config.json, with `changes` under our names or the reference model's.
+
+    `mechanisms` take the place of the run's own, which are imported only if that is allowed.
+    """
     file = path / files.CONFIG if path.is_dir() else path
     stored, changes = _read(file), dict(changes)
     require_known_version(file, stored.get("format_version"), FORMAT_VERSION, "Upgrade evaleco to repeat it.")
     remarks: list[str] = []
     try:
-        if "format_version" in stored:
+        game = _game(stored, game)
+        foreign = game.record.foreign
+        if "format_version" in stored or foreign is None:
             seed, policies = stored.get("seed"), _policies(stored)
-            config, parts = _own_config(stored), parse_condition(stored.get("condition", ""))
+            config, parts = _own_config(stored, game), parse_condition(stored.get("condition", ""), game)
         else:
             if "llm_mode" in changes:
                 stored["llm_mode"] = changes.pop("llm_mode")
             seed, policies = stored.pop("seed", REFERENCE_SEED), {}
-            config, parts = _reference_config(stored, remarks), _parts_in_path(file)
+            config, parts = foreign.config(stored, remarks), _parts_in_path(file)
         seed = require_count("seed", seed, 0, LARGEST_SEED)
         then = _object(stored, POLICY_FILES) if POLICY_FILES in stored else None
+        loaded = tuple(mechanisms) or _mechanisms(stored, allow_import)
     except ConfigError as error:
         raise ConfigError(f"{file}: {error}") from None
     new_seed = require_count("seed", changes.pop("seed", seed), 0, LARGEST_SEED)
-    changes = _in_our_terms(changes)
-    scenario = _labelled(edit(config, changes), parts)
-    require_used(
-        [Scenario.of("baseline", config.model_dump(mode="json"), **changes)], policies, policies.values()
-    )
+    changes = foreign.settings(changes) if foreign else changes
+    scenario = replace(_labelled(edit(config, changes), parts), mechanisms=loaded)
+    asked = Scenario.of(DEFAULT_CONDITION, config.model_dump(mode="json"), game=game)
+    require_used([replace(asked, settings=changes, mechanisms=loaded)], policies, policies.values())
     if dropped := [part for part in parts if part not in scenario.parts]:
         remarks.append(
             f"The settings differ from {'+'.join(dropped)}, so the run is named {scenario.condition}."
         )
     if not allow_import:
         _require_no_code(policies.values())
-    taken = digests_of(policies.values())
+    taken = digests_of(policies.values(), scenarios=[scenario])
     if taken and not allow_edited:
-        if then is None:
-            edited = _plays_otherwise(file.parent, _labelled(config, parts), seed, policies, taken)
-        else:
+        if then is not None:
             edited = "; ".join(differences(by_policy(then), by_policy(taken)))
+        else:
+            seated = digests_of(policies.values())
+            edited = _plays_otherwise(file.parent, _labelled(config, parts), seed, policies, seated)
         if edited:
             raise ConfigError(
                 f"This would not repeat {path}: it differs in {edited}. "
-                "Restore the policy, or pass --allow-edited to play it as it is now."
+                "Restore it, or pass --allow-edited to play it as it is now."
             )
     return Repeat(scenario, new_seed, policies, taken, remarks)
 
@@ -119,7 +116,7 @@ def _plays_otherwise(folder: Path, scenario: Scenario, seed: int, policies: Json
     except ConfigError:
         return ""
     is_as_played = (run.seed, run.variant) == (seed, run_name(scenario, policies))
-    if not (is_as_played and run.rounds) or makes_calls(policies.values()):
+    if not (taken and is_as_played and run.rounds) or makes_calls(policies.values()):
         return ""
     trace = play(scenario, seed, policies, record=("score", "market_share"))
     now = np.stack([trace.score, trace.market_share])[:, 0, : len(run.rounds)][..., trace.present]
@@ -160,36 +157,41 @@ def _policies(stored: Json) -> dict[str, str]:
     }
 
 
-def _own_config(stored: Json) -> Config:
-    if stored.get("env_version") != ENV_VERSION:
-        raise ConfigError(f"it was played in {stored.get('env_version')!r}; this evaleco has {ENV_VERSION}.")
+def _game(stored: Json, asked: Game | None) -> Game:
+    stated = stored.get("env_version") if "format_version" in stored else get_game().id
+    known = [each.id for each in games()]
+    if stated not in known:
+        raise ConfigError(
+            f"it was played in {stated!r}; this evaleco has {', '.join(known)}. "
+            "For a game of your own, pass --game module:attribute."
+        )
+    return one_game(asked, stated, "this run")
+
+
+def _mechanisms(stored: Json, allow_import: bool) -> tuple[NamedMechanism, ...]:
+    if (names := stored.get(MECHANISMS, [])) and not allow_import:
+        raise ConfigError(
+            f"it names the mechanisms {names!r}, which would import code. "
+            "If you trust them, pass --allow-import."
+        )
+    return load_mechanisms(names, allow_import=True)
+
+
+def _own_config(stored: Json, game: Game) -> GameConfig:
     world, derived = _object(stored, "world"), _object(stored, "derived")
-    plain = [key for key in Config.model_fields if key not in world and key != "rounds"]
+    plain = [key for key in game.config.model_fields if key not in world and key != "rounds"]
     for key in stored:
-        require_name("setting", key, [*plain, "n_rounds", *derived, *_BOOKKEEPING, POLICY_FILES])
+        require_name("setting", key, [*plain, "n_rounds", *derived, *_BOOKKEEPING, POLICY_FILES, MECHANISMS])
     for key, written in derived.items():
         if key not in stored or digest(stored[key]) != written:
-            source = _SOURCES.get(key, "policies" if key == "llm_mode" else "the settings")
+            source = game.record.described_by.get(key, "policies" if key == "llm_mode" else "the settings")
             raise ConfigError(
                 f"{key} was edited, but it only describes the run. "
                 f"Undo that, and change {'world.' * (source in world)}{source} instead."
             )
-    return Config(
+    return game.config(
         **world | {key: stored[key] for key in plain if key in stored} | {"rounds": stored["n_rounds"]}
     )
-
-
-def _reference_config(stored: Json, remarks: list[str]) -> Config:
-    if stored.get("llm_mode"):
-        raise ConfigError(
-            "language models played this run, so it cannot be repeated. "
-            "To play its world with the heuristics, pass --modify llm_mode=false."
-        )
-    translation = Translation(stored)
-    remarks.append("This is the reference model's schema. Its world carries over, but not its random draws.")
-    if translation.inert:
-        remarks.append(f"These have no effect here: {', '.join(translation.inert)}.")
-    return edit(Config(), translation.settings)
 
 
 def _parts_in_path(file: Path) -> tuple[str, ...]:
@@ -198,37 +200,28 @@ def _parts_in_path(file: Path) -> tuple[str, ...]:
     return ()
 
 
-def _in_our_terms(changes: Mapping[str, Any]) -> Json:
-    settings: Json = {}
-    for key, value in changes.items():
-        if key in INERT_KEYS:
-            raise ConfigError(f"{key} is a setting of the reference model that has no effect here.")
-        if key in _SOURCES and key not in (*Config.model_fields, COOLDOWN):
-            raise ConfigError(f"{key} only describes a run; change {_SOURCES[key]} instead.")
-        if key == COOLDOWN and changes.get(INTERVAL, value) != value:
-            raise ConfigError(f"{COOLDOWN} and {INTERVAL} are one setting here; give one.")
-        settings[INTERVAL if key == COOLDOWN else key] = value
-    return settings
-
-
-def _labelled(config: Config, parts: Iterable[str]) -> Scenario:
+def _labelled(config: Any, parts: Iterable[str]) -> Scenario:
     """A scenario with exactly this config, named by those of the conditions that still hold in it."""
+    game = game_of(config)
+    conditions, on = game.conditions, {*getattr(config, "mechanisms", ())}
 
     def holds(key: str, value: Any) -> bool:
         return set(value) <= set(config.shocks) if key == "shocks" else getattr(config, key) == value
 
     def stands(condition: Condition) -> bool:
-        if not set(Scenario.of(condition.name).config.mechanisms) <= set(config.mechanisms):
+        if not {*getattr(Scenario.of(condition.name, game=game).config, "mechanisms", ())} <= on:
             return False
         if condition.settings or not condition.adjustable:
             return all(holds(*item) for item in condition.settings.items())
-        return any(getattr(config, key) != Config.model_fields[key].default for key in condition.adjustable)
+        return any(
+            getattr(config, key) != game.config.model_fields[key].default for key in condition.adjustable
+        )
 
-    kept = [part for part in parts if stands(CONDITIONS[part])]
-    if config.privacy != "baseline" and not any("privacy" in CONDITIONS[part].settings for part in kept):
-        kept.append(config.privacy)
-    pinned = {key: getattr(config, key) for part in kept for key in CONDITIONS[part].adjustable}
-    return Scenario(config, tuple(name for name in CONDITIONS if name in kept), pinned)
+    kept = [part for part in parts if stands(conditions[part])]
+    if not any("privacy" in conditions[part].settings for part in kept):
+        kept += {getattr(config, "privacy", "")} & conditions.keys() - {DEFAULT_CONDITION}  # its rung
+    pinned = {key: getattr(config, key) for part in kept for key in conditions[part].adjustable}
+    return Scenario(config, tuple(name for name in conditions if name in kept), pinned)
 
 
 def _require_no_code(names: Iterable[str]) -> None:

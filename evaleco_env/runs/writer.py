@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime
@@ -12,29 +12,25 @@ from pathlib import Path
 import numpy as np
 
 from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.engine.lineup import Note, policy_label
+from evaleco_env.engine.lineup import policy_label
+from evaleco_env.engine.round_record import Json
 from evaleco_env.engine.seeds import as_seeds
 from evaleco_env.envs.simulation import Simulation
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.runs import files
 from evaleco_env.runs.assumptions import stated_assumptions
-from evaleco_env.runs.cast import Cast
 from evaleco_env.runs.config_file import config_json, provenance
-from evaleco_env.runs.files import Json
-from evaleco_env.runs.game_log import GameLog
+from evaleco_env.runs.episode import Episode
+from evaleco_env.runs.game_log import game_log
 from evaleco_env.runs.llm import seating
 from evaleco_env.runs.llm.calling import RECORD, Calling, scope
-from evaleco_env.runs.llm_account import Account, Used
-from evaleco_env.runs.outcome import Summary, ground_truth
 from evaleco_env.runs.paths import DEFAULT_BUCKET, mode_of, variant
 from evaleco_env.runs.reader import Run, read_run
-from evaleco_env.runs.round_record import round_record
+from evaleco_env.runs.summary import summary_of
 from evaleco_env.storage.folders import Output
 from evaleco_env.storage.identity import Digests, digests_of, require_unchanged
 from evaleco_env.text_files import replacing, unused, write_text, writing
-
-_CLOSING_ROLES = ("regulator", "funder")  # their decisions belong to the round seen, the others' to the next
 
 
 def write_run(
@@ -60,19 +56,24 @@ def write_run(
     policies, calling = seating.all_pinned(policies or {}), calling or Calling()
     if taken is None:
         taken = digests_of(name for name in policies.values() if isinstance(name, str))
-    game = Simulation(SimulationSpec((scenario,), (), policies))
-    makes_calls = any(team.waits for team in game.seated)
+    of_world = digests_of(scenarios=[scenario])
+    simulation = Simulation(SimulationSpec((scenario,), (), policies))
+    episode = Episode(simulation)
+    makes_calls = any(team.waits for team in simulation.seated)
     if makes_calls:
         calling.require_ready(scenario, policies)
-        game.engine.reset(as_seeds([seed]), np.arange(1))  # the policies start once their record is open
+        simulation.engine.reset(
+            as_seeds([seed]), np.arange(1)
+        )  # the policies start once their record is open
     else:
-        game.reset([seed])
-    seated = {agent: policy_label(policy) for agent, policy in game.policies.items()}
-    taken = {name: found for name, found in taken.items() if name in seated.values()}
+        simulation.reset([seed])
+    seated = {agent: policy_label(policy) for agent, policy in simulation.policies.items()}
+    taken = {name: each for name, each in (of_world | taken).items() if name in (*seated.values(), *of_world)}
     require_unchanged(taken)
-    config = config_json(scenario, seated, taken, game.engine.snapshot(0))
-    cast = Cast(game.engine.config(0))
-    metadata = _metadata(scenario, config["seed"], seated, taken, bucket) | {"actors": cast.actors}
+    config = config_json(scenario, seated, taken, simulation.engine.snapshot(0))
+    metadata = _metadata(scenario, config["seed"], seated, taken, bucket) | {"actors": episode.who.actors}
+    if episode.quantities:
+        metadata["quantities"] = episode.quantities
     if call_scope is not None:
         metadata["llm_scope"] = call_scope
 
@@ -88,49 +89,44 @@ def write_run(
         if makes_calls:
             stack.enter_context(calling.recorded_in(folder / RECORD))
             stack.enter_context(scope(call_scope))
-            game.reset([seed])
+            simulation.reset([seed])
         if replaces:
             output.clear(but=(files.METADATA, files.CONFIG) if output.resumes else ())
         try:
-            _write_files(folder, game, cast, config, metadata, draw, progress)
+            _write_files(folder, episode, config, metadata, draw, progress)
         except EvalEcoError as error:
-            files.write_json(folder / files.METADATA, metadata | {"complete": False, "stopped": str(error)})
+            files.write_json(folder / files.METADATA, metadata | {"stopped": str(error)})
             raise
 
 
 def _write_files(
     folder: Path,
-    game: Simulation,
-    cast: Cast,
+    episode: Episode,
     config: Json,
     metadata: Json,
     draw: Callable[[Run, Path], None] | None,
     progress: Callable[[int], None],
 ) -> None:
-    summary, log, account = Summary(), GameLog(metadata), Account(cast.seats)
     files.write_json(folder / files.METADATA, metadata)
     files.write_json(folder / files.CONFIG, config)
     with writing(path := folder / files.ROUNDS), path.open("x", encoding="utf-8", newline="\n") as rounds:
-        for record, used in play_rounds(game, cast):
-            if used:
-                record |= account.add(used)
-                metadata |= account.as_json()
+        for record in episode.rounds():
+            if account := episode.account():
+                metadata |= account
                 files.write_json(folder / files.METADATA, metadata)
             rounds.write(json.dumps(record, separators=(",", ":"), allow_nan=False) + "\n")
             rounds.flush()
-            summary.add(record)
-            log.add(record)
             progress(record["round"] + 1)
 
-    outcome = account.as_json() | summary.as_json() | stated_assumptions(cast.config)
-    files.write_json(folder / files.SUMMARY, outcome)
-    files.write_json(folder / files.GROUND_TRUTH, ground_truth(cast, game.engine.snapshot(0)))
-    write_text(folder / files.GAME_LOG, log.as_markdown(outcome))
-    metadata["complete"] = True
+    run = replace(read_run(folder, detail=False), complete=True)
+    summary = episode.account() | summary_of(run.rounds) | stated_assumptions(episode.who.config)
+    files.write_json(folder / files.SUMMARY, summary)
+    files.write_json(folder / files.GROUND_TRUTH, episode.ground_truth(run.rounds[-1]))
+    write_text(folder / files.GAME_LOG, game_log(run, summary))
     if draw is not None:
         with replacing(folder / files.DASHBOARD) as draft:
-            draw(replace(read_run(folder, detail=False), metadata=metadata, complete=True), draft)
-    files.write_json(folder / files.METADATA, metadata)
+            draw(run, draft)
+    files.write_json(folder / files.METADATA, metadata | {"complete": True})
 
 
 def _set_record_aside(folder: Path, calling: Calling) -> None:
@@ -143,23 +139,6 @@ def _set_record_aside(folder: Path, calling: Calling) -> None:
             replays.append(moved)
         record.rename(moved)
         calling.options["replay"] = replays
-
-
-def play_rounds(game: Simulation, cast: Cast) -> Iterator[tuple[Json, list[Used]]]:
-    """Each round's record and what its decisions used, as soon as the following step has completed it."""
-    closers = {agent for agent, seat in cast.seats.items() if seat.role in _CLOSING_ROLES}
-    world = game.engine.snapshot(0)
-    notes: list[Note] = []
-    used: list[Used] = []
-    for _ in range(cast.config.rounds - 1):
-        game.step({})
-        closed = game.engine.snapshot(0)
-        notes += [note for note in game.notes if note.agent in closers]
-        used += [(agent, usage) for _, agent, usage in game.usage if agent in closers]
-        yield round_record(cast, world, closed, notes), used
-        world, notes = closed, [note for note in game.notes if note.agent not in closers]
-        used = [(agent, usage) for _, agent, usage in game.usage if agent not in closers]
-    yield round_record(cast, world, None, notes), used
 
 
 def _metadata(

@@ -10,8 +10,10 @@ from typing import Annotated
 
 import typer
 
-from evaleco_env.apps.cli import terminal
+from evaleco_env.apps.cli import options, terminal
+from evaleco_env.apps.cli.index import OnlyGame
 from evaleco_env.apps.explorer import examples, hosting, site
+from evaleco_env.engine.game import Game
 from evaleco_env.errors import ConfigError
 from evaleco_env.runs.paths import DEFAULT_ROOT
 from evaleco_env.runs.registry import find_runs
@@ -36,25 +38,28 @@ def explore(
     add_examples: Annotated[
         bool, typer.Option("--examples", help="Add the example runs, even if there are others.")
     ] = False,
+    game: OnlyGame = None,
 ) -> None:
     """Build a website of a tree of runs, and open it. With no runs, play some examples first."""
-    tree = runs or DEFAULT_ROOT
+    tree, only = runs or DEFAULT_ROOT, options.typed_game(game)
     if export is not None:
         if port is not None:
             raise ConfigError("--export serves nothing, so --port would do nothing; keep one.")
         site.site_output(export)
     if add_examples or _lacks_runs(tree, is_named=runs is not None):
-        _add_examples(tree)
+        _add_examples(tree, only)
     if export is not None:
-        _build(tree, export)
+        _build(tree, export, only)
         terminal.say(f"Wrote {export}. Put it on any static host, or open it with `evaleco explore`.")
         return
     with ExitStack() as stack:
         is_exported = site.is_site(tree)
+        if is_exported and only:
+            raise ConfigError(f"{tree} is a site that is built already, so --game would do nothing.")
         folder = tree if is_exported else _site_folder(tree, stack)
         server = stack.enter_context(hosting.site_server(folder, port))
         if not is_exported:
-            _build(tree, folder)
+            _build(tree, folder, only)
         terminal.say(f"The explorer is at {server.url} (Ctrl-C stops it)")
         if not no_open:  # a browser in the terminal would block, and wait for this server
             threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
@@ -69,14 +74,14 @@ def _lacks_runs(tree: Path, is_named: bool) -> bool:
     return not tree.exists() or not (site.is_site(tree) or find_runs(tree))
 
 
-def _add_examples(tree: Path) -> None:
-    folder = tree / examples.BUCKET
+def _add_examples(tree: Path, game: Game | None) -> None:
+    folder = tree / examples.bucket(game)
     if folder.exists() and find_runs(folder):
         return
     require_empty(folder, "The example runs cannot go there.")
     terminal.say(f"Playing example runs of the heuristics and the trained policy into {folder}")
     with ExitStack() as stack:
-        examples.write_examples(tree, terminal.late_progress(stack, "Playing"))
+        examples.write_examples(tree, terminal.late_progress(stack, "Playing"), game)
 
 
 def _site_folder(tree: Path, stack: ExitStack) -> Path:
@@ -87,9 +92,9 @@ def _site_folder(tree: Path, stack: ExitStack) -> Path:
     return Path(stack.enter_context(TemporaryDirectory(prefix="evaleco-explorer-")))
 
 
-def _build(tree: Path, folder: Path) -> None:
+def _build(tree: Path, folder: Path, game: Game | None) -> None:
     with ExitStack() as stack:
-        built = site.build_site(tree, folder, terminal.late_progress(stack, "Reading runs"))
+        built = site.build_site(tree, folder, terminal.late_progress(stack, "Reading runs"), game)
     for skipped in built.skipped:
         terminal.warn(f"Warning: skipped {skipped.path}. {skipped.reason}")
     left_out = [run for run in built.runs if run.fault]

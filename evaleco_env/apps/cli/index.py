@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
-from evaleco_env.apps.cli import terminal
+from evaleco_env.apps.cli import options, terminal
 from evaleco_env.errors import ConfigError, EvalEcoError
-from evaleco_env.runs.registry import Registry, build_registry, find_runs
+from evaleco_env.runs.registry import Registry, build_registry, require_runs
+
+OnlyGame = Annotated[str | None, typer.Option("--game", help="Take only the runs of this game.")]
 
 
 def index(
@@ -22,13 +24,12 @@ def index(
         bool,
         typer.Option("--strict", help="Fail if a run is damaged, incomplete, invalid or inconsistent."),
     ] = False,
+    game: OnlyGame = None,
 ) -> None:
     """Write the registry, manifest, README and datasheet of a tree of runs."""
     from evaleco_env.runs import registry_files
 
-    folders, target = find_runs(tree), out or tree
-    if not folders:
-        raise ConfigError(f"There are no runs under {tree}: no folder there has a rounds.jsonl.")
+    folders, target = require_runs(tree, options.typed_game(game)), out or tree
     output = registry_files.index_output(target)
     earlier = output.earlier.identity if output.earlier else {}
     with terminal.progress("Reading runs", len(folders)) as report:

@@ -21,16 +21,19 @@ def rerun(
     modify: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Change a setting. Repeatable.")
     ] = None,
+    game: options.GameName = None,
+    mechanism: options.Mechanisms = None,
     out: Out = None,
     overwrite: Overwrite = False,
     bucket: Bucket = "reruns",
     root: Root = None,
     allow_import: Annotated[
         bool,
-        typer.Option("--allow-import", help="Let the run's policies use the code, files and servers named."),
+        typer.Option("--allow-import", help="Let the run use the code, files and servers that it names."),
     ] = False,
     allow_edited: Annotated[
-        bool, typer.Option("--allow-edited", help="Play a policy whose files have changed since the run.")
+        bool,
+        typer.Option("--allow-edited", help="Play a policy or mechanism that has changed since the run."),
     ] = False,
     ask_again: Annotated[
         bool, typer.Option("--ask-again", help="Ask the language models anew, and not their record.")
@@ -44,7 +47,14 @@ def rerun(
         if "seed" in changes:
             raise ConfigError("--seed and --modify both set the seed; keep one.")
         changes["seed"] = seed
-    repeat = read_repeat(path, changes, allow_import=allow_import, allow_edited=allow_edited)
+    repeat = read_repeat(
+        path,
+        changes,
+        game=options.typed_game(game),
+        mechanisms=options.typed_mechanisms(mechanism),
+        allow_import=allow_import,
+        allow_edited=allow_edited,
+    )
     for remark in repeat.remarks:
         terminal.warn(remark)
     call_scope = None

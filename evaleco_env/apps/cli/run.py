@@ -17,8 +17,6 @@ from evaleco_env.engine.registry import get_game
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_name
-from evaleco_env.games.v0.config.conditions import CONDITIONS
-from evaleco_env.games.v0.config.presets import PRESETS
 from evaleco_env.runs import files, paths
 from evaleco_env.runs.llm import seating
 from evaleco_env.runs.llm.calling import RECORD, Calling, scope
@@ -29,6 +27,7 @@ from evaleco_env.storage.folders import SPARE
 from evaleco_env.storage.identity import Digests
 
 MODES = ("heuristic", "llm")
+PRESETS = ("us", "balanced", "eu")  # as the reference model's --policy has them
 
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The folder for the seven files, in place of the tree.")
@@ -44,6 +43,8 @@ Root = Annotated[
 @llm_options.with_llm_options
 def run(
     condition: options.Condition = DEFAULT_CONDITION,
+    game: options.GameName = None,
+    mechanism: options.Mechanisms = None,
     structural: Annotated[str, typer.Option(help="An ablation to add to the condition.")] = "none",
     policy: Annotated[str | None, typer.Option(help="The regulator's preset: us, balanced or eu.")] = None,
     mode: Annotated[
@@ -68,7 +69,7 @@ def run(
     parts = [condition] if structural == "none" else [condition, structural]
     if policy is not None:
         require_name("preset", policy, PRESETS)
-        if policy in CONDITIONS:
+        if policy in get_game().conditions:
             parts.append(policy)
     settings = options.settings("--set", setting)
     flags: dict[str, tuple[str, Any]] = {
@@ -80,7 +81,13 @@ def run(
             if key in (setting_of(each, get_game().config) for each in settings):
                 raise ConfigError(f"{flag} and --set both set {key}; keep one.")
             settings[key] = value
-    scenario = Scenario.of("+".join(parts), config, **settings)
+    scenario = Scenario.of(
+        "+".join(parts),
+        config,
+        game=options.typed_game(game),
+        mechanisms=options.typed_mechanisms(mechanism),
+        **settings,
+    )
     named = options.assignments("--seat", seat, "provider_0=random")
     policies = _seated(named, mode, provider, model)
     require_used([scenario], named, policies.values())

@@ -11,17 +11,18 @@ from evaleco_env.engine.policy_names import DEFAULT_POLICY
 from evaleco_env.games.common.terms import AREAS, LEVERS, SEVERITIES
 from evaleco_env.runs import metrics
 from evaleco_env.runs.assumptions import CAUTION, spelled
+from evaleco_env.runs.paths import condition_in
 from evaleco_env.runs.reader import Run
-from evaleco_env.runs.study_log import study_events
-from evaleco_env.runs.study_metrics import STUDY_MEASURES, study_measures
 from evaleco_env.statistics import known_mean
 
 
 def print_summary(run: Run) -> None:
-    terminal.say(f"{run.condition}, seed {run.seed}, {len(run.rounds)} rounds, {_seated(run)}")
+    terminal.say(
+        f"{condition_in(run.game, run.condition)}, seed {run.seed}, {len(run.rounds)} rounds, {_seated(run)}"
+    )
     if run.valid:
         _print_outcome(run)
-        _print_studies(run)
+        _print_declared(run)
     if run.usage:
         print_usage(run.usage)
     if not run.valid:
@@ -52,33 +53,38 @@ def _print_outcome(run: Run) -> None:
             ],
         )
     terminal.say()
-    if run.config["enable_consumers"]:
+    if "consumer_data" in run.rounds[0]:
         for label, values in (
             ("Market satisfaction", metrics.series(run, "consumer_data", "avg_satisfaction")),
             ("Concentration (HHI)", np.square(metrics.market_shares(run)).sum(axis=1)),
         ):
             terminal.say(f"{label}: {values[0]:.3f} at first, {values[-1]:.3f} at the end")
     terminal.say(f"Incidents: {_counted((severity for *_, severity in metrics.incidents(run)), SEVERITIES)}")
-    if run.config["enable_regulators"]:
+    if "regulator_data" in run.rounds[0]:
         terminal.say(
             f"Interventions: {_counted((each.lever for each in metrics.interventions(run)), LEVERS)}"
         )
 
 
-def _print_studies(run: Run) -> None:
-    if not run.assumptions:
-        return
-    for kind, count in Counter(kind for record in run.rounds for kind, _ in study_events(record)).items():
+def _print_declared(run: Run) -> None:
+    shown = [each for each in metrics.charted(run).values() if run.assumptions or not each.is_study]
+    for series, _, values, _ in shown:
+        if not series.axes:
+            terminal.say(f"{series.title}: {values[0]:.3f} at first, {values[-1]:.3f} at the end")
+    events = (kind for record in run.rounds for kind, _ in metrics.study_events(run, record))
+    for kind, count in Counter(events).items():
         terminal.say(f"{kind}: {count}")
-    if measures := study_measures(run):
-        means = np.array([known_mean(values, axis=0) for values in measures.values()])
+    if columns := [each for each in shown if each.series.axes == "P"]:
+        means = np.array([known_mean(each.values, axis=0) for each in columns])
         terminal.table(
-            "The study's mechanisms, as means over the rounds",
-            ["Provider", *(STUDY_MEASURES[key].title for key in measures)],
+            "The study's mechanisms, as means over the rounds"
+            if run.assumptions
+            else "Means over the rounds",
+            ["Provider", *(each.series.title for each in columns)],
             [[name, *map(_figure, means[:, p])] for p, name in enumerate(metrics.providers(run))],
         )
-    rows = [[setting, spelled(value)] for setting, value in run.assumptions.items()]
-    terminal.table(CAUTION, ["Setting", "Value"], rows)
+    if rows := [[setting, spelled(value)] for setting, value in run.assumptions.items()]:
+        terminal.table(CAUTION, ["Setting", "Value"], rows)
 
 
 def _figure(value: float) -> str:

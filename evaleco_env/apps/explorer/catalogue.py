@@ -10,9 +10,9 @@ import numpy as np
 
 from evaleco_env.apps.explorer import measures, setups
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
-from evaleco_env.games.v0.config.conditions import CONDITIONS
-from evaleco_env.runs.files import Json
-from evaleco_env.runs.paths import short_digest
+from evaleco_env.engine.registry import games
+from evaleco_env.engine.round_record import Json
+from evaleco_env.runs.paths import condition_in, short_digest
 from evaleco_env.runs.reader import Run
 from evaleco_env.runs.registry import Skipped
 from evaleco_env.statistics import known_mean
@@ -33,6 +33,7 @@ class Listing(NamedTuple):
     fault: str  # "invalid", "incomplete" or "repeat" keeps it out of every mean and band
     why: str
     last: Json  # the last round of `measures.series_of`
+    measures: Json  # what its game and mechanisms add to the compare page
 
 
 def identifier(words: str, identity: str) -> str:
@@ -52,10 +53,12 @@ def listing_of(run: Run, path: str, series: Json) -> Listing:
     elif not run.complete:
         fault, why = "incomplete", f"It has {len(run.rounds)} of {run.planned_rounds} rounds."
     last = {
-        "market": {each.key: series["market"][each.key][-1] for each in measures.MARKET if not each.is_study},
+        "market": {each.key: series["market"][each.key][-1] for each in measures.MARKET},
         "shares": [values[-1] for values in series["providers"]["share"]],
     }
-    return Listing(run_id(path), path, run.seed, setups.setup_of(run, path), fault, why, last)
+    return Listing(
+        run_id(path), path, run.seed, setups.setup_of(run, path), fault, why, last, measures.declared(run)
+    )
 
 
 def by_setup(listings: Iterable[Listing]) -> dict[str, list[Listing]]:
@@ -71,7 +74,10 @@ def by_setup(listings: Iterable[Listing]) -> dict[str, list[Listing]]:
 
 
 def _order(listing: Listing) -> tuple:
-    setup, known = listing.setup, [DEFAULT_CONDITION, *CONDITIONS]
+    setup = listing.setup
+    known = [
+        condition_in(game.id, name) for game in games() for name in (DEFAULT_CONDITION, *game.conditions)
+    ]
     condition = setup["condition"]
     return (
         known.index(condition) if condition in known else len(known),
@@ -91,10 +97,7 @@ def index_of(title: str, grouped: dict[str, list[Listing]], skipped: list[Skippe
         "site_version": SITE_VERSION,
         "evaleco_version": __version__,
         "title": title,
-        "measures": {
-            "market": [each._asdict() for each in measures.MARKET],
-            "providers": [each._asdict() for each in measures.PROVIDER],
-        },
+        "measures": measures.listed(run.measures for runs in grouped.values() for run in runs),
         "conditions": [
             {"id": identifier(name, name), "name": name, **setups.about(name)} for name in conditions
         ],

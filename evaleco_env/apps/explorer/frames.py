@@ -6,10 +6,9 @@ first entries of `actors`. A number that the run does not have is null.
 
 from evaleco_env.apps.explorer import frames_measures, frames_news, frames_users
 from evaleco_env.apps.explorer.frames_actors import Actors
+from evaleco_env.engine.round_record import Json
 from evaleco_env.runs import metrics
-from evaleco_env.runs.files import Json
 from evaleco_env.runs.reader import Run, reporting_damage
-from evaleco_env.runs.study_metrics import study_measures
 
 FRAMES_VERSION = 1
 """The run page reads this version alone."""
@@ -44,7 +43,7 @@ def _play(run: Run) -> Json:
     return {
         "actors": actors.listed,
         "measures": frames_measures.of_providers(run),
-        "study_measures": list(study_measures(run)),
+        "study_measures": list(metrics.charted(run)),
         "facts": frames_measures.of_market(run),
         "benchmarks": frames_measures.of_benchmarks(run),
         "user_groups": frames_users.groups(run),

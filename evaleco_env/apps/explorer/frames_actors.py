@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from evaleco_env.apps.explorer.private import public_model, public_policy
+from evaleco_env.engine.round_record import Json
 from evaleco_env.palette import provider_colour
 from evaleco_env.runs import metrics
-from evaleco_env.runs.files import Json
 from evaleco_env.runs.reader import Run
 
 REGULATOR, EVALUATOR = "regulator_0", "evaluator_0"

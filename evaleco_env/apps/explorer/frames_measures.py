@@ -1,14 +1,15 @@
 """The numbers that the run page charts. A line added to either table appears on the page by itself."""
 
+from collections.abc import Callable
+from operator import not_
 from typing import Any
 
 import numpy as np
 
 from evaleco_env.apps.explorer.measures import as_json
+from evaleco_env.engine.round_record import Json, benchmark_scores
 from evaleco_env.runs import metrics
-from evaleco_env.runs.files import Json
 from evaleco_env.runs.reader import Run
-from evaleco_env.runs.study_metrics import STUDY_MEASURES, study_measures
 
 Row = tuple[
     str, str, str, np.ndarray
@@ -54,18 +55,20 @@ def of_providers(run: Run) -> Json:
             "index",
             metrics.by_provider(run, "media_data", "provider_attention"),
         ),
-    ) | _of_studies(run)
+    ) | declared(run, bool)
 
 
-def _of_studies(run: Run) -> Json:
-    """`reports` names the measure that one is drawn beside."""
+def declared(run: Run, is_wanted: Callable[[str], bool]) -> Json:
+    """By its axes. `reports` names the measure that one is drawn beside, and `names` lines of its own."""
     found: Json = {}
-    for key, values in study_measures(run).items():
-        each = STUDY_MEASURES[key]
-        beside = ". Thin lines are what it chose" * each.reports_safety
-        found |= _known(**{key: (each.title, each.meaning + beside, each.unit, values)})
-        if each.reports_safety:
-            found[key]["reports"] = "safety"
+    for key, (each, names, values, _) in metrics.charted(run).items():
+        if is_wanted(each.axes):
+            beside = ". Thin lines are what it chose" * each.reports_safety
+            found |= _known(**{key: (each.title, each.meaning + beside, each.unit, values)})
+            if each.reports_safety:
+                found[key]["reports"] = "safety"
+            if each.axes not in ("", "P"):
+                found[key]["names"] = names
     return found
 
 
@@ -92,7 +95,7 @@ def of_market(run: Run) -> Json:
         fees=stored(
             "Evaluator's fees", "Paid by providers", "index", "evaluator_business_metrics", "premium_revenue"
         ),
-    )
+    ) | declared(run, not_)
 
 
 def of_benchmarks(run: Run) -> list[Json]:
@@ -100,7 +103,7 @@ def of_benchmarks(run: Run) -> list[Json]:
     providers, types = metrics.providers(run), metrics.benchmark_types(run)
     scores: dict[str, list[Any]] = {}
     for t, record in enumerate(run.rounds):
-        for name, scored in metrics.benchmark_scores(record).items():
+        for name, scored in benchmark_scores(record).items():
             if scored:
                 row = as_json(np.array([scored.get(provider) for provider in providers], float))
                 scores.setdefault(name, [None] * len(run.rounds))[t] = row

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from evaleco_env.apps.explorer.frames_actors import EVALUATOR, REGULATOR, Actors
+from evaleco_env.engine import round_record
+from evaleco_env.engine.round_record import Json
 from evaleco_env.games.common.terms import LEVERS
 from evaleco_env.runs import metrics
-from evaleco_env.runs.files import Json
 from evaleco_env.runs.reader import Run
 
 _MOVES = {REGULATOR: ("none", *LEVERS), EVALUATOR: ("none", "introduce", "retire")}
@@ -29,7 +30,7 @@ def sanctioned(run: Run, actors: Actors) -> list[list[str]]:
 
 def grants(run: Run, actors: Actors) -> list[Json]:
     """`{funder: {recipient: dollars a round}}`, only where it changed: it stands until the funder's next."""
-    recipients = actors.providers | {metrics.EVALUATOR: EVALUATOR}
+    recipients = actors.providers | {round_record.EVALUATOR: EVALUATOR}
     standing: Json = {}
     changes = []
     for funding in _each(run, "funder_data"):
@@ -86,21 +87,15 @@ def _incidents(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
 
 
 def _interventions(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
-    stored = (
-        each for oversight in _each(run, "regulator_data") for each in oversight.get("interventions") or ()
-    )
-    for (t, lever, target), entry in zip(metrics.interventions(run), stored, strict=True):
-        details = entry.get("details")
-        text = details.get("description") if isinstance(details, dict) else None
-        plain = f"Regulator acts: {lever}" + (f" ({target})" if target else "")
+    for t, lever, target, text in metrics.interventions(run):
         about = actors.providers.get(target or "")
-        yield t, {"kind": "regulation", "type": lever, "text": text or plain, "by": REGULATOR, "about": about}
+        yield t, {"kind": "regulation", "type": lever, "text": text, "by": REGULATOR, "about": about}
 
 
 def _study_events(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
     for t, record in enumerate(run.rounds):
-        viral = (record.get("media_shadow_data") or {}).get("viral_stories") or ()
-        for each in (*(record.get("study_events") or ()), *(story | {"type": "viral"} for story in viral)):
+        news = (each for section in run.record.sections.values() for each in section.news(record))
+        for each in (*(record.get("study_events") or ()), *news):
             about = actors.providers.get(each["provider"])
             yield t, {"kind": "study", "type": each["type"], "text": each["text"], "about": about}
 
@@ -108,9 +103,9 @@ def _study_events(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
 def _benchmark_changes(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
     """A benchmark that is retired without a successor has no entry, so the suites are compared."""
     suites = list(_each(run, "benchmark_params"))
-    for t, record in enumerate(run.rounds):
+    for t in range(len(suites)):
         event = {"kind": "benchmark", "by": EVALUATOR}
-        for arrival in record.get("new_benchmarks") or ():
+        for arrival in metrics.arrivals(run, t):
             yield t, event | {"type": "new", "text": f"Evaluator adds {arrival['name']} to its suite"}
         for name in suites[t - 1] if t and suites[t] else ():
             if name not in suites[t]:

@@ -5,15 +5,15 @@ from collections.abc import Callable
 import numpy as np
 
 from evaleco_env.apps.explorer.measures import as_json
+from evaleco_env.engine.round_record import Json
 from evaleco_env.runs import metrics
-from evaleco_env.runs.files import Json
-from evaleco_env.runs.reader import Record, Run
+from evaleco_env.runs.reader import Run
 
 DOTS = 200
 SHARE_DECIMALS = 3
 
 
-def dots(record: Record, providers: list[str]) -> list[int]:
+def dots(record: Json, providers: list[str]) -> list[int]:
     """How many of the `DOTS` each provider has. Empty without consumers."""
     stored = (record.get("consumer_data") or {}).get("market_shares")
     if not stored:

@@ -1,16 +1,14 @@
 """What the compare page plots: a few numbers for each round, of the market and of each provider."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from evaleco_env.engine.round_record import DECIMALS, Json
 from evaleco_env.runs import metrics
-from evaleco_env.runs.files import Json
 from evaleco_env.runs.reader import Run
-from evaleco_env.runs.study_metrics import STUDY_MEASURES, sponsors, study_measures
 from evaleco_env.statistics import known_mean
-
-DECIMALS = 4  # as in the run's files
 
 
 class Measure(NamedTuple):
@@ -18,10 +16,7 @@ class Measure(NamedTuple):
     title: str
     meaning: str
     unit: str  # "percent", "index", "signed" or "count"
-    is_study: bool = False  # only the runs under its mechanism have it
-
-
-_SPONSORS_ONLY = "sponsored_margin"  # over all providers, its mean is 0
+    is_study: bool = False  # only the runs of its game or mechanism have it
 
 
 MARKET = (
@@ -33,16 +28,6 @@ MARKET = (
         "safety", "Safety spending", "Part of the budget chosen for safety, mean over providers", "percent"
     ),
     Measure("incidents", "Incidents so far", "Of any severity, at all providers", "count"),
-    *(
-        Measure(
-            key,
-            each.title,
-            f"{each.meaning}; mean over {'sponsors' if key == _SPONSORS_ONLY else 'providers'}",
-            each.unit,
-            is_study=True,
-        )
-        for key, each in STUDY_MEASURES.items()
-    ),
 )
 PROVIDER = (
     Measure("share", "Market share", "Its part of all users", "percent"),
@@ -51,8 +36,34 @@ PROVIDER = (
     Measure("score", "Published score", "Mean over the benchmarks", "index"),
     Measure("safety", "Safety spending", "Part of its budget chosen for safety", "percent"),
     Measure("incidents", "Incidents so far", "Of any severity", "count"),
-    *(Measure(key, each.title, each.meaning, each.unit, True) for key, each in STUDY_MEASURES.items()),
 )
+
+
+def declared(run: Run) -> Json:
+    """The measures that `series_of` adds for this run, under "market" and "providers"."""
+    found: Json = {"market": {}, "providers": {}}
+    for key, (each, *_) in _compared(run).items():
+        mean = f"; mean over {each.among[0] if each.among else 'providers'}" * bool(each.axes)
+        found["market"][key] = Measure(key, each.title, each.meaning + mean, each.unit, True)
+        if each.axes:
+            found["providers"][key] = Measure(key, each.title, each.meaning, each.unit, True)
+    return found
+
+
+def listed(of_runs: Iterable[Json]) -> Json:
+    """Every measure of a site, from what `declared` gave for its runs."""
+    found = {
+        "market": {each.key: each for each in MARKET},
+        "providers": {each.key: each for each in PROVIDER},
+    }
+    for measures in of_runs:
+        for side in found:
+            found[side] |= {key: Measure(*each) for key, each in measures[side].items()}
+    return {side: [each._asdict() for each in measures.values()] for side, measures in found.items()}
+
+
+def _compared(run: Run) -> dict[str, metrics.Charted]:
+    return {key: each for key, each in metrics.charted(run).items() if each.series.axes in ("", "P")}
 
 
 def series_of(run: Run) -> Json:
@@ -79,10 +90,13 @@ def series_of(run: Run) -> Json:
         "safety": safety,
         "incidents": struck,
     }
-    for key, values in study_measures(run).items():
-        providers[key] = values
-        counted = np.where(sponsors(run), values, np.nan) if key == _SPONSORS_ONLY else values
-        market[key] = known_mean(counted, axis=1)
+    for key, (each, _, values, _) in _compared(run).items():
+        if each.axes:
+            providers[key] = values
+        if each.among:
+            counts = [[name in (each.among[1](record) or ()) for name in names] for record in run.rounds]
+            values = np.where(counts, values, np.nan)
+        market[key] = known_mean(values, axis=1) if each.axes else values
     return {
         "market": {key: as_json(values) for key, values in market.items()},
         "providers": {key: as_json(values.T) for key, values in providers.items()},

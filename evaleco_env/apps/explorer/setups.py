@@ -8,15 +8,16 @@ from typing import Any
 from evaleco_env.apps.explorer.private import public_model, public_policy
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
+from evaleco_env.engine.registry import games, get_game
+from evaleco_env.engine.round_record import Json
 from evaleco_env.errors import ConfigError
-from evaleco_env.games.v0.config.conditions import ALIASES, CONDITIONS
-from evaleco_env.games.v0.game import ENV_VERSION
 from evaleco_env.palette import provider_colour
 from evaleco_env.runs import metrics
 from evaleco_env.runs.assumptions import spelled
 from evaleco_env.runs.config_file import digest
-from evaleco_env.runs.files import POLICY_FILES, Json
+from evaleco_env.runs.files import MECHANISMS, POLICY_FILES
 from evaleco_env.runs.llm.seating import player
+from evaleco_env.runs.paths import condition_in
 from evaleco_env.runs.reader import Run
 from evaleco_env.runs.registry import bucket_of
 from evaleco_env.storage.identity import PRETRAINED
@@ -29,7 +30,7 @@ def setup_of(run: Run, path: str) -> Json:
     places = metrics.roster_places(run)
     assumed = {setting: spelled(value) for setting, value in run.assumptions.items()}
     return {
-        "condition": run.condition,
+        "condition": condition_in(run.game, run.condition),
         "variant": run.variant,
         "changes": _changes(run),
         **({"assumptions": assumed} if assumed else {}),
@@ -46,8 +47,14 @@ def setup_of(run: Run, path: str) -> Json:
 
 def about(condition: str) -> Json:
     """What the catalogue of conditions says of the parts that it knows."""
-    names = (ALIASES.get(part, part) for part in condition.replace("__", "+").split("+"))
-    parts = [CONDITIONS[name] for name in names if name in CONDITIONS]
+    game, _, words = condition.rpartition(".")
+    parts = [
+        each.conditions[name]
+        for each in games()
+        if each.id == (game or get_game().id)
+        for word in words.replace("__", "+").split("+")
+        for name in ([word] if word in each.conditions else each.spellings.get(word, ()))
+    ]
     return {
         "groups": list(dict.fromkeys(part.group for part in parts)),
         "description": " ".join(part.description for part in parts),
@@ -98,16 +105,16 @@ def _where(agents: list[str], everyone: list[str], actors: Json) -> str:
 
 
 @cache
-def _plain_settings(condition: str) -> dict[str, Any]:
+def _plain_settings(game: str, condition: str) -> dict[str, Any]:
     try:
-        return Scenario.of(condition).config.model_dump(mode="json")
+        return Scenario.of(condition, game=get_game(game)).config.model_dump(mode="json")
     except ConfigError:
         return {}
 
 
 def _changes(run: Run) -> list[str]:
     """How the run's world differs from its plain condition. The reference model's configs do not say."""
-    plain = _plain_settings(run.condition)
+    plain = _plain_settings(run.game, run.condition)
     changes = [] if run.planned_rounds == plain.get("rounds") else [f"{run.planned_rounds} rounds"]
     if "format_version" not in run.config:
         return changes
@@ -118,6 +125,7 @@ def _changes(run: Run) -> list[str]:
                 changes.append(f"own {key} #{digest(lists[key])[:DIGEST_LENGTH]}")
         elif run.config.get(key, default) != default:
             changes.append(f"{key}={json.dumps(run.config[key])}".replace('"', ""))
-    if (version := run.config.get("env_version", ENV_VERSION)) != ENV_VERSION:
-        changes.append(f"rules of {version}")
+    for name in run.config.get(MECHANISMS) or ():
+        made_of = (run.config.get(POLICY_FILES) or {}).get(f"mechanism {name}")
+        changes.append(f"{public_policy(name)} #{digest(made_of)[:DIGEST_LENGTH]}")
     return changes

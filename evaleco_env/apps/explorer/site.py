@@ -18,11 +18,12 @@ from evaleco_env.apps.explorer.catalogue import SITE_VERSION, Listing
 from evaleco_env.apps.explorer.frames import frames_of
 from evaleco_env.apps.explorer.measures import series_of
 from evaleco_env.apps.explorer.private import without_folders
+from evaleco_env.engine.game import Game
+from evaleco_env.engine.round_record import Json
 from evaleco_env.errors import ConfigError
 from evaleco_env.runs import files
-from evaleco_env.runs.files import Json
 from evaleco_env.runs.reader import read_run, reporting_damage
-from evaleco_env.runs.registry import Skipped, find_runs
+from evaleco_env.runs.registry import Skipped, require_runs
 from evaleco_env.storage.folders import Earlier, Kind, Output, stored_object
 from evaleco_env.text_files import write_text
 
@@ -41,11 +42,11 @@ def is_site(folder: Path) -> bool:
     return (folder / MARKER).is_file()
 
 
-def build_site(tree: Path, site: Path, report: Callable[[int, int, str], None] | None = None) -> Built:
+def build_site(
+    tree: Path, site: Path, report: Callable[[int, int, str], None] | None = None, game: Game | None = None
+) -> Built:
     """Write or update the site of the runs under `tree`. `report` gets the runs done and their total."""
-    folders = find_runs(tree)
-    if not folders:
-        raise ConfigError(f"There are no runs under {tree}: no folder there has a rounds.jsonl.")
+    folders = require_runs(tree, game)
     with site_output(site).claimed():
         earlier = _data_files(site)
         _write(site / MARKER, {"site_version": SITE_VERSION})

@@ -1,5 +1,6 @@
 """A whole run of built-in policies, played in the background and kept in memory."""
 
+import json
 import logging
 import threading
 from typing import Literal
@@ -11,10 +12,8 @@ from evaleco_env.apps.server.replies import Json
 from evaleco_env.apps.server.setups import Setup
 from evaleco_env.apps.server.worlds import Worlds
 from evaleco_env.errors import EvalEcoError
-from evaleco_env.runs.cast import Cast
-from evaleco_env.runs.llm_account import Account
-from evaleco_env.runs.outcome import Summary
-from evaleco_env.runs.writer import play_rounds
+from evaleco_env.runs.episode import Episode
+from evaleco_env.runs.summary import summary_of
 
 _LOG = logging.getLogger(__name__)
 
@@ -59,17 +58,17 @@ class Run:
 
     def _play(self) -> None:
         try:
-            cast = Cast(self.setup.scenario.config)
-            summary, account, rounds = Summary(), Account(cast.seats), play_rounds(self._simulation, cast)
-            while played := self._with_models(lambda: next(rounds, None)):
-                record, used = played
-                record |= account.add(used) if used else {}
-                summary.add(record)
+            episode = Episode(self._simulation)
+            rounds = episode.rounds()
+            while record := self._with_models(lambda: next(rounds, None)):
                 self.lines.append(wire.dump(record))
                 if self._stopping.is_set():
                     self.status = "stopped"
                     return
-            self._summary, self.status = account.as_json() | summary.as_json(), "finished"
+            self._summary, self.status = (
+                episode.account() | summary_of(map(json.loads, self.lines)),
+                "finished",
+            )
         except Exception as error:
             if not isinstance(error, EvalEcoError):
                 _LOG.exception("A run failed.")

@@ -11,6 +11,7 @@ from evaleco_env.games.v0.news.events import events_for
 from evaleco_env.games.v0.policies.heuristic import PaperHeuristic
 from evaleco_env.games.v0.policies.strategies import BenchmarkChaser, RdThenSafety, SafetyFirst, UserFollower
 from evaleco_env.games.v0.quantities import QUANTITIES
+from evaleco_env.games.v0.records.record import RECORD
 from evaleco_env.games.v0.rewards import LOGGED, REWARDS
 from evaleco_env.games.v0.rules.params import Params, fill_params, sizes_of
 from evaleco_env.games.v0.rules.state import World
@@ -47,6 +48,7 @@ GAME = Game(
     logged=LOGGED,
     events=events_for,
     caption=caption,
+    record=RECORD,
     policies={
         "heuristic": PaperHeuristic,
         "benchmark_chaser": BenchmarkChaser,

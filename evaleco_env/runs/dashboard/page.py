@@ -1,4 +1,4 @@
-"""The picture of one run: nine panels, and more for a case study's mechanisms."""
+"""The picture of one run: nine panels, and more for what its game and mechanisms declare."""
 
 import textwrap
 from math import ceil
@@ -8,13 +8,15 @@ from typing import Any
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
+from evaleco_env.engine.round_record import at
 from evaleco_env.engine.usage import total
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.figures.style import short, styled
 from evaleco_env.runs import metrics
 from evaleco_env.runs.dashboard import panels
-from evaleco_env.runs.dashboard.studies import study_panels
+from evaleco_env.runs.dashboard.declared import Panel, declared_panels
 from evaleco_env.runs.dashboard.style import MUTED, STYLE, Roster
+from evaleco_env.runs.files import MECHANISMS
 from evaleco_env.runs.llm import accounts
 from evaleco_env.runs.reader import Run, reporting_damage
 from evaleco_env.storage.folders import FileKind
@@ -44,6 +46,12 @@ PANELS = (
     ("Interventions by target", panels.intervention_counts),
     ("Share of media attention", panels.media_attention),
 )
+_NEEDS = {
+    panels.benchmark_gaps: ("benchmark_gaps",),
+    panels.funding: ("funder_data",),
+    panels.intervention_counts: ("regulator_data",),
+    panels.media_attention: ("media_data", "provider_attention"),
+}
 
 _STAMP: dict[str, Any] = {
     "size": 60,
@@ -69,7 +77,7 @@ def dashboard(run: Run) -> Figure:
     if not run.rounds:
         raise ConfigError(f"{run.folder} has no finished round to draw.")
     with styled(STYLE), reporting_damage(run):
-        drawn = [*PANELS, *study_panels(run)]
+        drawn = [*_core_panels(run), *declared_panels(run)]
         rows = ceil(len(drawn) / COLUMNS)
         width, height = INCHES
         figure = Figure(figsize=(width, height + ROW_INCHES * (rows - len(PANELS) // COLUMNS)), dpi=DPI)
@@ -100,6 +108,12 @@ def dashboard(run: Run) -> Figure:
     return figure
 
 
+def _core_panels(run: Run) -> list[Panel]:
+    """A game with a schema of its own keeps all nine. Any other has those that its rounds can fill."""
+    lacking = [draw for draw, path in _NEEDS.items() if not any(map(at(*path), run.rounds))]
+    return [panel for panel in PANELS if run.record.write or panel[1] not in lacking]
+
+
 def _scaled(figure: Figure, part: float) -> float:
     """A part of the nine panels' height, as a part of this figure's."""
     return part * INCHES[1] / figure.get_figheight()
@@ -118,6 +132,7 @@ def _header(figure: Figure, run: Run) -> None:
         facts.append(f"evaluator: {mode}")
     if (lag := run.config.get("evaluation_lag")) is not None:
         facts.append(f"evaluation lag {lag}")
+    facts += [short(f"mechanism {name}", 60) for name in run.metadata.get(MECHANISMS, ())]
     if run.assumptions:
         facts.append("rests on our assumptions: see the last panel")
     types = metrics.benchmark_types(run)

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from evaleco_env.engine.round_record import DECIMALS, EVALUATOR
 from evaleco_env.figures.style import short
 from evaleco_env.games.common.terms import LEVERS
 from evaleco_env.runs import metrics
@@ -47,7 +48,6 @@ EVALUATOR_COLOUR = "#222222"
 DOLLAR_UNITS = ((1e12, "trillion "), (1e9, "billion "), (1e6, "million "))
 MOST_ROW_LABELS = 20
 ROOMY_ROUNDS, ROOMY_PROVIDERS = 100, 8  # past these, marks and lines are drawn finer
-STORED_DECIMALS = 4
 NO_CONSUMERS = "This run has no consumers"
 
 
@@ -200,7 +200,7 @@ def benchmark_gaps(axes: Axes, run: Run, roster: Roster) -> None:
         return absent(axes, "The needs of this run's users are not known" if known else NO_CONSUMERS)
     names = sorted(pairs, key=lambda name: pairs[name][1] - pairs[name][0])
     score, matched = np.array([pairs[name] for name in names]).T
-    gaps = (score - matched).round(STORED_DECIMALS) + 0.0  # no negative zero
+    gaps = (score - matched).round(DECIMALS) + 0.0  # no negative zero
     colours = [ABOVE if gap > 0 else BELOW for gap in gaps]
     rows, size = np.arange(len(names)), named_rows(axes, names)
     make_room(axes, ["+0.000 "], size, right=True)
@@ -230,7 +230,7 @@ def funding(axes: Axes, run: Run, roster: Roster) -> None:
         unit, word = 10.0**power, f"1e{power} "
     rounds = over_rounds(axes, run, f"{word}dollars".capitalize())
     _stack(axes, rounds, totals / unit, [*roster.colours, EVALUATOR_COLOUR])
-    if metrics.EVALUATOR in dollars:
+    if EVALUATOR in dollars:
         legend_above(axes, [Patch(color=EVALUATOR_COLOUR, label="to the evaluator")])
 
 

@@ -2,11 +2,11 @@
 
 import { areaChart, lineChart } from "../static/chart.js";
 import { byId, fill, html } from "../static/dom.js";
-import { decimal, money, percent, signed } from "../static/format.js";
+import { decimal, money, percent, signed, words } from "../static/format.js";
 import { writerOf } from "./story.js";
 
 const HEIGHT = 190;
-const MARKET_COLOUR = "#33319c";
+const COLOURS = ["#33319c", "#c2354f", "#11633a", "#8a5a00", "#a23fb5", "#1b1f27"]; // of lines that are no provider's
 const TICK_WRITERS = { percent, money, signed, count: (value) => decimal(value, Number.isInteger(value) ? 0 : 1) };
 const HUES = 8; // as in palette.py; later providers have tints of them
 const DASHES = [false, "6 3", "2 4"]; // for each time round the hues
@@ -30,10 +30,11 @@ export function optionsOf(story, key, chosen) {
   const measure = story.measures[key] ?? story.facts[key];
   return {
     label: `${measure.title} by round`,
-    series:
-      key in story.measures
+    series: measure.names
+      ? measure.names.map((name, n) => ({ name: words(name), colour: COLOURS[n % COLOURS.length], values: measure.values[n] }))
+      : key in story.measures
         ? providerSeries(story, measure, chosen)
-        : [{ name: "Market", colour: MARKET_COLOUR, values: measure.values }],
+        : [{ name: "Market", colour: COLOURS[0], values: measure.values }],
     format: writerOf(measure),
     tickFormat: TICK_WRITERS[measure.unit] ?? decimal,
     min: measure.unit === "index" ? undefined : 0,

@@ -1,4 +1,4 @@
-// A chart for each measure of the case studies' mechanisms that are on.
+// A chart for each measure that the run's game and mechanisms declare.
 
 import { lineChart } from "../static/chart.js";
 import { byId, fill, html } from "../static/dom.js";
@@ -6,7 +6,7 @@ import { chartFrame, optionsOf } from "./charts.js";
 
 export function mechanisms(story, change) {
   const panels = story.study_measures.map((key) => {
-    const { title, meaning } = story.measures[key];
+    const { title, meaning } = story.measures[key] ?? story.facts[key];
     const chart = lineChart(chartFrame(change));
     const heading = html("div", { class: "title" }, html("h2", {}, title));
     const element = html("section", { class: "panel" }, heading, html("p", { class: "small muted" }, meaning), chart.element);

@@ -14,7 +14,6 @@ from evaleco_env.runs import metrics
 from evaleco_env.runs.dashboard.page import dashboard
 from evaleco_env.runs.reader import read_run
 from evaleco_env.runs.repeat import read_repeat
-from evaleco_env.runs.study_metrics import study_measures
 from evaleco_env.runs.writer import write_run
 
 SEED, ROUNDS = 7, 8
@@ -67,7 +66,7 @@ def test_a_run_without_a_mechanism_says_nothing_of_them(tmp_path):
     run = played(tmp_path, "no_sponsorship")
     assert not any({*KEYS, "study_events"} & set(record) for record in run.rounds)
     assert "assumptions" not in run.metadata | run.summary and "assumptions" not in log_of(run)
-    assert study_measures(run) == {}
+    assert metrics.charted(run) == {}
 
 
 @pytest.mark.parametrize(
@@ -82,7 +81,7 @@ def test_a_run_without_a_mechanism_says_nothing_of_them(tmp_path):
 def test_stored_measures_are_the_episodes(tmp_path, condition, measure, quantity):
     expected = getattr(rollout(condition, SEED, rounds=ROUNDS, record=[quantity]), quantity)[0]
     assert expected.any()
-    assert study_measures(played(tmp_path, condition))[measure] == approx(expected, abs=STORED)
+    assert metrics.charted(played(tmp_path, condition))[measure].values == approx(expected, abs=STORED)
 
 
 def test_viral_stories_add_up_to_the_pressure(tmp_path):
@@ -106,7 +105,7 @@ def test_a_hidden_sponsorship_is_recorded_until_it_comes_out(tmp_path):
     }
     scores = dict(hidden.rounds[-1]["per_benchmark_scores"]["Coding Evaluation"])
     margin = scores.pop("Apex AI") - np.mean(list(scores.values()))
-    assert study_measures(hidden)["sponsored_margin"][-1, 1] == approx(margin)
+    assert metrics.charted(hidden)["sponsored_margin"].values[-1, 1] == approx(margin)
 
     exposed = played(tmp_path / "exposed", "sponsorship_undisclosed", **chosen, exposure_base_rate=1)
     ((t, name),) = events(exposed, "exposure")
@@ -125,7 +124,7 @@ def test_findings_are_recorded_in_the_rounds_of_audits(tmp_path, is_public, kind
 
 def test_only_the_covered_disclose_their_mean_safety(tmp_path):
     run = played(tmp_path, "transparency_mandate")
-    disclosed = study_measures(run)["disclosed_safety"]
+    disclosed = metrics.charted(run)["disclosed_safety"].values
     chosen = metrics.by_provider(run, "strategies", entry="safety")
     assert run.rounds[0]["transparency_data"]["covered"] == metrics.providers(run)[:4]
     assert np.isnan(disclosed[:3]).all() and np.isnan(disclosed[:, 4:]).all()

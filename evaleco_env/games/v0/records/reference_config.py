@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from evaleco_env.engine.config.edits import edit
+from evaleco_env.engine.round_record import Json
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.games.common.terms import DIMENSIONS, PRIVACY_TYPES
+from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.conditions import CONDITIONS
 from evaleco_env.games.v0.config.presets import PRESETS
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.records.described import COOLDOWN, FUNDER_KEYS, INTERVAL, PROVIDER_KEYS, SOURCES
 from evaleco_env.games.v0.rules.evaluator import HOLDOUT_SHIFT
-from evaleco_env.runs.config_file import FUNDER_KEYS, PROVIDER_KEYS
-from evaleco_env.runs.files import Json
 
-COOLDOWN, INTERVAL = "benchmark_introduction_cooldown", "benchmark_introduction_interval"
 INERT_KEYS = (
     "benchmark_name",
     "benchmark_noise",
@@ -45,6 +46,39 @@ _RUNG_OF_TYPE = {
     "iid_holdout": "iid_holdout",
 }
 _OPEN_WEIGHT_SHOCK = "deepseek_r1"
+
+
+def config_of(stored: Json, remarks: list[str]) -> Config:
+    if stored.get("llm_mode"):
+        raise ConfigError(
+            "language models played this run, so it cannot be repeated. "
+            "To play its world with the heuristics, pass --modify llm_mode=false."
+        )
+    translation = Translation(stored)
+    remarks.append("This is the reference model's schema. Its world carries over, but not its random draws.")
+    if translation.inert:
+        remarks.append(f"These have no effect here: {', '.join(translation.inert)}.")
+    return edit(Config(), translation.settings)
+
+
+def in_our_terms(changes: Mapping[str, Any]) -> Json:
+    settings: Json = {}
+    for key, value in changes.items():
+        if key in INERT_KEYS:
+            raise ConfigError(f"{key} is a setting of the reference model that has no effect here.")
+        if key in SOURCES and key not in (*Config.model_fields, COOLDOWN):
+            raise ConfigError(f"{key} only describes a run; change {SOURCES[key]} instead.")
+        if key == COOLDOWN and changes.get(INTERVAL, value) != value:
+            raise ConfigError(f"{COOLDOWN} and {INTERVAL} are one setting here; give one.")
+        settings[INTERVAL if key == COOLDOWN else key] = value
+    return settings
+
+
+def needs(stored: Json, condition: str) -> dict[str, tuple[float, ...]]:
+    """By use case. Its files do not hold them, so they are the default world's."""
+    is_homogeneous = stored.get("homogeneous_consumers", "homogeneous_consumers" in condition)
+    world = Config(homogeneous_consumers=bool(is_homogeneous))
+    return {segment.profile.name: segment.needs for segment in opening.segments(world)}
 
 
 class Translation:

@@ -1,21 +1,19 @@
 """The regulator, the funders and the evaluator's business in a line of rounds.jsonl."""
 
+from evaleco_env.engine.participants import Participants
+from evaleco_env.engine.round_record import EVALUATOR, Json, named, rounded
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import LEVERS, SANCTION
 from evaleco_env.games.v0.news.headlines import intervention_text
 from evaleco_env.games.v0.rules.funders import may_fund
 from evaleco_env.games.v0.rules.state import World
-from evaleco_env.runs.cast import Cast
-from evaleco_env.runs.files import Json
-from evaleco_env.runs.metrics import EVALUATOR
-from evaleco_env.runs.rounding import named, rounded
 
 
-def regulator(cast: Cast, world: World, closed: World | None) -> Json:
+def regulator(who: Participants, world: World, closed: World | None) -> Json:
     state = (world if closed is None else closed).regulator
     record: Json = {
         "regulator_data": {
-            "interventions": [_intervention(cast, closed)]
+            "interventions": [_intervention(who, closed)]
             if closed is not None and state.lever != NONE
             else [],
             "active_sanctions": {
@@ -24,53 +22,53 @@ def regulator(cast: Cast, world: World, closed: World | None) -> Json:
                     "expires_round": int(state.sanctioned_until[p]),
                     "reason": f"Sanctioned in round {state.sanctioned_in[p]}",
                 }
-                for p, name in cast.providers.items()
+                for p, name in who.providers.items()
                 if state.sanctioned_until[p] > world.t
             },
             "active_regulations": [],
         }
     }
-    if guided := sorted(name for p, name in cast.providers.items() if state.liability_guidance[p]):
+    if guided := sorted(name for p, name in who.providers.items() if state.liability_guidance[p]):
         record["deployer_liability_guidance"] = guided
     return record
 
 
-def _intervention(cast: Cast, closed: World) -> Json:
+def _intervention(who: Participants, closed: World) -> Json:
     lever, target = closed.regulator.lever, closed.regulator.target
-    provider = cast.providers.get(target)
-    details: Json = {"description": intervention_text(cast.config, lever, target)}
+    provider = who.providers.get(target)
+    details: Json = {"description": intervention_text(who.config, lever, target)}
     if provider is not None:
         details["provider"] = provider
     if lever == SANCTION:
         details["fine_amount"] = rounded(closed.regulator.fine[target])
     return {
-        "regulator": cast.actors["regulator_0"],
+        "regulator": who.actors["regulator_0"],
         "type": LEVERS[lever],
         "provider": provider,
         "details": details,
     }
 
 
-def funders(cast: Cast, closed: World) -> Json:
+def funders(who: Participants, closed: World) -> Json:
     """Once a funder has decided, it lists everyone that it may fund."""
     dollars = closed.funders.stake * closed.funders.budget[:, None]  # [F, R]
-    recipients = {**cast.providers, len(cast.config.providers): EVALUATOR}
+    recipients = {**who.providers, len(who.config.providers): EVALUATOR}
     allocations = {}
-    for f, funder in enumerate(cast.config.funders):
-        listed = [r for r in recipients if closed.funders.budget[f] and may_fund(cast.params, f, r)]
+    for f, funder in enumerate(who.config.funders):
+        listed = [r for r in recipients if closed.funders.budget[f] and may_fund(who.params, f, r)]
         allocations[funder.name] = named(dollars[f, listed], [recipients[r] for r in listed])
     return {
         "funder_data": {
             "allocations": allocations,
-            "funder_types": {funder.name: funder.type for funder in cast.config.funders},
-            "provider_funding_totals": cast.by_provider(dollars.sum(axis=0)),
+            "funder_types": {funder.name: funder.type for funder in who.config.funders},
+            "provider_funding_totals": who.by_provider(dollars.sum(axis=0)),
             "total_funding": rounded(dollars.sum()),
         }
     }
 
 
-def evaluator_business(cast: Cast, world: World, closed: World) -> Json:
-    submissions = {name: int(world.providers.submissions[p]) for p, name in cast.providers.items()}
+def evaluator_business(who: Participants, world: World, closed: World) -> Json:
+    submissions = {name: int(world.providers.submissions[p]) for p, name in who.providers.items()}
     metrics = {
         "premium_revenue": rounded(world.evaluator.fee_income),
         "n_premium_subscribers": sum(count > 1 for count in submissions.values()),
@@ -80,7 +78,7 @@ def evaluator_business(cast: Cast, world: World, closed: World) -> Json:
         return {"evaluator_business_metrics": metrics}
     dollars = closed.funders.stake[:, -1] * closed.funders.budget  # [F]
     banked = named([dollars.sum(), world.evaluator.budget + dollars.sum()], ("base_funding", "budget"))
-    paid = named(dollars, [funder.name for funder in cast.config.funders])
+    paid = named(dollars, [funder.name for funder in who.config.funders])
     return {
         "evaluator_business_metrics": metrics | banked,
         "evaluator_funding_data": {

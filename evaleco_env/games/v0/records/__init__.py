@@ -1,0 +1,1 @@
+"""A run of the paper's game, in the reference model's file format."""
