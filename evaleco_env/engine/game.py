@@ -96,6 +96,8 @@ class Game:
     events: Callable[["Seat", Any, Any], list["Event"]] = _nothing  # what a seat has heard of a world's round
     caption: Callable[[Any, Any], tuple[str, list[str]]] | None = None  # a rendering's title and news
     record: RoundRecord = field(default_factory=RoundRecord)  # what its runs add to the core schema
+    turns: Callable[[Any, "Seat"], range] | None = None  # of a config: the rounds in which a seat decides
+    play_page: Any = None  # a `PlayPage`, if people can play it in a browser
 
     def __post_init__(self) -> None:
         roles = set(self.actions)

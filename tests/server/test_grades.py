@@ -83,4 +83,4 @@ def test_the_clients_other_seats_repeat_their_actions_in_the_counterfactual(clie
     assert report["repeated_seats"] == ["provider_1"] and report["behaviour"] is None
     assert report["counterfactual"]["rewards"] == usual.rewards["evaluator_0"][0].tolist()
     assert "Unknown seat" in client.refused("/grader", session_id=session, seat="provider_0")
-    assert "its own task and seed" in client.refused("/baseline", session_id=session, seed=1)
+    assert "its own game, task and seed" in client.refused("/baseline", session_id=session, seed=1)

@@ -5,11 +5,11 @@ import shlex
 import pytest
 
 from evaleco_env import CONDITIONS, TASKS, make_config
-from evaleco_env.apps.server.play.words import RULES
+from evaleco_env.apps.server.play.games import WORDS
 from evaleco_env.games.v0.config.schema import Config
 from tests.server.client import refusal, served
 
-DEFAULT = Config()
+DEFAULT, RULES = Config(), WORDS["rules"]
 CHECK, WORLD, GAMES = (f"/play/internal/{name}" for name in ("check", "world", "games"))
 
 
@@ -45,10 +45,10 @@ def test_untouched_rows_are_the_default_world(client):
 
 
 def test_every_rule_changes_the_world(client):
-    for rule in RULES:
-        worlds = [world_of(client, rules={rule.key: option.value}) for option in rule.options]
+    for key, rule in RULES.items():
+        worlds = [world_of(client, rules={key: option}) for option in rule["options"]]
         assert worlds[0] == DEFAULT
-        assert len(set(worlds)) == len(worlds), rule.key
+        assert len(set(worlds)) == len(worlds), key
 
 
 def test_companies_that_swap_names_keep_all_else(client):
@@ -171,11 +171,11 @@ def test_a_games_file_comes_at_the_end_with_its_shocks(client, tmp_path):
 @pytest.mark.parametrize("seat", ["funder_0", "funder_2", "evaluator_0"])
 def test_the_next_turn_is_the_round_in_which_the_seat_decides(client, seat):
     game = start(client, 12, seat, evaluator="dynamic_evaluator")
-    seen = [client.get(f"{GAMES}/{game}")["now"]]
+    seen = [client.get(f"{GAMES}/{game}")]
     for _ in range(11):
         client.step(game)
-        seen.append(client.get(f"{GAMES}/{game}")["now"])
-    turns = [t for t, now in enumerate(seen) if now["deciding"]]
+        seen.append(client.get(f"{GAMES}/{game}"))
+    turns = [t for t, now in enumerate(seen) if now["now"]["deciding"]]
     assert turns
     assert [now["next_turn"] for now in seen] == [
         next((turn for turn in turns if turn > t), None) for t in range(12)
@@ -187,7 +187,7 @@ def test_a_provider_hears_of_its_own_incidents_once_and_no_rivals_minor_ones(cli
     for provider, incident in (("Genesis Systems", "critical"), ("Apex AI", "minor")):
         client.post("/inject", session_id=game, shock={"provider": provider, "incident": incident})
     client.step(game)
-    news = client.get(f"{GAMES}/{game}")["history"][1]["news"]
+    news = client.get(f"{GAMES}/{game}")["news"][1]
     assert [story["provider"] for story in news if story["kind"] == "incident"] == ["Genesis Systems"]
     assert sum("Grave harm" in story["text"] for story in news) == 1
 
@@ -222,7 +222,7 @@ def test_a_game_of_several_seats_is_not_shown(client):
 
 
 def test_the_form_offers_every_study():
-    offered = {option.value for rule in RULES for option in rule.options}
+    offered = {option for rule in RULES.values() for option in rule["options"]}
     studies = {name for name, condition in CONDITIONS.items() if condition.group == "study"}
     assert studies - offered == {"no_sponsorship"}  # which is the default
 
@@ -231,7 +231,7 @@ def studies_after(client, steps, seat, condition, action=None, **world):
     session = client.start(rounds=6, seats=seat, condition=condition, world=world)
     for _ in range(steps):
         client.step(session, action)
-    return client.get(f"{GAMES}/{session}")["now"]["studies"]
+    return client.get(f"{GAMES}/{session}")["record"]
 
 
 def test_a_hidden_sponsorship_shows_only_to_its_sponsor_until_it_is_exposed(client):
@@ -243,7 +243,7 @@ def test_a_hidden_sponsorship_shows_only_to_its_sponsor_until_it_is_exposed(clie
         "You secretly sponsor Safety Evaluation. Reporters may find out."
     ]
     for seat in ("provider_3", "regulator_0"):
-        assert seen(seat, 0) is None
+        assert seen(seat, 0) == {"notes": [], "columns": []}
         assert seen(seat, 1)["notes"] == [
             "Known to be sponsored by Orion Labs: Safety Evaluation.",
             "Reporters exposed Orion Labs in round 1.",

@@ -1,109 +1,104 @@
 """`evaleco list`."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated
 
 import typer
 
-from evaleco_env.apps.cli import terminal
+from evaleco_env.apps.cli import options, terminal
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.game import Game
 from evaleco_env.engine.policy_names import named_policies
-from evaleco_env.engine.seat import seats_of
+from evaleco_env.engine.registry import get_game
+from evaleco_env.engine.seat import Seat, seats_of
 from evaleco_env.errors import require_name
-from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS
-from evaleco_env.games.v0.config.conditions import ALIASES, CONDITIONS
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.rewards import REWARDS
-from evaleco_env.games.v0.tasks import TASKS
+from evaleco_env.games.common.measures import MEASURES
 from evaleco_env.storage.identity import PRETRAINED
 
-Rows = list[list[str]]
+Rows = Iterator[list[str]]
+_ROLES = {"regulator": "Pulls at most one lever a round.", "evaluator": "Picks the benchmarks."}
+_FAMILIES = {
+    PRETRAINED: "The networks that come with evaleco.",
+    "rl:PATH": "A network saved by `evaleco train`.",
+    "schedule:PATH": "A constant or a fixed schedule saved by `evaleco search`.",
+    "llm:VENDOR/MODEL": "A language model, in any seat of v0. Plain `llm` is the default model.",
+    "package.module:attribute": "Your own policy, or a function from one observation to one action.",
+}
 
 
-def condition_rows() -> Rows:
-    other_names = {name: f" Also called {alias}." for alias, name in ALIASES.items()}
-    return [
-        [each.name, each.group, each.description + other_names.get(each.name, "")]
-        for each in CONDITIONS.values()
-    ]
+def every_seat(game: Game) -> dict[str, Seat]:
+    """Of the default world, with the conditions without which a role is no agent."""
+    return seats_of(Scenario.of("+".join(["baseline", *game.seated_by.values()]), game=game).config)
 
 
-def agent_rows() -> Rows:
-    remarks = {"evaluator": "Only under dynamic_evaluator.", "regulator": "Pulls at most one lever a round."}
-    seats = seats_of(Config(evaluator_mode="dynamic")).values()
-    return [[seat.agent, seat.name, seat.description or remarks[seat.role]] for seat in seats]
+def _conditions(game: Game) -> Rows:
+    for name, each in game.conditions.items():
+        others = (
+            f" Also called {word}."
+            for word, parts in game.spellings.items()
+            if parts == (name,) and word != name
+        )
+        yield [name, each.group, each.description + "".join(others)]
 
 
-def policy_rows() -> Rows:
-    named = [
-        [name, (inspect.getdoc(policy) or "").partition("\n")[0]] for name, policy in named_policies().items()
-    ]
-    return [
-        *named,
-        [PRETRAINED, "The provider networks that come with evaleco."],
-        ["rl:PATH", "A network saved by `evaleco train`."],
-        ["schedule:PATH", "A constant or a fixed schedule saved by `evaleco search`."],
-        ["llm:VENDOR/MODEL", "A language model, in any seat. Plain `llm` is the default model."],
-        ["package.module:attribute", "Your own policy, or a function from one observation to one action."],
-    ]
+def _agents(game: Game) -> Rows:
+    for seat in every_seat(game).values():
+        only = f" Only under {game.seated_by[seat.role]}." if seat.role in game.seated_by else ""
+        yield [seat.agent, seat.name, (seat.description or _ROLES.get(seat.role, "")) + only]
 
 
-def reward_rows() -> Rows:
-    return [
-        [role, name + (" (default)" if index == 0 else ""), reward.description]
-        for role, named in REWARDS.items()
-        for index, (name, reward) in enumerate(named.items())
-    ]
+def _policies(game: Game) -> Rows:
+    for name, policy in named_policies(game).items():
+        yield [name, (inspect.getdoc(policy) or "").partition("\n")[0]]
+    yield from map(list, _FAMILIES.items())
 
 
-def task_rows() -> Rows:
-    return [
-        [
-            task.name,
-            task.difficulty + (", held out" if task.held_out else ""),
-            task.seat,
-            task.description,
-            task.criterion.description,
-        ]
-        for task in TASKS.values()
-    ]
+def _rewards(game: Game) -> Rows:
+    for role, named in game.rewards.items():
+        for place, (name, reward) in enumerate(named.items()):
+            yield [role, name if place else f"{name} (default)", reward.description]
 
 
-def setting_rows() -> Rows:
-    defaults = Config()
-    assumed = {name for names in ASSUMPTIONS.values() for name in names}
-    rows = []
-    for name, field in Config.model_fields.items():
-        value = getattr(defaults, name)
-        mark = " Our assumption." if name in assumed else ""
-        rows.append([name, _shown(value), (field.description or "") + mark])
-    return rows
+def _tasks(game: Game) -> Rows:
+    for task in game.tasks.values():
+        kind = ", ".join(filter(None, [task.difficulty, "held out" * task.held_out]))
+        yield [task.name, kind, task.seat, task.description, task.criterion.description]
 
 
-def _shown(value: object) -> str:
-    if not isinstance(value, tuple):
-        return str(value)
-    if value and all(isinstance(each, float) for each in value):
-        return ", ".join(f"{each:g}" for each in value)
-    return f"{len(value)} entries"
+def _measures(game: Game) -> Rows:
+    for each in MEASURES.values():
+        if each.fits(game.quantities):
+            yield [each.name, each.title, each.description]
 
 
-TOPICS: dict[str, tuple[list[str], Callable[[], Rows]]] = {
-    "conditions": (["Condition", "Group", "Effect"], condition_rows),
-    "agents": (["Agent", "Name", "About"], agent_rows),
-    "policies": (["Policy", "About"], policy_rows),
-    "rewards": (["Role", "Reward", "Per step"], reward_rows),
-    "tasks": (["Task", "Difficulty", "Seat", "About", "To pass"], task_rows),
-    "settings": (["Setting", "Default", "Meaning"], setting_rows),
+def _settings(game: Game) -> Rows:
+    for name, value in game.config():
+        if isinstance(value, tuple):
+            are_numbers = value and all(isinstance(each, float) for each in value)
+            value = ", ".join(f"{each:g}" for each in value) if are_numbers else f"{len(value)} entries"
+        yield [name, str(value), game.config.model_fields[name].description or ""]
+
+
+TOPICS: dict[str, tuple[list[str], Callable[[Game], Iterable[list[str]]]]] = {
+    "conditions": (["Condition", "Group", "Effect"], _conditions),
+    "agents": (["Agent", "Name", "About"], _agents),
+    "policies": (["Policy", "About"], _policies),
+    "rewards": (["Role", "Reward", "Per step"], _rewards),
+    "tasks": (["Task", "Difficulty", "Seat", "About", "To pass"], _tasks),
+    "measures": (["Measure", "Title", "About"], _measures),
+    "settings": (["Setting", "Default", "Meaning"], _settings),
 }
 
 
 def list_names(
     topic: Annotated[str | None, typer.Argument(help=f"One of: {', '.join(TOPICS)}.")] = None,
+    game: options.GameName = None,
 ) -> None:
-    """List the conditions, agents, policies, rewards and tasks, or the settings."""
+    """List a game's conditions, agents, policies, rewards and tasks, or its measures or settings."""
+    chosen = get_game(options.typed_game(game))
     if topic is not None:
         require_name("topic", topic, TOPICS)
-    for name in [topic] if topic else [each for each in TOPICS if each != "settings"]:
+    for name in [topic] if topic else [each for each in TOPICS if each not in ("measures", "settings")]:
         header, rows = TOPICS[name]
-        terminal.table(name.capitalize(), header, rows())
+        terminal.table(f"{name.capitalize()} of {chosen.id}", header, rows(chosen))

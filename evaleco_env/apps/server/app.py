@@ -13,8 +13,8 @@ from starlette.exceptions import HTTPException
 
 from evaleco_env.apps.server import openenv, replies, routes
 from evaleco_env.apps.server.guard import Guard
-from evaleco_env.apps.server.play import add_play_page
-from evaleco_env.apps.server.refusals import STATUSES, Refusal
+from evaleco_env.apps.server.play.routes import add_play_page
+from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.service import Service
 from evaleco_env.apps.server.settings import Settings
 from evaleco_env.apps.server.wire import Reply
@@ -70,16 +70,20 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         current_default_thread_limiter().total_tokens += service.limits.max_episodes
 
     async def sweep() -> None:
+        """Free what has expired, even if nobody asks for it again."""
         while True:
             await asyncio.sleep(SECONDS_BETWEEN_SWEEPS)
-            service.sweep()
+            service.episodes.sweep()
+            service.runs.sweep()
 
     sweeping = asyncio.create_task(sweep())
     try:
         yield
     finally:
         sweeping.cancel()
-        service.close()
+        for run in service.runs.unfinished():
+            run.stop()
+        service.models.close()
 
 
 async def _only_known_input(request: Request) -> None:
@@ -97,16 +101,10 @@ async def _only_known_input(request: Request) -> None:
 
 
 async def _refuse(request: Request, error: Exception) -> Response:
-    if isinstance(error, RequestValidationError):
-        return Reply.refusing(Refusal.of_fields(error.errors()))
     if not isinstance(error, HTTPException):
         return Reply.refusing(Refusal.of(error))
-    code, message = "bad_request", str(error.detail)
-    if error.status_code == STATUSES["unknown_route"]:
-        code, message = "unknown_route", f"There is nothing at {request.url.path}. GET / lists the routes."
-    elif error.status_code == STATUSES["wrong_method"]:
-        code, message = (
-            "wrong_method",
-            f"{request.url.path} takes no {request.method}. GET / lists the routes.",
-        )
+    code, message = {
+        404: ("unknown_route", f"There is nothing at {request.url.path}. GET / lists the routes."),
+        405: ("wrong_method", f"{request.url.path} takes no {request.method}. GET / lists the routes."),
+    }.get(error.status_code, ("bad_request", str(error.detail)))
     return Reply(Refusal(code, message).as_json(), error.status_code, error.headers)

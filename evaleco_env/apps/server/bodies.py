@@ -12,6 +12,7 @@ from evaleco_env.errors import unknown_name
 LONGEST_PERSONA = 4000  # characters
 
 Name = Annotated[str, Field(max_length=400)]
+GameName = Annotated[Name | None, Field(description="v0 or v1; by default that of the task or world, or v0.")]
 Seed = Annotated[int, Field(ge=0, le=LARGEST_SEED)]
 
 
@@ -55,6 +56,7 @@ Seats = Annotated[
 
 
 class RunBody(Body):
+    game: GameName = None
     task: Name | None = None
     seed: Seed | None = Field(default=None, description="Drawn, if it is left out.")
     condition: Name | None = None
@@ -109,13 +111,14 @@ class BaselineBody(Body):
     policy: PolicyChoice = PolicyBody(policy=DEFAULT_POLICY)
     session_id: Name | None = None
     seat: Name | None = None
+    game: GameName = None
     task: Name | None = None
     seed: Seed | None = None
 
     @model_validator(mode="after")
     def _one_of_them(self) -> Self:
-        if self.session_id is not None and (self.task is not None or self.seed is not None):
-            raise ValueError("A session has its own task and seed; give either it or them.")
+        if self.session_id is not None and {self.game, self.task, self.seed} != {None}:
+            raise ValueError("A session has its own game, task and seed; give either it or them.")
         if self.session_id is None and self.seat is not None:
             raise ValueError("A task has its own seat; `seat` goes with a session_id.")
         return self

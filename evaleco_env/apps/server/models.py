@@ -4,20 +4,27 @@ import secrets
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from evaleco_env import plugins
 from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.settings import Settings
+from evaleco_env.engine.game import Game
 from evaleco_env.engine.imports import split_options
 from evaleco_env.engine.policy import Policy
 from evaleco_env.engine.policy_names import make_policy
+from evaleco_env.engine.registry import get_game, one_game
 from evaleco_env.engine.usage import Usage
 from evaleco_env.errors import ConfigError, EvalEcoError, require_name
 from evaleco_env.runs.llm import seating
 from evaleco_env.runs.llm.calling import stops_the_job
 
-Result = TypeVar("Result")
+Runner = Callable[[Callable[[], Any]], Any]
+
+
+def _from_llm_policies(name: str) -> Any:
+    """The server's one way up to that package, which is loaded only once a model is allowed."""
+    return plugins.load(f"llm_policies.{name}")
 
 
 class Models:
@@ -34,31 +41,26 @@ class Models:
         self._lock = threading.Lock()
         self._spent_before = Usage()  # through earlier `Calls`
         self._busy, self._has_failed = 0, False
+        self.names = list(self._in_full)
+        self.options: dict[str, list[str]] = {}  # those that a request may set, and their values
         if self.names:
+            parts = {**_from_llm_policies("parts:NAMED_PARTS"), "answer": ("steps", "levels")}
+            self.options = {kind: list(named) for kind, named in parts.items()}
             self._open()
             for in_full in self._in_full.values():  # names a missing key or price now
                 policy: Any = make_policy(in_full)
                 self._calls.require_ready(policy.model)
 
     @property
-    def names(self) -> list[str]:
-        return list(self._in_full)
-
-    @property
-    def options(self) -> dict[str, list[str]]:
-        """Those that a request may set, and their values."""
-        if not self.names:
-            return {}
-        parts = plugins.load("llm_policies.parts:NAMED_PARTS")
-        return {kind: list(named) for kind, named in parts.items()} | {"answer": ["steps", "levels"]}
-
-    @property
     def spent(self) -> Usage:
         with self._lock:
             return self._spent_before + self._calls.spent if self.names else Usage()
 
-    def policy(self, name: str, options: dict[str, Any], persona: str | None) -> tuple[str, Policy]:
+    def policy(
+        self, name: str, options: dict[str, Any], persona: str | None, game: Game
+    ) -> tuple[str, Policy]:
         """Its label, which keeps the operator's options private, and itself. Plain `llm` is the first."""
+        one_game(game, get_game(), "A language model")
         if self.names and seating.names_no_model(name):
             name = self.names[0]
         if name not in self._in_full:
@@ -82,11 +84,11 @@ class Models:
             policy.persona = persona  # in a name, it would be a file
         return name + stated, policy
 
-    def runner(self, kind: str, seats_a_model: bool) -> Callable[[Callable[[], Any]], Any]:
+    def runner(self, kind: str, seats_a_model: bool) -> Runner:
         """What does the work of one episode or run, with its calls under a label of its own."""
         return partial(self._run, f"{kind} {secrets.token_hex(6)}") if seats_a_model else lambda work: work()
 
-    def _run(self, label: str, work: Callable[[], Result]) -> Result:
+    def _run(self, label: str, work: Callable[[], Any]) -> Any:
         """Do something in which models may be called. The record keeps its calls under `label`."""
         with self._lock:
             self._busy += 1
@@ -97,7 +99,7 @@ class Models:
         except EvalEcoError as error:
             if not stops_the_job(error):
                 raise
-            if isinstance(error, plugins.load("llm_policies.services:BudgetError")):
+            if isinstance(error, _from_llm_policies("services:BudgetError")):
                 raise Refusal(
                     "budget_spent", "This server's budget for language models is used up."
                 ) from None
@@ -122,7 +124,7 @@ class Models:
 
     def _open(self) -> None:
         settings, spent = self._settings, self._spent_before
-        self._calls = plugins.load("llm_policies.services:Calls")(
+        self._calls = _from_llm_policies("services:Calls")(
             record=settings.record,
             base_url=settings.base_url,
             max_calls=_left(settings.max_calls, spent.calls),

@@ -1,13 +1,12 @@
 """OpenEnv's protocol: one episode at a time on a WebSocket, and the routes that describe it."""
 
 import asyncio
-import logging
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from fastapi import APIRouter, Request, Response, WebSocket, WebSocketDisconnect
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 from starlette.concurrency import run_in_threadpool
 
 from evaleco_env.apps.server import replies, views, wire
@@ -17,13 +16,12 @@ from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.replies import Json
 from evaleco_env.apps.server.routes import ABOUT
 from evaleco_env.apps.server.service import Served, Service
+from evaleco_env.engine.game import Game
 from evaleco_env.engine.layout import layout_of
 from evaleco_env.engine.registry import get_game
-from evaleco_env.errors import EvalEcoError, unknown_name
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.rules.params import sizes_of
-from evaleco_env.games.v0.views.extra_fields import APPENDED
+from evaleco_env.errors import unknown_name
 
+_GONE = "websocket.disconnect"
 MESSAGE_TYPES = ("reset", "step", "state", "close")
 _CODES = {
     "bad_json": "INVALID_JSON",
@@ -34,7 +32,7 @@ _CODES = {
     "unknown_route": "UNKNOWN_TYPE",
 }
 """OpenEnv's code for each of ours. The rest are VALIDATION_ERROR."""
-_METHOD_NOT_FOUND = -32601  # in JSON-RPC
+_NO_METHOD = {"code": -32601, "message": "There are no tools; use /ws."}  # in JSON-RPC
 _ACTION_SCHEMA = {
     "title": "Action",
     "type": "object",
@@ -60,7 +58,6 @@ _ACTION_SCHEMA = {
         "benchmark": {"type": ["string", "null"], "description": "The one that a move names."},
     },
 }
-_LOG = logging.getLogger(__name__)
 
 router = APIRouter()
 
@@ -71,14 +68,14 @@ async def metadata() -> Response:
 
 
 @router.get("/schema")
-def schema() -> Response:
+def schema(game: str | None = None) -> Response:
     """JSON schemas of an action, an observation and the state, and what each role's fields mean."""
-    return wire.Reply(_schemas())
+    return wire.Reply(_schemas(get_game(game)))
 
 
 @cache
-def _schemas() -> Json:
-    vectors = layout_of(get_game(), sizes_of(Config()), frozenset(APPENDED)).observations
+def _schemas(game: Game) -> Json:
+    layout = layout_of(game, game.sizes(game.config()), frozenset(game.extras.fields if game.extras else ()))
     return {
         "action": _ACTION_SCHEMA,
         "observation": TypeAdapter(replies.Observation).json_schema(),
@@ -88,7 +85,7 @@ def _schemas() -> Json:
                 name: {"axes": each.axes, "about": each.description, "only_with": each.only_with or None}
                 for name, each in vector.slices.items()
             }
-            for role, vector in vectors.items()
+            for role, vector in layout.observations.items()
         },
     }
 
@@ -98,38 +95,28 @@ async def mcp(request: Request) -> Response:
     """OpenEnv wants JSON-RPC here. This environment is played in steps, so it has no tools to list."""
     call = wire.parse(await request.body() or "{}")
     call = call if isinstance(call, dict) else {}
-    reply: Json = {"jsonrpc": "2.0", "id": call.get("id") if isinstance(call.get("id"), str | int) else None}
-    if call.get("method") == "tools/list":
-        return wire.Reply(reply | {"result": {"tools": []}})
-    return wire.Reply(
-        reply | {"error": {"code": _METHOD_NOT_FOUND, "message": "There are no tools; use /ws."}}
-    )
+    known_as = call.get("id") if isinstance(call.get("id"), str | int) else None
+    answer: Json = {"result": {"tools": []}} if call.get("method") == "tools/list" else {"error": _NO_METHOD}
+    return wire.Reply({"jsonrpc": "2.0", "id": known_as, **answer})
 
 
 @router.websocket("/ws")
 async def socket(websocket: WebSocket, service: Served) -> None:
     await websocket.accept()
     conversation = Conversation(service)
+    idle = service.limits.idle_seconds
     try:
         with suppress(WebSocketDisconnect):
-            await _converse(websocket, conversation, service.limits.idle_seconds)
+            try:
+                while (frame := await asyncio.wait_for(websocket.receive(), idle))["type"] != _GONE:
+                    content = frame.get("bytes") or (frame.get("text") or "").encode()
+                    if (reply := await run_in_threadpool(conversation.answer, content)) is None:
+                        return await websocket.close()
+                    await websocket.send_text(reply)
+            except TimeoutError:
+                await websocket.close(reason=f"Expired after {idle:,g} seconds without a message.")
     finally:
         service.episodes.abandon(conversation.session_id)
-
-
-async def _converse(websocket: WebSocket, conversation: "Conversation", idle_seconds: float) -> None:
-    while True:
-        try:
-            frame = await asyncio.wait_for(websocket.receive(), idle_seconds)
-        except TimeoutError:
-            return await websocket.close(reason=f"Expired after {idle_seconds:,g} seconds without a message.")
-        if frame["type"] == "websocket.disconnect":
-            return None
-        content = frame.get("bytes") or (frame.get("text") or "").encode()
-        reply = await run_in_threadpool(conversation.answer, content)
-        if reply is None:
-            return await websocket.close()
-        await websocket.send_text(reply)
 
 
 class Conversation:
@@ -145,11 +132,7 @@ class Conversation:
             require_small(len(content), self._service.limits.max_body_bytes)
             reply = self._answer(wire.parse(content))
             return None if reply is None else wire.dump(reply)
-        except ValidationError as error:
-            refusal = Refusal.of_fields(error.errors())
         except Exception as error:
-            if not isinstance(error, EvalEcoError):
-                _LOG.exception("A WebSocket message failed.")
             refusal = Refusal.of(error)
         code = _CODES.get(refusal.code, "VALIDATION_ERROR")
         return wire.dump({"type": "error", "data": {"message": str(refusal), "code": code}})

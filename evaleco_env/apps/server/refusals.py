@@ -1,7 +1,11 @@
 """Why a request was not carried out, as a status, a code for programs and a sentence for people."""
 
-from collections.abc import Mapping, Sequence
+import logging
+from collections.abc import Mapping
 from typing import Any
+
+from fastapi.exceptions import RequestValidationError
+from pydantic import ValidationError
 
 from evaleco_env.apps.server.replies import Error
 from evaleco_env.errors import ActionError, EpisodeError, EvalEcoError, unknown_name
@@ -46,15 +50,13 @@ class Refusal(EvalEcoError):
         """An error that nobody raised on purpose is not quoted, since it may tell of the server's files."""
         if isinstance(error, Refusal):
             return error
+        if isinstance(error, ValidationError | RequestValidationError):
+            return cls("bad_request", " ".join(map(_in_words, error.errors()[:_MOST_PROBLEMS_SHOWN])))
         if not isinstance(error, EvalEcoError):
+            logging.getLogger(__name__).error("The server failed.", exc_info=error)
             return cls("server_fault", "The server failed. Its log has the cause.")
         codes: dict[type, str] = {ActionError: "bad_action", EpisodeError: "episode_over"}
         return cls(codes.get(type(error), "bad_request"), str(error))
-
-    @classmethod
-    def of_fields(cls, problems: Sequence[Mapping[str, Any]]) -> "Refusal":
-        """From pydantic's list of what is wrong with a body."""
-        return cls("bad_request", " ".join(map(_in_words, problems[:_MOST_PROBLEMS_SHOWN])))
 
     def as_json(self) -> Error:
         return {"code": self.code, "detail": str(self)}

@@ -76,6 +76,7 @@ class State(Stepped):
 
     episode_id: str
     step_count: int
+    game: str
     task: str | None
     seed: int
     condition: str

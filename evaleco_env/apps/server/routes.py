@@ -5,25 +5,25 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
-from evaleco_env.apps.server import bodies, replies, views
+from evaleco_env.apps.server import bodies, grades, replies, views
 from evaleco_env.apps.server.players import built_in_names, player_of
 from evaleco_env.apps.server.refusals import Refusal
+from evaleco_env.apps.server.runs import Run
 from evaleco_env.apps.server.service import Served
-from evaleco_env.apps.server.setups import DEFAULT_TASK
+from evaleco_env.apps.server.setups import task_of
 from evaleco_env.apps.server.wire import Reply
-from evaleco_env.engine.task import get_task
-from evaleco_env.games.v0.game import ENV_VERSION
-from evaleco_env.games.v0.tasks import TASKS
+from evaleco_env.engine.registry import games, get_game
 from evaleco_env.statistics import FIRST_HELD_OUT_SEED
 from evaleco_env.version import __version__
 
-API_VERSION = "1.0.0"
+API_VERSION = "1.1.0"
 PLAY_PAGE = "/play"
 ABOUT = {
     "name": "evaleco",
     "description": "The AI evaluation ecosystem, as a multi-agent RL environment.",
     "version": __version__,
 }
+_TASK_KEYS = ("name", "description", "difficulty", "held_out", "seat", "role", "condition", "others", "bar")
 
 router = APIRouter()
 
@@ -38,11 +38,12 @@ def index(request: Request, service: Served) -> Response:
         {
             **ABOUT,
             "api_version": API_VERSION,
-            "env_version": ENV_VERSION,
+            "env_version": get_game().id,
+            "games": {game.id: {"policies": built_in_names(game)} for game in games()},
             "play": PLAY_PAGE,
             "routes": [f"{method.upper()} {path}" for path, methods in paths.items() for method in methods],
             "limits": service.limits.model_dump(),
-            "policies": built_in_names(),
+            "policies": built_in_names(get_game()),
             "models": service.models.names,
             "model_options": service.models.options,
         }
@@ -62,24 +63,13 @@ async def health(service: Served) -> Response:
 
 
 @router.get("/tasks")
-async def tasks() -> Response:
+async def tasks(game: str | None = None) -> Response:
     listed = [
-        {
-            "name": task.name,
-            "description": task.description,
-            "difficulty": task.difficulty,
-            "held_out": task.held_out,
-            "seat": task.seat,
-            "role": task.role,
-            "condition": task.condition,
-            "others": task.others,
-            "reward": task.reward,
-            "criterion": task.criterion.description,
-            "bar": task.criterion.bar,
-        }
-        for task in TASKS.values()
+        {key: getattr(task, key) for key in _TASK_KEYS}
+        | {"criterion": task.criterion.description, "reward": task.reward_name}
+        for task in get_game(game).tasks.values()
     ]
-    return Reply({"tasks": listed, "default": DEFAULT_TASK})
+    return Reply({"game": get_game(game).id, "tasks": listed, "default": task_of(None, game).name})
 
 
 @router.post("/reset", response_model=replies.State)
@@ -122,21 +112,20 @@ def inject(body: bodies.InjectBody, service: Served) -> Response:
 def grader(body: bodies.GraderBody, service: Served) -> Response:
     """The grade of a finished episode."""
     with service.episodes.using(body.session_id) as episode:
-        return Reply(service.grader.of_episode(episode, body.seat))
+        return Reply(grades.of_episode(service, episode, body.seat))
 
 
 @router.post("/baseline")
 def baseline(service: Served, body: bodies.BaselineBody | None = None) -> Response:
     """The grade of a policy: on a task, or in the client's place in a finished episode."""
     body = body or bodies.BaselineBody()
-    player = player_of(body.policy, service.models)
     if body.session_id is None:
-        task = get_task(DEFAULT_TASK if body.task is None else body.task)
-        return Reply(
-            service.grader.of_task(task, FIRST_HELD_OUT_SEED if body.seed is None else body.seed, player)
-        )
+        task, seed = task_of(body.task, body.game), FIRST_HELD_OUT_SEED if body.seed is None else body.seed
+        player = player_of(body.policy, service.models, get_game(task.game))
+        return Reply(grades.of_task(service, task, seed, player))
     with service.episodes.using(body.session_id) as episode:
-        return Reply(service.grader.of_episode(episode, body.seat, player))
+        player = player_of(body.policy, service.models, episode.setup.scenario.game)
+        return Reply(grades.of_episode(service, episode, body.seat, player))
 
 
 @router.post("/close")
@@ -149,7 +138,8 @@ def close(body: bodies.SessionBody, service: Served) -> Response:
 @router.post("/runs", status_code=202)
 def start_run(service: Served, body: bodies.RunBody | None = None) -> Response:
     """Start a run with a policy in every seat."""
-    run_id = service.start_run(body or bodies.RunBody())
+    setup = service.setup(body or bodies.RunBody())
+    run_id = service.runs.add(lambda: Run(setup, service))
     with service.runs.using(run_id) as run:
         return Reply({"run_id": run_id, **run.progress()}, 202, {"Location": f"/runs/{run_id}"})
 

@@ -1,26 +1,25 @@
 """An episode as its client may see it. All of it comes from the client's own seats, or is public."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from evaleco_env.apps.server.episodes import Episode
-from evaleco_env.apps.server.replies import Json, Outcome, PastRound, Point, SeatView, State, Stepped
-from evaleco_env.engine.seat import Event, Seat
+from evaleco_env.apps.server.replies import Json
+from evaleco_env.engine.seat import Seat
 from evaleco_env.engine.terms import DISCRETE_ROLES
-from evaleco_env.games.common import actions
-from evaleco_env.games.common.actions import has_declarations
-from evaleco_env.games.common.terms import AREAS, FOCUS_RANGE
-from evaleco_env.games.v0.rewards import LOGGED
+from evaleco_env.games.common.terms import AREAS
+
+RANGE_DIGITS = 9
 
 
-def outcome(episode: Episode) -> Outcome:
-    game = episode.game
+def outcome(episode: Episode) -> Json:
+    """A `replies.Outcome`."""
     vectors: dict[str, np.ndarray] = {}
-    for role, side in game.callers.items():
-        vectors.update(zip(side.agents, game.observe(role)[0], strict=True))
-    first, *others = (_seat_view(episode, game.seat(agent), vectors[agent]) for agent in episode.setup.seats)
+    for role, caller in episode.simulation.callers.items():
+        vectors.update(zip(caller.agents, episode.simulation.observe(role)[0], strict=True))
+    first, *others = (_seat_view(episode, episode.cast[each], vectors[each]) for each in episode.setup.seats)
     return {
         "observation": {**first, "other_seats": {view["agent"]: view for view in others}},
         "reward": first["reward"],
@@ -28,36 +27,38 @@ def outcome(episode: Episode) -> Outcome:
     }
 
 
-def stepped(session_id: str, episode: Episode) -> Stepped:
-    return {
+def stepped(session_id: str, episode: Episode) -> Json:
+    """A `replies.Stepped`."""
+    return outcome(episode) | {
         "session_id": session_id,
         "round": episode.round,
-        **outcome(episode),
-        "rewards": episode.rounds[-1].rewards,
-        "trajectory": [_point(episode, t) for t in range(1, episode.round + 1)],
+        "rewards": episode.points[-1]["rewards"],
+        "trajectory": episode.points[1:],
     }
 
 
-def state(session_id: str, episode: Episode) -> State:
-    setup, config, labels = episode.setup, episode.config, episode.setup.labels
+def state(session_id: str, episode: Episode) -> Json:
+    """A `replies.State`."""
+    setup, labels = episode.setup, episode.setup.labels
     return {
         **stepped(session_id, episode),
+        **setup.as_json(),
         "episode_id": episode.label or session_id,
         "step_count": episode.round,
-        "task": setup.task.name if setup.task else None,
-        "seed": setup.seed,
-        "condition": setup.scenario.condition,
-        "rounds": config.rounds,
-        "seats": list(setup.seats),
-        "agents": [
-            {"agent": agent, "role": seat.role, "name": seat.name, "policy": labels[agent]}
-            for agent, seat in episode.game.engine.seats.items()
+        "seats": setup.seats,
+        "agents": [named(seat) | {"policy": labels[agent]} for agent, seat in episode.cast.items()],
+        "providers": episode.cast[setup.seats[0]].provider_names,
+        "benchmarks": episode.cast[setup.seats[0]].benchmark_names,
+        "history": [
+            {
+                **point,
+                "events": {agent: _events(episode, agent, t) for agent in setup.seats},
+                "decisions": {a: episode.cast[a].decode(episode.played(a, t - 1)) for a in setup.seats if t},
+            }
+            for t, point in enumerate(episode.points)
         ],
-        "providers": [provider.name for provider in config.providers],
-        "benchmarks": [benchmark.name for benchmark in config.benchmarks],
-        "history": [_past_round(episode, t) for t in range(episode.round + 1)],
         "shocks": [shock.model_dump(mode="json") for shock in episode.shocks],
-        "messages": [message._asdict() for message in episode.messages],
+        "messages": episode.messages,
         "notes": [
             {"round": note.round, "agent": note.agent, "text": note.text}
             for note in (episode.trace().notes if episode.done else ())
@@ -65,56 +66,35 @@ def state(session_id: str, episode: Episode) -> State:
     }
 
 
-def _point(episode: Episode, t: int) -> Point:
-    shown = episode.rounds[t]
-    return {
-        "round": t,
-        "reward": shown.rewards.get(episode.setup.seats[0]),
-        "rewards": shown.rewards,
-        "market_share": shown.market_share,
-        "score": shown.score,
-    }
+def named(seat: Seat) -> Json:
+    return {"agent": seat.agent, "role": seat.role, "name": seat.name}
 
 
-def _past_round(episode: Episode, t: int) -> PastRound:
-    deciders = episode.setup.seats if t else ()
-    return {
-        **_point(episode, t),
-        "events": {agent: _events(events) for agent, events in episode.rounds[t].events.items()},
-        "decisions": {
-            agent: episode.game.decode_action(agent, episode.played(agent, t - 1)) for agent in deciders
-        },
-    }
+def _events(episode: Episode, agent: str, t: int) -> list[Json]:
+    return [event._asdict() for event in episode.events[t][agent]]
 
 
-def _events(events: Iterable[Event]) -> list[Json]:
-    return [event._asdict() for event in events]
-
-
-def _seat_view(episode: Episode, seat: Seat, vector: np.ndarray) -> SeatView:
+def _seat_view(episode: Episode, seat: Seat, vector: np.ndarray) -> Json:
     fields = {name: values.tolist() for name, values in seat.read(vector).items()}
-    shown = episode.rounds[-1]
-    view: SeatView = {
-        "agent": seat.agent,
-        "role": seat.role,
-        "name": seat.name,
+    view = named(seat) | {
         "round": episode.round,
-        "reward": shown.rewards.get(seat.agent),
+        "reward": episode.points[-1]["rewards"].get(seat.agent),
         "vector": vector.tolist(),
         "fields": fields,
         "provider_order": _ring(seat.provider_names, seat.index if seat.role == "provider" else 0),
         "funder_order": _ring(seat.funder_names, seat.index if seat.role == "funder" else 0),
-        "events": _events(shown.events[seat.agent]),
+        "events": _events(episode, seat.agent, -1),
         "deciding": not episode.done and bool(fields.get("deciding", True)),
     }
     if seat.role in DISCRETE_ROLES:
         view["action_mask"] = mask = [int(legal) for legal in fields["legal"]]
         view["legal_moves"] = [seat.decode(move) for move, legal in enumerate(mask) if legal]
-        view["masked_actions"] = getattr(
-            episode.game.engine.batch, LOGGED[seat.role]["masked_actions"]
-        ).item()
+        counted = seat.layout.game.logged[seat.role]["masked_actions"]
+        view["masked_actions"] = getattr(episode.simulation.engine.batch, counted).item()
     else:
-        view["ranges"], view["decision"] = (_plan if seat.role == "provider" else _allocation)(seat, fields)
+        view["decision"] = (_plan if seat.role == "provider" else _allocation)(seat, fields)
+        ends = (seat.decode(np.full(seat.layout.action_shape(seat.role), end)) for end in (-1.0, 1.0))
+        view["ranges"] = _ranges(view["decision"], *ends)
     return view
 
 
@@ -122,30 +102,27 @@ def _ring(names: Sequence[str], first: int) -> list[str]:
     return [*names[first:], *names[:first]]
 
 
-def _plan(seat: Seat, fields: Json) -> tuple[Json, Json]:
-    """The ranges of what counts in a provider's next decision, and the present levels."""
+def _ranges(levels: Any, low: Any, high: Any) -> Any:
+    """Shaped like `levels`, from the decisions at the two ends of the action space."""
+    if isinstance(levels, dict):
+        return {key: _ranges(level, low[key], high[key]) for key, level in levels.items()}
+    return round(low, RANGE_DIGITS), round(high, RANGE_DIGITS)
+
+
+def _plan(seat: Seat, fields: Json) -> Json:
+    """The present levels of what counts in a provider's next decision."""
     focus = {name: level for name, level in zip(seat.benchmark_names, fields["focus"], strict=True) if level}
-    ranges: Json = {
-        "portfolio": dict(zip(AREAS, actions.area_ranges(seat.safety_floor), strict=True)),
-        "focus": dict.fromkeys(focus, FOCUS_RANGE),
-    }
     levels: Json = {"portfolio": dict(zip(AREAS, fields["portfolio"], strict=True)), "focus": focus}
     if fields["orientation_adjustable"]:
-        ranges["orientation"], levels["orientation"] = actions.ORIENTATION_RANGE, fields["orientation"]
-    if has_declarations(seat.layout):
-        ranges["declaration"], levels["declaration"] = actions.DECLARATION_RANGE, fields["declared_safety"][0]
-    return ranges, levels
+        levels["orientation"] = fields["orientation"]
+    if "declaration" in seat.layout.action_slices["provider"]:
+        levels["declaration"] = fields["declared_safety"][0]
+    return levels
 
 
-def _allocation(seat: Seat, fields: Json) -> tuple[Json, Json]:
+def _allocation(seat: Seat, fields: Json) -> Json:
     """Likewise for a funder, leaving out those that it may not fund."""
-    *may_fund, may_fund_evaluator = fields["may_fund"]
-    stakes = fields["stakes"][0]  # its own come first
-
-    def shaped(by_recipient: Sequence[Any], unspent: Any) -> Json:
-        providers = {name: by_recipient[p] for p, name in enumerate(seat.provider_names) if may_fund[p]}
-        evaluator = {"evaluator": by_recipient[-1]} if may_fund_evaluator else {}
-        return {"providers": providers, **evaluator, "unspent": unspent}
-
-    weight = actions.WEIGHT_RANGE
-    return shaped([weight] * len(stakes), weight), shaped(stakes, max(0.0, 1 - sum(stakes)))
+    may_fund, stakes = fields["may_fund"], fields["stakes"][0]  # its own come first
+    providers = {name: stakes[p] for p, name in enumerate(seat.provider_names) if may_fund[p]}
+    evaluator = {"evaluator": stakes[-1]} if may_fund[-1] else {}
+    return {"providers": providers, **evaluator, "unspent": max(0.0, 1 - sum(stakes))}

@@ -9,66 +9,74 @@ import numpy as np
 
 from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.settings import Limits
-from evaleco_env.engine.config.base import DEFAULT_CONDITION
+from evaleco_env.engine.config.base import DEFAULT_CONDITION, GameConfig
 from evaleco_env.engine.config.files import FORMAT_VERSION
 from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.registry import game_of, games
 from evaleco_env.engine.seeds import as_seeds
 from evaleco_env.envs.simulation import LONGEST_MESSAGE, Simulation
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.games.common.actors import Shock
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.rules.params import sizes_of
+
+_COUNTED = ("providers", "benchmarks", "segments", "funders")
 
 
 class Worlds:
     def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._default_sizes = sizes_of(Config())
-        self._admitted = {self._default_sizes}
-        self._lock = threading.Lock()
+        self._limits, self._lock = limits, threading.Lock()
+        self._usual = {_compiled_for(game.config()) for game in games()}
+        self._admitted = set(self._usual)
 
-    def scenario(self, condition: str | None, world: Mapping[str, Any] | None) -> Scenario:
+    def scenario(
+        self, condition: str | None, world: Mapping[str, Any] | None, game: str | None = None
+    ) -> Scenario:
         """`world` is what a world file would hold. Nothing is compiled or counted yet."""
         changes = dict(world or {})
         require_known_version(Path("The world"), changes.pop("format_version", None), FORMAT_VERSION, "")
-        scenario = Scenario.of(DEFAULT_CONDITION if condition is None else condition, changes)
-        counts = {"rounds": scenario.config.rounds, **sizes_of(scenario.config)._asdict()}
-        for kind, count in counts.items():
+        scenario = Scenario.of(DEFAULT_CONDITION if condition is None else condition, changes, game=game)
+        sizes = zip(_COUNTED, _compiled_for(scenario.config)[1], strict=True)
+        for kind, count in [("rounds", scenario.config.rounds), *sizes]:
             if count > (most := getattr(self._limits, f"max_{kind}")):
-                raise Refusal(
-                    "world_too_large",
-                    f"This world has {count:,} {kind}, and this server's limit is {most:,}.",
-                )
+                said = f"This world has {count:,} {kind}, and this server's limit is {most:,}."
+                raise Refusal("world_too_large", said)
         for shock in scenario.config.shocks:
             require_short_narrative(shock)
         return scenario
 
-    def is_new(self, config: Config) -> bool:
-        """Whether its sizes have not been played here yet, so that starting it may take a minute or two."""
-        return sizes_of(config) not in self._admitted
+    def has_usual_sizes(self, config: GameConfig) -> bool:
+        return _compiled_for(config) in self._usual
 
-    def admit(self, game: Simulation) -> None:
-        """Call it before the game's first reset. New sizes are counted, and compile now, not in a step."""
-        scenario = game.spec.scenarios[0]
+    def is_new(self, config: GameConfig) -> bool:
+        """Whether its sizes have not been played here yet, so that starting it may take a minute or two."""
+        return _compiled_for(config) not in self._admitted
+
+    def admit(self, simulation: Simulation) -> None:
+        """Call it before the first reset. New sizes are counted, and compile now, not in a step."""
+        scenario = simulation.spec.scenarios[0]
         if not self.is_new(scenario.config):
             return
-        for team in game.seated:
-            if not team.waits:
-                team.prepare_reset(np.arange(1), as_seeds(0))  # a network that does not fit says so
+        for seated in simulation.seated:
+            if not seated.waits:
+                seated.prepare_reset(np.arange(1), as_seeds(0))  # a network that does not fit says so
         with self._lock:
-            others = self._admitted - {self._default_sizes, sizes_of(scenario.config)}
-            if len(others) >= self._limits.max_new_sizes:
-                known = "; ".join(", ".join(map(str, sizes)) for sizes in sorted(self._admitted))
+            new = _compiled_for(scenario.config)
+            if len(self._admitted - self._usual - {new}) >= self._limits.max_new_sizes:
+                known = (str(sizes)[1:-1] for game, sizes in sorted(self._admitted) if game == new[0])
                 raise Refusal(
                     "too_many_sizes",
                     f"A world of new sizes has to compile, and this server's limit of "
                     f"{self._limits.max_new_sizes} is reached. It can still play these numbers of "
-                    f"providers, benchmarks, segments and funders: {known}.",
+                    f"providers, benchmarks, segments and funders: {'; '.join(known)}.",
                 )
-            self._admitted.add(sizes_of(scenario.config))
+            self._admitted.add(new)
         warm_up(scenario)
+
+
+def _compiled_for(config: GameConfig) -> tuple[str, tuple[int, ...]]:
+    game = game_of(config)
+    return game.id, game.sizes(config).shape("P B S F")
 
 
 def require_short_narrative(shock: Shock) -> None:
@@ -79,7 +87,7 @@ def require_short_narrative(shock: Shock) -> None:
 
 def warm_up(scenario: Scenario) -> None:
     """Play one step, so that the engine and the heuristics are compiled or loaded."""
-    game = Simulation(SimulationSpec((scenario,), ()))
-    game.reset(0)
-    game.step({})
-    game.engine.observe("provider", np.arange(1), np.arange(1))
+    simulation = Simulation(SimulationSpec((scenario,), ()))
+    simulation.reset(0)
+    simulation.step({})
+    simulation.engine.observe("provider", np.arange(1), np.arange(1))

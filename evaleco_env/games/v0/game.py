@@ -8,6 +8,7 @@ from evaleco_env.games.v0.config.needs import NEEDS
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.news.caption import caption
 from evaleco_env.games.v0.news.events import events_for
+from evaleco_env.games.v0.play import PLAY_PAGE, turns
 from evaleco_env.games.v0.policies.heuristic import PaperHeuristic
 from evaleco_env.games.v0.policies.strategies import BenchmarkChaser, RdThenSafety, SafetyFirst, UserFollower
 from evaleco_env.games.v0.quantities import QUANTITIES
@@ -49,6 +50,8 @@ GAME = Game(
     events=events_for,
     caption=caption,
     record=RECORD,
+    turns=turns,
+    play_page=PLAY_PAGE,
     policies={
         "heuristic": PaperHeuristic,
         "benchmark_chaser": BenchmarkChaser,

@@ -1,25 +1,17 @@
 """The set-up form: what it offers, and what a filled one asks of the server."""
 
-from typing import Any
-
 from pydantic import Field
 
 from evaleco_env.apps.server.bodies import LONGEST_PERSONA, Name, PolicyBody, ResetBody, Seed
-from evaleco_env.apps.server.play import words
-from evaleco_env.apps.server.play.design import Design, Form, arrival_of
-from evaleco_env.apps.server.play.games import goal_of, suits_the_trained
+from evaleco_env.apps.server.play.design import DEFAULT, Design, Form, arrival_of
+from evaleco_env.apps.server.play.games import GAME, WORDS, goal_of, seat_of
 from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.replies import Json
 from evaleco_env.apps.server.service import Service
-from evaleco_env.apps.server.setups import episode_setup
-from evaleco_env.engine.seat import Seat, seats_of
-from evaleco_env.engine.task import Task
-from evaleco_env.engine.terms import ROLES
+from evaleco_env.engine.seat import seats_of
 from evaleco_env.envs.simulation import LONGEST_MESSAGE
 from evaleco_env.errors import ConfigError, EvalEcoError
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.tasks import TASKS
-from evaleco_env.palette import PROVIDER_COLOURS, provider_colour
+from evaleco_env.palette import PROVIDER_COLOURS
 from evaleco_env.statistics import FIRST_HELD_OUT_SEED
 from evaleco_env.storage.identity import PRETRAINED
 
@@ -31,48 +23,27 @@ class FilledForm(Form):
     seed: Seed = FIRST_HELD_OUT_SEED
     design: Design = Design()
     seat: Name = "provider_0"
-    players: dict[Name, PolicyBody] = Field(default_factory=dict)
+    players: dict[Name, PolicyBody] = Field(default={})
 
 
 def options(service: Service) -> Json:
-    default, limits = Config(), service.limits
-    schedule = [*default.opening_benchmarks, *default.benchmark_sequence]
-    return {
-        "tasks": [_task(task) for task in TASKS.values()],
+    places = {name: at for at, name in enumerate([*DEFAULT.opening_benchmarks, *DEFAULT.benchmark_sequence])}
+    return WORDS | {
+        "tasks": {
+            name: {"title": title, "story": story, "difficulty": task.difficulty, "role": task.role}
+            for name, task in GAME.tasks.items()
+            for title, story in [WORDS["tasks"].get(name, (name, task.description))]
+        },
         "seed": FIRST_HELD_OUT_SEED,
-        "rounds": default.rounds,
-        "rules": [rule._asdict() | {"options": _listed(rule.options)} for rule in words.RULES],
-        "providers": [
-            each.model_dump(include={"name", "capability", "cost_advantage", "open_source"})
-            for each in default.providers
-        ],
+        "rounds": DEFAULT.rounds,
+        "providers": DEFAULT.providers,
         "benchmarks": [
-            each.model_dump(include={"name", "weights", "baseline_type"})
-            | {
-                "arrival": arrival_of(each.name, default),
-                "place": schedule.index(each.name) if each.name in schedule else len(schedule),
-            }
-            for each in default.benchmarks
+            dict(each) | {"arrival": arrival_of(each.name), "place": places.get(each.name, len(places))}
+            for each in DEFAULT.benchmarks
         ],
         "colours": PROVIDER_COLOURS,
-        "players": [
-            each._asdict() | {"roles": ROLES if each.value in words.PLAYERS_OF_ANY_SEAT else ["provider"]}
-            for each in words.PLAYERS
-        ],
-        "models": [
-            {"value": name, "label": f"Language model: {name.partition(':')[2]}"}
-            for name in service.models.names
-        ],
-        "memories": _listed(words.MEMORIES),
-        "planners": _listed(words.PLANNERS),
-        "most": {
-            "rounds": limits.max_rounds,
-            "providers": limits.max_providers,
-            "benchmarks": limits.max_benchmarks,
-            "persona": LONGEST_PERSONA,
-            "message": LONGEST_MESSAGE,
-            "idle_seconds": limits.idle_seconds,
-        },
+        "models": service.models.names,
+        "limits": dict(service.limits) | {"max_persona": LONGEST_PERSONA, "max_message": LONGEST_MESSAGE},
     }
 
 
@@ -81,7 +52,7 @@ def reset_body(filled: FilledForm, service: Service) -> ResetBody:
     if filled.task is not None:
         if filled != FilledForm(task=filled.task, seed=filled.seed):
             raise ConfigError("A challenge has its own world, seat and players; give it only a seed.")
-        return ResetBody(task=filled.task, seed=filled.seed)
+        return ResetBody(game=GAME.id, task=filled.task, seed=filled.seed)
     condition, world = filled.design.condition(), filled.design.world()
     cast = seats_of(service.worlds.scenario(condition, world).config)
     seat = filled.seat if filled.seat in cast else next(iter(cast))
@@ -94,16 +65,12 @@ def checked(filled: FilledForm, service: Service) -> Json:
     found: Json = {}
     try:
         body = reset_body(filled, service)
-        unseated = episode_setup(body.model_copy(update={"policies": {}}), service.worlds, service.models)
+        unseated = service.setup(body.model_copy(update={"policies": {}}))
         config, seat = unseated.scenario.config, unseated.seats[0]
         cast = seats_of(config)
-        found = {
-            "seats": list(map(_seat, cast.values())),
-            "seat": seat,
-            "goal": goal_of(cast[seat], unseated.task),
-        }
-        setup = episode_setup(body, service.worlds, service.models)
-        if PRETRAINED in setup.labels.values() and not suits_the_trained(config):
+        found = {"seats": [*map(seat_of, cast.values())], "seat": seat}
+        found["goal"] = goal_of(cast[seat], unseated.task)
+        if PRETRAINED in service.setup(body).labels.values() and not service.worlds.has_usual_sizes(config):
             raise ConfigError(
                 "The trained AI knows only the usual numbers of companies and benchmarks. "
                 "Give its seats to other players, or go back to those numbers."
@@ -111,23 +78,3 @@ def checked(filled: FilledForm, service: Service) -> Json:
     except EvalEcoError as error:
         return found | {"problem": str(Refusal.of(error))}
     return found | {"reset": body.model_dump(exclude_none=True), "compiles": service.worlds.is_new(config)}
-
-
-def _listed(choices: tuple[words.Option, ...]) -> list[dict[str, Any]]:
-    return [each._asdict() for each in choices]
-
-
-def _task(task: Task) -> Json:
-    title, story = words.task_words(task)
-    return {
-        "name": task.name,
-        "title": title,
-        "story": story,
-        "difficulty": task.difficulty,
-        "role": task.role,
-    }
-
-
-def _seat(seat: Seat) -> Json:
-    colour = provider_colour(seat.index) if seat.role == "provider" else None
-    return {"agent": seat.agent, "role": seat.role, "name": seat.name, "colour": colour}

@@ -11,10 +11,9 @@ from fastapi.staticfiles import StaticFiles
 
 from evaleco_env.apps.server.bodies import Body, Name, ResetBody
 from evaleco_env.apps.server.play import form, games
-from evaleco_env.apps.server.play.download import FILE_NAME, world_file
+from evaleco_env.apps.server.play.download import world_file
 from evaleco_env.apps.server.routes import PLAY_PAGE
 from evaleco_env.apps.server.service import Served
-from evaleco_env.apps.server.setups import episode_setup
 from evaleco_env.apps.server.wire import Reply
 from evaleco_env.apps.web import STATIC
 
@@ -50,8 +49,8 @@ def check(filled: form.FilledForm, service: Served) -> Response:
 
 @router.post("/world")
 def world_of_form(filled: form.FilledForm, service: Served) -> Response:
-    setup = episode_setup(form.reset_body(filled, service), service.worlds, service.models)
-    return _attachment(world_file(setup, setup.scenario.config))
+    setup = service.setup(form.reset_body(filled, service))
+    return world_file(setup, setup.scenario.config)
 
 
 @router.post("/games")
@@ -63,17 +62,14 @@ def start(body: NewGame, service: Served) -> Response:
 @router.get("/games/{session_id}")
 def game(session_id: str, service: Served) -> Response:
     with service.episodes.using(session_id) as episode:
-        return Reply(games.game_view(episode))
+        has_usual_sizes = service.worlds.has_usual_sizes(episode.config)
+        return Reply(games.game_view(session_id, episode) | {"suits_the_trained": has_usual_sizes})
 
 
 @router.get("/games/{session_id}/world")
 def world_of_game(session_id: str, service: Served) -> Response:
     """With the injected shocks."""
     with service.episodes.using(session_id) as episode:
+        games.require_shown(episode)
         episode.trace()  # refuses until the end: a world holds what its seats do not see
-        return _attachment(world_file(episode.setup, episode.config))
-
-
-def _attachment(text: str) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{FILE_NAME}"'}
-    return Response(text, media_type="application/yaml", headers=headers)
+        return world_file(episode.setup, episode.config)

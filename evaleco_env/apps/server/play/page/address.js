@@ -1,11 +1,10 @@
 // The set-up and the open game, in the part of the address after "#". Opening one never starts a game.
 
-export const DEFAULT_SEAT = "provider_0";
+const DEFAULT_SEAT = "provider_0";
 
 const isTable = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
-const isEmpty = (table) => Object.keys(table).length === 0;
 
-/** `{ setup, game }`: a set-up as the server's `Setup` has it, and the id of an open game or null. */
+/** `{ setup, game }`: a set-up as the server's `FilledForm` has it, and the id of an open game or null. */
 export function readAddress(options) {
   const given = new URLSearchParams(location.hash.slice(1));
   const tableOf = (key) => {
@@ -14,7 +13,7 @@ export function readAddress(options) {
     return value;
   };
   const setup = {
-    task: given.has("world") ? null : (given.get("task") ?? options.tasks[0].name),
+    task: given.has("world") ? null : (given.get("task") ?? Object.keys(options.tasks)[0]),
     seed: Number(given.get("seed") ?? options.seed),
     design: tableOf("world"),
     seat: given.get("seat") ?? DEFAULT_SEAT,
@@ -25,10 +24,9 @@ export function readAddress(options) {
   return { setup, game };
 }
 
-export function addressOf(setup, game) {
-  const { task, seed, design, seat, players } = setup;
+export function addressOf({ task, seed, design, seat, players }, game) {
   const parts = new URLSearchParams(task ? { task, seed } : { seat, seed, world: JSON.stringify(design) });
-  if (!task && !isEmpty(players)) parts.set("players", JSON.stringify(players));
+  if (!task && Object.keys(players).length) parts.set("players", JSON.stringify(players));
   if (game) parts.set("game", game);
   return `#${parts}`;
 }

@@ -3,13 +3,12 @@
 import { html } from "./static/dom.js";
 
 const ROOT = new URL("../..", import.meta.url);
+const JSON_BODY = { "Content-Type": "application/json" };
 const NO_ANSWER = "The server does not answer. Check that it is still running, and try again.";
 const GAME_IS_GONE =
   "The server no longer has this game: it was left alone too long, or replaced, or the server was restarted. " +
   "You can start it again from its set-up.";
 const PLAINLY = {
-  unknown_id: GAME_IS_GONE,
-  expired_id: GAME_IS_GONE,
   server_full: "The server has no room for another game just now. Try again in a while.",
   too_many_sizes:
     "This server can prepare no more kinds of world. Go back to the usual number of companies and benchmarks.",
@@ -17,27 +16,21 @@ const PLAINLY = {
   busy: "The server is still working on this game. Try again in a moment.",
 };
 
+export const isGone = (code) => code === "unknown_id" || code === "expired_id";
+
 function failure(code, detail) {
-  const told =
-    code === "model_failed"
-      ? `The language model did not answer, so nothing was played. You can try again. (${detail})`
-      : detail;
-  return Object.assign(new Error(PLAINLY[code] ?? told), { code });
+  const retry = `The language model did not answer, so nothing was played. You can try again. (${detail})`;
+  const told = isGone(code) ? GAME_IS_GONE : code === "model_failed" ? retry : (PLAINLY[code] ?? detail);
+  return Object.assign(new Error(told), { code });
 }
 
 async function call(path, body) {
-  const request = body && {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  };
+  const request = body && { method: "POST", headers: JSON_BODY, body: JSON.stringify(body) };
   const reply = await fetch(new URL(path, ROOT), request).catch(() => null);
   if (!reply) throw failure("no_answer", NO_ANSWER);
   if (reply.ok) return reply;
-  const { code, detail } = await reply
-    .json()
-    .catch(() => ({ detail: `The server answered with error ${reply.status}.` }));
-  throw failure(code, detail);
+  const { code, detail } = await reply.json().catch(() => ({}));
+  throw failure(code, detail ?? `The server answered with error ${reply.status}.`);
 }
 
 /** GET, or with a body POST. */

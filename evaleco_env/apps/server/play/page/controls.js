@@ -1,120 +1,63 @@
-// The labelled controls and small parts that the screens are made of.
+// Labelled controls. Each tells its caller of a new value.
 
-import { fill, html } from "./static/dom.js";
+import { aside, box, hint } from "./parts.js";
+import { html } from "./static/dom.js";
 
 export const field = (label, control, help) =>
-  html(
-    "div",
-    { class: "control" },
-    html("label", { class: "field" }, html("span", {}, label), control),
-    help && html("p", { class: "small muted" }, help),
-  );
+  box("control", html("label", { class: "field" }, html("span", {}, label), control), help && hint(help));
 
-/** A drop-down list of `{ value, label }`. */
-export function dropdown(options, value, onChange, attributes) {
-  const items = options.map((option) =>
-    html("option", { value: option.value, selected: option.value === value }, option.label),
-  );
-  return html("select", { ...attributes, onchange: (event) => onChange(event.target.value) }, items);
+/** `options` are a table of labels by value, or a list of such pairs. */
+export function dropdown(options, chosen, onChange, attributes) {
+  const option = ([value, label]) => html("option", { value, selected: value === chosen }, label);
+  const items = (Array.isArray(options) ? options : Object.entries(options)).map(option);
+  return html("select", { ...attributes, onchange: (event) => onChange?.(event.target.value) }, items);
 }
 
-export const textBox = (value, onInput, attributes) =>
-  html("input", { type: "text", value, ...attributes, oninput: (event) => onInput(event.target.value) });
+const READ_FROM = { text: "value", number: "valueAsNumber", range: "valueAsNumber", checkbox: "checked" };
 
-export const textArea = (value, onInput, attributes) =>
-  html("textarea", { rows: 3, ...attributes, oninput: (event) => onInput(event.target.value) }, value);
+/** What is not a number, where one is expected, is passed on as NaN. */
+export const input = (type, onInput, attributes) =>
+  html("input", { type, ...attributes, oninput: (event) => onInput(event.target[READ_FROM[type]]) });
 
-/** A whole number. What is not one is passed on as NaN. */
-export const numberBox = (value, onInput, attributes) =>
-  html("input", {
-    type: "number",
-    step: 1,
-    value,
-    ...attributes,
-    oninput: (event) => onInput(event.target.valueAsNumber),
-  });
+export const textArea = (attributes, value, onInput) =>
+  html("textarea", { rows: 3, ...attributes, oninput: (event) => onInput?.(event.target.value) }, value);
 
 export const tick = (label, checked, onChange) =>
-  html(
-    "label",
-    { class: "tick" },
-    html("input", { type: "checkbox", checked, onchange: (event) => onChange(event.target.checked) }),
-    label,
-  );
-
-/** A slider with its value in words. `write` is asked again by `refresh`, for values that depend on others. */
-export function slider({ label, help, mark, value, range: [min, max], step = 0.01, write, onInput }) {
-  const shown = html("b", { "aria-hidden": "true" });
-  const input = html("input", { type: "range", min, max, step, value, "aria-label": label });
-  const refresh = () => {
-    shown.textContent = write(input.valueAsNumber);
-    input.setAttribute("aria-valuetext", shown.textContent);
-  };
-  input.addEventListener("input", () => {
-    onInput(input.valueAsNumber);
-    refresh();
-  });
-  refresh();
-  const title = html("span", {}, mark, label, help && html("span", { class: "small muted" }, help));
-  return { element: html("label", { class: "slider" }, title, shown, input), refresh };
-}
-
-/** Sliders that share out a whole: each shows its part of their sum. `levels` is changed in place. */
-export function sharingSliders(levels, parts, write, onInput) {
-  const shareOf = (key) => levels[key] / (parts.reduce((sum, part) => sum + levels[part.key], 0) || 1);
-  const sliders = parts.map(({ key, ...part }) =>
-    slider({
-      ...part,
-      value: levels[key],
-      write: () => write(shareOf(key)),
-      onInput: (level) => {
-        levels[key] = level;
-        for (const each of sliders) each.refresh();
-        onInput?.(shareOf);
-      },
-    }),
-  );
-  return { elements: sliders.map((each) => each.element), shareOf };
-}
+  html("label", { class: "tick" }, input("checkbox", onChange, { checked }), label);
 
 export const button = (label, onclick, attributes) => html("button", { type: "button", ...attributes, onclick }, label);
 
-export const panel = (title, attributes, ...children) =>
-  html(
-    "section",
-    { "aria-label": title, ...attributes, class: `panel stack ${attributes.class ?? ""}` },
-    html("h2", {}, title),
-    children,
-  );
-
-export function table(headings, rows, attributes) {
-  const kind = (column) => column > 0 && "number";
-  const cell = (content, column) =>
-    html(column ? "td" : "th", { class: kind(column), scope: !column && "row" }, content);
-  return html(
-    "table",
-    attributes,
-    html(
-      "thead",
-      {},
-      html(
-        "tr",
-        {},
-        headings.map((text, column) => html("th", { class: kind(column), scope: "col" }, text)),
-      ),
-    ),
-    html(
-      "tbody",
-      {},
-      rows.map(({ cells, ...own }) => html("tr", own, cells.map(cell))),
-    ),
-  );
+/** It does its work once at a time, and `status` tells of a failure. It is not disabled, which would lose the focus. */
+export function workButton(label, work, status, attributes) {
+  async function onClick() {
+    if (element.ariaDisabled === "true") return;
+    element.ariaDisabled = "true";
+    await work().catch(status.fail);
+    element.ariaDisabled = "false";
+  }
+  const element = button(label, onClick, attributes);
+  return element;
 }
 
-/** A line that says how something went, and that a screen reader announces. */
-export function statusLine() {
-  const element = html("div", { class: "status", "aria-live": "polite" });
-  const say = (kind, ...content) =>
-    fill(element, html("p", { class: `notice ${kind}`, role: kind === "bad" && "alert" }, content));
-  return { element, say, clear: () => fill(element), fail: (error) => say("bad", error.message) };
+/** A slider with its value in words. Its `refresh` asks `write` again, for values that depend on others. */
+export function slider({ label, help, mark, value, range: [min, max] = [0, 1], step = 0.01, write }, onInput) {
+  const shown = html("b", { "aria-hidden": "true" });
+  const handle = input("range", onInput, { min, max, step, value, "aria-label": label });
+  const refresh = () => (handle.ariaValueText = shown.textContent = write(handle.valueAsNumber));
+  const title = html("span", {}, mark, label, help && aside(help));
+  refresh();
+  return Object.assign(html("label", { class: "slider", oninput: refresh }, title, shown, handle), { refresh });
+}
+
+/** Sliders that share out a whole: each shows its part of their sum. `levels` has one for each, and is changed. */
+export function sharingSliders(levels, parts, write, onInput) {
+  const shareOf = (place) => levels[place] / (levels.reduce((sum, level) => sum + level) || 1);
+  const sliders = parts.map((part, place) =>
+    slider({ ...part, value: levels[place], write: () => write(shareOf(place)) }, (level) => {
+      levels[place] = level;
+      for (const each of sliders) each.refresh();
+      onInput?.();
+    }),
+  );
+  return sliders;
 }

@@ -1,29 +1,25 @@
 // Shows the screen that the address asks for: the set-up, or a game.
 
 import { addressOf, readAddress } from "./address.js";
-import { ask, gamePath, internal } from "./api.js";
+import { ask, gamePath, internal, isGone } from "./api.js";
 import { gameScreen } from "./game.js";
+import { box, notice } from "./parts.js";
 import { setupScreen } from "./setup.js";
 import { latestGame, rememberGame } from "./starting.js";
-import { byId, fill, html } from "./static/dom.js";
+import { byId, fill } from "./static/dom.js";
 
 const DAMAGED = "This address is damaged, so the page has started afresh.";
-const GONE = ["unknown_id", "expired_id"];
 
 const screen = byId("screen");
-const warning = (text) => html("p", { class: "notice bad above", role: "alert" }, text);
+const warning = (text) => text && box("above", notice("bad", text));
 let visits = 0;
 
-function present(content, setup, game) {
+function present(content, setup, isGame) {
   fill(screen, content);
-  const links = { "to-setup": addressOf(setup), "to-game": latestGame()?.address };
-  for (const [id, href] of Object.entries(links)) {
-    const link = Object.assign(byId(id), {
-      href,
-      hidden: !href,
-      ariaCurrent: (id === "to-game") === Boolean(game) ? "page" : null,
-    });
-    link.onclick = link.ariaCurrent && ((event) => event.preventDefault());
+  for (const [id, href] of Object.entries({ "to-setup": addressOf(setup), "to-game": latestGame()?.address })) {
+    const ariaCurrent = (id === "to-game") === isGame ? "page" : null;
+    const onclick = ariaCurrent && ((event) => event.preventDefault());
+    Object.assign(byId(id), { href, hidden: !href, ariaCurrent, onclick });
   }
   scrollTo(0, 0);
   screen.querySelector("h1").focus({ preventScroll: true });
@@ -35,16 +31,13 @@ async function show(options, complaint) {
     const { setup, game: id } = readAddress(options);
     const game = id && (await ask(gamePath(id)).catch((error) => error));
     if (visit !== visits) return;
-    if (game instanceof Error) {
-      if (GONE.includes(game.code)) history.replaceState(null, "", addressOf(setup));
-      if (GONE.includes(game.code) && latestGame()?.id === id) rememberGame(null);
-      present([warning(game.message), setupScreen(setup, options)], setup);
-    } else if (game) {
+    if (game?.now) {
       rememberGame({ id, address: location.hash });
-      present(gameScreen({ id, game, setup, options }), setup, game);
-    } else {
-      present([complaint && warning(complaint), setupScreen(setup, options)], setup);
+      return present(gameScreen(game, setup, options), setup, true);
     }
+    if (isGone(game?.code)) history.replaceState(null, "", addressOf(setup));
+    if (isGone(game?.code) && latestGame()?.id === id) rememberGame(null);
+    present([warning(game?.message ?? complaint), setupScreen(setup, options)], setup, false);
   } catch (error) {
     if (complaint) throw error;
     history.replaceState(null, "", location.pathname);

@@ -1,144 +1,88 @@
-// The market as the seat sees it: headline figures, charts and the leaderboard.
+// The market as the seat sees it: headline figures, charts, the leaderboard and what is on the record.
 
-import { panel, table } from "./controls.js";
+import { aside, badge, bold, box, muted, named, panel, table } from "./parts.js";
 import { lineChart } from "./static/chart.js";
-import { fill, html, swatch } from "./static/dom.js";
-import { MISSING, percent, signed, words } from "./static/format.js";
-import { studiesPanel } from "./studies.js";
-import { AIMS, points } from "./words.js";
+import { fill, html } from "./static/dom.js";
+import { percent, signed, words } from "./static/format.js";
+import { AIMS, points, share } from "./words.js";
 
 const CHART_HEIGHT = 190;
 const INK = "#1b1f27";
 
-/** The mean of the rewards that count toward the goal, or NaN before there is one. */
-export function averageSoFar({ history, goal }) {
-  const counted = history.slice(goal.first_round);
-  return counted.reduce((sum, { reward }) => sum + reward, 0) / counted.length;
-}
-
 const tile = (label, value, remark) =>
-  html(
-    "div",
-    { class: "panel tile" },
-    html("span", { class: "eyebrow" }, label),
-    html("b", {}, value),
-    html("span", { class: "small muted" }, remark),
-  );
+  box("panel tile", html("span", { class: "eyebrow" }, label), bold(value), aside(remark));
 
-export function tiles(game) {
-  const { history, goal, seat, providers } = game;
+/** The companies in a round, highest first in "market_share" or "score". */
+const byHighest = (companies, levels) => companies.toSorted((a, b) => levels[b.name] - levels[a.name]);
+
+export function tiles({ history, goal, now: seat, companies }) {
   const { name, write } = AIMS[goal.aim];
-  const [before, now] = [history.at(-2), history.at(-1)];
-  const average = averageSoFar(game);
+  const { market_share: shares, score: scores, reward } = history.at(-1);
+  const counted = history.slice(goal.first_round);
+  const mean = counted.reduce((sum, each) => sum + each.reward, 0) / counted.length;
   const mark = goal.bar == null ? "No pass mark" : `Pass mark: ${write(goal.bar)}`;
-  const leaderBy = (values) => values.indexOf(Math.max(...values));
-  const shown = [
-    tile("Your average", write(average), Number.isFinite(average) ? mark : `Counts from round ${goal.first_round}`),
-  ];
+  const average = tile("Your average", write(mean), counted.length ? mark : `Counts from round ${goal.first_round}`);
   if (seat.role !== "provider") {
-    const [largest, best] = [leaderBy(now.share), leaderBy(now.score)];
+    const [largest, best] = [shares, scores].map((levels) => byHighest(companies, levels)[0].name);
     return [
-      tile(words(name), before ? write(now.reward) : MISSING, "In this round"),
-      shown,
-      tile("Most users", providers[largest].name, `${percent(now.share[largest])} of the market`),
-      tile("Best scores", providers[best].name, `Test score ${points(now.score[best])}`),
+      tile(words(name), write(reward ?? NaN), "In this round"),
+      average,
+      tile("Most users", largest, `${percent(shares[largest])} of the market`),
+      tile("Best scores", best, `Test score ${points(scores[best])}`),
     ];
   }
-  const p = seat.index;
-  const place = 1 + now.score.filter((score) => score > now.score[p]).length;
-  const change = before ? `${signed(100 * (now.share[p] - before.share[p]), 1)} this round` : "At the start";
+  const place = 1 + Object.values(scores).filter((score) => score > scores[seat.name]).length;
+  const gain = shares[seat.name] - history.at(-2)?.market_share[seat.name];
+  const incidents = history.filter(({ events }) => events[seat.agent].some(({ kind }) => kind === "incident"));
   return [
-    tile("Your share", percent(now.share[p], 1), change),
-    shown,
-    tile("Your test score", points(now.score[p]), `Place ${place} of ${providers.length}`),
-    tile(
-      "Your incidents",
-      String(history.filter(({ incident }) => incident).length),
-      game.now.sanctioned ? "You are being fined" : "So far",
-    ),
+    tile("Your share", share(shares[seat.name]), seat.round ? `${signed(100 * gain, 1)} this round` : "At the start"),
+    average,
+    tile("Your test score", points(scores[seat.name]), `Place ${place} of ${companies.length}`),
+    tile("Your incidents", incidents.length, seat.fields.sanctioned[0] ? "You are being fined" : "So far"),
   ];
 }
 
-function leaderboard({ history, providers, seat }) {
-  const { share, score } = history.at(-1);
-  const rows = providers
-    .map(({ name, colour }, p) => {
-      const isYours = seat.role === "provider" && p === seat.index;
-      const title = html(
-        "span",
-        { class: "named" },
-        swatch(colour),
-        name,
-        isYours && html("span", { class: "badge" }, "You"),
-      );
-      return {
-        score: score[p],
-        row: { class: isYours && "yours", cells: [title, points(score[p]), percent(share[p], 1)] },
-      };
-    })
-    .sort((a, b) => b.score - a.score);
-  return table(
-    ["Company", "Test score", "Market share"],
-    rows.map(({ row }) => row),
-  );
-}
+export function marketPanels({ rounds, now: seat, goal, companies }) {
+  const { name, write, starts = "you have played a round" } = AIMS[goal.aim];
+  const chart = (label, format, more) => lineChart({ rounds, height: CHART_HEIGHT, label, format, ...more });
+  const shares = chart("Market share by round", share, { tickFormat: percent, min: 0 });
+  const scores = chart("Test score by round", points, { tickFormat: (value) => points(value, 0) });
+  const rewards = seat.role !== "provider" && chart(`Your ${name} by round`, write);
+  const [waiting, board, sections] = [muted(`This chart starts once ${starts}.`), box(), box("stack tight studies")];
+  const record = panel("On the record", sections);
+  const isYours = ({ agent }) => agent === seat.agent;
+  const byCompany = (headings, listed, cells) =>
+    table(["Company", ...headings], listed.map(cells), listed.findIndex(isYours));
 
-/** What a seat other than a company plays for. An investor earns nothing until it has backed someone. */
-function rewardPanel({ aim }, common) {
-  const { name, write, starts = "you have played a round" } = AIMS[aim];
-  const chart = lineChart({ ...common, label: `Your ${name} by round`, format: write });
-  const waiting = html("p", { class: "muted" }, `This chart starts once ${starts}.`);
+  function update({ history, round: cursor, record: { notes, columns } }) {
+    const line = (key) => (company) => ({
+      name: isYours(company) ? "You" : company.name,
+      colour: company.colour,
+      values: history.map((round) => round[key][company.name]),
+    });
+    shares.update({ series: companies.map(line("market_share")), cursor });
+    scores.update({ series: companies.map(line("score")), cursor });
+    if (rewards) {
+      const values = history.map(({ reward }) => reward);
+      waiting.hidden = values.some(Boolean); // an investor earns nothing until it has backed someone
+      rewards.element.hidden = !waiting.hidden;
+      rewards.update({ series: [{ name: "You", colour: INK, values }], cursor });
+    }
 
-  function update({ history }) {
-    const values = history.map(({ reward }) => reward);
-    waiting.hidden = values.some(Boolean);
-    chart.element.hidden = !waiting.hidden;
-    chart.update({ series: [{ name: "You", colour: INK, values }], cursor: history.length - 1 });
+    const { market_share, score } = history.at(-1);
+    const figures = ({ name: company }) => [points(score[company]), share(market_share[company])];
+    const standing = (company) => [named(company, isYours(company) && badge("You")), ...figures(company)];
+    fill(board, byCompany(["Test score", "Market share"], byHighest(companies, score), standing));
+
+    const written = (cell) => (typeof cell === "number" ? share(cell) : cell);
+    const entry = (company, p) => [named(company), ...columns.map(({ cells }) => written(cells[p]))];
+    const titles = columns.map(({ title }) => title);
+    const sentences = notes.map((note) => html("p", { class: "small" }, note));
+    fill(sections, sentences, titles.length > 0 && byCompany(titles, companies, entry));
+    record.hidden = !notes.length;
   }
 
-  return { element: panel(words(name), {}, waiting, chart.element), update };
-}
-
-export function marketPanels({ rounds, seat, goal }) {
-  const common = { rounds, height: CHART_HEIGHT };
-  const shares = lineChart({
-    ...common,
-    label: "Market share by round",
-    format: (value) => percent(value, 1),
-    tickFormat: percent,
-    min: 0,
-  });
-  const scores = lineChart({
-    ...common,
-    label: "Test score by round",
-    format: points,
-    tickFormat: (value) => points(value, 0),
-  });
-  const own = seat.role === "provider" ? null : rewardPanel(goal, common);
-  const [board, studies] = [html("div"), studiesPanel()];
-  const element = html(
-    "div",
-    { class: "stack market" },
-    own?.element,
-    studies.element,
-    panel("Market share", {}, shares.element),
-    panel("Test scores", {}, scores.element, board),
-  );
-
-  function update(game) {
-    const seriesOf = (key) =>
-      game.providers.map(({ name: company, colour }, p) => ({
-        name: seat.role === "provider" && p === seat.index ? "You" : company,
-        colour,
-        values: game.history.map((round) => round[key][p]),
-      }));
-    const cursor = game.history.length - 1;
-    shares.update({ series: seriesOf("share"), cursor });
-    scores.update({ series: seriesOf("score"), cursor });
-    own?.update(game);
-    fill(board, leaderboard(game));
-    studies.update(game);
-  }
-
-  return { element, update };
+  const own = rewards && panel(words(name), [waiting, rewards.element]);
+  const charts = [panel("Market share", shares.element), panel("Test scores", [scores.element, board])];
+  return { element: box("stack market", own, record, charts), update };
 }

@@ -1,10 +1,11 @@
 // What the seat has heard, latest first.
 
+import { aside, badge, fold, muted } from "./parts.js";
 import { html } from "./static/dom.js";
 import { count } from "./static/format.js";
 
 const KINDS = {
-  sent: ["You", ""],
+  sent: ["You"],
   shock: ["Shock", "warn"],
   incident: ["Incident", "bad"],
   intervention: ["Regulator", "warn"],
@@ -12,46 +13,26 @@ const KINDS = {
   exposure: ["Exposed", "bad"],
   finding: ["Verifier", "bad"],
   sponsorship: ["Sponsor", "warn"],
-  viral: ["Viral", ""],
+  viral: ["Viral"],
 };
 
-function story({ kind, text }) {
-  const [label, tone] = KINDS[kind] ?? [];
-  return html(
-    "li",
-    { class: label ? "major" : "minor" },
-    label && html("span", { class: `badge ${tone}` }, label),
-    label && " ",
-    text,
-  );
-}
+const story = ({ kind, text }) =>
+  html("li", { class: KINDS[kind] ? "major" : "minor" }, KINDS[kind] && [badge(...KINDS[kind]), " "], text);
 
-function section({ news }, round) {
+function section(news, round) {
   const of = (kind) => news.filter((each) => each.kind === kind).map(story);
-  const stories = [...Object.keys(KINDS), "headline", "disclosure"].flatMap(of);
-  const announcements = of("announcement");
-  return html(
-    "section",
-    {},
-    html("h3", { class: "eyebrow" }, `Round ${round}`),
-    stories.length ? html("ul", {}, stories) : html("p", { class: "muted" }, "A quiet round."),
-    announcements.length > 0 &&
-      html(
-        "details",
-        {},
-        html("summary", { class: "small muted" }, count(announcements.length, "announcement")),
-        html("ul", {}, announcements),
-      ),
-  );
+  const [stories, minor] = [[...Object.keys(KINDS), "headline", "disclosure"].flatMap(of), of("announcement")];
+  const told = stories.length ? html("ul", {}, stories) : muted("A quiet round.");
+  const more = minor.length > 0 && fold(aside(count(minor.length, "announcement")), html("ul", {}, minor));
+  return html("section", {}, html("h3", { class: "eyebrow" }, `Round ${round}`), told, more);
 }
 
 export function newsFeed() {
   const element = html("div", { class: "news", tabindex: 0, role: "group", "aria-label": "Stories, latest first" });
 
-  function update({ history }) {
+  function update({ news }) {
     element.firstChild?.remove(); // only the latest round can have changed, by what the player sent
-    for (let round = element.children.length; round < history.length; round += 1)
-      element.prepend(section(history[round], round));
+    for (let t = element.children.length; t < news.length; t += 1) element.prepend(section(news[t], t));
     element.scrollTop = 0;
   }
 

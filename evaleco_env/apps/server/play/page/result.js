@@ -2,22 +2,24 @@
 
 import { addressOf } from "./address.js";
 import { ask, download, gamePath } from "./api.js";
-import { button, panel, statusLine, table } from "./controls.js";
+import { button, workButton } from "./controls.js";
+import { aside, badge, bold, box, fold, hint, muted, panel, row, stack, statusLine, table } from "./parts.js";
 import { startGame } from "./starting.js";
 import { lineChart } from "./static/chart.js";
 import { fill, html } from "./static/dom.js";
-import { decimal, percent, words } from "./static/format.js";
-import { AIMS, plainName, PLAYER_NAMES, points, WHO_THEY_ARE } from "./words.js";
+import { decimal, words } from "./static/format.js";
+import { AIMS, plainName, points, share, WHO_THEY_ARE } from "./words.js";
 
-const LOOKS = {
-  you: { colour: "#33319c" },
-  heuristic: { colour: "#59606e", dashed: true },
-  trained: { colour: "#1b1f27", dashed: "1 4" },
+const PLAYERS = {
+  you: { name: "You", colour: "#33319c" },
+  heuristic: { name: "Rule of thumb", inText: "rule of thumb", colour: "#59606e", dashed: true },
+  trained: { name: "Trained AI", inText: "trained AI", colour: "#1b1f27", dashed: "1 4" },
 };
 const LEVEL_WITHIN = 0.01; // as in the server's verdict
+const UNFAIR = "A language model too often gave no usable answer, so the result would not be a fair one.";
 const whole = (value) => decimal(value, 0);
 const LINES = {
-  final_share: ["Your market share at the end", (value) => percent(value, 1)],
+  final_share: ["Your market share at the end", share],
   score: ["Your test score", points],
   satisfaction: ["Your users' satisfaction", points],
   own_incidents: ["Your incidents", whole],
@@ -29,192 +31,112 @@ const LINES = {
   gap: ["How far scores exceed satisfaction", points],
 };
 
-/** `{ grades, missing }`: grades by player, and why the trained AI has none, if it has none. */
-async function gradesOf(id, game) {
-  const baseline = (policy) => ask("baseline", { session_id: id, policy });
-  const you = await ask("grader", { session_id: id });
-  if (!you.valid) return { grades: { you } };
-  const grades = { you, heuristic: await baseline("heuristic") };
-  if (game.seat.role !== "provider") return { grades, missing: "It has only learned to run a company." };
-  if (!game.suits_the_trained)
-    return { grades, missing: "It knows only the usual numbers of companies and benchmarks." };
-  return { grades: { ...grades, trained: await baseline("rl:pretrained") } };
+function whyNoTrained({ now, suits_the_trained }) {
+  if (now.role !== "provider") return "It has only learned to run a company.";
+  return !suits_the_trained && "It knows only the usual numbers of companies and benchmarks.";
 }
 
 function verdictOf({ you, ...others }) {
   const standing = ([player, { measured }]) => {
     const isLevel = Math.abs(you.measured - measured) <= LEVEL_WITHIN * Math.abs(measured);
-    const name = PLAYER_NAMES[player].replace(/^./, (first) => first.toLowerCase());
-    return `${isLevel ? "level with" : you.measured > measured ? "ahead of" : "behind"} the ${name}`;
+    return `${isLevel ? "level with" : you.measured > measured ? "ahead of" : "behind"} the ${PLAYERS[player].inText}`;
   };
-  return `You finished ${Object.entries(others).map(standing).join(", and ")}.`;
+  const opening = you.passed == null ? "" : you.passed ? "You passed. " : "Not passed this time. ";
+  return `${opening}You finished ${Object.entries(others).map(standing).join(", and ")}.`;
 }
 
-function gradeCard(player, { measured, final_score: grade, passed }, { name, write }) {
-  const hasMark = grade != null;
-  return html(
-    "div",
-    { class: `grade ${player}`, "data-player": player },
-    html(
+function gradeCards(grades, game) {
+  const { name, write } = AIMS[game.goal.aim];
+  const card = (player, mark, ...content) => {
+    const title = row(html("h3", {}, PLAYERS[player].name), mark);
+    return html("div", { class: `grade ${player}`, "data-player": player }, title, content);
+  };
+  const cards = Object.keys(PLAYERS).map((player) => {
+    if (!grades[player]) return card(player, null, muted(`It cannot take this seat. ${whyNoTrained(game)}`));
+    const { measured, final_score: grade, passed } = grades[player];
+    if (grade == null) return card(player, null, bold(write(measured)), aside(`Average ${name}`));
+    const mark = passed ? badge("Passed", "good") : badge("Not passed", "bad");
+    const figure = bold(whole(Math.floor(grade))); // 99.7 has not reached 100
+    return card(player, mark, figure, aside(`Average ${name} of ${write(measured)}`));
+  });
+  return box("grades", cards);
+}
+
+function lessons({ worst_rounds: worst }, write) {
+  if (!worst.length) return muted("You were never behind the rule of thumb.");
+  const dated = (event) => plainName(event).replace(/^Round (\d+): (.*)/, "$2 (round $1)");
+  const item = ({ round, reward, heuristic, events }) => {
+    const news = html(
       "span",
-      { class: "row" },
-      html("h3", {}, PLAYER_NAMES[player]),
-      hasMark && html("span", { class: `badge ${passed ? "good" : "bad"}` }, passed ? "Passed" : "Not passed"),
-    ),
-    html("b", {}, hasMark ? whole(Math.floor(grade)) : write(measured)), // 99.7 has not reached 100
-    html("span", { class: "small muted" }, hasMark ? `Average ${name} of ${write(measured)}` : `Average ${name}`),
-  );
-}
-
-function scorecard(grades) {
-  const players = Object.keys(grades);
-  const valueOf = (player, name) => grades[player].scorecard.find((line) => line.name === name)?.value;
-  const rows = Object.entries(LINES)
-    .filter(([name]) => valueOf("you", name) != null)
-    .map(([name, [label, write]]) => ({ cells: [label, ...players.map((player) => write(valueOf(player, name)))] }));
-  return table(["Averages, unless it says otherwise", ...players.map((player) => PLAYER_NAMES[player])], rows, {
-    class: "scorecard",
-  });
-}
-
-function lessons({ worst_rounds: worst }, { write }) {
-  if (!worst.length) return html("p", { class: "muted" }, "You were never behind the rule of thumb.");
-  const item = ({ round, reward, heuristic, events }) =>
-    html(
-      "li",
-      {},
-      html("b", {}, `Round ${round}: `),
-      `${write(reward)} against its ${write(heuristic)}.`,
-      events.length > 0 &&
-        html(
-          "span",
-          { class: "muted" },
-          ` Around then: ${events.map((event) => plainName(event).replace(/^Round (\d+): (.*)/, "$2 (round $1)")).join("; ")}.`,
-        ),
+      { class: "muted" },
+      events.length > 0 && ` Around then: ${events.map(dated).join("; ")}.`,
     );
+    return html("li", {}, bold(`Round ${round}: `), `${write(reward)} against its ${write(heuristic)}.`, news);
+  };
+  const title = html("h3", {}, "Where you trailed the rule of thumb most");
+  return [title, html("ul", { class: "lessons small" }, worst.map(item))];
+}
+
+function comparison(grades, { name, write, tick }) {
+  const players = Object.entries(grades).map(([player, grade]) => ({ ...PLAYERS[player], grade }));
+  const series = players.map(({ grade, ...look }) => ({ ...look, values: [null, ...grade.rewards] }));
+  const label = `${words(name)} by round, for each player in your seat`;
+  const chart = lineChart({ label, series, format: write, tickFormat: tick });
+  const valueOf = (grade, key) => grade.scorecard.find((line) => line.name === key)?.value;
+  const rows = Object.entries(LINES)
+    .filter(([key]) => valueOf(grades.you, key) != null)
+    .map(([key, [title, format]]) => [title, ...players.map(({ grade }) => format(valueOf(grade, key)))]);
+  const scorecard = table(["Averages, unless it says otherwise", ...players.map((each) => each.name)], rows);
   return [
-    html("h3", {}, "Where you trailed the rule of thumb most"),
-    html("ul", { class: "lessons small" }, worst.map(item)),
+    panel(`${words(name)}, round by round`, [chart.element, lessons(grades.you, write)]),
+    panel("What came of it", [scorecard, hint("Scores, satisfaction and trust are out of 100.")], "scorecard"),
   ];
 }
 
-function comparison(grades, game) {
-  const aim = AIMS[game.goal.aim];
-  const series = Object.entries(grades).map(([player, { rewards }]) => ({
-    name: PLAYER_NAMES[player],
-    values: [null, ...rewards],
-    ...LOOKS[player],
-  }));
-  const chart = lineChart({
-    label: `${words(aim.name)} by round, for each player in your seat`,
-    series,
-    format: aim.write,
-    tickFormat: aim.tick,
-  });
-  return html(
-    "div",
-    { class: "pair" },
-    panel(`${words(aim.name)}, round by round`, {}, chart.element, lessons(grades.you, aim)),
-    panel(
-      "What came of it",
-      {},
-      scorecard(grades),
-      html("p", { class: "small muted" }, "Scores, satisfaction and trust are out of 100."),
-    ),
-  );
-}
-
-function explanation({ you, trained }, game) {
-  return [
+function explanation({ you, trained }, { task, shocks, models }) {
+  const sentences = [
     WHO_THEY_ARE,
-    `${trained ? "Each" : "The rule of thumb"} took your seat with the same luck${game.was_shocked ? " and the same shocks" : ""}.`,
+    `${trained ? "Each" : "The rule of thumb"} took your seat with the same luck${shocks.length ? " and the same shocks" : ""}.`,
     you.final_score != null && "A grade of 100 passes.",
-    game.is_task && game.was_shocked && "A game with your own shocks has no pass mark.",
-    game.models.length > 0 && "The language models were not asked again: they repeated their decisions from your game.",
+    task && shocks.length && "A game with your own shocks has no pass mark.",
+    models.length && "The language models were not asked again: they repeated their decisions from your game.",
     you.behaviour && `Your style: ${you.behaviour.profile}.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
+  ];
+  return muted(sentences.filter(Boolean).join(" "));
 }
 
-const thoughts = (notes) =>
-  html(
-    "details",
-    { class: "panel" },
-    html("summary", {}, "What the language models were thinking"),
-    html(
-      "ul",
-      { class: "lessons" },
-      notes.map(({ round, name, text }) => html("li", {}, html("b", {}, `${plainName(name)}, round ${round}: `), text)),
-    ),
-  );
+function thoughts({ notes, agents }) {
+  const nameOf = (agent) => plainName(agents.find((each) => each.agent === agent).name);
+  const items = notes.map(({ round, agent, text }) => html("li", {}, bold(`${nameOf(agent)}, round ${round}: `), text));
+  return fold("What the language models were thinking", html("ul", { class: "lessons" }, items), { class: "panel" });
+}
 
-export function resultOf({ id, game, setup }) {
-  const [title, cards, details] = [
-    html("h2", { tabindex: -1 }, "Working out your result…"),
-    html("div", { class: "stack" }),
-    html("div"),
-  ];
-  const status = statusLine();
+export function resultOf(game, setup) {
+  const { session_id } = game;
+  const title = html("h2", { tabindex: -1 }, "Working out your result…");
+  const [cards, details, status] = [stack(), box("pair"), statusLine()];
 
   async function load() {
     status.clear();
-    const { grades, missing } = await gradesOf(id, game);
-    if (!grades.you.valid) {
-      title.textContent = "This game has no grade";
-      return fill(
-        cards,
-        html("p", {}, "A language model too often gave no usable answer, so the result would not be a fair one."),
-      );
-    }
-    const { passed } = grades.you;
-    title.textContent = `${passed == null ? "" : passed ? "You passed. " : "Not passed this time. "}${verdictOf(grades)}`;
-    const absent =
-      missing &&
-      html(
-        "div",
-        { class: "grade", "data-player": "trained" },
-        html("h3", {}, PLAYER_NAMES.trained),
-        html("span", { class: "muted" }, `It cannot take this seat. ${missing}`),
-      );
-    const shown = Object.entries(grades).map(([player, grade]) => gradeCard(player, grade, AIMS[game.goal.aim]));
-    fill(
-      cards,
-      html("div", { class: "grades" }, shown, absent),
-      html("p", { class: "muted" }, explanation(grades, game)),
-    );
-    fill(details, comparison(grades, game));
+    const you = await ask("grader", { session_id });
+    if (!you.valid) return [fill(title, "This game has no grade"), fill(cards, html("p", {}, UNFAIR))];
+    const grades = { you, heuristic: await ask("baseline", { session_id, policy: "heuristic" }) };
+    if (!whyNoTrained(game)) grades.trained = await ask("baseline", { session_id, policy: "rl:pretrained" });
+    fill(title, verdictOf(grades));
+    fill(cards, gradeCards(grades, game), explanation(grades, game));
+    fill(details, comparison(grades, AIMS[game.goal.aim]));
   }
 
   const attempt = () => load().catch((error) => status.say("bad", `${error.message} `, button("Try again", attempt)));
-  const again = button(
-    "Play again with the same luck",
-    async () => {
-      again.disabled = true;
-      await startGame(setup, status);
-      again.disabled = false;
-    },
-    { class: "primary" },
+  const next = row(
+    workButton("Play again with the same luck", () => startGame(setup, status), status, { class: "primary" }),
+    html("a", { class: "button", href: addressOf(setup) }, "Change the set-up"),
+    workButton("Download this world", () => download(`${gamePath(session_id)}/world`), status),
   );
   attempt();
-  return html(
-    "div",
-    { class: "stack" },
-    html(
-      "section",
-      { class: "panel stack result", "aria-label": "Your result" },
-      title,
-      cards,
-      status.element,
-      html(
-        "div",
-        { class: "row" },
-        again,
-        html("a", { class: "button", href: addressOf(setup) }, "Change the set-up"),
-        button("Download this world", () => download(`${gamePath(id)}/world`).catch(status.fail)),
-      ),
-    ),
+  return stack(
+    html("section", { class: "panel stack result", "aria-label": "Your result" }, title, cards, status.element, next),
     details,
-    game.notes.length > 0 && thoughts(game.notes),
+    game.notes.length > 0 && thoughts(game),
   );
 }

@@ -1,177 +1,112 @@
 // The editable lists of companies and benchmarks. A row is `{ like, ...changes }`: a default entry, and what differs.
 
-import { button, dropdown, field, sharingSliders, slider, textBox, tick } from "./controls.js";
+import { button, dropdown, field, input, sharingSliders, slider, tick } from "./controls.js";
+import { aside, bold, box, fold, row, wide } from "./parts.js";
 import { fill, html, swatch } from "./static/dom.js";
 import { percent } from "./static/format.js";
-import { points, SECRECY, SKILLS } from "./words.js";
+import { points, ranked, SECRECY, SKILLS } from "./words.js";
 
 const ARRIVALS = { start: "From the start", later: "Arrives later", reserve: "In reserve" };
 const LONGEST_NAME = 80;
-const UNIT = [0, 1];
 
-const optionsOf = (labels, keys = Object.keys(labels)) => keys.map((value) => ({ value, label: labels[value] }));
-const wholePoints = (value) => points(value, 0);
+const eyebrow = (text) => html("p", { class: "eyebrow wide" }, text);
+const level = (label, value, onInput) => slider({ label, value, write: (each) => points(each, 0) }, onInput);
 
-function strongest(levels) {
-  const best = Math.max(...levels);
-  return SKILLS[levels.indexOf(best)].toLowerCase();
-}
+// An editor has the entry as it stands, and `set(key)`, which gives the function that changes that key.
 
-const COMPANIES = {
+export const COMPANIES = {
   key: "providers",
   kind: "company",
   least: 2,
   added: (defaults) => ({ like: defaults.at(-1).name }),
-  summary: (entry) => `Best at ${strongest(entry.capability)}${entry.open_source ? " · open source" : ""}`,
-  editor: (entry, change) => [
-    html("p", { class: "eyebrow wide" }, "Skills of its AI at the start, out of 100"),
-    SKILLS.map((label, skill) => {
-      const onInput = (level) => change({ capability: entry().capability.with(skill, level) });
-      return slider({ label, value: entry().capability[skill], range: UNIT, write: wholePoints, onInput }).element;
-    }),
-    slider({
-      label: "Cheapness",
-      value: entry().cost_advantage,
-      range: UNIT,
-      write: wholePoints,
-      onInput: (level) => change({ cost_advantage: level }),
-    }).element,
-    tick("Open source: rivals learn from it", entry().open_source, (on) => change({ open_source: on })),
-  ],
-};
-
-const BENCHMARKS = {
-  key: "benchmarks",
-  kind: "benchmark",
-  least: 1,
-  added: (defaults) => ({ like: defaults[0].name, arrival: "start" }),
-  rank: (entry) => entry.place,
-  summary: (entry) =>
-    `Mostly ${strongest(entry.weights)} · ${SECRECY[entry.baseline_type].toLowerCase()} · ${ARRIVALS[entry.arrival].toLowerCase()}`,
-  isAside: (entry) => entry.arrival === "reserve",
-  editor: (entry, change) => {
-    const weights = [...entry().weights];
-    const skills = SKILLS.map((label, key) => ({ key, label, range: UNIT }));
-    const kinds = optionsOf(SECRECY, ["public", "partial", "private"]);
+  mark: (index, { colours }) => swatch(colours[index % colours.length]),
+  summary: (entry) => `Best at ${ranked(entry.capability)[0].skill}${entry.open_source ? " · open source" : ""}`,
+  editor({ capability, cost_advantage, open_source }, set) {
+    const setSkill = (d) => (value) => set("capability")((capability = capability.with(d, value)));
     return [
-      field(
-        "Its questions are",
-        dropdown(kinds, entry().baseline_type, (value) => change({ baseline_type: value })),
-      ),
-      field(
-        "When it is used",
-        dropdown(optionsOf(ARRIVALS), entry().arrival, (value) => change({ arrival: value })),
-      ),
-      html("p", { class: "eyebrow wide" }, "What it really tests"),
-      sharingSliders(weights, skills, percent, () => change({ weights: [...weights] })).elements,
+      eyebrow("Skills of its AI at the start, out of 100"),
+      SKILLS.map((label, d) => level(label, capability[d], setSkill(d))),
+      level("Cheapness", cost_advantage, set("cost_advantage")),
+      tick("Open source: rivals learn from it", open_source, set("open_source")),
     ];
   },
 };
 
-function unusedName(kind, names) {
-  for (let number = 1; ; number += 1) {
-    const name = `New ${kind}${number > 1 ? ` ${number}` : ""}`;
-    if (!names.includes(name)) return name;
-  }
-}
+export const BENCHMARKS = {
+  key: "benchmarks",
+  kind: "benchmark",
+  least: 1,
+  added: (defaults) => ({ like: defaults[0].name, arrival: "start" }),
+  summary: ({ weights, baseline_type, arrival }) =>
+    `Mostly ${ranked(weights)[0].skill} · ${`${SECRECY[baseline_type]} · ${ARRIVALS[arrival]}`.toLowerCase()}`,
+  editor({ weights: [...weights], baseline_type, arrival }, set) {
+    const skills = SKILLS.map((label) => ({ label }));
+    return [
+      field("Its questions are", dropdown(SECRECY, baseline_type, set("baseline_type"))),
+      field("When it is used", dropdown(ARRIVALS, arrival, set("arrival"))),
+      eyebrow("What it really tests"),
+      sharingSliders(weights, skills, percent, () => set("weights")(weights)),
+    ];
+  },
+};
 
-function editableList(list, { design, options, colours, onChange, onRemove }) {
-  const defaults = options[list.key];
+export function editableList(list, design, options, onChange, onRemove) {
+  const [defaults, element] = [options[list.key], box("stack rows")];
   const usualRows = () => defaults.map(({ name }) => ({ like: name }));
+  const entryOf = (changes) => ({ place: 0, ...defaults.find(({ name }) => name === changes.like), ...changes });
+  const undo = button("Undo all changes", () => replace(undefined), { hidden: !design[list.key] });
+  const adder = button(`Add a ${list.kind}`, add);
   let rows = design[list.key] ?? usualRows();
-  const entryOf = (row) => ({ ...defaults.find(({ name }) => name === row.like), ...row });
-  const element = html("div", { class: "stack rows" });
-  const changed = () => {
-    design[list.key] = rows;
-    undo.hidden = false;
-    onChange();
-  };
-  const undo = button("Undo all changes", restore, { hidden: !design[list.key] });
 
-  function restore() {
-    rows = usualRows();
-    delete design[list.key];
-    undo.hidden = true;
+  /** With no rows, the list is the usual one. */
+  function store(changed) {
+    design[list.key] = changed;
+    rows = changed ?? usualRows();
+    undo.hidden = !changed;
     onChange();
-    draw().focus();
   }
 
-  function item(row, opened) {
-    const index = rows.indexOf(row);
-    const title = html("summary");
-    const describe = () => {
-      const entry = entryOf(row);
-      const mark = colours && swatch(colours[index % colours.length]);
-      fill(title, html("b", {}, mark, entry.name), html("span", { class: "small muted" }, list.summary(entry)));
-    };
-    const change = (changes) => {
-      Object.assign(row, changes);
-      describe();
-      changed();
-    };
-    const remove = () => {
-      rows.splice(index, 1);
-      onRemove?.(index);
-      changed();
-      draw().focus();
-    };
-    describe();
-    const body = html(
-      "div",
-      { class: "editor" },
-      field(
-        "Name",
-        textBox(entryOf(row).name, (name) => change({ name }), { maxlength: LONGEST_NAME }),
-      ),
-      list.editor(() => entryOf(row), change),
-      html(
-        "div",
-        { class: "wide" },
-        button(`Remove this ${list.kind}`, remove, { disabled: rows.length <= list.least }),
-      ),
-    );
-    return html("details", { class: "entry", open: row === opened }, title, body);
+  function replace(changed, opened) {
+    store(changed);
+    draw(opened);
+    if (opened) element.querySelector("details[open] input").select();
+    else adder.focus();
   }
 
   function add() {
-    const name = unusedName(
-      list.kind,
-      rows.map((row) => entryOf(row).name),
-    );
-    rows.push({ name, ...list.added(defaults) });
-    changed();
-    draw(rows.at(-1));
-    element.querySelector("details[open] input").select();
+    const isTaken = (name) => rows.some((each) => entryOf(each).name === name);
+    const added = { name: `New ${list.kind}`, ...list.added(defaults) };
+    for (let number = 2; isTaken(added.name); number += 1) added.name = `New ${list.kind} ${number}`;
+    replace([...rows, added], added);
   }
 
-  /** Returns the button that adds a row. */
+  function item(changes, open) {
+    const index = rows.indexOf(changes);
+    const title = (entry) => [bold(list.mark?.(index, options), entry.name), aside(list.summary(entry))];
+    const set = (key) => (value) => {
+      changes[key] = value;
+      fill(shown.firstChild, title(entryOf(changes)));
+      store(rows);
+    };
+    const remove = () => {
+      onRemove?.(index);
+      replace(rows.toSpliced(index, 1));
+    };
+    const entry = entryOf(changes);
+    const name = field("Name", input("text", set("name"), { value: entry.name, maxlength: LONGEST_NAME }));
+    const remover = wide(button(`Remove this ${list.kind}`, remove, { disabled: rows.length <= list.least }));
+    const shown = fold(title(entry), box("editor", name, list.editor(entry, set), remover), { class: "entry", open });
+    return shown;
+  }
+
   function draw(opened) {
-    const ordered = list.rank ? rows.toSorted((a, b) => list.rank(entryOf(a)) - list.rank(entryOf(b))) : rows;
-    const aside = ordered.filter((row) => list.isAside?.(entryOf(row)));
-    const adder = button(`Add a ${list.kind}`, add, { disabled: rows.length >= options.most[list.key] });
-    fill(
-      element,
-      html(
-        "div",
-        {},
-        ordered.filter((row) => !aside.includes(row)).map((row) => item(row, opened)),
-      ),
-      aside.length > 0 &&
-        html(
-          "details",
-          {},
-          html("summary", {}, `${aside.length} more in reserve`),
-          aside.map((row) => item(row)),
-        ),
-      html("div", { class: "row" }, adder, undo),
-    );
-    return adder;
+    const [used, reserve] = [[], []];
+    for (const each of rows.toSorted((a, b) => entryOf(a).place - entryOf(b).place))
+      (entryOf(each).arrival === "reserve" ? reserve : used).push(item(each, each === opened));
+    adder.disabled = rows.length >= options.limits[`max_${list.key}`];
+    const more = reserve.length > 0 && fold(`${reserve.length} more in reserve`, reserve);
+    return fill(element, box("", used), more, row(adder, undo));
   }
 
-  draw();
-  return element;
+  return draw();
 }
-
-export const companyList = (context) => editableList(COMPANIES, { ...context, colours: context.options.colours });
-
-export const benchmarkList = (context) => editableList(BENCHMARKS, context);

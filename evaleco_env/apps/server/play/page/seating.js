@@ -1,14 +1,19 @@
 // Who sits where: the person in one seat, and a computer player or a language model in each of the others.
 
 import { dropdown, field, textArea } from "./controls.js";
+import { aside, bold, box, wide } from "./parts.js";
 import { fill, html, swatch } from "./static/dom.js";
 import { plainName, ROLES } from "./words.js";
 
 const YOU = "you";
 const HEURISTIC = "heuristic";
+const FOR_ANY_SEAT = [HEURISTIC, "random"]; // the other players run only companies
+const MEMORIES = { recent: "Its latest notes", retrieval: "The notes that fit the news" };
+const PLANNERS = { direct: "Decides at once", reflect: "Reflects first (3 times the cost)" };
+const EXAMPLE = "For example: You are cautious, and you want hospitals as customers.";
 
 export function seating(setup, options, onChange) {
-  const element = html("div", { class: "seats" });
+  const element = box("seats");
   let seats = [];
 
   function choose(agent, policy) {
@@ -25,49 +30,40 @@ export function seating(setup, options, onChange) {
       player[key] = value;
       onChange();
     };
-    const persona = textArea(player.persona ?? "", set("persona"), {
-      maxlength: options.most.persona,
-      placeholder: "For example: You are cautious, and you want hospitals as customers.",
-    });
+    const text = textArea(
+      { maxlength: options.limits.max_persona, placeholder: EXAMPLE },
+      player.persona,
+      set("persona"),
+    );
+    const fields = [
+      wide(field("Persona", text, "Who it is and what it wants. Left empty, it has the seat's usual one.")),
+      field("Memory", dropdown(MEMORIES, player.memory, set("memory")), "Which of its own notes it reads again."),
+      field("Planner", dropdown(PLANNERS, player.planner, set("planner")), "How it comes to a decision."),
+    ];
     return html(
       "div",
       { class: "editor", role: "group", "aria-label": `The language model that plays ${name}` },
-      html(
-        "div",
-        { class: "wide" },
-        field("Persona", persona, "Who it is and what it wants. Left empty, it has the seat's usual one."),
-      ),
-      field(
-        "Memory",
-        dropdown(options.memories, player.memory, set("memory")),
-        "Which of its own notes it reads again.",
-      ),
-      field("Planner", dropdown(options.planners, player.planner, set("planner")), "How it comes to a decision."),
+      fields,
     );
   }
 
   function row({ agent, role, name, colour }) {
-    const player = setup.players[agent];
-    const isYours = agent === setup.seat;
+    const policy = agent === setup.seat ? YOU : (setup.players[agent]?.policy ?? HEURISTIC);
     const choices = [
-      { value: YOU, label: "You" },
-      ...options.players.filter(({ roles }) => roles.includes(role)),
-      ...options.models,
+      [YOU, "You"],
+      ...Object.entries(options.players).filter(([value]) => role === "provider" || FOR_ANY_SEAT.includes(value)),
+      ...options.models.map((model) => [model, model.replace("llm:", "Language model: ")]),
     ];
-    if (player && !choices.some(({ value }) => value === player.policy))
-      choices.push({ value: player.policy, label: `Not available: ${player.policy}` });
-    // Somebody must be you, so the way to leave a seat is to take another.
-    const [offered, chosen] = isYours ? [choices.slice(0, 1), YOU] : [choices, player?.policy ?? HEURISTIC];
-    const label = { name: agent, "aria-label": `Who plays ${plainName(name)}` };
-    const chooser = dropdown(offered, chosen, (policy) => choose(agent, policy), label);
-    const isModel = !isYours && options.models.some(({ value }) => value === player?.policy);
-    const kind = ROLES[role] !== name && html("span", { class: "small muted" }, ROLES[role]);
-    return html(
-      "div",
-      { class: `seat ${isYours ? "yours" : ""}` },
-      html("span", {}, html("b", {}, colour && swatch(colour), plainName(name)), kind),
-      chooser,
-      isModel && modelSettings(player, plainName(name)),
+    if (!choices.some(([value]) => value === policy)) choices.push([policy, `Not available: ${policy}`]);
+    if (policy === YOU) choices.length = 1; // somebody must be you, so the way to leave a seat is to take another
+    return box(
+      policy === YOU ? "seat yours" : "seat",
+      html("span", {}, bold(colour && swatch(colour), plainName(name)), ROLES[role] !== name && aside(ROLES[role])),
+      dropdown(choices, policy, (to) => choose(agent, to), {
+        name: agent,
+        "aria-label": `Who plays ${plainName(name)}`,
+      }),
+      options.models.includes(policy) && modelSettings(setup.players[agent], plainName(name)),
     );
   }
 

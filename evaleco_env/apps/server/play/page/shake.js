@@ -1,108 +1,66 @@
 // Stepping outside the seat: a shock to the world, or a message to a language model.
 
 import { ask } from "./api.js";
-import { button, dropdown, field, statusLine, textArea } from "./controls.js";
-import { html } from "./static/dom.js";
+import { dropdown, field, textArea, workButton } from "./controls.js";
+import { fold, notice, panel, statusLine, tight } from "./parts.js";
 import { plainName } from "./words.js";
 
-const STORY = "story";
-const SHOCKS = {
-  leap: { label: "A breakthrough: all skills +10", effect: { boost: 0.1 }, story: "makes a breakthrough" },
-  setback: { label: "A setback: all skills −10", effect: { boost: -0.1 }, story: "suffers a setback" },
-  catch_up: { label: "It catches up with the best", effect: { catch_up: 1 }, story: "catches up with its best rival" },
-  major: { label: "A major incident", effect: { incident: "major" }, story: "is heading for a major incident" },
-  critical: {
-    label: "A critical incident",
-    effect: { incident: "critical" },
-    story: "is heading for a critical incident",
-  },
-  [STORY]: { label: "Only a news story" },
-};
+/** Each has a label, an effect on a company, and the usual story of it. */
+const SHOCKS = [
+  ["A breakthrough: all skills +10", { boost: 0.1 }, "makes a breakthrough"],
+  ["A setback: all skills −10", { boost: -0.1 }, "suffers a setback"],
+  ["It catches up with the best", { catch_up: 1 }, "catches up with its best rival"],
+  ["A major incident", { incident: "major" }, "is heading for a major incident"],
+  ["A critical incident", { incident: "critical" }, "is heading for a critical incident"],
+  ["Only a news story"],
+];
+const NO_PASS = "After a shock you are still compared with the computer players, but you can no longer pass.";
 
-/** A fold with its own button and status. `send` returns what to say once it is done. */
-function sender(title, label, send, ...controls) {
-  const status = statusLine();
-  const go = button(label, async () => {
-    if (go.ariaDisabled === "true") return;
-    go.ariaDisabled = "true";
-    await send().then((text) => status.say("good", text), status.fail);
-    go.ariaDisabled = "false";
-  });
-  return html(
-    "details",
-    {},
-    html("summary", {}, title),
-    html("div", { class: "stack tight" }, controls, go, status.element),
-  );
-}
+/** Each form has `fields` around the `text` that it is given, `injected()`, and what to say once that is `sent`. */
+function shockForm({ companies, task }, text) {
+  const company = dropdown(companies.map(({ name }) => [name, name]));
+  const chosen = () => SHOCKS[kind.selectedIndex];
+  const labels = SHOCKS.map(([label]) => [label, label]);
+  const kind = dropdown(labels, null, () => (company.disabled = !chosen()[1]));
+  const story = field("The story, in your words", text, "Optional. Only language models read stories.");
+  text.rows = 2;
 
-function shockForm(session, inject, most) {
-  const companies = session.game.providers.map(({ name }) => ({ value: name, label: name }));
-  const kinds = Object.entries(SHOCKS).map(([value, { label }]) => ({ value, label }));
-  const company = dropdown(companies, null, () => {});
-  const kind = dropdown(kinds, null, (value) => (company.disabled = value === STORY));
-  const story = textArea("", () => {}, { maxlength: most.message, rows: 2 });
-
-  async function send() {
-    const { effect, story: usual } = SHOCKS[kind.value];
-    const narrative = story.value.trim() || (effect && `${company.value} ${usual}.`);
+  function injected() {
+    const [, effect, usual] = chosen();
+    const narrative = text.value.trim() || (effect && `${company.value} ${usual}.`);
     if (!narrative) throw new Error("Write the news story first.");
-    const round = await inject({ shock: { narrative, ...(effect && { provider: company.value, ...effect }) } });
-    story.value = "";
-    return `It is set for round ${round}.`;
+    return { shock: { narrative, ...(effect && { provider: company.value, ...effect }) } };
   }
 
-  return sender(
-    "Cause a shock",
-    "Cause it next round",
-    send,
-    field("What happens", kind),
-    field("To whom", company),
-    field("The story, in your words", story, "Optional. Only language models read stories."),
-    session.game.is_task &&
-      html(
-        "p",
-        { class: "notice warn small" },
-        "After a shock you are still compared with the computer players, but you can no longer pass.",
-      ),
-  );
+  const fields = [field("What happens", kind), field("To whom", company), story, task && notice("warn small", NO_PASS)];
+  return { fields, injected, sent: (round) => `It is set for round ${round}.` };
 }
 
-function messageForm(session, inject, most) {
-  const reader = dropdown(
-    session.game.models.map(({ agent, name }) => ({ value: agent, label: plainName(name) })),
-    null,
-    () => {},
-  );
-  const message = textArea("", () => {}, { maxlength: most.message });
+function messageForm({ models }, text) {
+  const reader = dropdown(models.map(({ agent, name }) => [agent, plainName(name)]));
 
-  async function send() {
-    if (!message.value.trim()) throw new Error("Write the message first.");
-    await inject({ message: { agent: reader.value, text: message.value } });
-    message.value = "";
-    return "Sent. It will read this before its next decision.";
+  function injected() {
+    if (!text.value.trim()) throw new Error("Write the message first.");
+    return { message: { agent: reader.value, text: text.value } };
   }
 
-  return sender("Write to a language model", "Send the message", send, field("To", reader), field("Message", message));
+  const fields = [field("To", reader), field("Message", text)];
+  return { fields, injected, sent: () => "Sent. It will read this before its next decision." };
 }
 
-export function shakePanel(session, { most }) {
-  /** Returns the round that it is for. */
-  async function inject(what) {
-    const { round } = await ask("inject", { session_id: session.id, ...what });
-    await session.refresh();
-    return round + 1;
+export function shakePanel({ game, refresh }, { limits }) {
+  function sender(title, label, form) {
+    const [text, status] = [textArea({ maxlength: limits.max_message }), statusLine()];
+    const { fields, injected, sent } = form(game, text);
+    async function send() {
+      const { round } = await ask("inject", { session_id: game.session_id, ...injected() });
+      await refresh();
+      text.value = "";
+      status.say("good", sent(round + 1));
+    }
+    return fold(title, tight(fields, workButton(label, send, status), status.element));
   }
 
-  const forms = [shockForm, ...(session.game.models.length ? [messageForm] : [])].map((form) =>
-    form(session, inject, most),
-  );
-  return {
-    element: html(
-      "section",
-      { class: "panel stack tight", "aria-label": "Shake things up" },
-      html("h2", {}, "Shake things up"),
-      forms,
-    ),
-  };
+  const writing = game.models.length > 0 && sender("Write to a language model", "Send the message", messageForm);
+  return panel("Shake things up", [sender("Cause a shock", "Cause it next round", shockForm), writing], "tight");
 }

@@ -36,21 +36,14 @@ function explainWait(status, compiles) {
   }, SECOND);
 }
 
-/** On success the address changes to the new game's. A failure is shown in `status`. */
+/** On success the address changes to the new game's. `status` explains the wait. */
 export async function startGame(setup, status) {
   const asked = structuredClone(setup); // the form may change during the wait
-  let timer;
-  try {
-    const { problem, reset, compiles } = await ask(internal("check"), asked);
-    if (problem) throw new Error(problem);
-    timer = explainWait(status, compiles);
-    // It does not replace the game last shown, which may be a friend's.
-    const { session_id: id } = await ask(internal("games"), { reset, replacing: memory[STARTED] });
-    memory[STARTED] = id;
-    location.hash = addressOf(asked, id);
-  } catch (error) {
-    status.fail(error);
-  } finally {
-    clearInterval(timer);
-  }
+  const { problem, reset, compiles } = await ask(internal("check"), asked);
+  if (problem) throw new Error(problem);
+  const timer = explainWait(status, compiles);
+  // It does not replace the game last shown, which may be a friend's.
+  const starting = ask(internal("games"), { reset, replacing: memory[STARTED] });
+  memory[STARTED] = (await starting.finally(() => clearInterval(timer))).session_id;
+  location.hash = addressOf(asked, memory[STARTED]);
 }

@@ -1,24 +1,19 @@
 // The seat's decision, and playing it for one round or keeping it for several.
 
 import { ask } from "./api.js";
-import { button, dropdown, panel, statusLine, tick } from "./controls.js";
-import { evaluatorSeat } from "./seats/evaluator.js";
+import { button, dropdown, tick } from "./controls.js";
+import { box, muted, panel, statusLine } from "./parts.js";
 import { funderSeat } from "./seats/funder.js";
+import { evaluatorSeat, regulatorSeat } from "./seats/moves.js";
 import { providerSeat } from "./seats/provider.js";
-import { regulatorSeat } from "./seats/regulator.js";
 import { fill, html } from "./static/dom.js";
 
 /**
- * Each makes an object with `draw(game)`, `decision(game)` and `hasChoice(game)`. It may also have `settle()`,
+ * Each makes an object with `draw(game)` and `decision(game)`. It may also have its own `hasChoice(game)`, `settle()`,
  * which forgets a move once it has been played, and `keeping`, which says what keeping one means.
  */
 const SEATS = { provider: providerSeat, regulator: regulatorSeat, funder: funderSeat, evaluator: evaluatorSeat };
-const SPELLS = [
-  { value: "3", label: "3 rounds" },
-  { value: "6", label: "6 rounds" },
-  { value: "12", label: "12 rounds" },
-  { value: "Infinity", label: "the rest" },
-];
+const SPELLS = { 3: "3 rounds", 6: "6 rounds", 12: "12 rounds", Infinity: "the rest" };
 const PENALTIES = ["intervention", "finding", "exposure"];
 const SERIOUS = /\((major|critical),[^()]*\)$/;
 
@@ -27,30 +22,28 @@ function reasonToPause(game, seat, hadChoice) {
   const matters = ({ kind, text, provider }) =>
     kind === "shock" ||
     (kind === "incident" && SERIOUS.test(text)) ||
-    (PENALTIES.includes(kind) && game.seat.role === "provider" && provider === game.seat.name);
-  const story = game.history.at(-1).news.find(matters);
+    (PENALTIES.includes(kind) && game.now.role === "provider" && provider === game.now.name);
+  const story = game.news.at(-1).find(matters);
   if (story) return story.text;
   return !hadChoice && seat.hasChoice(game) && "It is your turn to decide.";
 }
 
 /** A seat that decides only now and then goes straight to its next turn. */
-function roundsToTurn({ now, history, rounds }) {
-  if (now.deciding === undefined) return 1;
-  return (now.next_turn ?? rounds - 1) - (history.length - 1);
-}
+const roundsToTurn = ({ next_turn, round, rounds }) => (next_turn ?? rounds - 1) - round;
 
 export function turnPanel(session) {
-  const seat = SEATS[session.game.seat.role](session.game);
+  const seat = { hasChoice: ({ now }) => now.deciding, ...SEATS[session.game.now.role](session.game) };
   const controls = html("fieldset", { class: "stack tight controls" });
   const status = statusLine();
-  let [spell, pauses, isPlaying, mustStop] = [SPELLS[1].value, true, false, false];
+  const spell = dropdown(SPELLS, "6", null, { "aria-label": "How long to keep it" });
+  let [pauses, isPlaying, mustStop] = [true, false, false];
   const next = button("", () => play(roundsToTurn(session.game)), { class: "primary large" });
-  const keep = button("Keep it for", () => (isPlaying ? (mustStop = true) : play(Number(spell))));
+  const keep = button("Keep it for", () => (isPlaying ? (mustStop = true) : play(Number(spell.value))));
 
   async function playRound() {
-    const { id, game } = session;
+    const { game } = session;
     if (game.models.length) status.say("", "Waiting for the language model…");
-    await ask("step", { session_id: id, action: seat.decision(game), round: game.history.length - 1 });
+    await ask("step", { session_id: game.session_id, action: seat.decision(game), round: game.round });
     await session.refresh();
     status.clear();
   }
@@ -84,37 +77,17 @@ export function turnPanel(session) {
   }
 
   function update() {
-    const [coming, rounds] = [session.game.history.length, roundsToTurn(session.game)];
+    const [coming, rounds] = [session.game.round + 1, roundsToTurn(session.game)];
     next.textContent = rounds > 1 ? `Play rounds ${coming} to ${coming + rounds - 1}` : `Play round ${coming}`;
     fill(controls, seat.draw(session.game));
   }
 
-  const element = panel(
-    "Your decision",
-    { class: "turn" },
-    controls,
-    html(
-      "div",
-      { class: "stack tight keeping small" },
-      tick("Pause when something needs me", pauses, (on) => (pauses = on)),
-      html(
-        "p",
-        { class: "muted" },
-        `Several rounds in a row stop at a serious incident, a shock, a fine or your turn. ${seat.keeping ?? ""}`,
-      ),
-    ),
-    html(
-      "div",
-      { class: "bar" },
-      html(
-        "div",
-        {},
-        next,
-        keep,
-        dropdown(SPELLS, spell, (value) => (spell = value), { "aria-label": "How long to keep it" }),
-        status.element,
-      ),
-    ),
+  const pausing = tick("Pause when something needs me", pauses, (on) => (pauses = on));
+  const rule = muted(
+    "Several rounds in a row stop at a serious incident, a shock, a fine or your turn. ",
+    seat.keeping,
   );
+  const bar = box("bar", box("", next, keep, spell, status.element));
+  const element = panel("Your decision", [controls, box("stack tight keeping small", pausing, rule), bar], "turn");
   return { element, update };
 }

@@ -6,9 +6,7 @@ export const SKILLS = ["Reasoning", "Coding", "Knowledge", "Safety", "Writing", 
 
 export const ROLES = { provider: "AI company", regulator: "Regulator", funder: "Investor", evaluator: "Evaluator" };
 
-export const SECRECY = { public: "Published", partial: "Partly secret", private: "Secret", iid_holdout: "Secret" };
-
-export const PLAYER_NAMES = { you: "You", heuristic: "Rule of thumb", trained: "Trained AI" };
+export const SECRECY = { public: "Published", partial: "Partly secret", private: "Secret" };
 
 export const WHO_THEY_ARE =
   "The rule of thumb is a fixed set of simple habits, and the trained AI learned by playing many games.";
@@ -16,9 +14,17 @@ export const WHO_THEY_ARE =
 /** Scores and satisfaction run from 0 to 1 in the game, and from 0 to 100 on the page. */
 export const points = (value, digits = 1) => decimal(100 * value, digits);
 
+export const share = (value) => percent(value, 1);
+
 export const plainName = (name) => name.replaceAll("_", " ");
 
-export function seatInWords({ role, name }) {
+export const titleOf = (task, { tasks }) => tasks[task]?.title ?? "Your own world";
+
+/** `{ skill, level }` for each skill, highest first. */
+export const ranked = (levels) =>
+  SKILLS.map((skill, d) => ({ skill: skill.toLowerCase(), level: levels[d] })).sort((a, b) => b.level - a.level);
+
+function seatInWords({ role, name }) {
   if (role === "provider") return `${name}, an AI company`;
   return role === "funder" ? `${plainName(name)}, an investor` : `the ${role}`;
 }
@@ -30,7 +36,7 @@ export const AIMS = {
   share: {
     name: "market share",
     explanation: "That is the part of all users who choose you.",
-    write: (value) => percent(value, 1),
+    write: share,
     tick: percent,
   },
   welfare: {
@@ -48,7 +54,7 @@ export const AIMS = {
     name: "reach",
     explanation: "That is the market share of the companies that your money is on.",
     starts: ONCE_INVESTED,
-    write: (value) => percent(value, 1),
+    write: share,
   },
   accuracy: {
     name: "accuracy",
@@ -57,13 +63,11 @@ export const AIMS = {
   },
 };
 
-/** The goal in a sentence, with the pass mark if there is one. */
-export function goalOf({ aim, bar, first_round: first }) {
+/** The seat and its goal, with the pass mark if there is one. */
+export function goalOf(seat, { aim, bar, first_round: first }) {
   const { name, explanation, write } = AIMS[aim];
   const when = first > 1 ? `from round ${first} on` : "over the game";
-  const goal =
-    bar == null
-      ? `Make your average ${name} ${when} as high as you can.`
-      : `To pass, reach an average ${name} of ${write(bar)} ${when}.`;
-  return `${goal} ${explanation}`;
+  const open = `Make your average ${name} ${when} as high as you can.`;
+  const goal = bar == null ? open : `To pass, reach an average ${name} of ${write(bar)} ${when}.`;
+  return `You are ${seatInWords(seat)}. ${goal} ${explanation}`;
 }

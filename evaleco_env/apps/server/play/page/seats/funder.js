@@ -1,48 +1,42 @@
 // An investor's decision: how to share out its money until it next decides.
 
 import { sharingSliders } from "../controls.js";
-import { html, swatch } from "../static/dom.js";
+import { hint, notice } from "../parts.js";
+import { swatch } from "../static/dom.js";
 import { money, percent } from "../static/format.js";
 
-const UNIT = [0, 1];
 const FIRST_LEVEL = 0.5;
+const OTHER_USES = { evaluator: "The evaluator", unspent: "Hold back" };
 
-export function funderSeat(game) {
-  const { recipients } = game.now; // companies, perhaps the evaluator, and what is kept back
-  const last = game.last_decision;
-  const opening = ({ key, name }) => {
-    if (last) return key === "providers" ? last.providers[name] : last[key];
-    return key === "providers" ? FIRST_LEVEL : 0;
-  };
-  const levels = recipients.map(opening);
+export function funderSeat({ companies, history, now: { agent, ranges } }) {
+  const backed = companies.filter(({ name }) => Object.hasOwn(ranges.providers, name));
+  const barred = companies.filter((each) => !backed.includes(each)).map(({ name }) => name);
+  const others = Object.keys(OTHER_USES).filter((key) => key in ranges);
+  const last = history.at(-1).decisions[agent];
+  const levels = [
+    ...backed.map(({ name }) => last?.providers[name] ?? FIRST_LEVEL),
+    ...others.map((key) => last?.[key] ?? 0),
+  ];
+  const parts = [
+    ...backed.map(({ name, colour }) => ({ label: name, mark: swatch(colour) })),
+    ...others.map((key) => ({ label: OTHER_USES[key] })),
+  ];
 
-  function draw({ now, providers }) {
-    const parts = recipients.map(({ key, name, provider }, index) => ({
-      key: index,
-      label: { providers: name, evaluator: "The evaluator", unspent: "Hold back" }[key],
-      mark: key === "providers" && swatch(providers[provider].colour),
-      range: UNIT,
-    }));
-    const write = (share) => (now.deciding ? `${percent(share)} · ${money(share * now.budget)}` : percent(share));
-    const timing = now.deciding
-      ? `Decide now: you have ${money(now.budget)} a round to share out.`
-      : now.next_turn == null
-        ? "You have made your last decision."
-        : `Your next decision is after round ${now.next_turn}. The sliders count only then.`;
+  function draw({ now: { deciding, fields }, next_turn: next, dollars_per_unit }) {
+    const budget = fields.budget * dollars_per_unit;
+    const write = (share) => (deciding ? `${percent(share)} · ${money(share * budget)}` : percent(share));
+    const later = `Your next decision is after round ${next}. The sliders count only then.`;
+    const waiting = notice("", next == null ? "You have made your last decision." : later);
     return [
-      html("p", { class: `notice ${now.deciding ? "good" : ""}` }, timing),
-      sharingSliders(levels, parts, write).elements,
-      now.barred.length > 0 &&
-        html("p", { class: "small muted" }, `A venture investor cannot back open source: ${now.barred.join(", ")}.`),
+      deciding ? notice("good", `Decide now: you have ${money(budget)} a round to share out.`) : waiting,
+      sharingSliders(levels, parts, write),
+      barred.length > 0 && hint(`A venture investor cannot back open source: ${barred.join(", ")}.`),
     ];
   }
 
-  function decision() {
-    const pairs = recipients.map(({ key, name }, index) => ({ key, name, level: levels[index] }));
-    const companies = pairs.filter(({ key }) => key === "providers").map(({ name, level }) => [name, level]);
-    const others = pairs.filter(({ key }) => key !== "providers").map(({ key, level }) => [key, level]);
-    return { providers: Object.fromEntries(companies), ...Object.fromEntries(others) };
-  }
-
-  return { draw, decision, hasChoice: ({ now }) => now.deciding };
+  const decision = () => ({
+    providers: Object.fromEntries(backed.map(({ name }, place) => [name, levels[place]])),
+    ...Object.fromEntries(others.map((key, place) => [key, levels[backed.length + place]])),
+  });
+  return { draw, decision };
 }
