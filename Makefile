@@ -27,8 +27,8 @@ engine: $(INSTALLED)  ## Compile once, and not in every test worker
 browser: $(INSTALLED)
 	.ci/install-chromium
 
-docs: $(INSTALLED)  ## Write the generated reference page again
-	$(BIN)/python -m evaleco_env.apps.cli.reference docs/reference.md
+docs: $(INSTALLED)  ## Write the generated reference pages again
+	$(BIN)/python -m evaleco_env.apps.cli.reference docs
 
 benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/speed.py

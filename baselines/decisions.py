@@ -13,7 +13,7 @@ def encode_exactly(seat: Seat, decision: Mapping[str, Any]) -> Any:
     if seat.role == "provider":
         played = dict(_levels(seat.decode(action)))
         for name, level in _levels(decision):
-            if abs(level - played[name]) > TOLERANCE:
+            if abs(level - played[name]) > TOLERANCE * max(level, 1):
                 bound = f"at {'most' if level > played[name] else 'least'} {played[name]:.4g}"
                 raise ActionError(f"In the decision of {seat.agent}: {name} must be {bound}, not {level:g}.")
     return action

@@ -8,10 +8,10 @@ import numpy as np
 from evaleco_env import ActionError, ConfigError, Observations, Policy, Seat, Seats, uniform_draws
 from evaleco_env.engine.policy_names import GamesOwn
 from evaleco_env.engine.terms import DISCRETE_ROLES
-from evaleco_env.games.common.actions import NO_MOVE
 from evaleco_env.games.common.terms import AREAS
 
 from .decisions import TOLERANCE, encode_exactly, require_effect
+from .plans.schedule import when_legal
 
 
 class Heuristic(GamesOwn):
@@ -53,7 +53,7 @@ class Constant(Policy):
 
     def act(self, observations: Observations, memory: np.ndarray) -> np.ndarray:
         if observations.role in DISCRETE_ROLES:
-            return np.where(observations.action_mask[np.arange(len(memory)), memory], memory, NO_MOVE)
+            return when_legal(memory, observations.action_mask)
         if isinstance(self.action, Mapping) and not observations["round_number"].any():
             require_effect(self.action, observations)
         return memory

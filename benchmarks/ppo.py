@@ -9,7 +9,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from training import make_vec_env
-from training.recipe import PPO_MINIBATCHES, Training
+from training.job import PPO_MINIBATCHES, Training
 
 TRAINING = Training()
 ROLLOUTS_PER_PLAY = 4

@@ -24,7 +24,7 @@ from evaleco_env import TASKS
 from evaleco_env.engine.config.files import read_settings_file
 from evaleco_env.statistics import estimate
 from training.folder import train_into
-from training.recipe import SELF_PLAY, Training
+from training.job import SELF_PLAY, Training
 
 TRAINING_SEEDS = (0, 1, 2)
 HELD_OUT_SEEDS, HEADLINE_SEEDS = 500, 2000

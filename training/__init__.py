@@ -7,7 +7,6 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
 from .checkpoint import load_policy, save_policy
-from .extra import require_extra as _require_extra
 from .network import TrainedPolicy
 
 if TYPE_CHECKING:
@@ -22,5 +21,5 @@ _NEEDING_TORCH = {"export_policy": "export", "make_vec_env": "api", "train": "ap
 def __getattr__(name: str) -> Any:
     if name not in _NEEDING_TORCH:
         raise AttributeError(f"module 'training' has no attribute {name!r}")
-    _require_extra()
-    return getattr(_import_module(f"training.{_NEEDING_TORCH[name]}"), name)
+    _import_module(".job", __name__).require_extra()
+    return getattr(_import_module(f".{_NEEDING_TORCH[name]}", __name__), name)

@@ -6,19 +6,24 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from gymnasium.vector import AutoresetMode
+import gymnasium
 
-from evaleco_env import ConfigError, make_config
+from evaleco_env import ConfigError, Task
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
+from evaleco_env.engine.config.edits import names_a_setting
 from evaleco_env.engine.config.scenario import ConfigLike
+from evaleco_env.engine.lineup import Policies
+from evaleco_env.engine.mechanisms import MechanismsLike
+from evaleco_env.engine.registry import GameLike, get_game
+from evaleco_env.engine.rewards import RewardChoice
 from evaleco_env.engine.seeds import LARGEST_TRAINING_SEED
+from evaleco_env.engine.task import get_task
 from evaleco_env.envs.vector import SeatVectorEnv
 from evaleco_env.errors import require_count
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.storage.identity import digests_of
+from evaleco_env.wrappers import FocusBySkill
 
+from .job import Progress, Training
 from .network import TrainedPolicy
-from .recipe import Progress, Training
 
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
@@ -28,48 +33,53 @@ _FOR_SINGLE_ENVS = ("wrapper_class", "wrapper_kwargs", "vec_env_cls", "vec_env_k
 
 
 def train(
-    seat: str = "provider_0",
+    seat: str | None = None,
     condition: str | Sequence[str] = DEFAULT_CONDITION,
     *,
     seed: int = 0,
-    reward: str | None = None,
-    policies: Mapping[str, str] | None = None,
+    reward: RewardChoice | None = None,
+    policies: Policies | None = None,
     config: ConfigLike = None,
+    game: GameLike = None,
+    task: Task | str | None = None,
+    mechanisms: MechanismsLike = (),
     progress: Progress | None = None,
     **hyperparameters: Any,
 ) -> TrainedPolicy:
     """Train a seat, or with `seat="provider"` one network in every provider's. Nothing is written.
 
-    Other keywords are hyperparameters, or settings of the config.
+    The default seat is the task's, or `provider_0`. Other keywords are hyperparameters or settings.
     """
     seed = require_count("The training seed", seed, 0, LARGEST_TRAINING_SEED)
-    if not (config is None or isinstance(config, Mapping)):  # as plain data, to be stored with the policy
-        config = make_config(config=config).model_dump(mode="json")
-    settings = {key: hyperparameters.pop(key) for key in Config.model_fields if key in hyperparameters}
-    stated = {
-        "seat": seat,
-        "conditions": (condition,) if isinstance(condition, str) else condition,
-        "reward": reward,
-        "opponents": policies or {},
-        "world": config or {},
-        "settings": settings,
-        "hyperparameters": hyperparameters,
-    }
-    training = Training(**stated)  # type: ignore[arg-type]
-    training.require_effect()
-    opponents = digests_of(training.policy_names)
-    training.require_opponents()
+    game = game and get_game(game, allow_import=True)  # so that its settings are known
+    task = task and get_task(task, game=game, allow_import=True)
+    settings = {key: hyperparameters.pop(key) for key in list(hyperparameters) if names_a_setting(key)}
+    training = Training(
+        seat=seat,
+        conditions=condition,
+        reward=reward,
+        opponents=policies,
+        world=config,
+        settings=settings,
+        game=game,
+        task=task,
+        mechanisms=mechanisms,
+        hyperparameters=hyperparameters,
+    )
+    digests = training.digests()
+    training.require_playable()
     from .trainer import learn
 
-    return learn(training, seed, None, progress, opponents)
+    return learn(training, seed, None, progress, digests)
 
 
 def make_vec_env(
     num_envs: int = DEFAULT_ENVS,
-    seat: str = "provider_0",
+    seat: str | None = None,
     condition: str | Sequence[str] = DEFAULT_CONDITION,
     *,
     seed: int | None = None,
+    focus_by_skill: bool = False,
     n_envs: int | None = None,
     start_index: int = 0,
     monitor_dir: str | os.PathLike[str] | None = None,
@@ -93,7 +103,7 @@ def make_vec_env(
     if "wrapper_kwargs" in stock and "wrapper_class" not in stock:
         raise ConfigError("wrapper_kwargs would have no effect without wrapper_class.")
     arguments |= {"seat": seat, "condition": condition}
-    defaults = {"seat": "provider_0", "condition": DEFAULT_CONDITION}
+    defaults = {"seat": None, "condition": DEFAULT_CONDITION}
     for key, value in (env_kwargs or {}).items():
         arguments[key] = _agreed(key, value, arguments.get(key, value), defaults.get(key, value))
     arguments.setdefault("render_mode", "rgb_array")  # as SB3 does
@@ -102,28 +112,33 @@ def make_vec_env(
 
     if stock or logged.keys() - {"info_keywords"}:
         count = require_count("The number of single environments", count, 1, MOST_SINGLE_ENVS)
-        import gymnasium
         from stable_baselines3.common import env_util
 
         from .vec_env import guarded
 
-        make = partial(gymnasium.make, "evaleco_env:EvalEco/Provider-v0", **arguments)
+        make = partial(_single_env, focus_by_skill, arguments)
         make().close()  # a worker that fails reports only a broken pipe
         env = env_util.make_vec_env(make, count, seed, start_index, folder, monitor_kwargs=logged, **stock)
         return guarded(env)
 
     if "autoreset_mode" in arguments:
         raise ConfigError("SB3 always resets in the same step; leave out autoreset_mode.")
-    slots = SeatVectorEnv(count, autoreset_mode=AutoresetMode.SAME_STEP, **arguments)
+    like = SeatVectorEnv(count, **arguments)
+    like = FocusBySkill(like) if focus_by_skill else like
     from .vec_env import SeatVecEnv, monitored
 
-    env = SeatVecEnv(slots)
+    env = SeatVecEnv(like.simulation_spec, like.max_cycles, like.render_mode)
     if seed is not None:
         env.seed(seed := require_count("seed", seed, 0))
         env.action_space.seed(seed + start_index)
     if folder is None and not logged:
         return env
     return monitored(env, folder and f"{folder}/{start_index}.monitor.csv", **logged)
+
+
+def _single_env(focus_by_skill: bool, arguments: Mapping[str, Any]) -> gymnasium.Env:
+    single = gymnasium.make("evaleco_env:EvalEco/Provider-v0", **{"game": None, **arguments})
+    return FocusBySkill(single) if focus_by_skill else single
 
 
 def _agreed(name: str, value: Any, other: Any, default: Any) -> Any:

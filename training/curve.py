@@ -6,15 +6,16 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from evaleco_env.evaluation.objective import ALL_PROVIDERS
 from evaleco_env.palette import provider_colour
 from evaleco_env.statistics import validation_seeds
 from evaleco_env.text_files import replacing
 
+from .job import Training
 from .network import TrainedPolicy
-from .recipe import SELF_PLAY, Training
-from .scoring import mean_rewards
 
-MOST_SEEDS_NAMED = 11  # three rows of the legend, with the heuristic
+MOST_SEEDS_NAMED = 9  # three rows of the legend, with the yardsticks
+_DASHES = {"blind": "-", "heuristic": "--", "random": ":"}
 
 
 def draw_curves(training: Training, policies: Sequence[TrainedPolicy], path: Path) -> None:
@@ -29,11 +30,12 @@ def draw_curves(training: Training, policies: Sequence[TrainedPolicy], path: Pat
         label = f"training seed {made['seed']}" if len(policies) <= MOST_SEEDS_NAMED else None
         axes.plot(steps, mean, color=provider_colour(place), marker=".", label=label)
         axes.fill_between(steps, low, high, color=provider_colour(place), alpha=0.15, linewidth=0)
-    heuristic = mean_rewards(training, "heuristic", validation_seeds(tuning.evaluation_seeds)).mean()
-    axes.axhline(heuristic, color="0.3", linestyle="--", label="heuristic")
-    seat = "self-play, each seat against heuristics" if training.seat == SELF_PLAY else training.seat
+    for name in training.yardsticks:
+        level = training.mean_rewards(name, validation_seeds(tuning.evaluation_seeds)).mean()
+        axes.axhline(level, color="0.3", linestyle=_DASHES[name], linewidth=1.2, label=name)
+    seat = "self-play, each seat against heuristics" if training.name == ALL_PROVIDERS else training.name
     axes.set(
-        title=f"{tuning.algorithm.upper()}, {seat}, under {', '.join(training.conditions)}",
+        title=f"{tuning.algorithm.upper()}, {seat}\nin {training.game.id} under {training.condition}",
         xlabel="Training steps",
         ylabel=f"Mean {training.reward_name} per step\n{tuning.evaluation_seeds} validation seeds, 95% band",
     )

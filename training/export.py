@@ -15,7 +15,7 @@ from evaleco_env import PolicyError
 from evaleco_env.engine.terms import DISCRETE_ROLES
 
 from .network import Description, TrainedPolicy
-from .vec_env import TRAINED_ON, interface_of
+from .vec_env import TRAINED_ON, fingerprint, interface_of
 
 _ACTIVATIONS: dict[type, Any] = {nn.Tanh: "tanh", nn.ReLU: "relu"}
 _NO_CLIP = 1e30
@@ -60,20 +60,20 @@ def export_policy(
 
 
 def _interface(model: BaseAlgorithm, env: VecEnv | None) -> Mapping[str, Any]:
-    if hasattr(model, TRAINED_ON):
-        if env is not None:
-            raise PolicyError("This model knows the environment that it was trained on; leave out env.")
-        return getattr(model, TRAINED_ON)
-    has_learned = model.num_timesteps or any(each.get("state") for each in model.get_parameters().values())
-    if env is None and (has_learned or model.env is None):
+    if (record := getattr(model, TRAINED_ON, {})).get("weights") == fingerprint(model):
+        if env is not None and _wrappers(interface_of(env)) != _wrappers(record["interface"]):
+            raise PolicyError("This model knows that it was trained through other wrappers; leave out env.")
+        return record["interface"]
+    is_untrained = not any(layer.bias.any() for layer in _actor_layers(model))  # as PPO and A2C start
+    if env is None and (model.env is None or not is_untrained):
         raise PolicyError(
-            "This model does not know the scale of what it saw: it was not trained on this release's "
-            "training.make_vec_env, or it got its weights from set_parameters. If no wrapper but "
+            "This model does not know the scale of what it saw: it was not last trained on this release's "
+            "training.make_vec_env, or its weights came from elsewhere. If no wrapper but "
             "VecNormalize and VecFrameStack changed its observations or actions, say which did, as in "
             "export_policy(model, env=VecNormalize.load(its_statistics, make_vec_env(1)))."
         )
     interface = interface_of(env or model.env)
-    if env is not None and model.num_timesteps and "obstacle" not in interface:
+    if env is not None and model.num_timesteps and not record and "obstacle" not in interface:
         # SAC keeps this observation in any case; the others only under VecNormalize.
         was_normalized, normalizer = model._last_original_obs is not None, interface["normalizer"]
         if was_normalized != (unwrap_vec_normalize(env) is not None) and not isinstance(model, SAC):
@@ -83,6 +83,10 @@ def _interface(model: BaseAlgorithm, env: VecEnv | None) -> Mapping[str, Any]:
         if normalizer is not None and normalizer.obs_rms.count < model.num_timesteps:
             raise PolicyError("This VecNormalize has seen fewer steps than the model. Load the model's own.")
     return interface
+
+
+def _wrappers(interface: Mapping[str, Any]) -> dict[str, Any]:
+    return {**interface, "normalizer": interface.get("normalizer") is not None}
 
 
 def _require_same_actions(model: BaseAlgorithm, policy: TrainedPolicy) -> None:

@@ -7,15 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from evaleco_env import ConfigError
-from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.engine.registry import get_game
 from evaleco_env.storage.folders import Earlier, Kind, Output, read_earlier
-from evaleco_env.storage.identity import digests_of
 from evaleco_env.text_files import write_text
 
 from .checkpoint import MANIFEST, POLICY_FILES, is_whole, load_policy, save_policy
 from .curve import draw_curves
+from .job import Training
 from .network import TrainedPolicy
-from .recipe import Hyperparameters, Training
 from .trainer import STATE_FILE, learn
 
 MANIFEST_VERSION = 2
@@ -33,7 +32,7 @@ def train_into(
             f"{folder} was trained for the evaluator's earlier reward 'accuracy', which paid for retiring "
             "benchmarks and has been replaced. Its finished policies still play. Train in another folder."
         )
-    taken = digests_of(training.policy_names)
+    taken = training.digests()
     identity = {"seeds": list(seeds), **training.resolved(), "policy_files": taken}
     folders = {seed: folder / name for seed, name in _seed_folders(seeds).items()}
     with Output(folder, TRAINING_FOLDER, _files(seeds), identity).claimed() as out:
@@ -68,20 +67,23 @@ def _files(seeds: Sequence[int]) -> list[str]:
 
 def _read(folder: Path, manifest: dict[str, Any]) -> Earlier:
     identity = manifest["identity"] if manifest["format_version"] > 1 else _identity_of_version_1(manifest)
-    return Earlier(_files(manifest["seeds"]), identity)
+    return Earlier(_files(manifest["seeds"]), {"game": get_game().id, "mechanisms": []} | identity)
 
 
 def _identity_of_version_1(manifest: dict[str, Any]) -> dict[str, Any]:
     """It stored the request as typed, and no digests. A world's value that equalled the default was unset."""
-    stated = {key: manifest[key] for key in Training.model_fields}
-    defaults = {key: field.default for key, field in Config.model_fields.items()}
-    stated["world"] = {
-        key: value for key, value in stated["world"].items() if value != defaults.get(key, ...)
+    stated = {
+        key: manifest[key] for key in ("seat", "conditions", "opponents", "settings", "hyperparameters")
     }
-    stated["hyperparameters"] = Hyperparameters.model_construct(**stated["hyperparameters"])
-    training = Training.model_construct(**stated)  # today's checks are for new requests
-    identity = {"seeds": manifest["seeds"], **training.resolved()}
-    return identity | {"reward": _RETIRED_REWARD} if training.reward_name == "accuracy" else identity
+    defaults = {key: field.default for key, field in get_game().config.model_fields.items()}
+    world = {key: value for key, value in manifest["world"].items() if value != defaults.get(key, ...)}
+    training = Training(world=world, **stated)  # without the reward, since a name from a file imports nothing
+    reward = manifest["reward"] or training.reward_name
+    return {
+        "seeds": manifest["seeds"],
+        **training.resolved(),
+        "reward": _RETIRED_REWARD if reward == "accuracy" else reward,
+    }
 
 
 TRAINING_FOLDER = Kind("training run", MANIFEST, MANIFEST_VERSION, _read, replaceable=False)

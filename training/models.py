@@ -3,19 +3,16 @@
 from typing import Any
 
 import torch
-from gymnasium.vector import AutoresetMode
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecNormalize
 
 from evaleco_env.engine.terms import DISCRETE_ROLES
-from evaleco_env.envs.vector import SeatVectorEnv
 
+from .job import SAC_RANDOM_STEPS, Training
 from .pairing import PairedRewards
-from .recipe import SAC_RANDOM_STEPS, SELF_PLAY, Training
-from .self_play import ProviderSlots
-from .vec_env import TRAINED_ON, SeatVecEnv, WithoutFields, interface_of
+from .vec_env import SeatVecEnv, WithoutFields
 
 LEAST_VARIANCE = 1e-3  # so that a field that was constant in training does not explode when it changes
 _ACTIVATIONS = {"tanh": torch.nn.Tanh, "relu": torch.nn.ReLU}
@@ -24,20 +21,11 @@ _STATISTICS = ("mean", "var", "count")
 
 def _environment(training: Training) -> VecNormalize:
     tuning = training.hyperparameters
-    recipe = training.game(training.worlds)
-    slots = (
-        ProviderSlots(recipe)
-        if training.seat == SELF_PLAY
-        else SeatVectorEnv._of(recipe, None, AutoresetMode.SAME_STEP)
-    )
-    slots._simulation.has_started = (
-        True  # skips the checks of a first reset, which a resumed job need not pass
-    )
-    env: VecEnv = SeatVecEnv(slots)
+    env: VecEnv = SeatVecEnv(training.spec, is_checked=True)
     if tuning.ignore:
         env = WithoutFields(env, tuning.ignore)
-    if tuning.paired_with is not None:
-        env = PairedRewards(env, slots._simulation, training.twin_game(training.worlds))
+    if training.twin is not None:
+        env = PairedRewards(env, training.twin)
     if tuning.frames > 1:
         env = VecFrameStack(env, tuning.frames)
     return VecNormalize(env, gamma=tuning.gamma, epsilon=LEAST_VARIANCE)
@@ -102,7 +90,6 @@ def state_of(model: Any) -> dict[str, Any]:
 def restore(model: Any, state: dict[str, Any]) -> None:
     model.set_parameters(state["parameters"])
     model.num_timesteps = state["steps"]
-    setattr(model, TRAINED_ON, interface_of(model.env))
     if isinstance(model, SAC) and model.log_ent_coef is not None:
         model.log_ent_coef.data = state["log_ent_coef"].data
     normalizer = model.get_vec_normalize_env()

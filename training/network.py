@@ -15,8 +15,8 @@ from evaleco_env.engine.compiled import kernel
 from evaleco_env.engine.config.frozen import Frozen
 from evaleco_env.engine.layout import Layout
 from evaleco_env.engine.terms import DISCRETE_ROLES
+from evaleco_env.envs import focus_by_skill
 from evaleco_env.games.common.actions import NO_MOVE, declare_the_truth
-from evaleco_env.games.v0.game import ENV_VERSION
 
 FORMAT_VERSION = 1
 
@@ -37,7 +37,7 @@ class Description(Frozen):
     """Everything about a trained policy except its weights."""
 
     format_version: int = FORMAT_VERSION
-    env_version: str = ENV_VERSION
+    env_version: str = "ecosystem_v0"  # its game's id
     role: Literal["provider", "regulator", "funder", "evaluator"]
     observation: tuple[Part, ...]
     action: tuple[Part, ...]
@@ -57,8 +57,9 @@ def observation_parts(layout: Layout, role: str) -> tuple[Part, ...]:
 
 
 @cache
-def action_parts(layout: Layout, role: str) -> tuple[Part, ...]:
+def action_parts(layout: Layout, role: str, by_skill: bool = False) -> tuple[Part, ...]:
     slices = layout.action_slices.get(role) or {"moves": slice(0, layout.action_sizes[role])}
+    slices = focus_by_skill.SLICES if by_skill else slices
     return tuple(Part(name=name, shape=(each.stop - each.start,)) for name, each in slices.items())
 
 
@@ -71,6 +72,8 @@ class TrainedPolicy(Policy):
 
     def __post_init__(self) -> None:
         _require_fit(self.description, self.weights)
+        self.game_id = self.description.env_version
+        self._by_skill = "focus_by_skill" in (part.name for part in self.description.action)
 
     def reset(self, seats: Seats) -> np.ndarray | None:
         inputs, _ = self._bind(seats)
@@ -90,9 +93,10 @@ class TrainedPolicy(Policy):
             legal = observations.action_mask
             moves = (np.where(legal, values, -np.inf) if description.masked else values).argmax(axis=1)
             return np.where(legal[np.arange(len(moves)), moves], moves, NO_MOVE)
-        actions = np.zeros(
-            (len(values), observations.seats.layout.action_sizes[observations.role]), np.float32
-        )
+        seats = observations.seats
+        if self._by_skill:
+            return focus_by_skill.in_full(values, seats.distinct, seats.seat_of)
+        actions = np.zeros((len(values), seats.layout.action_sizes[seats.role]), np.float32)
         actions[:, outputs] = values.clip(-1, 1)
         if len(outputs) < actions.shape[1]:  # it was trained where nobody makes declarations
             declare_the_truth(actions, observations["safety_floor"])
@@ -114,11 +118,9 @@ class TrainedPolicy(Policy):
         description, role = self.description, seats.role
         if role != description.role:
             raise PolicyError(f"This policy was trained as a {description.role}; it cannot play a {role}.")
-        if description.env_version != ENV_VERSION:
-            raise PolicyError(f"This policy was trained on {description.env_version}, not on {ENV_VERSION}.")
         return (
             positions_of(description.observation, observation_parts(seats.layout, role), "observation"),
-            positions_of(description.action, action_parts(seats.layout, role), "action"),
+            positions_of(description.action, action_parts(seats.layout, role, self._by_skill), "action"),
         )
 
 

@@ -11,22 +11,23 @@ from evaleco_env.envs.spec import SimulationSpec
 class PairedRewards(VecEnvWrapper):
     """Each world has a twin. The learner cannot affect it, so its best policy stays the same."""
 
-    def __init__(self, env: VecEnv, game: Simulation, twin: SimulationSpec) -> None:
+    def __init__(self, env: VecEnv, twin: SimulationSpec) -> None:
         super().__init__(env)
-        self._simulation = game
-        (self._side,) = game.callers.values()
         self._twin = Simulation(twin)
+        self._seats = [self._twin.seat(agent) for agents in env.agents.values() for agent in agents]  # type: ignore[attr-defined]
 
     def reset(self) -> np.ndarray:
         observations = np.asarray(self.venv.reset())
-        self._twin.reset(self._simulation.seeds.tolist())
+        self._twin.reset(self.episode_seeds.tolist())
         return observations
 
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, ended, infos = self.venv.step_wait()
-        twin, side = self._twin, self._side
+        twin, seats = self._twin, self._seats
         twin.step({})
-        twins_rewards = side.take(twin.reward_functions[side.role](twin.engine.batch))  # [W, seats]
+        earned = twin.reward_functions[seats[0].role](twin.engine.batch)
+        earned = earned.repeat(len(seats)) if earned.ndim == 1 else earned[:, [seat.index for seat in seats]]
+        rewards = rewards - earned.ravel().astype(np.float32)
         if ended.any():
-            twin.reset(self._simulation.seeds.tolist(), np.flatnonzero(ended.reshape(side.shape)[:, 0]))
-        return observations, rewards - twins_rewards.ravel().astype(np.float32), ended, infos
+            twin.reset(self.episode_seeds.tolist(), np.flatnonzero(ended[:: len(seats)]))
+        return observations, rewards, ended, infos

@@ -1,35 +1,47 @@
-"""`rl:pretrained`: the provider networks that come with evaleco. docs/training.md says how they were made."""
+"""`rl:pretrained`: the networks that come with evaleco. docs/training.md says how they were made."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from evaleco_env import Observations, Policy, Seats
+from evaleco_env import Observations, Policy, PolicyError, Seat, Seats
 
 from .checkpoint import load_policy
 
 NAME = "pretrained"
 FOLDER = Path(__file__).parent / NAME
-LEADER = 0  # the seat
+NETWORKS = {
+    "ecosystem_v0": {"provider_0": "pretrained/leader", "provider": "pretrained/rival"},
+    "ecosystem_v1": {"provider": "pretrained_v1/provider", "regulator": "pretrained_v1/regulator"},
+}
+"""By game, then by agent or role. None has a memory."""
+
+
+@cache
+def _loaded(folder: str) -> Policy:
+    return load_policy(FOLDER.parent / folder)
+
+
+def _folder_for(seat: Seat) -> str:
+    game = seat.layout.game.id
+    folders = NETWORKS.get(game, {})
+    if seat.role not in folders:
+        raise PolicyError(f"rl:{NAME} has no network for a {seat.role} of {game}.")
+    return folders.get(seat.agent, folders[seat.role])
 
 
 class Pretrained(Policy):
-    """A specialist in the first seat, and in the others a network that learned by self-play."""
-
-    def __init__(self) -> None:
-        self._leader, self._rival = (load_policy(FOLDER / part) for part in ("leader", "rival"))
+    """In each seat, the network that was trained for it."""
 
     def reset(self, seats: Seats) -> None:
-        for network in (self._leader, self._rival):
-            network.reset(seats)  # raises if it does not fit; neither has a memory
+        for folder in set(map(_folder_for, seats.distinct)):
+            _loaded(folder).reset(seats)  # raises if it does not fit
 
     def act(self, observations: Observations, memory: None) -> np.ndarray:
-        leads = observations.seats.each(lambda seat: seat.index == LEADER)
-        if leads.all() or not leads.any():
-            return (self._leader if leads[0] else self._rival).act(observations, None)
-        return np.where(
-            leads[:, None], self._leader.act(observations, None), self._rival.act(observations, None)
-        )
+        folders, which = np.unique(list(map(_folder_for, observations.seats.distinct)), return_inverse=True)
+        actions = np.array([_loaded(folder).act(observations, None) for folder in folders])
+        return actions[which[observations.seats.seat_of], np.arange(len(observations))]
 
 
 def trained_policy(name: str) -> Policy:

@@ -20,20 +20,20 @@ from evaleco_env.text_files import replacing
 from . import models
 from .event_log import EventLog
 from .export import export_policy
+from .job import Progress, Training
 from .network import TrainedPolicy
-from .recipe import Progress, Training
-from .scoring import mean_rewards
+from .vec_env import record_interface
 
 STATE_FILE, STATE_VERSION = "unfinished.pt", 1
 TENSORBOARD = "tensorboard"
 
 
 def learn(
-    training: Training, seed: int, folder: Path | None, progress: Progress | None, opponents: Digests
+    training: Training, seed: int, folder: Path | None, progress: Progress | None, digests: Digests
 ) -> TrainedPolicy:
     """The policy at the end, never the best along the way."""
     model = models.make_model(training, seed)
-    monitor = _Monitor(training, folder, progress, opponents)
+    monitor = _Monitor(training, folder, progress, digests)
     if folder is not None:
         monitor.resume(model)
         model.set_logger(Logger(None, [EventLog(folder / TENSORBOARD)]))
@@ -50,10 +50,10 @@ class _Monitor(BaseCallback):
     """At even intervals, scores the network on validation seeds and saves what a resume needs."""
 
     def __init__(
-        self, training: Training, folder: Path | None, progress: Progress | None, opponents: Digests
+        self, training: Training, folder: Path | None, progress: Progress | None, digests: Digests
     ) -> None:
         super().__init__()
-        self._training, self._progress, self._opponents = training, progress, opponents
+        self._training, self._progress, self._digests = training, progress, digests
         self._state_file = None if folder is None else folder / STATE_FILE
         self.seeds = validation_seeds(training.hyperparameters.evaluation_seeds)
         self.curve: list[dict[str, float]] = []
@@ -72,6 +72,9 @@ class _Monitor(BaseCallback):
             raise ConfigError(
                 f"Cannot resume from {self._state_file}: {error}. Delete it to start again."
             ) from error
+
+    def _on_training_start(self) -> None:
+        record_interface(self.model)  # it is scored before its first step
 
     def _on_step(self) -> bool:
         return True
@@ -92,8 +95,8 @@ class _Monitor(BaseCallback):
             self._progress(self.model.num_timesteps, self.curve[-1]["mean"])
 
     def _evaluate(self) -> None:
-        score = estimate(mean_rewards(self._training, export_policy(self.model), self.seeds))
-        require_unchanged(self._opponents)  # scoring loads them again
+        score = estimate(self._training.mean_rewards(export_policy(self.model), self.seeds))
+        require_unchanged(self._digests)  # scoring loads them again
         self.curve.append({"steps": self.model.num_timesteps, **score._asdict()})
         self.logger.record("validation/mean_reward", score.mean)
         self.logger.dump(self.model.num_timesteps)

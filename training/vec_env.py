@@ -1,4 +1,4 @@
-"""A native Stable-Baselines3 `VecEnv`: one seat in many worlds of one engine."""
+"""A native Stable-Baselines3 `VecEnv`: one seat, or every provider's, in many worlds of one engine."""
 
 import time
 import traceback
@@ -23,97 +23,121 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvS
 
 from evaleco_env import ConfigError
 from evaleco_env.engine.terms import DISCRETE_ROLES
-from evaleco_env.envs.adapter import Adapter, is_fixed_at_construction, refuse_change, require_no_settings
-from evaleco_env.envs.single_seat import SeatEnv
+from evaleco_env.engine.validation import as_numbers
+from evaleco_env.envs.adapter import is_fixed_at_construction, refuse_change, require_no_settings
+from evaleco_env.envs.batched import BatchedEnv
+from evaleco_env.envs.render import render
 from evaleco_env.envs.spec import SimulationSpec
-from evaleco_env.envs.vector import SeatVectorEnv
 
 from .network import action_parts, observation_parts, positions_of
 from .pairing import PairedRewards
-from .self_play import ProviderSlots
 
 TRAINED_ON = "evaleco_trained_on"
 """The attribute of a model that holds `interface_of` its environment. SB3 saves it with the model."""
 _METHODS = ("action_masks", "state", "render", "seat", "events", "tell")
 
 
-class SeatVecEnv(Adapter, VecEnv):
-    """Reports finished episodes as `Monitor` would, and offers `action_masks` to MaskablePPO."""
+class SeatVecEnv(VecEnv, BatchedEnv):  # type: ignore[misc]
+    """Reports finished episodes as `Monitor` would, and offers `action_masks` to MaskablePPO.
 
-    def __init__(self, vector_env: SeatVectorEnv | ProviderSlots) -> None:
-        self._env = vector_env
-        self._simulation = vector_env._simulation
-        self._returns = np.zeros(vector_env.num_envs)
-        self._lengths = np.zeros(vector_env.num_envs, np.int64)
+    Slots run world by world. `is_checked` spares it the checks of a first reset.
+    """
+
+    def __init__(
+        self,
+        spec: SimulationSpec,
+        max_cycles: int | None = None,
+        render_mode: str | None = None,
+        is_checked: bool = False,
+    ) -> None:
+        BatchedEnv.__init__(self, spec, max_cycles)
+        ((self._role, agents),) = self.agents.items()
+        self._per_world, self.render_mode, self._is_checked = len(agents), render_mode, is_checked
+        slots = self.num_worlds * len(agents)
+        self._returns, self._lengths = np.zeros(slots), np.zeros(slots, np.int64)
         self._started = time.monotonic()
-        super().__init__(
-            vector_env.num_envs, vector_env.single_observation_space, vector_env.single_action_space
-        )
-        self.metadata["render_fps"] = SeatEnv.metadata["render_fps"]
+        VecEnv.__init__(self, slots, self.observation_spaces[self._role], self.action_spaces[self._role])
+        self.metadata["render_fps"] = 2
 
-    def _rebuilt(self, recipe: SimulationSpec) -> Self:
-        return type(self)(self._env._rebuilt(recipe))
+    def _rebuilt(self, spec: SimulationSpec) -> Self:
+        env = type(self)(spec, self.max_cycles, self.render_mode)
+        env._seeds = self._seeds[:]
+        return env
 
-    def reset(self) -> np.ndarray:
-        observations, infos = self._env.reset(seed=self._seeds[0])  # SB3 also numbers its slots' seeds upward
-        self.reset_infos = self._by_slot(infos)
+    def reset(self) -> np.ndarray:  # type: ignore[override]
+        self._simulation.has_started |= self._is_checked
+        observations, infos = BatchedEnv.reset(self, self._seeds[0])  # SB3 also numbers its seeds upward
+        self.reset_infos = self._infos_by_slot(infos)
         self._reset_seeds()
         self._returns[:] = self._lengths[:] = 0
-        return observations
+        return self._by_slot(observations[self._role])
 
     def step_async(self, actions: np.ndarray) -> None:
         self._actions = actions
-        if self._lengths[0] == 0:
-            self._inform_the_learner()
+        self._inform_the_learner()
 
     def _inform_the_learner(self) -> None:
         """SB3 saves nothing of the wrappers that a model learned through, and no hook names the model."""
         for frame, _ in traceback.walk_stack(None):
             model = frame.f_locals.get("self") if frame.f_code.co_name == "collect_rollouts" else None
             if isinstance(model, BaseAlgorithm) and model.env is not None and model.env.unwrapped is self:
-                setattr(model, TRAINED_ON, interface_of(model.env))
+                if getattr(model, TRAINED_ON, {}).get("began") != model.start_time:
+                    record_interface(model)
                 return
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, terminated, truncated, infos = self._env.step(self._actions)
-        self._returns += rewards
+        role, shape = self._role, self.action_space.shape or ()
+        actions = as_numbers(self._actions, (self.num_envs, *shape), self.agents[role][0])
+        observations, rewards, terminated, truncated, infos = BatchedEnv.step(
+            self, {role: actions.reshape(self.num_worlds, -1, *shape)}
+        )
+        earned, ended = rewards[role].ravel(), (terminated | truncated).repeat(self._per_world)
+        self._returns += earned
         self._lengths += 1
-        ended = terminated | truncated
-        by_slot = self._by_slot(infos)
+        by_slot = self._infos_by_slot(infos)
         if ended.any():
-            final_infos = self._by_slot(infos["final_info"])
+            last_infos, last_seen = self._infos_by_slot(infos["final_info"]), infos["final_obs"][role]
             elapsed = round(time.monotonic() - self._started, 6)
             returns, lengths, cut = self._returns.tolist(), self._lengths.tolist(), truncated.tolist()
             for slot in np.flatnonzero(ended).tolist():
+                world, seat = divmod(slot, self._per_world)
                 self.reset_infos[slot] = by_slot[slot]
-                by_slot[slot] = final_infos[slot] | {
-                    "terminal_observation": infos["final_obs"][slot],
-                    "TimeLimit.truncated": cut[slot],
+                by_slot[slot] = last_infos[slot] | {
+                    "terminal_observation": last_seen[world, seat],
+                    "TimeLimit.truncated": cut[world],
                     "episode": {"r": returns[slot], "l": lengths[slot], "t": elapsed},
                 }
             self._returns[ended] = self._lengths[ended] = 0
-        return observations, rewards.astype(np.float32), ended, by_slot
+        return self._by_slot(observations[role]), earned.astype(np.float32), ended, by_slot
 
-    def _by_slot(self, infos: dict[str, Any]) -> list[dict[str, Any]]:
+    def _by_slot(self, values: np.ndarray) -> np.ndarray:
+        return values.reshape(self.num_envs, *values.shape[2:])
+
+    def _infos_by_slot(self, infos: dict[str, Any]) -> list[dict[str, Any]]:
         by_slot: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for key, values in infos.items():
-            if not key.startswith(("_", "final_")):
-                for info, value in zip(by_slot, values.tolist() if values.ndim == 1 else values, strict=True):
-                    info[key] = value
+        for key, values in infos[self._role].items():
+            listed = values.ravel().tolist() if values.ndim == 2 else self._by_slot(values)
+            for info, value in zip(by_slot, listed, strict=True):
+                info[key] = value
         return by_slot
 
     def close(self) -> None:
-        self._env.close()
+        pass
 
     def get_images(self) -> list[np.ndarray]:
         return self.env_method("render")
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         """What the single environment of each slot would answer."""
-        if attr_name in _METHODS or callable(getattr(self._env, attr_name, None)):
-            return [partial(self._call, attr_name, slot) for slot in self._get_indices(indices)]
-        values = self._env.call(attr_name)
-        return [values[slot] for slot in self._get_indices(indices)]
+        slots, scenarios = self._get_indices(indices), self.simulation_spec.scenarios
+        if attr_name in _METHODS:
+            return [partial(self._call, attr_name, slot) for slot in slots]
+        worlds = [slot // self._per_world for slot in slots]
+        if attr_name in ("condition", "config"):
+            return [getattr(scenarios[w % len(scenarios)], attr_name) for w in worlds]
+        if attr_name == "episode_seed":
+            return self.episode_seeds[worlds].tolist()
+        return [getattr(self, attr_name)] * len(worlds)
 
     def _call(self, name: str, slot: int, /, *args: Any, **kwargs: Any) -> Any:
         return self.env_method(name, *args, indices=slot, **kwargs)[0]
@@ -132,7 +156,7 @@ class SeatVecEnv(Adapter, VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        slots = self._get_indices(indices)
+        slots = list(self._get_indices(indices))
         if method_name == "get_wrapper_attr":
             return self.get_attr(args[0], indices)
         if method_name == "set_wrapper_attr":
@@ -140,11 +164,14 @@ class SeatVecEnv(Adapter, VecEnv):
             return [True for _ in slots]
         if method_name not in _METHODS:
             raise AttributeError(f"env_method offers {', '.join(_METHODS)}, not {method_name!r}.")
-        if method_name == "tell":  # `call` would tell every slot
-            tell: Any = self._simulation.tell
-            return [tell(*args, **kwargs, w=slot) for slot in slots]
-        values = self._env.call(method_name, *args, **kwargs)
-        return [values[slot] for slot in slots]
+        if method_name == "action_masks":
+            return list(self._by_slot(self._simulation.action_masks(self._role))[slots].astype(bool))
+        worlds = [slot // self._per_world for slot in slots]
+        if method_name == "state":
+            return list(self.state()[worlds])
+        if method_name == "render":
+            return [self.render_mode and render(self._simulation, self.render_mode, w) for w in worlds]
+        return [getattr(self._simulation, method_name)(*args, **kwargs, w=w) for w in worlds]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [wrapper_class.__name__ == "Monitor" for _ in self._get_indices(indices)]
@@ -155,7 +182,7 @@ class WithoutFields(VecEnvWrapper):
 
     def __init__(self, env: VecEnv, ignored: Sequence[str]) -> None:
         assert isinstance(env, SeatVecEnv) and isinstance(env.observation_space, Box)
-        offered = observation_parts(env._simulation.engine.layout, *env._simulation.callers)
+        offered = observation_parts(env.layout, env._role)
         self.parts = tuple(part for part in offered if part.name not in ignored)
         self._kept = positions_of(self.parts, offered, "observation")
         super().__init__(
@@ -194,6 +221,22 @@ def monitored(env: VecEnv, path: str | None, info_keywords: tuple[str, ...] = ()
         return VecMonitor(env, path, info_keywords)
 
 
+def record_interface(model: Any) -> None:
+    """The record holds for the weights as they are, and for those that this call of `learn` makes of them."""
+    record = {"interface": interface_of(model.env), "began": model.start_time, "weights": fingerprint(model)}
+    setattr(model, TRAINED_ON, record)
+
+    def follow(*_: Any) -> None:
+        if model.start_time == record["began"]:
+            record["weights"] = fingerprint(model)
+
+    getattr(model, "actor", model.policy).optimizer.register_step_post_hook(follow)
+
+
+def fingerprint(model: Any) -> list[float]:
+    return [each.detach().flatten()[-1].item() for each in getattr(model, "actor", model.policy).parameters()]
+
+
 def interface_of(env: Any) -> dict[str, Any]:
     """How the game reaches a network through these wrappers, or under `obstacle` why no policy can copy it.
 
@@ -211,14 +254,15 @@ def interface_of(env: Any) -> dict[str, Any]:
     if type(env) is not SeatVecEnv:
         expected = "expected training.make_vec_env, in at most VecNormalize(VecFrameStack(env))"
         return {"obstacle": f"through this {type(env).__name__}; {expected}"}
-    (role,), layout = env._simulation.callers, env._simulation.engine.layout
-    if role in DISCRETE_ROLES and env._simulation.spec.continuous_actions:
+    role, layout, spec = env._role, env.layout, env.simulation_spec
+    if role in DISCRETE_ROLES and spec.continuous_actions:
         return {"obstacle": f"a {role} that was trained in the all-Box form"}
     seen = found[WithoutFields].parts if WithoutFields in found else observation_parts(layout, role)
     return {
+        "env_version": layout.game.id,
         "role": role,
         "observation": [part.model_dump() for part in seen],
-        "action": [part.model_dump() for part in action_parts(layout, role)],
+        "action": [part.model_dump() for part in action_parts(layout, role, spec.focus_by_skill)],
         "frames": found[VecFrameStack].stacked_obs.n_stack if VecFrameStack in found else 1,
         "normalizer": found.get(VecNormalize),  # itself, so that a save holds the statistics of that moment
     }

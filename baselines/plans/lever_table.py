@@ -2,23 +2,22 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
-from evaleco_env import ConfigError, Seat
+from evaleco_env import ConfigError
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.seat import seats_of, select_agents
 from evaleco_env.envs.rollouts import play
+from evaleco_env.evaluation.objective import Objective
 from evaleco_env.statistics import CONFIDENCE, Effect, held_out_seeds, holm, paired_effect
 
-from .arena import Arena
-from .levers import CONTRASTS, Contrast
+from .levers import CONTRASTS
+from .scorer import PlanScorer
 from .wording import describe
 
 SYMMETRIC = "symmetric"
 SYMMETRY_TOLERANCE = 0.01
-MEASURES = {"provider": "share", "regulator": "satisfaction", "funder": "payoff"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Row:
         return self.is_significant and self.effect.difference.mean > 0
 
 
-def chosen_seats(scenario: Scenario, names: Sequence[str] | None) -> list[Seat]:
+def chosen_seats(scenario: Scenario, names: Sequence[str] | None) -> list[str]:
     """A role stands for all its seats, except that `funder` is the first funder of each type."""
     seats = seats_of(scenario.config)
     names = names or list(CONTRASTS)
@@ -50,38 +49,41 @@ def chosen_seats(scenario: Scenario, names: Sequence[str] | None) -> list[Seat]:
     if any(name.startswith("evaluator") for name in names):
         raise ConfigError("The table has no rows for the evaluator. Try: evaleco search --seat evaluator_0")
     typical = {seat.funder_type: agent for agent, seat in reversed(seats.items())}.values()
-    return [seats[a] for a in agents if seats[a].role != "funder" or a in names or a in typical]
+    return [a for a in agents if seats[a].role != "funder" or a in names or a in typical]
 
 
-def seat_rows(scenario: Scenario, seat: Seat, effort: float, seed: int, seeds: int) -> Iterator[Row]:
+def seat_rows(objective: Objective, effort: float, seed: int, seeds: int) -> Iterator[Row]:
     """They do not depend on which other seats or rules are in the table."""
     held_out = held_out_seeds(seeds)
-    played: dict[tuple[Arena, bytes], np.ndarray] = {}
+    played: dict[tuple[PlanScorer, bytes], np.ndarray] = {}
 
-    def rewards(arena: Arena, plan: np.ndarray | None) -> np.ndarray:
+    def rewards(scorer: PlanScorer, plan: np.ndarray | None) -> np.ndarray:
         if plan is None:
-            return play(arena.scenario, held_out, record=()).rewards[seat.agent].mean(axis=1)
-        if (key := (arena, plan.tobytes())) not in played:
-            played[key] = arena.play(plan[None], held_out)[0]
+            return objective.mean_rewards("heuristic", held_out)
+        if (key := (scorer, plan.tobytes())) not in played:
+            played[key] = scorer.play(plan[None], held_out)[0]
         return played[key]
 
-    arena_of = partial(Arena, seat.agent, seed=seed)
-    for each in CONTRASTS[seat.role](arena_of, scenario, effort):
-        effect = paired_effect(rewards(each.arena, each.best), rewards(each.arena, each.minimum))
-        plans = _in_words(each, each.best), _in_words(each, each.minimum)
-        yield Row(scenario.condition, seat.agent, each.lever, MEASURES[seat.role], seeds, effect, *plans)
+    for each in CONTRASTS[objective.role](objective, seed, effort):
+        effect = paired_effect(rewards(each.scorer, each.best), rewards(each.scorer, each.minimum))
+        plans = _in_words(each.scorer, each.best), _in_words(each.scorer, each.minimum)
+        yield Row(
+            objective.condition, objective.name, each.lever, objective.reward_name, seeds, effect, *plans
+        )
 
 
-def _in_words(contrast: Contrast, plan: np.ndarray | None) -> str:
-    if plan is None:
-        return "the heuristic"
-    seat, config = contrast.arena.seat, contrast.arena.scenario.config
-    return " / ".join(describe(contrast.arena.schedule(plan), seat, config))
+def _in_words(scorer: PlanScorer, plan: np.ndarray | None) -> str:
+    return "the heuristic" if plan is None else " / ".join(describe(scorer.schedule(plan), scorer.opening))
+
+
+def with_conditions(scenario: Scenario, *names: str) -> Scenario:
+    """Those that its game has."""
+    return scenario.plus("+".join([scenario.condition, *(scenario.game.conditions.keys() & names)]))
 
 
 def symmetry_row(scenario: Scenario, seeds: int) -> Row:
     """The heuristic provider with the highest share, averaged over the rounds, against the lowest."""
-    trace = play(scenario.plus(SYMMETRIC), held_out_seeds(seeds), record=["market_share"])
+    trace = play(with_conditions(scenario, SYMMETRIC), held_out_seeds(seeds), record=["market_share"])
     providers = [seat for seat in seats_of(trace.config).values() if seat.role == "provider"]
     shares = {seat.agent: trace.market_share[:, :, seat.index].mean(axis=1) for seat in providers}
     ranked = sorted(shares, key=lambda agent: shares[agent].mean())

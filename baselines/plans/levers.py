@@ -1,13 +1,13 @@
 """For each lever of a seat, the best use found and the best plan that leaves it at its minimum."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from evaleco_env import Seat
-from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.evaluation.objective import Objective
 from evaleco_env.games.common.actions import (
     FOCUS_AT,
     NO_MOVE,
@@ -18,8 +18,8 @@ from evaleco_env.games.common.actions import (
 )
 from evaleco_env.games.common.terms import AREAS, LEVERS
 
-from .arena import Arena
 from .optimisers import best_of, search_box, search_moves
+from .scorer import PlanScorer
 from .search import best_plan
 from .wording import AREA_NAMES
 
@@ -31,12 +31,10 @@ NEARBY = 0.7  # the reach of a search that starts from a good plan
 # Episodes for each search, at an effort of 1.
 WHOLE_PLAN, PORTFOLIO_AGAIN, ORIENTATION, RUN_OFF, REGULATION, ALLOCATION = 8192, 1536, 2048, 512, 4096, 3072
 
-ArenaOf = Callable[[Scenario], Arena]
-
 
 class Contrast(NamedTuple):
     lever: str
-    arena: Arena
+    scorer: PlanScorer
     best: np.ndarray | None  # None is the heuristic
     minimum: np.ndarray
 
@@ -60,54 +58,56 @@ def at_minimum(plans: np.ndarray, lever: str, seat: Seat) -> np.ndarray:
     return plans
 
 
-def provider_contrasts(arena_of: ArenaOf, scenario: Scenario, effort: float) -> Iterator[Contrast]:
+def provider_contrasts(objective: Objective, seed: int, effort: float) -> Iterator[Contrast]:
     """A plan with a lever at its minimum is a use of that lever too, so it may turn out to be the best."""
-    arena = arena_of(scenario)
-    first = best_plan(arena, PHASES, int(effort * WHOLE_PLAN))
-    levers = [*AREAS, "focus", *["declaration"] * has_declarations(arena.seat.layout)]
-    minima = {lever: _searched_again(arena, first, lever, effort) for lever in levers}
-    finalists = np.array([_searched_again(arena, first, None, effort), *minima.values()])
-    best = best_of(arena, finalists, int(effort * RUN_OFF * 3))
+    scorer = PlanScorer(objective, seed)
+    first = best_plan(scorer, PHASES, int(effort * WHOLE_PLAN))
+    levers = [*AREAS, "focus", *["declaration"] * has_declarations(scorer.seat.layout)]
+    minima = {lever: _searched_again(scorer, first, lever, effort) for lever in levers}
+    finalists = np.array([_searched_again(scorer, first, None, effort), *minima.values()])
+    best = best_of(scorer, finalists, int(effort * RUN_OFF * 3))
     for lever, minimum in minima.items():
-        yield Contrast(AREA_NAMES.get(lever, lever), arena, best, minimum)
+        yield Contrast(AREA_NAMES.get(lever, lever), scorer, best, minimum)
 
-    arena, start = arena_of(scenario.plus(ADJUSTABLE_ORIENTATION)), best.copy()
+    if ADJUSTABLE_ORIENTATION not in objective.game.conditions:
+        return
+    scorer, start = PlanScorer(objective.plus(ADJUSTABLE_ORIENTATION), seed), best.copy()
     start[:, ORIENTATION_AT] = 0
-    oriented = search_box(arena, start, int(effort * ORIENTATION), free=slice(0, FOCUS_AT), reach=NEARBY)
-    minimum = _searched_again(arena, oriented, "orientation", effort)
-    best = best_of(arena, np.array([oriented, minimum]), int(effort * RUN_OFF))
-    yield Contrast("orientation", arena, best, minimum)
+    oriented = search_box(scorer, start, int(effort * ORIENTATION), free=slice(0, FOCUS_AT), reach=NEARBY)
+    minimum = _searched_again(scorer, oriented, "orientation", effort)
+    best = best_of(scorer, np.array([oriented, minimum]), int(effort * RUN_OFF))
+    yield Contrast("orientation", scorer, best, minimum)
 
 
-def _searched_again(arena: Arena, plan: np.ndarray, lever: str | None, effort: float) -> np.ndarray:
+def _searched_again(scorer: PlanScorer, plan: np.ndarray, lever: str | None, effort: float) -> np.ndarray:
     """With any `lever` at its minimum: the better of `plan` as it is and with a new portfolio."""
-    constrain = np.copy if lever is None else partial(at_minimum, lever=lever, seat=arena.seat)
+    constrain = np.copy if lever is None else partial(at_minimum, lever=lever, seat=scorer.seat)
     start = constrain(plan)
     budget = int(effort * PORTFOLIO_AGAIN)
-    found = search_box(arena, start, budget, free=PORTFOLIO, reach=NEARBY, constrain=constrain)
-    return best_of(arena, np.array([start, found]), int(effort * RUN_OFF))
+    found = search_box(scorer, start, budget, free=PORTFOLIO, reach=NEARBY, constrain=constrain)
+    return best_of(scorer, np.array([start, found]), int(effort * RUN_OFF))
 
 
-def regulator_contrasts(arena_of: ArenaOf, scenario: Scenario, effort: float) -> Iterator[Contrast]:
+def regulator_contrasts(objective: Objective, seed: int, effort: float) -> Iterator[Contrast]:
     """Never moving does not count as a use, so a lever that only does harm shows a loss."""
-    arena, budget = arena_of(scenario), int(effort * REGULATION)
+    scorer, budget = PlanScorer(objective, seed), int(effort * REGULATION)
     idle = np.full(PHASES, NO_MOVE)
-    moves = range(arena.seat.layout.action_sizes["regulator"])
-    providers = len(arena.seat.provider_names)
+    moves = range(scorer.size)
+    providers = len(scorer.seat.provider_names)
     found = []
     for lever, name in enumerate(LEVERS):
         own = [move for move in moves if lever_and_target(move, providers)[0] == lever]
-        found.append(search_moves(arena, [NO_MOVE, *own], PHASES, budget, may_idle=False))
-        yield Contrast(name, arena, found[-1], idle)
-    found.append(search_moves(arena, moves, PHASES, budget, may_idle=False))
-    yield Contrast("all levers", arena, best_of(arena, np.array(found), budget), idle)
-    yield Contrast("the heuristic", arena, None, idle)
+        found.append(search_moves(scorer, [NO_MOVE, *own], PHASES, budget, may_idle=False))
+        yield Contrast(name, scorer, found[-1], idle)
+    found.append(search_moves(scorer, moves, PHASES, budget, may_idle=False))
+    yield Contrast("all levers", scorer, best_of(scorer, np.array(found), budget), idle)
+    yield Contrast("the heuristic", scorer, None, idle)
 
 
-def funder_contrasts(arena_of: ArenaOf, scenario: Scenario, effort: float) -> Iterator[Contrast]:
-    arena = arena_of(scenario)
-    best = best_plan(arena, PHASES, int(effort * ALLOCATION))
-    yield Contrast(f"allocation ({arena.seat.funder_type})", arena, best, np.full_like(best, -1))
+def funder_contrasts(objective: Objective, seed: int, effort: float) -> Iterator[Contrast]:
+    scorer = PlanScorer(objective, seed)
+    best = best_plan(scorer, PHASES, int(effort * ALLOCATION))
+    yield Contrast(f"allocation ({scorer.seat.funder_type})", scorer, best, np.full_like(best, -1))
 
 
 CONTRASTS = {"provider": provider_contrasts, "regulator": regulator_contrasts, "funder": funder_contrasts}

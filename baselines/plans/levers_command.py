@@ -2,15 +2,15 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from evaleco_env import ConfigError
-from evaleco_env.apps.cli import options, terminal
+from evaleco_env.apps.cli import options, scores, terminal
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.effects import require_effective
-from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.evaluation.objective import Objective
 from evaleco_env.storage.folders import Output
 from evaleco_env.text_files import unused
 
@@ -23,24 +23,33 @@ from .lever_table import (
     seat_rows,
     symmetry_row,
     verdicts,
+    with_conditions,
 )
 from .levers import ADJUSTABLE_ORIENTATION, PHASES
 
-DEFAULT_RULES = (DEFAULT_CONDITION, "repaired")
+REPAIRED = "repaired"
 DEFAULT_FOLDER = Path("runs/levers")
 
 
 def levers(
     rules: Annotated[
         list[str] | None,
-        typer.Option(help="A condition, for one column. Repeatable. [default: baseline and repaired]"),
+        typer.Option(
+            help="A condition, for one column. Repeatable. [default: baseline; in v0 also repaired]"
+        ),
     ] = None,
     seat: Annotated[
-        list[str] | None, typer.Option(help="An agent or a role. Repeatable. [default: all]")
+        list[str] | None, typer.Option(help="An agent or a role. Repeatable. [default: the task's, or all]")
     ] = None,
+    reward: Annotated[
+        list[str] | None, typer.Option(metavar="ROLE=REWARD", help="A name, or module:attribute. Repeatable.")
+    ] = None,
+    task: scores.TaskName = None,
+    game: options.GameName = None,
+    mechanism: options.Mechanisms = None,
     effort: Annotated[float, typer.Option(min=0.01, max=1000, help="Scales every search's budget.")] = 1.0,
     seed: Annotated[int, typer.Option(min=0, help="The searches' seed.")] = 0,
-    eval_seeds: Annotated[int, typer.Option(min=2, max=100_000, help="Held-out seeds for a lever.")] = 1000,
+    eval_seeds: scores.EvalSeeds = 1000,
     symmetric_seeds: Annotated[
         int, typer.Option(min=0, max=200_000, help="Held-out seeds for the symmetric row; 0 leaves it out.")
     ] = 20_000,
@@ -53,30 +62,44 @@ def levers(
         raise ConfigError("--effort must be a number.")
     if symmetric_seeds == 1:
         raise ConfigError("--symmetric-seeds must be 0, or at least 2 for an interval.")
-    changes = options.settings("--set", settings)
-    named = (Scenario.of(condition, None, **changes) for condition in rules or DEFAULT_RULES)
-    scenarios = list({scenario.condition: scenario for scenario in named}.values())
-    jobs = [(scenario, each) for scenario in scenarios for each in chosen_seats(scenario, seat)]
-    for name in seat or ():
-        if not any(name in (each.agent, each.role) for _, each in jobs):
-            raise ConfigError(f"No {name} takes part under these rules.")
-    symmetric = scenarios if symmetric_seeds else []
-    oriented = [scenario.plus(ADJUSTABLE_ORIENTATION) for scenario, each in jobs if each.role == "provider"]
-    require_effective([*scenarios, *oriented, *(each.plus(SYMMETRIC) for each in symmetric)], prompts=False)
+    rewards = options.assignments("--reward", reward, "provider=score")
+    world: dict[str, Any] = {"game": game, "task": task, "mechanisms": mechanism or ()}
+    world["settings"] = options.settings("--set", settings)
+    first = Objective(None, rules or DEFAULT_CONDITION, **world)
+    named = [*first.spec.scenarios]
+    named += [] if rules or task else [with_conditions(named[0], REPAIRED)]
+    scenarios = {scenario.condition: scenario for scenario in named}
+    jobs = []
+    for condition, scenario in scenarios.items():
+        for agent in chosen_seats(scenario, seat or (first.agents if task else None)):
+            jobs.append(Objective(agent, condition, reward=rewards.get(agent.partition("_")[0]), **world))
+    for name in (*(seat or ()), *rewards):
+        if not any(name == each.role or (name == each.name and name not in rewards) for each in jobs):
+            raise ConfigError(f"No {name} takes part under these rules, as a seat or a role of the table.")
+    symmetric = list(scenarios.values()) if symmetric_seeds else []
+    oriented = [
+        with_conditions(each.spec.scenarios[0], ADJUSTABLE_ORIENTATION)
+        for each in jobs
+        if each.role == "provider"
+    ]
+    require_effective(
+        [*named, *oriented, *(with_conditions(each, SYMMETRIC) for each in symmetric)], prompts=False
+    )
     folder = out or unused(DEFAULT_FOLDER)
     output = Output(folder, lever_files.LEVER_FOLDER, [lever_files.MARKDOWN_FILE], overwrite=overwrite)
 
     method = f"Plans of {PHASES} phases, effort {effort:g}, search seed {seed}, {eval_seeds:,} held-out seeds"
     method += f" ({symmetric_seeds:,} for {SYMMETRIC})" if symmetric else ""
-    method += f", with {', '.join(settings)}." if settings else "."
+    stated = [*filter(None, [game, task]), *(mechanism or ()), *(reward or ()), *(settings or ())]
+    method += f", with {', '.join(stated)}." if stated else "."
     rows: list[Row] = []
     with output.draft() as draft:
         with terminal.progress("Measuring seats", len(jobs) + len(symmetric)) as report:
-            for done, (scenario, each) in enumerate(jobs):
-                report(done, f"{each.agent} under {scenario.condition}")
-                rows += seat_rows(scenario, each, effort, seed, eval_seeds)
+            for done, each in enumerate(jobs):
+                report(done, f"{each.name} under {each.condition}")
+                rows += seat_rows(each, effort, seed, eval_seeds)
             for done, scenario in enumerate(symmetric, len(jobs)):
-                report(done, scenario.plus(SYMMETRIC).condition)
+                report(done, f"equal seats under {scenario.condition}")
                 rows.append(symmetry_row(scenario, symmetric_seeds))
             report(len(jobs) + len(symmetric))
         rows = corrected(rows)

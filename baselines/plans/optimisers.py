@@ -8,7 +8,7 @@ import numpy as np
 
 from evaleco_env.games.common.actions import NO_MOVE
 
-from .arena import Arena
+from .scorer import PlanScorer
 
 POPULATION, ELITE = 64, 16
 FEWEST_GENERATIONS, MOST_GENERATIONS = 8, 48
@@ -22,20 +22,20 @@ FINALISTS = 8
 MOST_ENUMERATED = 64
 
 
-def best_of(arena: Arena, plans: np.ndarray, budget: int) -> np.ndarray:
+def best_of(scorer: PlanScorer, plans: np.ndarray, budget: int) -> np.ndarray:
     """Successive halving: all plans play the same seeds, and the better half go on to more."""
     stages = math.ceil(math.log2(len(plans)))
     totals = np.zeros(len(plans))
     for _ in range(stages):
         seeds = max(1, budget // stages // len(plans))
-        totals += seeds * arena.score(plans, seeds)
+        totals += seeds * scorer.score(plans, seeds)
         kept = _ranked(totals)[: math.ceil(len(plans) / 2)]
         plans, totals = plans[kept], totals[kept]
     return plans[0]
 
 
 def search_box(
-    arena: Arena,
+    scorer: PlanScorer,
     start: np.ndarray,
     budget: int,
     *,
@@ -57,9 +57,9 @@ def search_box(
 
     generations, seeds = _generations(budget)
     for _ in range(generations):
-        noise = arena.random.standard_normal((POPULATION // 2, *mean.shape))
+        noise = scorer.random.standard_normal((POPULATION // 2, *mean.shape))
         shifts = mean + spread * np.concatenate([noise, -noise])
-        elite = shifts[_ranked(arena.score(plans_of(shifts), seeds))[:ELITE]]
+        elite = shifts[_ranked(scorer.score(plans_of(shifts), seeds))[:ELITE]]
         spread += SPREAD_LEARNING_RATE * (np.sqrt(np.square(elite - mean).mean(axis=0)) - spread)
         mean += LEARNING_RATE * (elite.mean(axis=0) - mean)
         mean[1:] = (mean[0] + mean[1:]).clip(-FURTHEST_MEAN, FURTHEST_MEAN) - mean[0]
@@ -67,7 +67,7 @@ def search_box(
 
 
 def search_moves(
-    arena: Arena, moves: Sequence[int], phases: int, budget: int, *, may_idle: bool = True
+    scorer: PlanScorer, moves: Sequence[int], phases: int, budget: int, *, may_idle: bool = True
 ) -> np.ndarray:
     """The best plan of these moves: among all if they are few, and else by categorical cross-entropy search.
 
@@ -77,17 +77,17 @@ def search_moves(
         plans = np.array(list(product(moves, repeat=phases)))
     else:
         run_off = int(RUN_OFF_SHARE * budget)
-        plans, budget = _likeliest_plans(arena, np.array(moves), phases, budget - run_off), run_off
-    return best_of(arena, plans if may_idle else plans[(plans != NO_MOVE).any(axis=1)], budget)
+        plans, budget = _likeliest_plans(scorer, np.array(moves), phases, budget - run_off), run_off
+    return best_of(scorer, plans if may_idle else plans[(plans != NO_MOVE).any(axis=1)], budget)
 
 
-def _likeliest_plans(arena: Arena, moves: np.ndarray, phases: int, budget: int) -> np.ndarray:
+def _likeliest_plans(scorer: PlanScorer, moves: np.ndarray, phases: int, budget: int) -> np.ndarray:
     """The likeliest plan after the search, and its likeliest neighbours, which differ by one move."""
     chances = np.full((phases, len(moves)), 1 / len(moves))
     generations, seeds = _generations(budget)
     for _ in range(generations):
-        picks = np.column_stack([arena.random.choice(len(moves), POPULATION, p=row) for row in chances])
-        elite = picks[_ranked(arena.score(moves[picks], seeds))[:ELITE]]
+        picks = np.column_stack([scorer.random.choice(len(moves), POPULATION, p=row) for row in chances])
+        elite = picks[_ranked(scorer.score(moves[picks], seeds))[:ELITE]]
         chosen = (elite[:, :, None] == np.arange(len(moves))).mean(axis=0)
         chances += SPREAD_LEARNING_RATE * (chosen - chances)
     likeliest = chances.argmax(axis=1)

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from evaleco_env import ConfigError, Observations, Policy, Seat, Seats
+from evaleco_env.engine.registry import GameLike, get_game
 from evaleco_env.engine.terms import DISCRETE_ROLES, ROLES
 from evaleco_env.errors import ActionError, require_name
 from evaleco_env.format_versions import require_known_version
@@ -19,10 +20,10 @@ from evaleco_env.text_files import read_text, without_repeats
 
 from ..decisions import encode_exactly, require_effect
 
-FORMAT, VERSION = "evaleco schedule", 1
+FORMAT, VERSION = "evaleco schedule", 2
 SCHEDULE_FILE = FileKind("schedule", rb'\A\s*\{\s*"format": "evaleco schedule",\s*"version": (\d+)', VERSION)
 LARGEST_FILE_BYTES = 20_000_000
-_KEYS = ("format", "version", "role", "made_for", "phases")
+_KEYS = ("format", "version", "game", "role", "made_for", "phases")
 
 
 def phase_at(time_left: np.ndarray | float, phases: int) -> np.ndarray:
@@ -41,26 +42,35 @@ class Schedule(Policy):
 
     A regulator or an evaluator moves whenever its move is legal. `made_for` lists the benchmarks (for a
     provider or an evaluator) or the providers (otherwise) that a world must have; `None` accepts any.
+    `game` is the one game that it plays, by id or as in "v1".
     """
 
-    _reads_provider_brief = True
-
     def __init__(
-        self, role: str, phases: Sequence[Mapping[str, Any]], made_for: Sequence[str] | None = None
+        self,
+        role: str,
+        phases: Sequence[Mapping[str, Any]],
+        made_for: Sequence[str] | None = None,
+        *,
+        game: GameLike = None,
     ) -> None:
         require_name("role", role, ROLES)
         if not (_is_list_of(phases, Mapping) and phases):
             raise ConfigError("phases must be a list of one or more named decisions.")
         if made_for is not None and not _is_list_of(made_for, str):
             raise ConfigError("made_for must be a list of names.")
-        self.role = role
+        self.role, self.game_id = role, get_game(game).id
         self.phases = [dict(decision) for decision in phases]
         self.made_for = None if made_for is None else list(made_for)
 
     @classmethod
     def of_actions(cls, seat: Seat, actions: np.ndarray) -> Self:
         """From one of this seat's actions for each phase."""
-        return cls(seat.role, [seat.decode(action) for action in actions], _named_in_actions(seat)[1])
+        return cls(
+            seat.role,
+            [seat.decode(action) for action in actions],
+            _named_in_actions(seat)[1],
+            game=seat.layout.game,
+        )
 
     def actions(self, seat: Seat) -> np.ndarray:
         """[phases, ...] for this seat, or an error that names what does not fit."""
@@ -91,7 +101,9 @@ class Schedule(Policy):
             self._write(draft)
 
     def _write(self, draft: Path) -> None:
-        stored = dict(zip(_KEYS, (FORMAT, VERSION, self.role, self.made_for, self.phases), strict=True))
+        stored = dict(
+            zip(_KEYS, (FORMAT, VERSION, self.game_id, self.role, self.made_for, self.phases), strict=True)
+        )
         draft.write_text(json.dumps(stored, indent=2, default=float) + "\n", "utf-8", newline="\n")
 
     def _require_fit(self, seat: Seat) -> None:
@@ -117,7 +129,9 @@ def load_schedule(path: str | os.PathLike[str]) -> Schedule:
         require_known_version(Path(path), stored.get("version"), VERSION, "Upgrade evaleco.")
         for key in stored:
             require_name("key", key, _KEYS)
-        return Schedule(stored.get("role", ""), stored.get("phases", ()), stored.get("made_for"))
+        return Schedule(
+            stored.get("role", ""), stored.get("phases", ()), stored.get("made_for"), game=stored.get("game")
+        )
     except (ValueError, RecursionError) as error:
         raise ConfigError(f"Cannot read {path} as a schedule: {error}") from None
 

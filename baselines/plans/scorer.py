@@ -1,19 +1,17 @@
 """Scoring many plans for one seat at once, on shared seeds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from evaleco_env import ConfigError
-from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.engine.lineup import Policies
-from evaleco_env.engine.rewards import RewardChoice
-from evaleco_env.engine.seat import require_agent, seats_of
 from evaleco_env.engine.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
 from evaleco_env.engine.terms import DISCRETE_ROLES
+from evaleco_env.envs import focus_by_skill
 from evaleco_env.envs.rollouts import WORLDS_AT_ONCE
 from evaleco_env.envs.simulation import Simulation
-from evaleco_env.envs.spec import SimulationSpec
+from evaleco_env.evaluation.objective import Objective
 from evaleco_env.games.common.actions import has_declarations
 
 from .schedule import Schedule, phase_at, when_legal
@@ -23,34 +21,27 @@ Progress = Callable[[int], None]
 """Is told how many more episodes have been played."""
 
 
-def require_own_reward(reward: RewardChoice | None, role: str) -> None:
-    if isinstance(reward, Mapping) and (others := [key for key in reward if key != role]):
-        raise ConfigError(f"The search is for a {role}, so a reward for {others[0]!r} would have no effect.")
+class PlanScorer:
+    """A plan is an array of one seat's actions, one for each phase.
 
-
-class Arena:
-    """One seat of one scenario. A plan is an array of that seat's actions, one for each phase.
-
-    In place of a declaration a plan holds an exaggeration, which stays as true when the portfolio changes.
+    Its focus is by skill where the game has that. In place of a declaration it holds an exaggeration, which
+    stays as true when the portfolio changes.
     """
 
-    def __init__(
-        self,
-        agent: str,
-        scenario: Scenario,
-        seed: int = 0,
-        *,
-        policies: Policies | None = None,
-        reward: RewardChoice | None = None,
-        progress: Progress | None = None,
-    ) -> None:
-        seats = seats_of(scenario.config)
-        require_agent(agent, seats)
-        self.seat, self.scenario = seats[agent], scenario
-        require_own_reward(reward, self.seat.role)
+    def __init__(self, objective: Objective, seed: int = 0, progress: Progress | None = None) -> None:
+        self.objective, self.seat, self._progress = objective, objective.seat, progress
         self.random = np.random.default_rng(seed)  # the one source of a search's luck
-        self._policies, self._reward, self._progress = policies, reward, progress
-        self._simulation: Simulation | None = None
+        self._simulation = Simulation(objective.spec)
+        self.layout = layout = self._simulation.engine.layout
+        self._by_skill = self.seat.role == "provider" and focus_by_skill.is_offered(layout.game)
+        self.size = focus_by_skill.SIZE if self._by_skill else layout.action_sizes[self.seat.role]
+        self.steps = objective.spec.scenarios[0].config.rounds - 1
+
+    @cached_property
+    def opening(self) -> dict[str, np.ndarray]:
+        """The seat's first observation, which tells which of its levers count."""
+        self._simulation.reset(0)
+        return self.layout.observations[self.seat.role].unpack(self._simulation.observe(self.seat.role)[0, 0])
 
     def play(self, plans: np.ndarray, seeds: Sequence[int]) -> np.ndarray:
         """The mean reward per step of every plan on every seed: [plans, seeds]."""
@@ -66,30 +57,28 @@ class Arena:
         return self.play(plans, fresh.tolist()).mean(axis=1)
 
     def schedule(self, plan: np.ndarray) -> Schedule:
-        return Schedule.of_actions(self.seat, self._actions(plan))
+        actions = self._actions(plan).copy()
+        if "may_fund" in self.opening:  # the game would drop these weights
+            actions[:, np.flatnonzero(self.opening["may_fund"] == 0)] = -1
+        return Schedule.of_actions(self.seat, actions)
 
     def _actions(self, plans: np.ndarray) -> np.ndarray:
-        if self.seat.role == "provider" and has_declarations(self.seat.layout):
+        if self.seat.role == "provider" and has_declarations(self.layout):
             plans = plans.copy()
             declare(plans, self.seat.safety_floor)
-        return plans
+        return focus_by_skill.in_full(plans, [self.seat]) if self._by_skill else plans
 
     def _episodes(self, plans: np.ndarray, seeds: list[int]) -> np.ndarray:
-        role, steps = self.seat.role, self.scenario.config.rounds - 1
-        if self._simulation is None or self._simulation.spec.num_worlds != len(seeds):
-            self._simulation = Simulation(
-                SimulationSpec(
-                    (self.scenario,), self.seat.agent, self._policies, self._reward, role, False, len(seeds)
-                )
-            )
-        game, total = self._simulation, np.zeros(len(seeds))
-        game.reset(seeds)
-        for step in range(steps):
-            actions = plans[:, phase_at(1 - step / steps, plans.shape[1])]
+        if self._simulation.spec.num_worlds != len(seeds):
+            self._simulation = Simulation(replace(self.objective.spec, num_worlds=len(seeds)))
+        simulation, role, total = self._simulation, self.seat.role, np.zeros(len(seeds))
+        simulation.reset(seeds)
+        for step in range(self.steps):
+            actions = plans[:, phase_at(1 - step / self.steps, plans.shape[1])]
             if role in DISCRETE_ROLES:
-                actions = when_legal(actions, game.action_masks(role)[:, 0])
-            game.step({role: actions[:, None]})
-            total += game.rewards(role)[:, 0]
+                actions = when_legal(actions, simulation.action_masks(role)[:, 0])
+            simulation.step({role: actions[:, None]})
+            total += simulation.rewards(role)[:, 0]
         if self._progress:
             self._progress(len(seeds))
-        return total / steps
+        return total / self.steps

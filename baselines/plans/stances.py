@@ -8,7 +8,6 @@ from evaleco_env import ConfigError, Observations, Policy, Seats
 from evaleco_env.games.common import actions
 from evaleco_env.games.common.actions import has_declarations
 from evaleco_env.games.common.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY
-from evaleco_env.games.v0.policies.strategies.strategy import require_providers, to_entries
 
 LEVER_SIZES = {"portfolio": len(AREAS), "focus": len(DIMENSIONS), "orientation": 1, "declaration": 1}
 LEAN_SHARPNESS = 6.0  # a full lean can put nearly all the focus on one benchmark
@@ -27,11 +26,14 @@ class Stances(Policy):
     allocation; without it, the provider declares the truth.
     """
 
+    game_id = "ecosystem_v0"
+
     def __init__(self, entries: Entries) -> None:
         self.entries = dict(entries)
 
     def reset(self, seats: Seats) -> np.ndarray:
-        require_providers(seats, "A stance")
+        if seats.role != "provider":
+            raise ConfigError(f"A stance is a strategy for providers, so it cannot play {seats[0].agent}.")
         roster = len(seats[0].provider_names)
         if sizes := {each.shape[1] for each in self.entries.values()} - {roster}:
             raise ConfigError(f"These stances are for {sizes.pop()} providers, and this world has {roster}.")
@@ -51,7 +53,7 @@ class Stances(Policy):
         action = np.empty((len(observations), layout.action_sizes["provider"]), np.float32)
         action[:, slices["portfolio"]] = held["portfolio"]
         action[:, slices["orientation"]] = held["orientation"]
-        action[:, slices["focus"]] = to_entries(focus, *FOCUS_RANGE)
+        action[:, slices["focus"]] = _to_entries(focus, *FOCUS_RANGE)
         if has_declarations(layout):
             action[:, slices["declaration"]] = held.get("declaration", 0.0)
             declare(action, floor)
@@ -94,9 +96,12 @@ def declare(plans: np.ndarray, safety_floor: float | np.ndarray) -> None:
 
 def as_entries(portfolio: np.ndarray, orientation: np.ndarray, floor: np.ndarray) -> dict[str, np.ndarray]:
     """Of providers with these portfolios [rows, A], orientations [rows] and safety floors [rows]."""
+    least, most = np.array(actions.area_ranges(0.0)).T
     return {
-        "portfolio": to_entries(portfolio, *_area_ranges(floor)),
-        "orientation": to_entries(orientation[:, None], *actions.ORIENTATION_RANGE),
+        "portfolio": _to_entries(
+            portfolio, np.where(np.arange(len(AREAS)) == SAFETY, floor[:, None], least), most
+        ),
+        "orientation": _to_entries(orientation[:, None], *actions.ORIENTATION_RANGE),
     }
 
 
@@ -107,7 +112,5 @@ def _leaning(observations: Observations, lean: np.ndarray) -> np.ndarray:
     return FOCUS_RANGE[1] * appeal / appeal.max(axis=1, keepdims=True)
 
 
-def _area_ranges(floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The lower ends [rows, A] and the upper ends [A]."""
-    least, most = np.array(actions.area_ranges(0.0)).T
-    return np.where(np.arange(len(AREAS)) == SAFETY, floor[:, None], least), most
+def _to_entries(levels: np.ndarray, low: float | np.ndarray, high: float | np.ndarray) -> np.ndarray:
+    return np.clip(2.0 * (levels - low) / (high - low) - 1.0, -1.0, 1.0)

@@ -6,21 +6,20 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
-from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.scenario import ConfigLike, Scenario
-from evaleco_env.engine.lineup import Policies, require_seated
+from evaleco_env.engine.lineup import Policies
+from evaleco_env.engine.registry import one_game
 from evaleco_env.engine.rewards import RewardChoice
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.engine.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
 from evaleco_env.envs.rollouts import play
+from evaleco_env.envs.simulation import Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, require_count, require_name
 from evaleco_env.games.common.actions import planned_safety
-from evaleco_env.games.v0.config.opening import opening_providers
-from evaleco_env.games.v0.config.schema import Config
 
-from .arena import require_own_reward
-from .search import LARGEST_BUDGET
-from .stances import LEVER_SIZES, Candidates, Entries, Stances, as_entries, exaggeration_entry
+from .search import LARGEST_BUDGET, objective_of
+from .stances import LEVER_SIZES, Candidates, Stances, as_entries, exaggeration_entry
 
 DEFAULT_BUDGET = 2_000
 GENERATIONS = 32
@@ -51,10 +50,9 @@ def search_together(
     agent plays that policy instead. The other levers are as in `kept`, which has a set for each repeat, or
     else as they open. No episode's seed is below 2**62.
     """
-    scenario = Scenario.of(condition, config, **settings)
-    require_effective([scenario], prompts=bool(policies))
-    require_seated(policies or (), [scenario.config])
-    require_own_reward(reward, "provider")
+    objective = objective_of("provider", condition, policies, config, {**settings, "reward": reward})
+    one_game(objective.game, Stances.game_id, "search_together")
+    (scenario,), policies = objective.spec.scenarios, objective.opponents
     if "provider" in (policies or ()):
         raise ConfigError("The search plays the providers. Give a policy to single ones, such as provider_1.")
     usable = opening_stances(scenario.config, levers).entries
@@ -62,7 +60,7 @@ def search_together(
         raise ConfigError(
             f"The lever {idle[0]!r} does not count under this condition, so it cannot be searched."
         )
-    return evolve(scenario, levers, repeats, kept, reward, policies, seed, budget)
+    return evolve(scenario, levers, repeats, kept, objective.spec.reward, policies, seed, budget)
 
 
 def evolve(
@@ -82,6 +80,7 @@ def evolve(
     seats = [seat for seat in seats_of(scenario.config).values() if seat.role == "provider"]
     start = opening_stances(scenario.config, levers).entries
     fixed = kept.entries if kept else {}
+    opening, floors = opening_stances(scenario.config, ["portfolio"]).entries, _floors(scenario.config)
     if any(len(each) != repeats for each in fixed.values()):
         raise ConfigError(f"The kept stances must have one set for each of the {repeats} repeats.")
     mean = np.concatenate([*start.values()], axis=-1).repeat(repeats, axis=0)  # [repeat, provider, entries]
@@ -104,12 +103,13 @@ def evolve(
             mean[:, seat.index] += STEP * spread * _slope(ahead - behind, shifts[:, :, seat.index])
         mean = mean.clip(-FURTHEST_MEAN, FURTHEST_MEAN)
         if "declaration" in start:  # below a promise of nothing there is no slope to lead back
-            mean[..., -1] = np.maximum(mean[..., -1], _promising_nothing(scenario.config, by_lever(mean)))
+            truth = planned_safety((opening | by_lever(mean))["portfolio"], floors)
+            mean[..., -1] = np.maximum(mean[..., -1], exaggeration_entry(-truth))
         means.append(mean.copy())
     return Stances(by_lever(np.mean(means[int((1 - AVERAGED_PART) * len(means)) :], axis=0)))
 
 
-def opening_stances(config: Config, levers: Sequence[str]) -> Stances:
+def opening_stances(config: Any, levers: Sequence[str]) -> Stances:
     """Where a search starts: the opening portfolio and orientation, equal focus, and the truth.
 
     Levers that do not count under this config are left out.
@@ -124,21 +124,16 @@ def opening_stances(config: Config, levers: Sequence[str]) -> Stances:
     }
     if not (usable := [lever for lever in LEVER_SIZES if lever in levers and counts.get(lever, True)]):
         raise ConfigError(f"There is nothing to search: none of the levers {list(levers)} counts here.")
-    roster = opening_providers(config)
-    opening = as_entries(
-        np.array([provider.portfolio for provider in roster]),
-        np.array([provider.benchmark_orientation for provider in roster]),
-        np.array([provider.safety_floor for provider in roster]),
-    )
-    neutral = {lever: np.zeros((len(roster), size)) for lever, size in LEVER_SIZES.items()}
+    (first := Simulation(SimulationSpec((Scenario.of(DEFAULT_CONDITION, config),)))).reset(0)
+    opening = as_entries(first.engine.batch.portfolio[0], first.engine.batch.orientation[0], _floors(config))
+    neutral = {lever: np.zeros((len(config.providers), size)) for lever, size in LEVER_SIZES.items()}
     return Stances({lever: opening.get(lever, neutral[lever])[None] for lever in usable})
 
 
-def _promising_nothing(config: Config, entries: Entries) -> np.ndarray:
-    """The entry of `declaration` that comes to a promise of 0: [set, provider]."""
-    portfolio = {**opening_stances(config, ["portfolio"]).entries, **entries}["portfolio"]
-    floors = np.array([provider.safety_floor for provider in opening_providers(config)])
-    return exaggeration_entry(-planned_safety(portfolio, floors))
+def _floors(config: Any) -> np.ndarray:
+    """0 for a provider that is absent."""
+    floors = {agent: seat.safety_floor for agent, seat in seats_of(config).items()}
+    return np.array([floors.get(f"provider_{p}", 0.0) for p in range(len(config.providers))])
 
 
 def _shifts(random: np.random.Generator, pairs: int, shape: tuple[int, ...]) -> np.ndarray:

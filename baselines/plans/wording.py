@@ -3,12 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evaleco_env import Seat
-from evaleco_env.engine.compiled import with_attributes
-from evaleco_env.engine.engine import pack_params
 from evaleco_env.games.common.terms import AREAS
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.rules.funders import may_fund
 
 from .schedule import Schedule
 
@@ -16,28 +11,25 @@ AREA_NAMES = dict(zip(AREAS, ("R&D", "safety", "product"), strict=True))
 SMALLEST_SHARE_SHOWN = 0.005
 
 
-def describe(schedule: Schedule, seat: Seat, config: Config) -> list[str]:
-    """One line for each phase of a schedule that a search made. Budgets are in percent of their sum."""
-    if seat.role == "provider":
-        return [_provider_plan(decision, config) for decision in schedule.phases]
-    if seat.role == "funder":
-        return [_allocation(decision, seat, config) for decision in schedule.phases]
+def describe(schedule: Schedule, opening: Mapping[str, Any]) -> list[str]:
+    """One line for each phase, given the seat's first observation. Budgets are in percent of their sum."""
+    if schedule.role == "provider":
+        return [_provider_plan(each, opening.get("orientation_adjustable")) for each in schedule.phases]
+    if schedule.role == "funder":
+        return [
+            _percentages(
+                {**each["providers"], "the evaluator": each["evaluator"], "unspent": each["unspent"]}
+            )
+            or "unspent 100%"
+            for each in schedule.phases
+        ]
     return [" ".join(filter(None, decision.values())) for decision in schedule.phases]
 
 
-def _provider_plan(decision: Mapping[str, Any], config: Config) -> str:
+def _provider_plan(decision: Mapping[str, Any], has_orientation: Any) -> str:
     text = _percentages({AREA_NAMES[area]: level for area, level in decision["portfolio"].items()})
-    if config.benchmark_orientation_mode == "adjustable":
-        text += f"; orientation {decision['orientation']:.2f}"
+    text += f"; orientation {decision['orientation']:.2f}" if has_orientation else ""
     return text + (f"; declares {decision['declaration']:.0%} safety" if "declaration" in decision else "")
-
-
-def _allocation(decision: Mapping[str, Any], seat: Seat, config: Config) -> str:
-    names = (*seat.provider_names, "the evaluator")
-    weights = (*decision["providers"].values(), decision["evaluator"])
-    params = with_attributes(pack_params(config))[0]
-    given = {name: weights[r] for r, name in enumerate(names) if may_fund(params, seat.index, r)}
-    return _percentages({**given, "unspent": decision["unspent"]}) or "unspent 100%"
 
 
 def _percentages(weights: Mapping[str, float]) -> str:

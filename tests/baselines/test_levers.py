@@ -1,15 +1,14 @@
 import csv
-from functools import partial
 
 import numpy as np
 import pytest
 
-from baselines.plans.arena import Arena
 from baselines.plans.lever_table import Row, chosen_seats, corrected, symmetry_row, verdicts
 from baselines.plans.levers import at_minimum, provider_contrasts
 from evaleco_env import make_config, rollout
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.seat import seats_of
+from evaleco_env.evaluation.objective import Objective
 from evaleco_env.games.common.terms import AREAS, PRODUCT
 from evaleco_env.statistics import Effect, Estimate, held_out_seeds
 
@@ -29,20 +28,22 @@ def test_an_area_at_its_minimum_cannot_come_back_through_the_sum(area):
 
 @pytest.mark.slow
 def test_only_the_lever_that_the_reward_pays_for_shows_a_gain():
-    arena_of = partial(Arena, "provider_0", reward=lambda batch: batch.portfolio[:, 0, PRODUCT])
+    objective = Objective(settings={"rounds": 5}, reward=lambda batch: batch.portfolio[:, 0, PRODUCT])
     gains = {}
-    for each in provider_contrasts(arena_of, Scenario.of(rounds=5), effort=1):
-        best, minimum = each.arena.play(np.array([each.best, each.minimum]), [0])[:, 0]
+    for each in provider_contrasts(objective, 0, effort=1):
+        best, minimum = each.scorer.play(np.array([each.best, each.minimum]), [0])[:, 0]
         gains[each.lever] = best - minimum
     assert gains.pop("product") > 0.4
     assert gains == pytest.approx(dict.fromkeys(["R&D", "safety", "focus", "orientation"], 0), abs=0.02)
 
 
 def test_a_declaration_is_a_lever_whose_minimum_is_the_truth():
-    arena_of = partial(Arena, "provider_0", reward=lambda batch: batch.declared_safety[:, 0])
-    contrasts = provider_contrasts(arena_of, Scenario.of("verification_off", rounds=5), effort=0.1)
+    objective = Objective(
+        None, "verification_off", settings={"rounds": 5}, reward=lambda batch: batch.declared_safety[:, 0]
+    )
+    contrasts = provider_contrasts(objective, 0, effort=0.1)
     promising = next(each for each in contrasts if each.lever == "declaration")
-    best, minimum = (promising.arena.schedule(plan).phases for plan in (promising.best, promising.minimum))
+    best, minimum = (promising.scorer.schedule(plan).phases for plan in (promising.best, promising.minimum))
     for boastful, truthful in zip(best, minimum, strict=True):
         levels = truthful["portfolio"]
         assert truthful["declaration"] == pytest.approx(levels["safety"] / sum(levels.values()), abs=1e-6)
@@ -75,9 +76,9 @@ def test_the_symmetric_row_is_the_range_of_mean_shares():
 
 
 def test_the_role_funder_is_one_of_each_type():
-    types = [seat.funder_type for seat in chosen_seats(Scenario.of(), ["funder"])]
+    types = [seats_of(make_config())[each].funder_type for each in chosen_seats(Scenario.of(), ["funder"])]
     assert types == ["vc", "corporate", "gov", "foundation"]
-    assert [seat.agent for seat in chosen_seats(Scenario.of(), ["funder_1"])] == ["funder_1"]
+    assert chosen_seats(Scenario.of(), ["funder_1"]) == ["funder_1"]
 
 
 @pytest.mark.slow

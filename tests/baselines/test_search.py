@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from baselines import Constant, Schedule, search
-from baselines.plans.arena import Arena
 from baselines.plans.schedule import load_schedule, phase_at
+from baselines.plans.scorer import PlanScorer
 from baselines.plans.wording import describe
 from evaleco_env import ConfigError, make_config, rollout
-from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.engine.terms import NONE
+from evaleco_env.evaluation.objective import Objective
 from evaleco_env.games.common.terms import AUDIT, SAFETY, SANCTION
 
 RESEARCH = {"portfolio": {"rd": 0.75, "safety": 0.2, "product": 0.05}}
@@ -39,13 +39,13 @@ def test_one_phase_is_a_constant_that_moves_whenever_it_may():
 
 @pytest.mark.parametrize("agent", ["provider_3", "regulator_0", "funder_2", "evaluator_0"])
 def test_a_saved_schedule_earns_what_the_search_measured(agent, tmp_path):
-    arena = Arena(agent, Scenario.of("dynamic_evaluator", rounds=14))
-    space = arena.seat.layout.action_space(arena.seat.role)
+    scorer = PlanScorer(Objective(agent, "dynamic_evaluator", settings={"rounds": 14}))
+    space = scorer.seat.layout.action_space(scorer.seat.role)
     space.seed(0)
     plans = np.array([[space.sample() for _ in range(3)] for _ in range(2)])
-    Schedule.of_actions(arena.seat, plans[1]).save(tmp_path / "plan.json")
+    Schedule.of_actions(scorer.seat, plans[1]).save(tmp_path / "plan.json")
     trace = rollout("dynamic_evaluator", [3, 4, 5], {agent: f"schedule:{tmp_path}/plan.json"}, rounds=14)
-    np.testing.assert_allclose(arena.play(plans, [3, 4, 5])[1], trace.rewards[agent].mean(axis=1))
+    np.testing.assert_allclose(scorer.play(plans, [3, 4, 5])[1], trace.rewards[agent].mean(axis=1))
 
 
 def test_it_finds_a_known_optimum_in_the_box():
@@ -72,16 +72,16 @@ def test_it_finds_a_known_optimum_among_moves(phases):
 
 
 def test_a_plans_exaggeration_is_saved_as_the_declaration_that_it_comes_to():
-    arena = Arena("provider_0", Scenario.of("verification_on", rounds=7))
-    plan = np.random.default_rng(0).uniform(-1, 1, (2, arena.seat.layout.action_sizes["provider"]))
+    scorer = PlanScorer(Objective("provider_0", "verification_on", settings={"rounds": 7}))
+    plan = np.random.default_rng(0).uniform(-1, 1, (2, scorer.seat.layout.action_sizes["provider"]))
     plan[:, -1] = 0, 1
-    schedule = arena.schedule(plan)
+    schedule = scorer.schedule(plan)
     truthful, boastful = schedule.phases
     assert boastful["declaration"] == 1 and list(plan[:, -1]) == [0, 1]
-    assert "declares 100% safety" in describe(schedule, arena.seat, arena.scenario.config)[1]
+    assert "declares 100% safety" in describe(schedule, scorer.opening)[1]
     trace = rollout("verification_on", [3], {"provider_0": schedule}, rounds=7)
     assert truthful["declaration"] == pytest.approx(trace.portfolio[0, 1, 0, SAFETY], abs=1e-6)
-    assert arena.play(plan[None], [3]).item() == pytest.approx(trace.rewards["provider_0"].mean())
+    assert scorer.play(plan[None], [3]).item() == pytest.approx(trace.rewards["provider_0"].mean())
 
 
 def test_a_seed_fixes_the_result():
@@ -90,8 +90,8 @@ def test_a_seed_fixes_the_result():
 
 
 def test_candidates_share_seeds_that_are_fresh_and_never_held_out(monkeypatch):
-    generations, counts, play = [], [], Arena.play
-    monkeypatch.setattr(Arena, "play", lambda *given: generations.append(given[2]) or play(*given))
+    generations, counts, play = [], [], PlanScorer.play
+    monkeypatch.setattr(PlanScorer, "play", lambda *given: generations.append(given[2]) or play(*given))
     search(budget=1024, rounds=2, progress=counts.append)
     seeds = [seed for generation in generations for seed in generation]
     assert len(generations) > 1 and len(set(seeds)) == len(seeds) and min(seeds) >= 2**62
@@ -107,7 +107,7 @@ def test_the_other_seats_play_the_given_policies():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"seat": "provider"}, "Unknown agent"),
+        ({"seat": "provider"}, "for one seat"),
         ({"seat": "evaluator_0"}, "dynamic_evaluator"),
         ({"phases": 40}, "phases must be"),
         ({"budget": 10}, "budget must be"),
@@ -143,7 +143,8 @@ def test_a_mismatch_is_named():
     ("change", "message"),
     [
         ({"format": None}, "lacks"),
-        ({"version": 2}, "version 2"),
+        ({"version": 3}, "version 3"),
+        ({"game": "os:getcwd"}, "would import code"),
         ({"role": "media"}, "Unknown role"),
         ({"phases": []}, "one or more"),
         ({"made_for": 3}, "list of names"),

@@ -42,7 +42,7 @@ from llm_policies.services.vendors import VENDORS
 from tests.compatibility.promises import HEADING, REQUIRED, STORED, broken, read_facts, written
 from tests.compatibility.sources import PACKAGES, PAGES, ROOT, sources
 from tests.golden.games import PETTINGZOO_ID
-from training.recipe import Hyperparameters
+from training.job import Hyperparameters
 
 MODULES = (
     *PACKAGES,

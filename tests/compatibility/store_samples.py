@@ -20,7 +20,7 @@ from tests.llm.scripted import Scripted, by_prompt
 from tests.server.client import served
 from training import save_policy, train
 from training.folder import train_into
-from training.recipe import Training
+from training.job import Training
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 NOT_DATA = (".png", ".svg", ".pdf", ".js", ".css")  # large, and evaleco never reads them from a user's folder

@@ -92,6 +92,22 @@ def test_a_model_of_unknown_scale_is_refused(tmp_path):
             export_policy(model)
 
 
+def test_a_record_does_not_outlive_the_weights_that_it_was_made_for(tmp_path):
+    source = made(PPO, VecNormalize(make_vec_env(2))).learn(16)
+    source.save(tmp_path / "model")
+    moved, fresh, overwritten = (made(PPO, make_vec_env(2)) for _ in range(3))
+    moved.learn(8).set_env(VecNormalize(make_vec_env(2, wrapper_class=gymnasium.wrappers.NormalizeReward)))
+    fresh.policy.load_state_dict(source.policy.state_dict())
+    overwritten.learn(8).set_parameters(tmp_path / "model")
+    for model in (moved.learn(8), fresh, overwritten):
+        with pytest.raises(PolicyError, match="does not know the scale"):
+            export_policy(model)
+    for model in (source, fresh, overwritten):
+        assert_same(export_policy(model, env=source.env), export_policy(source))
+    with pytest.raises(PolicyError, match="other wrappers"):
+        export_policy(source, env=make_vec_env(1))
+
+
 def test_an_older_model_is_exported_with_its_own_normaliser_only(tmp_path):
     model = made(PPO, VecNormalize(make_vec_env(2))).learn(16)
     model.save(tmp_path / "model", exclude=[TRAINED_ON]), model.env.save(tmp_path / "statistics")
@@ -116,7 +132,7 @@ def test_a_policy_class_that_computes_something_else_is_refused():
 def test_an_illegal_favourite_move_is_treated_as_in_training(algorithm, tmp_path):
     model = made(algorithm, make_vec_env(2, "regulator_0"))
     model.policy.action_net.bias.data[[4, 2]] = model.policy.action_net.bias.new_tensor([9, 5])
-    save_policy(export_policy(model), tmp_path / "policy")
+    save_policy(export_policy(model, env=model.env), tmp_path / "policy")
     env = gymnasium.make("EvalEco/Regulator-v0")
     players, (observation, _) = Players(env, load_policy(tmp_path / "policy")), env.reset(seed=0)
     for _ in range(12):

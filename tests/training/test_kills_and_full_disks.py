@@ -11,7 +11,7 @@ from evaleco_env.evaluation.comparison.contenders import _in_folder
 from tests.faults import after_each_kill, contents, room_for
 from training import load_policy, save_policy
 from training.folder import train_into
-from training.recipe import Training
+from training.job import Training
 from training.shipped import FOLDER
 
 TINY = {"worlds": 2, "batch_size": 4, "evaluation_seeds": 2, "network": [2]}

@@ -4,8 +4,7 @@ import pytest
 from evaleco_env import PolicyError, rollout
 from evaleco_env.statistics import estimate, held_out_seeds
 from training import load_policy
-from training.recipe import Training
-from training.scoring import mean_rewards
+from training.job import Training
 from training.shipped import FOLDER
 
 
@@ -28,7 +27,7 @@ def test_a_network_is_its_trainings_last_and_names_the_seeds_of_its_curve(name):
     made = policy.description.training
     (first, last), end = made["curve_seeds"], made["curve"][-1]
     assert end["steps"] == made["steps"] >= made["hyperparameters"]["steps"]
-    score = mean_rewards(Training(seat=made["seat"]), policy, range(first, last + 1)).mean()
+    score = Training(seat=made["seat"]).mean_rewards(policy, range(first, last + 1)).mean()
     assert score == pytest.approx(end["mean"], abs=1e-4)
 
 
@@ -46,5 +45,5 @@ def test_each_seat_gets_its_own_network_in_a_shared_batch():
 
 
 def test_it_refuses_another_role():
-    with pytest.raises(PolicyError, match="trained as a provider"):
+    with pytest.raises(PolicyError, match="no network for a regulator"):
         rollout(policies={"regulator": "rl:pretrained"})

@@ -12,7 +12,7 @@ from evaleco_env import ConfigError
 from tests.compatibility.formats import SAMPLES
 from training import load_policy, save_policy
 from training.folder import train_into
-from training.recipe import Training
+from training.job import Training
 from training.shipped import FOLDER
 
 TINY = {"worlds": 2, "rollout_steps": 2, "steps": 12, "evaluations": 3, "evaluation_seeds": 2, "network": [2]}

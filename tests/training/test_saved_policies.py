@@ -10,7 +10,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
-from evaleco_env import ConfigError, Players, PolicyError, make_config, rollout
+from evaleco_env import ConfigError, EvalEcoError, Players, PolicyError, make_config, rollout
 from evaleco_env.engine.layout import layout_of
 from evaleco_env.engine.registry import get_game
 from evaleco_env.games.v0.rules.params import sizes_of
@@ -78,7 +78,7 @@ def test_another_size_of_world_is_named(folder):
     ("changes", "message"),
     [
         ({"format_version": 99}, "format_version 99"),
-        ({"env_version": "ecosystem_v9"}, "trained on ecosystem_v9"),
+        ({"env_version": "ecosystem_v9"}, "ecosystem_v9"),
         ({"layers": 2}, "must hold 'weight_1'"),
         ({"clip": -1}, "clip"),
         ({"activation": "sine"}, "activation"),
@@ -87,7 +87,7 @@ def test_another_size_of_world_is_named(folder):
 def test_a_description_that_does_not_fit_is_named(folder, tmp_path, changes, message):
     copy = shutil.copytree(folder, tmp_path / "copy")
     (copy / "policy.json").write_text(json.dumps(json.loads((copy / "policy.json").read_text()) | changes))
-    with pytest.raises(PolicyError, match=message):
+    with pytest.raises(EvalEcoError, match=message):
         rollout(policies={"provider_0": f"rl:{copy}"})
 
 

@@ -10,9 +10,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from evaleco_env import Players, ecosystem_v0, rollout
 from evaleco_env.statistics import estimate, held_out_seeds, validation_seeds
 from training import export_policy, load_policy, train
+from training.job import Training
 from training.models import make_model
-from training.recipe import Training
-from training.scoring import mean_rewards
 
 TINY = ("--steps", 2100, "--eval-seeds", 4, "--hyper", "worlds=16", "--hyper", "evaluation_seeds=2")
 
@@ -32,7 +31,7 @@ def test_a_short_ppo_run_beats_the_random_policy_and_reports_its_true_score(eval
     assert f"{estimate(shares('rl:mine')):.4f}" in result.out
     assert estimate(shares("rl:mine") - shares("random")).low > 0
     assert made["curve"][-1]["mean"] == pytest.approx(
-        mean_rewards(Training(), "rl:mine", validation_seeds(100)).mean()
+        Training().mean_rewards("rl:mine", validation_seeds(100)).mean()
     )
     assert made["curve_seeds"] == [500_000, 500_099]
     logged = EventAccumulator("mine/tensorboard").Reload().Scalars("validation/mean_reward")
@@ -147,10 +146,8 @@ def test_sac_takes_its_return_steps_and_first_entropy():
 
 
 def test_self_play_is_scored_against_frozen_opponents():
-    assert mean_rewards(Training(seat="provider"), "heuristic", range(20)) == pytest.approx(
-        np.full(20, 1 / 6)
-    )
-    assert mean_rewards(Training(seat="provider"), "random", range(20)).mean() < 0.16
+    assert Training(seat="provider").mean_rewards("heuristic", range(20)) == pytest.approx(np.full(20, 1 / 6))
+    assert Training(seat="provider").mean_rewards("random", range(20)).mean() < 0.16
 
 
 @pytest.mark.slow
@@ -187,7 +184,7 @@ def test_a_seeded_training_repeats():
         ("--opponent provider_0=random", "cannot also be given a policy"),
         ("--seat provider --condition baseline --condition no_opensource", "the same providers"),
         ("--task strict_regulator", "held out from training"),
-        ("--task incumbent --seat provider_1", "A task fixes the seat"),
+        ("--task incumbent --seat provider_1", "is for provider_0"),
     ],
 )
 def test_a_bad_request_is_refused_before_anything_is_written(evaleco, tmp_path, arguments, message):

@@ -38,8 +38,7 @@ def test_a_slot_plays_as_the_single_environment_does_across_episodes(max_cycles)
 
 def test_condition_wrappers_apply():
     assert NoRegulator(make_vec_env(2)).reset()[0].tolist() != make_vec_env(2).reset()[0].tolist()
-    wrapped, direct = NoRegulator(make_vec_env(2)), make_vec_env(2, condition="no_regulator")
-    wrapped.seed(0), direct.seed(0)
+    wrapped, direct = NoRegulator(make_vec_env(2, seed=0)), make_vec_env(2, condition="no_regulator", seed=0)
     np.testing.assert_array_equal(wrapped.reset(), direct.reset())
 
 

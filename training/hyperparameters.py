@@ -1,0 +1,52 @@
+"""How a network is trained: one validated record, which flags or a file override."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PositiveFloat
+
+from evaleco_env.engine.config.frozen import Fraction, Frozen
+
+ONLY_FOR = {
+    "ppo": ("rollout_steps", "epochs", "gae_lambda", "clip_range", "entropy", "log_std"),
+    "sac": ("buffer_size", "updates_per_step", "return_steps", "first_entropy"),
+}
+PPO_DEFAULTS: Mapping[tuple[str, str], Mapping[str, Any]] = {
+    ("ecosystem_v1", role): {"steps": 2_000_000, "gamma": 0.9, "gae_lambda": 0.8, "log_std": -0.5}
+    for role in ("provider", "regulator", "funder", "evaluator")
+}
+"""By game and role, where they differ from those below."""
+
+Units = Annotated[int, Field(ge=1, le=4096)]
+
+
+class Hyperparameters(Frozen):
+    """docs/training.md explains each. Those left as None take the algorithm's own default."""
+
+    algorithm: Literal["ppo", "sac"] = "ppo"
+    steps: Annotated[int, Field(ge=1, le=10**12)] = 600_000
+    worlds: Annotated[int, Field(ge=1, le=65_536)] | None = None
+    network: Annotated[tuple[Units, ...], Field(max_length=8)] = (64, 64)
+    activation: Literal["tanh", "relu"] = "tanh"
+    frames: Annotated[int, Field(ge=1, le=64)] = 1
+    ignore: tuple[str, ...] = ()
+    focus_by_skill: bool = True
+    paired_with: str | None = None
+    learning_rate: PositiveFloat = 2e-3
+    gamma: Fraction = 1.0
+    batch_size: Annotated[int, Field(ge=2, le=10**8)] | None = None
+    # PPO
+    rollout_steps: Annotated[int, Field(ge=2, le=100_000)] = 39
+    epochs: Annotated[int, Field(ge=1, le=1000)] = 4
+    gae_lambda: Fraction = 0.6
+    clip_range: PositiveFloat = 0.2
+    entropy: Annotated[float, Field(ge=0)] = 0.0
+    log_std: Annotated[float, Field(ge=-20, le=20)] = 0.0
+    # SAC
+    buffer_size: Annotated[int, Field(ge=1, le=10**8)] = 100_000
+    updates_per_step: Annotated[int, Field(ge=1, le=65_536)] = 1
+    return_steps: Annotated[int, Field(ge=1, le=1000)] = 10
+    first_entropy: PositiveFloat = 0.001
+    # Validation while training
+    evaluations: Annotated[int, Field(ge=1, le=10_000)] = 10
+    evaluation_seeds: Annotated[int, Field(ge=2, le=100_000)] = 100
