@@ -1,12 +1,12 @@
 """evaleco: the AI evaluation ecosystem as a PettingZoo and Gymnasium environment.
 
-Public are the names below, and those that `ecosystem_v0` and `wrappers` export. The subpackages are internal.
+Public are the names below, and those that the games and `wrappers` export. The subpackages are internal.
 """
 
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
-from evaleco_env import ecosystem_v0, wrappers
+from evaleco_env import ecosystem_v0, ecosystem_v1, wrappers
 from evaleco_env.engine.config.scenario import make_config
 from evaleco_env.engine.game import Game
 from evaleco_env.engine.measure import Measure
@@ -69,6 +69,7 @@ __all__ = [
     "__version__",
     "draw_dashboard",
     "ecosystem_v0",
+    "ecosystem_v1",
     "grade",
     "make_config",
     "make_policy",

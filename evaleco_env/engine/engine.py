@@ -11,7 +11,7 @@ from evaleco_env.engine.compiled import with_attributes
 from evaleco_env.engine.config.base import GameConfig
 from evaleco_env.engine.layout import layout_for
 from evaleco_env.engine.mechanisms import NamedMechanism
-from evaleco_env.engine.quantities import Batch
+from evaleco_env.engine.quantities import Batch, Quantity
 from evaleco_env.engine.records import dtype_of
 from evaleco_env.engine.registry import game_of
 from evaleco_env.engine.seat import Event, Seat, seats_of
@@ -20,6 +20,7 @@ from evaleco_env.engine.terms import DISCRETE_ROLES, NONE, ROLES
 from evaleco_env.errors import require_count
 
 LARGEST_BATCH_BYTES = 16 * 2**30
+_OF_PARAMS = "params."
 
 
 def pack_params(config: GameConfig) -> np.ndarray:
@@ -90,7 +91,7 @@ class Engine:
         self.actions = {  # [W, seats] or [W, seats, entries]
             role: np.zeros(
                 (num_worlds, count, *layout.action_shape(role)),
-                np.int64 if role in DISCRETE_ROLES else np.float64,
+                np.int64 if role in DISCRETE_ROLES else self.game.action_dtype,
             )
             for role, count in layout.seat_counts.items()
         }
@@ -102,12 +103,19 @@ class Engine:
         self._bind()
 
     def _bind(self) -> None:
-        self._live = {
-            name: each.of(self.worlds, self.layout.sizes) for name, each in self.game.quantities.items()
-        }
+        self._live = {name: self._values_of(each) for name, each in self.game.quantities.items()}
         self._live |= {name: self._users[name] for name in self.layout.fields}
         self._live |= {"round": self.worlds["t"], "present": self._present}
         self.batch = Batch(self._live)
+
+    def _values_of(self, quantity: Quantity) -> np.ndarray:
+        """[W, ...]. One whose path begins with "params." is the same in every world of a config."""
+        if not quantity.path.startswith(_OF_PARAMS):
+            return quantity.of(self.worlds, self.layout.sizes)
+        values = quantity._replace(path=quantity.path[len(_OF_PARAMS) :]).of(self.params, self.layout.sizes)
+        if len(values) > 1:
+            return values[self.config_of]
+        return np.broadcast_to(values, (len(self.worlds), *values.shape[1:]))
 
     def __getstate__(self) -> dict[str, Any]:
         derived = ("batch", "_live", "_advance_all", "_saved")

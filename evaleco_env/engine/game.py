@@ -75,6 +75,7 @@ class Game:
     rewards: Mapping[str, Mapping[str, Reward]]  # by role; the first is its default
     policies: Mapping[str, Callable[..., "Policy"]]  # by name; "heuristic" fills the seats that nobody takes
 
+    action_dtype: type[np.floating] = np.float64  # in which the step takes the entries of a Box
     pack_params: Callable[[Any, Any], None] = _nothing  # fills the rest of the params from a config
     pack_world: Callable[[Any, Any], None] = _nothing  # fills the world that each episode starts from
     deal: Callable[[np.ndarray, np.ndarray, Any], None] = _nothing

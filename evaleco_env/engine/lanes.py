@@ -12,15 +12,15 @@ from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
 from evaleco_env.engine.compiled import rule
-from evaleco_env.engine.records import Floats
+from evaleco_env.engine.records import Floats, Singles
 
 LANES = 8
 _FOLDS = (4, 2, 1)
 
 
 @rule
-def long_dot(left: Floats, right: Floats) -> float:
-    """The dot product of two contiguous rows."""
+def long_dot(left: Floats | Singles, right: Floats | Singles) -> float:
+    """The dot product of two contiguous rows of one type."""
     blocks = len(left) // LANES
     result = _dot_blocks(left, right, blocks)
     for i in range(blocks * LANES, len(left)):
@@ -28,32 +28,32 @@ def long_dot(left: Floats, right: Floats) -> float:
     return result
 
 
-def _dot_blocks(left: Floats, right: Floats, blocks: int) -> float:
+def _dot_blocks(left: np.ndarray, right: np.ndarray, blocks: int) -> Any:
     """Keep a running sum in each lane, then fold them in halves. Below is the same for the compiler."""
-    sums = np.zeros(LANES)
+    sums = np.zeros(LANES, left.dtype)
     for start in range(0, blocks * LANES, LANES):
         sums += left[start : start + LANES] * right[start : start + LANES]
     for half in _FOLDS:
         sums = sums[:half] + sums[half:]
-    return float(sums[0])
+    return sums[0]
 
 
 @type_callable(_dot_blocks)
 def _type_dot_blocks(context: Any) -> Callable[..., Any]:
     def result_type(left: Any, right: Any, blocks: Any) -> Any:
-        fits = all(row.ndim == 1 and row.is_contig and row.dtype == types.float64 for row in (left, right))
-        return types.float64 if fits else None
+        fits = all(row.ndim == 1 and row.is_contig and row.dtype == left.dtype for row in (left, right))
+        return left.dtype if fits else None
 
     return result_type
 
 
 @lower_builtin(_dot_blocks, types.Array, types.Array, types.intp)
 def _lower_dot_blocks(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    block = ir.VectorType(ir.DoubleType(), LANES)
+    block = ir.VectorType(context.get_value_type(signature.return_type), LANES)
 
     def load(row: int, index: Any) -> Any:
         data = context.make_array(signature.args[row])(context, builder, arguments[row]).data
-        return builder.load(builder.gep(builder.bitcast(data, block.as_pointer()), [index]), align=8)
+        return builder.load(builder.gep(builder.bitcast(data, block.as_pointer()), [index]), align=4)
 
     def lanes(values: Any, start: int, stop: int) -> Any:
         chosen = ir.VectorType(ir.IntType(32), stop - start)(list(range(start, stop)))

@@ -194,6 +194,8 @@ class SeatedPolicy:
     def hand_in(self, actions: np.ndarray) -> None:
         """Put its checked actions among the engine's."""
         everyones = self._engine.actions[self.role]
+        if actions.itemsize > everyones.itemsize:
+            actions = actions.clip(-1, 1)  # so that none overflows
         if self._seat_columns is None:
             everyones[self.world_of, self.seat_of] = actions
         else:

@@ -269,7 +269,7 @@ class Simulation:
         if caller.by_skill:
             a_seat = [next(iter(seats.values())) for seats in self.engine.seats_by_config]
             return focus_by_skill.in_full(actions, a_seat, self.engine.config_of)
-        return actions
+        return actions if actions.dtype == np.float32 else actions.clip(-1, 1)  # so that none overflows
 
     def _blame(self, caller: CallerSeats, index: tuple[int, ...]) -> str:
         w, column = index

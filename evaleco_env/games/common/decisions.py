@@ -3,9 +3,10 @@
 import math
 import reprlib
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,12 +26,25 @@ _KEYS = {
 }
 
 
-def encode(seat: Seat, decision: Mapping[str, Any], observation: np.ndarray | None) -> Any:
+class FocusScale(NamedTuple):
+    """Between a focus level and its entry."""
+
+    to_entry: Callable[[float], float]
+    to_level: Callable[[float], float]
+    unnamed: float  # the entry of a benchmark whose level neither the decision nor the observation gives
+
+
+LINEAR = FocusScale(partial(to_entry, limits=FOCUS_RANGE), partial(to_level, limits=FOCUS_RANGE), 0.0)
+
+
+def encode(
+    seat: Seat, decision: Mapping[str, Any], observation: np.ndarray | None, scale: FocusScale = LINEAR
+) -> Any:
     try:
         declares = seat.role == "provider" and has_declarations(seat.layout)
         _require_keys("key", decision, _KEYS[seat.role] + ("declaration",) * declares)
         if seat.role == "provider":
-            return _encode_plan(seat, decision, observation)
+            return _encode_plan(seat, decision, observation, scale)
         return {"regulator": _encode_lever, "funder": _encode_allocation, "evaluator": _encode_move}[
             seat.role
         ](seat, decision)
@@ -38,22 +52,31 @@ def encode(seat: Seat, decision: Mapping[str, Any], observation: np.ndarray | No
         raise ActionError(f"In the decision of {seat.agent}: {error}") from None
 
 
-def decode(seat: Seat, action: Any) -> dict[str, Any]:
+def decode(seat: Seat, action: Any, scale: FocusScale = LINEAR) -> dict[str, Any]:
     if seat.role in DISCRETE_ROLES:
         return (_decode_lever if seat.role == "regulator" else _decode_move)(seat, int(action))
-    return (_decode_plan if seat.role == "provider" else _decode_allocation)(seat, action.tolist())
+    if seat.role == "provider":
+        return _decode_plan(seat, action.tolist(), scale)
+    return _decode_allocation(seat, action.tolist())
 
 
-def _encode_plan(seat: Seat, decision: Mapping[str, Any], observation: np.ndarray | None) -> np.ndarray:
+def _encode_plan(
+    seat: Seat, decision: Mapping[str, Any], observation: np.ndarray | None, scale: FocusScale
+) -> np.ndarray:
     """Whatever neither the decision nor the observation gives is the middle of its range, or the truth."""
     entries = np.zeros(seat.layout.action_sizes["provider"], np.float32)
+    entries[seat.layout.action_slices["provider"]["focus"]] = scale.unnamed
     portfolio, focus = decision.get("portfolio", {}), decision.get("focus", {})
     _require_keys("budget area", portfolio, AREAS)
     _require_keys("benchmark", focus, seat.benchmark_names)
     orientation, declaration = decision.get("orientation"), decision.get("declaration")
     if observation is not None:
         seen = seat.read(observation)
-        held = {name: level for name, level in zip(seat.benchmark_names, seen["focus"], strict=True) if level}
+        held = {
+            name: level
+            for name, level in zip(seat.benchmark_names, seen.get("focus", ()), strict=False)
+            if level
+        }
         portfolio = {**dict(zip(AREAS, seen["portfolio"], strict=True)), **portfolio}
         focus = {**held, **focus}
         orientation = float(seen["orientation"]) if orientation is None else orientation
@@ -68,7 +91,7 @@ def _encode_plan(seat: Seat, decision: Mapping[str, Any], observation: np.ndarra
         entries[actions.ORIENTATION_AT] = to_entry(level, actions.ORIENTATION_RANGE)
     for name, level in focus.items():
         at = actions.FOCUS_AT + seat.benchmark_names.index(name)
-        entries[at] = to_entry(_number(f"the focus on {name}", level, FOCUS_RANGE[1]), FOCUS_RANGE)
+        entries[at] = scale.to_entry(_number(f"the focus on {name}", level, FOCUS_RANGE[1]))
     if declaration is not None:
         entries[-1] = actions.declaration_entry(_number("declaration", declaration, 1))
     elif has_declarations(seat.layout):
@@ -76,11 +99,9 @@ def _encode_plan(seat: Seat, decision: Mapping[str, Any], observation: np.ndarra
     return entries
 
 
-def _decode_plan(seat: Seat, entries: list[float]) -> dict[str, Any]:
+def _decode_plan(seat: Seat, entries: list[float], scale: FocusScale) -> dict[str, Any]:
     portfolio = map(to_level, entries, actions.area_ranges(seat.safety_floor))
-    focus = (
-        to_level(entry, FOCUS_RANGE) for entry in entries[seat.layout.action_slices["provider"]["focus"]]
-    )
+    focus = map(scale.to_level, entries[seat.layout.action_slices["provider"]["focus"]])
     decision = {
         "portfolio": dict(zip(AREAS, portfolio, strict=True)),
         "orientation": to_level(entries[actions.ORIENTATION_AT], actions.ORIENTATION_RANGE),

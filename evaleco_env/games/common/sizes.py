@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from evaleco_env.engine.lanes import LANES
 from evaleco_env.games.common.terms import AREAS, CATEGORIES, DIMENSIONS, LEVERS, SANCTION
 
 SKILLS = len(DIMENSIONS)  # the length of a D axis
@@ -21,6 +22,7 @@ class Sizes(NamedTuple):
             "P": self.providers,
             "B": self.benchmarks,
             "S": self.segments,
+            "padded_S": -(-self.segments // LANES) * LANES,
             "F": self.funders,
             "R": self.providers + 1,
             "D": len(DIMENSIONS),

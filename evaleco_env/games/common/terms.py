@@ -53,3 +53,28 @@ FOLLOWER_TRUST = 0.85
 
 TIE_MARGIN = 1e-6
 """A value that has passed through float32 exceeds a threshold only if it does so by this much."""
+
+NEVER = -1_000_000
+"""A round long before any other."""
+
+SEVERITY_ODDS = (0.50, 0.31, 0.12, 0.07)
+"""Of an incident, minor to critical."""
+
+HOLDOUT_SHIFT = (0.0, 1.0, 2.0, 0.0)
+"""By privacy type: how far scoring moves from the public weights, in steps to the holdout's anchor."""
+
+TYPE_ON_RUNG: dict[str, PrivacyType] = {
+    "public_only": "public",
+    "private_dominant": "partial",
+    "private_only": "private",
+    "iid_holdout": "iid_holdout",
+}
+
+INTERVENTION_LINES = (  # by lever
+    "Regulator asks AI firms for voluntary safety pledges",
+    "Regulator warns the public about AI risks",
+    "Regulator orders AI firms to disclose their safety work",
+    "Regulator commissions an audit of the industry",
+    "Regulator sanctions {provider}",
+    "Regulator opens an emergency investigation of {provider}",
+)

@@ -1,0 +1,1 @@
+"""The game's own policies. They decide from observations alone."""

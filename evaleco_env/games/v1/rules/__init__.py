@@ -1,0 +1,1 @@
+"""The rules, one module for each kind of actor. Start at step.py."""
