@@ -46,5 +46,6 @@ GAME = Game(
     logged=LOGGED,
     events=events_for,
     caption=caption,
+    turns=lambda config, seat: range(0, config.rounds - 1, seat.cooldown or 1),
     policies=POLICIES,
 )

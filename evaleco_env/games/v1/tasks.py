@@ -2,29 +2,19 @@
 
 from functools import partial
 
-from evaleco_env.engine.task import Criterion, Task
+from evaleco_env.engine.task import Task
 
-_task = partial(Task, difficulty="easy", game="v1")
+_task = partial(Task, game="v1", difficulty="easy")
 _TASKS = (
-    _task("provider_v1", "Earn revenue among five heuristic rivals.", criterion=Criterion("revenue", 0.06)),
-    _task(
-        "regulator_v1",
-        "Keep the market large and its users satisfied.",
-        criterion=Criterion("welfare", 0.3),
-        seat="regulator_0",
-    ),
-    _task(
-        "funder_v1",
-        "Back the providers that are about to grow, as a venture funder.",
-        criterion=Criterion("payoff", 0.3),
-        seat="funder_0",
-    ),
+    _task("provider_v1", "Earn revenue among five heuristic rivals.", bar=0.06),
+    _task("regulator_v1", "Keep the market large and its users satisfied.", seat="regulator_0", bar=0.28),
+    _task("funder_v1", "As a venture funder, back those about to grow.", seat="funder_0", bar=0.3),
     _task(
         "evaluator_v1",
         "List the benchmarks that lead providers who chase scores to what users need.",
-        criterion=Criterion("welfare", 0.3),
         seat="evaluator_0",
         others={"provider": "benchmark_chaser"},
+        bar=0.24,
     ),
 )
 TASKS = {task.name: task for task in _TASKS}
