@@ -10,8 +10,8 @@ RUN pip install --no-cache-dir "/src[${EXTRAS}]" && rm -rf /src && useradd --cre
 USER evaleco
 WORKDIR /home/evaleco
 
-# Compiles the engine into the image. On another kind of processor it compiles again, at start-up.
-RUN evaleco grade --task incumbent --policy rl:pretrained
+# Compiles both games into the image. On another kind of processor it compiles again, at start-up.
+RUN evaleco grade --task incumbent --policy rl:pretrained && evaleco grade --task provider_v1 --policy blind
 
 EXPOSE 8000
 HEALTHCHECK --start-period=120s \

@@ -30,6 +30,14 @@ def test_list_names_everything(evaleco):
     assert "evaluation_lag" in evaleco("list", "settings").out
 
 
+def test_list_and_the_version_know_each_game(evaleco):
+    listed = evaleco("list", "--game", "v1").out
+    assert "blind" in listed and "provider_v1" in listed and "incumbent" not in listed
+    assert "sponsorship" not in evaleco("list", "settings", "--game", "v1").out
+    assert "hhi" in evaleco("list", "measures").out
+    assert "(ecosystem_v0, ecosystem_v1)" in evaleco("--version").out
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -37,5 +37,5 @@ def test_a_tasks_run_has_the_heuristic_in_its_seat(client):
 
 def test_a_bad_run_is_refused_at_once(client):
     assert "Unknown key 'seats'" in client.refused("/runs", seats=["provider_0"])
-    assert "trained as a provider" in client.refused("/runs", policies={"regulator": "rl:pretrained"})
+    assert "no network for a regulator" in client.refused("/runs", policies={"regulator": "rl:pretrained"})
     assert refusal(client.http.get("/runs/nope/rounds")).startswith("404 unknown_id")

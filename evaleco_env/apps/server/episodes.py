@@ -32,7 +32,7 @@ class Episode:
         self.shocks: list[Shock] = []  # those injected
         self.messages: list[Json] = []
         self.actions: list[dict[str, np.ndarray]] = []  # of each step, by role: [seats, ...]
-        self._had_focus: list[np.ndarray] = []  # before each step: [P, B] bool
+        self._had_focus: list[np.ndarray | None] = []  # before each step: [P, B] bool, if focus is kept
         self.replays: dict[str, Trace] = {}  # by seat: with the heuristic in it
         self._recorder = Recorder(self.simulation, 1, list(GRADE_QUANTITIES))
         self._recorder.begin(self.simulation, slice(0, 1))
@@ -73,7 +73,7 @@ class Episode:
             agent: simulation.encode_action(agent, each) if isinstance(each, Mapping) else each
             for agent, each in self._by_agent(action)
         }
-        had_focus = engine.batch.focus[0] > 0
+        had_focus = engine.batch.focus[0] > 0 if "focus" in engine.game.quantities else None
         self._with_models(lambda: simulation.step_by_agent(given))
         self._had_focus.append(had_focus)
         self.actions.append({role: played[0].copy() for role, played in engine.actions.items()})
@@ -89,9 +89,9 @@ class Episode:
     def repeated(self, agent: str, replay: "Episode") -> np.ndarray:
         """Its action for a replay's next step. A focus that it did not have here stays as it is there."""
         seat, action = self.simulation.seat(agent), self.played(agent, replay.round).copy()
-        if seat.role == "provider":
+        if seat.role == "provider" and (had_focus := self._had_focus[replay.round]) is not None:
             first = seat.layout.action_slices["provider"]["focus"].start
-            unchosen = first + np.flatnonzero(~self._had_focus[replay.round][seat.index])
+            unchosen = first + np.flatnonzero(~had_focus[seat.index])
             action[unchosen] = replay.simulation.encode_action(agent, {})[unchosen]
         return action
 

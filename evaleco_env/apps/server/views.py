@@ -92,7 +92,9 @@ def _seat_view(episode: Episode, seat: Seat, vector: np.ndarray) -> Json:
         counted = seat.layout.game.logged[seat.role]["masked_actions"]
         view["masked_actions"] = getattr(episode.simulation.engine.batch, counted).item()
     else:
-        view["decision"] = (_plan if seat.role == "provider" else _allocation)(seat, fields)
+        view["decision"] = (
+            _plan(episode, seat, fields) if seat.role == "provider" else _allocation(seat, fields)
+        )
         ends = (seat.decode(np.full(seat.layout.action_shape(seat.role), end)) for end in (-1.0, 1.0))
         view["ranges"] = _ranges(view["decision"], *ends)
     return view
@@ -109,9 +111,12 @@ def _ranges(levels: Any, low: Any, high: Any) -> Any:
     return round(low, RANGE_DIGITS), round(high, RANGE_DIGITS)
 
 
-def _plan(seat: Seat, fields: Json) -> Json:
+def _plan(episode: Episode, seat: Seat, fields: Json) -> Json:
     """The present levels of what counts in a provider's next decision."""
-    focus = {name: level for name, level in zip(seat.benchmark_names, fields["focus"], strict=True) if level}
+    if "focus" in fields:
+        focus = {name: each for name, each in zip(seat.benchmark_names, fields["focus"], strict=True) if each}
+    else:  # the game does not keep it, so it is as last played
+        focus = seat.decode(episode.played(seat.agent, -1) if episode.round else seat.encode({}))["focus"]
     levels: Json = {"portfolio": dict(zip(AREAS, fields["portfolio"], strict=True)), "focus": focus}
     if fields["orientation_adjustable"]:
         levels["orientation"] = fields["orientation"]
@@ -122,7 +127,7 @@ def _plan(seat: Seat, fields: Json) -> Json:
 
 def _allocation(seat: Seat, fields: Json) -> Json:
     """Likewise for a funder, leaving out those that it may not fund."""
-    may_fund, stakes = fields["may_fund"], fields["stakes"][0]  # its own come first
+    may_fund, stakes = fields["may_fund"], np.atleast_2d(fields["stakes"])[0].tolist()  # its own come first
     providers = {name: stakes[p] for p, name in enumerate(seat.provider_names) if may_fund[p]}
     evaluator = {"evaluator": stakes[-1]} if may_fund[-1] else {}
     return {"providers": providers, **evaluator, "unspent": max(0.0, 1 - sum(stakes))}
