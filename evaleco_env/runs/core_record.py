@@ -58,7 +58,7 @@ def core_record(played: Round) -> Json:
     }
     optional = {
         "consumer_data": _consumers(who, now),
-        "media_data": _media(who, now, game.caption(world, who.config)[1] if game.caption else []),
+        "media_data": "attention" in now and {"provider_attention": who.by_provider(now["attention"])},
         "incidents": list(_incidents(who, now)),
         "regulator_data": "regulator_0" in who.seats and {"interventions": list(_interventions(who, now))},
         **{key: section.write(who, world) for key, section in game.record.sections.items()},
@@ -68,9 +68,12 @@ def core_record(played: Round) -> Json:
 
 
 def _benchmarks(who: Participants, now: Values) -> Json:
-    if not now.keys() >= {"benchmark_status", "benchmark_scored", "benchmark_score", "public_weights"}:
+    if not now.keys() >= {"benchmark_scored", "benchmark_score", "public_weights"}:
         return {"benchmark_params": {}}
-    listed = {who.benchmarks[b]: b for b in np.flatnonzero(now["benchmark_status"] == LISTED)}
+    listed = {
+        who.benchmarks[b]: b
+        for b in np.flatnonzero(now.get("benchmark_status", now["benchmark_scored"]) == LISTED)
+    }
     scored = {who.benchmarks[b]: b for b in np.flatnonzero(now["benchmark_scored"])}
     types = now.get("benchmark_type", np.zeros(len(who.benchmarks), int))
     record = {
@@ -97,15 +100,6 @@ def _consumers(who: Participants, now: Values) -> Json:
         "provider_satisfaction": who.by_provider(satisfaction),
         "avg_satisfaction": rounded(now.get("market_satisfaction", shares @ satisfaction)),
     }
-
-
-def _media(who: Participants, now: Values, headlines: list[str]) -> Json:
-    record: Json = {"headlines": headlines} if headlines else {}
-    if "sentiment" in now:
-        record["sentiment"] = rounded(now["sentiment"])
-    if np.ndim(now.get("attention", 0)):
-        record["provider_attention"] = who.by_provider(now["attention"])
-    return record
 
 
 def _incidents(who: Participants, now: Values) -> Iterator[Json]:

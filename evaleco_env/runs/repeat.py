@@ -28,11 +28,11 @@ from evaleco_env.runs import files, metrics
 from evaleco_env.runs.config_file import digest
 from evaleco_env.runs.files import FORMAT_VERSION, MECHANISMS, POLICY_FILES
 from evaleco_env.runs.llm.seating import makes_calls
-from evaleco_env.runs.paths import run_name
+from evaleco_env.runs.paths import run_name, variant
 from evaleco_env.runs.reader import condition_in_path, read_run
 from evaleco_env.runs.summary import TOLERANCE
 from evaleco_env.runs.unused import require_used
-from evaleco_env.storage.identity import Digests, by_policy, differences, digests_of
+from evaleco_env.storage.identity import STATE, Digests, by_policy, differences, digests_of
 from evaleco_env.text_files import read_text, without_repeats
 
 LARGEST_FILE_BYTES = 64 * 2**20
@@ -96,11 +96,10 @@ def read_repeat(
         _require_no_code(policies.values())
     taken = digests_of(policies.values(), scenarios=[scenario])
     if taken and not allow_edited:
-        if then is not None:
-            edited = "; ".join(differences(by_policy(then), by_policy(taken)))
-        else:
-            seated = digests_of(policies.values())
-            edited = _plays_otherwise(file.parent, _labelled(config, parts), seed, policies, seated)
+        edited = "; ".join(differences(by_policy(then or {}), by_policy(taken)))
+        if not edited and (then is None or any(STATE in each for each in taken.values())):
+            played = replace(_labelled(config, parts), mechanisms=loaded)
+            edited = _plays_otherwise(file.parent, played, seed, policies, taken)
         if edited:
             raise ConfigError(
                 f"This would not repeat {path}: it differs in {edited}. "
@@ -110,13 +109,16 @@ def read_repeat(
 
 
 def _plays_otherwise(folder: Path, scenario: Scenario, seed: int, policies: Json, taken: Digests) -> str:
-    """For a run that stored no digests, its rounds tell. A language model's record would tell by itself."""
+    """Digests may be missing, or miss a file that code opens. A language model's record tells by itself."""
     try:
         run = read_run(folder, detail=False)
     except ConfigError:
         return ""
-    is_as_played = (run.seed, run.variant) == (seed, run_name(scenario, policies))
-    if not (taken and is_as_played and run.rounds) or makes_calls(policies.values()):
+    is_as_played = run.seed == seed and run.variant in (
+        run_name(scenario, policies),
+        variant(scenario, policies, taken),
+    )
+    if not (is_as_played and run.rounds) or makes_calls(policies.values()):
         return ""
     trace = play(scenario, seed, policies, record=("score", "market_share"))
     now = np.stack([trace.score, trace.market_share])[:, 0, : len(run.rounds)][..., trace.present]

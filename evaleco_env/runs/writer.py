@@ -55,7 +55,9 @@ def write_run(
     """
     policies, calling = seating.all_pinned(policies or {}), calling or Calling()
     if taken is None:
-        taken = digests_of(name for name in policies.values() if isinstance(name, str))
+        taken = digests_of(
+            (name for name in policies.values() if isinstance(name, str)), scenarios=[scenario]
+        )
     of_world = digests_of(scenarios=[scenario])
     simulation = Simulation(SimulationSpec((scenario,), (), policies))
     episode = Episode(simulation)

@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,7 @@ from evaleco_env.engine.policy import PolicyLike
 from evaleco_env.engine.policy_names import FAMILIES, is_llm, make_policy
 from evaleco_env.engine.task import Task
 from evaleco_env.errors import ConfigError
+from evaleco_env.plugins import INSTALLED_IN
 from evaleco_env.storage.user_code import State, module_digests, state_of
 
 PRETRAINED = "rl:pretrained"
@@ -53,17 +53,12 @@ def digests(policy: PolicyLike) -> dict[str, str]:
         return module_digests(str(home.__module__)) | _state_digests(state_of(policy))
     found = _file_digests(policy)
     if is_users(policy):
-        named = import_named(split_options(policy)[0])
-        state = state_of((named, None if _is_held(policy) else make_policy(policy)))
+        bare, options = split_options(policy)
+        named = import_named(bare)
+        state = state_of((named, make_policy(policy) if options or inspect.isclass(named) else None))
         _held[policy, state.digest] = state
         found |= _state_digests(state)
     return found
-
-
-def _is_held(name: str) -> bool:
-    """Whether it names an object that its module holds, and not one that is made for each game."""
-    bare, options = split_options(name)
-    return not options and not inspect.isclass(import_named(bare))
 
 
 def _state_digests(state: State) -> dict[str, str]:
@@ -92,13 +87,15 @@ def digests_of(
     worlds = list(scenarios)
     for given in tasks:
         if isinstance(task := _imported(given), Task):
-            names.update(task.others.values())
+            names.update(each for each in task.others.values() if isinstance(each, str))
             worlds.append(task.scenario())
-            used.append(("reward", task.reward))
+            used += [("reward", task.reward), ("measure", task.measure)]
             used += [("task", given)] * (task not in worlds[-1].game.tasks.values())
     for scenario in worlds:
         used += [("game", scenario.game), *(("mechanism", each) for each in scenario.mechanisms)]
     taken = {name: digests(name) for name in sorted(names)}
+    for version in {each.game.version for each in worlds if PRETRAINED in taken} - {0}:
+        taken[PRETRAINED] |= {key: _sha256(file) for key, file in _shipped(f"pretrained_v{version}").items()}
     for kind, given in {(kind, id(given)): (kind, given) for kind, given in used}.values():
         for each in given.values() if isinstance(given, Mapping) else [given]:
             name, found = _code_digests(each)
@@ -131,18 +128,22 @@ def _code_digests(given: Any) -> tuple[str, dict[str, str]]:
 
 
 def require_unchanged(taken: Digests) -> None:
-    """Raise unless the names mean what they did. Call it where they were loaded, before results are kept."""
+    """Raise unless the names mean what they did. Call it where they were loaded, before results are kept.
+
+    A state is compared only on a process's first sight of it, since play may count or cache in it.
+    """
     for name, then in taken.items():
         if _CODE.match(name):
-            now = then.copy()
+            now = {}
             for module in (key.removesuffix(".py") for key in then if key.endswith(".py")):
                 now |= module_digests(module.removesuffix("/__init__").replace("/", "."))
-        elif (seen := _held.get((name, then.get(STATE, "")))) and _is_held(name):
-            # A held object is loaded once in a process, and may count or cache in play.
+        elif seen := _held.get((name, then.get(STATE, ""))):
             now = _file_digests(name) | _state_digests(seen)
         else:
             now = digests(name)
-        if changed := [key for key in {**then, **now} if then.get(key) != now.get(key)]:
+            if now.get(STATE) != then.get(STATE) and digests(name).get(STATE) != now.get(STATE):
+                del now[STATE]  # it holds a clock or a draw
+        if changed := [key for key in then if now.get(key, then[key]) != then[key]]:
             what = name if _CODE.match(name) else f"policy {name!r}"
             raise ConfigError(
                 f"The {what} is not as it was when this job began: it differs in "
@@ -161,8 +162,7 @@ def _file_digests(name: str) -> dict[str, str]:
     found: dict[str, Path] = {}
     code = [value for value in options.values() if isinstance(value, str) and is_import_path(value)]
     if bare == PRETRAINED:
-        package = Path(str(files("training")))
-        found = {each.relative_to(package).as_posix(): each for each in package.glob("pretrained/**/*")}
+        found = _shipped("pretrained")
     elif is_llm(name):
         found = {key: users_path(str(options[key])) for key in PROMPT_FILES if key in options}
     elif path is not None:
@@ -175,6 +175,15 @@ def _file_digests(name: str) -> dict[str, str]:
     for each in code:
         hashed |= module_digests(each.partition(":")[0])
     return hashed
+
+
+def _shipped(folder: str) -> dict[str, Path]:
+    package = INSTALLED_IN / "training"
+    return {
+        each.relative_to(package).as_posix(): each
+        for each in sorted(package.glob(f"{folder}/**/*"))
+        if each.is_file()
+    }
 
 
 def _sha256(path: Path) -> str:

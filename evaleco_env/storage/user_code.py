@@ -12,26 +12,21 @@ from argparse import Namespace
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cache, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import find_spec, resolve_name
 from pathlib import Path, PurePath
-from types import CodeType, FunctionType, MethodType, SimpleNamespace
+from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from evaleco_env.errors import ConfigError
+from evaleco_env.plugins import POLICY_PACKAGES, own_name
 
-_OURS = ("evaleco_env", "baselines", "llm_policies", "training")
 _OUR_STATE = (
-    "evaleco_env.engine.config.",
-    "evaleco_env.engine.policy.",
-    "evaleco_env.engine.task.",
-    "evaleco_env.evaluation.measures.",
-    "baselines.",
-    "llm_policies.",
-    "training.",
+    *(f"evaleco_env.engine.{module}." for module in ("config", "policy", "task", "measure")),
+    *(f"{package}." for package in POLICY_PACKAGES),
 )
 """Not an environment that a policy plans in, which draws a seed of its own."""
 _PLAIN = (bytes, int, float, complex, type(None), range, np.generic)
@@ -43,21 +38,30 @@ class State(NamedTuple):
     modules: frozenset[str]  # the user's, whose functions and classes it holds
 
 
-_DATA = (
-    ".npy",
-    ".npz",
-    ".pt",
-    ".pth",
-    ".ckpt",
-    ".safetensors",
-    ".onnx",
-    ".zip",
-    ".pkl",
-    ".json",
-    ".toml",
-    ".yaml",
+_DATA = tuple(
+    f".{suffix}"
+    for suffix in [
+        "npy",
+        "npz",
+        "pt",
+        "pth",
+        "ckpt",
+        "safetensors",
+        "onnx",
+        "zip",
+        "pkl",
+        "joblib",
+        "bin",
+        "h5",
+        "msgpack",
+        "json",
+        "toml",
+        "yaml",
+        "yml",
+    ]
 )
 """Files of weights and settings. Any other that a policy names may well be its log."""
+_READERS, _WRITERS = ("load", "read", "genfromtxt", "from_"), ("save", "dump", "write", "to_")
 
 _loaded: dict[str, tuple[ModuleSpec, str]] = {}  # by module: the digest of the source that is running
 _globals_seen: dict[tuple[FunctionType, str], State] = {}
@@ -75,7 +79,7 @@ def module_digests(root: str) -> dict[str, str]:
         waiting += [name.rpartition(".")[0]] * ("." in name)
         if spec is None or not spec.has_location or not Path(origin := str(spec.origin)).is_file():
             continue
-        if package in _OURS or (package != root.partition(".")[0] and origin.startswith(_libraries())):
+        if own_name(name) or (package != root.partition(".")[0] and origin.startswith(_libraries())):
             continue
         source = Path(origin).read_bytes()
         digest = hashlib.sha256(source).hexdigest()
@@ -186,20 +190,27 @@ def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:
             yield from (value.__defaults__, value.__kwdefaults__)
             with suppress(ValueError):  # a cell that is still empty
                 yield [cell.cell_contents for cell in value.__closure__ or ()]
-            for text in value.__code__.co_consts:
-                if isinstance(text, str) and text.endswith(_DATA):
-                    yield from (text, Path(value.__code__.co_filename).absolute().parent / text)
-            for name in sorted(set(_names(value.__code__)) & value.__globals__.keys()):
+            names = set(_names(value.__code__))
+            yield State("", frozenset(_files_read(value.__code__, names)), frozenset())
+            for name in sorted(names & value.__globals__.keys()):
                 if (value, name) not in _globals_seen:  # once, since play may count or cache in it
-                    _globals_seen[value, name] = state_of(value.__globals__[name], (*within, id(value)))
+                    held = value.__globals__[name]
+                    if isinstance(held, ModuleType) and _is_users(held):
+                        held = {key: vars(held)[key] for key in sorted(names & vars(held).keys())}
+                    _globals_seen[value, name] = state_of(held, (*within, id(value)))
                 yield _globals_seen[value, name]
             if _spec(value.__module__) is None:  # a script's or a notebook's, whose source is not digested
                 yield marshal.dumps(value.__code__.replace(co_filename="", co_firstlineno=1), 2)
     elif inspect.isclass(value):
         yield value.__qualname__
         for base in filter(_is_users, value.__mro__):
-            yield {key: each for key, each in vars(base).items() if key[0] != "_" or callable(each)}
-    elif _is_users(kind := type(value)) or f"{kind.__module__}.".startswith(_OUR_STATE):
+            own = vars(base).items()
+            yield {key: each for key, each in own if not key.startswith(("__", "_abc_")) or callable(each)}
+    elif isinstance(value, property | cached_property):
+        yield value.fget if isinstance(value, property) else value.func
+    elif isinstance(value, staticmethod | classmethod) or hasattr(type(value), "cache_info"):
+        yield value.__wrapped__
+    elif _is_users(kind := type(value)) or f"{own_name(kind.__module__)}.".startswith(_OUR_STATE):
         yield from (kind, value.__getstate__())
     elif hasattr(kind, "detach"):
         yield value.detach().cpu().double().numpy()
@@ -211,13 +222,28 @@ def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:
         yield getattr(value, "__dict__", None)
 
 
+def _files_read(code: CodeType, names: set[str]) -> Iterator[Path]:
+    """Code that loads may name any file, with a suffix or not. Code that only saves names its logs."""
+    reads, writes = (any(name.startswith(verbs) for name in names) for verbs in (_READERS, _WRITERS))
+    for text in code.co_consts:
+        if (
+            isinstance(text, str)
+            and text.isprintable()
+            and (reads if writes else reads or text.endswith(_DATA))
+        ):
+            suffixes = ("", *_DATA) if not writes else [""] * text.endswith(_DATA)
+            for folder in (Path(), Path(code.co_filename).absolute().parent):
+                yield from (folder / (text + suffix) for suffix in suffixes)
+
+
 def _names(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for inner in filter(inspect.iscode, code.co_consts):
         yield from _names(inner)
 
 
-def _is_users(defined: type | FunctionType) -> bool:
-    package = str(defined.__module__).partition(".")[0]
-    file = getattr(sys.modules.get(defined.__module__), "__file__", None) or ""
-    return package not in (*_OURS, *sys.stdlib_module_names) and not file.startswith(_libraries())
+def _is_users(defined: type | FunctionType | ModuleType) -> bool:
+    module = str(defined.__name__ if isinstance(defined, ModuleType) else defined.__module__)
+    file = getattr(sys.modules.get(module), "__file__", None) or ""
+    is_library = module.partition(".")[0] in sys.stdlib_module_names or file.startswith(_libraries())
+    return not (is_library or own_name(module))

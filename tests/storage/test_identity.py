@@ -14,6 +14,7 @@ from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.mechanisms import load_mechanisms
 from evaleco_env.engine.policy_names import make_policy
 from evaleco_env.errors import ConfigError
+from evaleco_env.storage import identity
 from evaleco_env.storage.identity import digests, digests_of, require_unchanged
 
 MODULE = """
@@ -175,3 +176,35 @@ def test_a_jobs_mechanisms_rewards_and_tasks_are_digested(tmp_path, monkeypatch)
     source.write_text(EXTENSIONS + "# edited\n")
     with pytest.raises(ConfigError, match=r"my_extensions\.py"):
         require_unchanged(taken)
+
+
+HOLDERS = {
+    "cached": "@functools.cache\ndef weights(): return np.load('a.npy')\ndef p(o): return weights()",
+    "private": "class P:\n    _w = np.load('a.npy')\n    def __call__(self, o): return self._w\np = P()",
+    "static": "W = np.load('a.npy')\nclass P:\n    __call__ = staticmethod(lambda o: W)\np = P()",
+    "imported": "import mine\ndef p(o): return mine.first",
+    "no suffix": "def p(o): return Model.load('a')",
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_new_weights_are_noticed_wherever_a_policy_keeps_them(here, holder):
+    (here / "mine_too.py").write_text(f"import functools, numpy as np\n{HOLDERS[holder]}\n")
+    before = digests("mine_too:p")
+    np.save("a", [9])
+    for name in ("mine", "mine_too"):
+        sys.modules.pop(name, None)
+    assert digests("mine_too:p") != before
+
+
+def test_a_clock_a_cache_and_a_log_do_not_stop_a_job(here):
+    (here / "mine_too.py").write_text(
+        "import time, numpy as np\nfrom evaleco_env import Policy\n"
+        "class P(Policy):\n    cache = {}\n    def __init__(self): self.began = time.time_ns()\n"
+        "    def act(self, o, m): self.cache[1] = np.save('b.npy', [7])\n"
+    )
+    taken = digests_of(["mine_too:P"])
+    make_policy("mine_too:P").act(None, None)
+    require_unchanged(taken)
+    identity._held.clear()  # as in a worker
+    require_unchanged(taken)

@@ -47,5 +47,6 @@ def _play(run: Run) -> Json:
         "facts": frames_measures.of_market(run),
         "benchmarks": frames_measures.of_benchmarks(run),
         "user_groups": frames_users.groups(run),
+        **({"in_stakes": True} if "stakes" in run.rounds[0].get("quantities", ()) else {}),
         "rounds": [{key: part[t] for key, part in parts.items() if part[t]} for t in range(len(run.rounds))],
     }

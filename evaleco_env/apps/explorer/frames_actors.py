@@ -83,6 +83,10 @@ def _funders(run: Run) -> Iterator[Json]:
     for record in run.rounds:
         funding = record.get("funder_data") or {}
         types |= dict.fromkeys(funding.get("allocations") or ()) | (funding.get("funder_types") or {})
+    if not types and "funder_0" in (run.metadata.get("actors") or ()):
+        listed = run.config["world"].get("funders", ())
+        types = {each["name"]: each.get("type") for each in listed}
+        configs = {each["name"]: {"mission_statement": each.get("mission")} for each in listed}
     for f, (name, kind) in enumerate(types.items()):
         about = configs.get(name, {}).get("mission_statement")
         yield _actor(f"funder_{f}", name, _FUNDER_KINDS.get(kind, ""), about)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from evaleco_env.apps.explorer.frames_actors import EVALUATOR, REGULATOR, Actors
 from evaleco_env.engine import round_record
-from evaleco_env.engine.round_record import Json
+from evaleco_env.engine.round_record import Json, at
 from evaleco_env.games.common.terms import LEVERS
 from evaleco_env.runs import metrics
 from evaleco_env.runs.reader import Run
@@ -29,14 +29,22 @@ def sanctioned(run: Run, actors: Actors) -> list[list[str]]:
 
 
 def grants(run: Run, actors: Actors) -> list[Json]:
-    """`{funder: {recipient: dollars a round}}`, only where it changed: it stands until the funder's next."""
+    """`{funder: {recipient: dollars a round}}`, only where it changed: it stands until the funder's next.
+
+    A game without dollars gives `stakes`, which are told in percent of each funder's budget.
+    """
     recipients = actors.providers | {round_record.EVALUATOR: EVALUATOR}
     standing: Json = {}
     changes = []
-    for funding in _each(run, "funder_data"):
+    for record in run.rounds:
+        stakes = at("quantities", "stakes")(record)
+        unit = 100 if stakes else 1
         now = {
-            actors.funders[funder]: {recipients[name]: round(usd) for name, usd in paid.items() if round(usd)}
-            for funder, paid in (funding.get("allocations") or {}).items()
+            actors.funders[funder]: {
+                recipients[to]: n for to, part in paid.items() if (n := round(unit * part))
+            }
+            for funder, paid in (stakes or at("funder_data", "allocations")(record) or {}).items()
+            if not stakes or funder in actors.funders
         }
         changes.append({funder: paid for funder, paid in now.items() if paid != standing.get(funder, {})})
         standing |= now
@@ -71,10 +79,10 @@ def _each(run: Run, key: str) -> Iterator[Json]:
 
 
 def _shocks(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
-    for shock in run.config.get("exogenous_shocks") or ():
+    for shock in run.config.get("exogenous_shocks") or at("world", "shocks")(run.config) or ():
         if 0 <= shock["round"] < len(run.rounds):
-            about = actors.providers.get((shock.get("params") or {}).get("provider", ""))
-            text = shock.get("narrative") or f"An outside event: {shock['type']}"
+            about = actors.providers.get((shock.get("params") or shock).get("provider", ""))
+            text = shock.get("narrative") or f"An outside event: {shock.get('type') or shock['name']}"
             yield shock["round"], {"kind": "shock", "type": "shock", "text": text, "about": about}
 
 

@@ -21,7 +21,9 @@ class Measure(NamedTuple):
 
 MARKET = (
     Measure("leader_share", "Leader's share", "The largest market share in each round", "percent"),
-    Measure("gap", "Score gap", "Mean distance of a provider's score from its users' satisfaction", "index"),
+    Measure(
+        "gap", "Absolute gap", "Mean distance of a provider's score from its users' satisfaction", "index"
+    ),
     Measure("satisfaction", "Satisfaction", "Mean over all users", "index"),
     Measure("score", "Published score", "Mean over providers", "index"),
     Measure(

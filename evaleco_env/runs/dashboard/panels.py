@@ -261,7 +261,7 @@ def intervention_counts(axes: Axes, run: Run, roster: Roster) -> None:
 def media_attention(axes: Axes, run: Run, roster: Roster) -> None:
     sentiment = metrics.series(run, "media_data", "sentiment")
     sentiment = sentiment[np.isfinite(sentiment)]
-    if not sentiment.size:
+    if not any("media_data" in record for record in run.rounds):
         return absent(axes, "This run has no media")
     attention = np.nan_to_num(metrics.by_provider(run, "media_data", "provider_attention"))
     total = attention.sum(axis=1, keepdims=True)
@@ -272,5 +272,5 @@ def media_attention(axes: Axes, run: Run, roster: Roster) -> None:
         shares[start : start + window] = shares[start : start + window].mean(axis=0)
     _stack(axes, over_rounds(axes, run, label), shares, roster.colours)
     _as_percent(axes)
-    mood = f"Sentiment: mean {sentiment.mean():+.2f}, last round {sentiment[-1]:+.2f}".replace("-", "−")
-    remark(axes, mood + ("" if total.all() else "; white: nobody in the news"))
+    mood = [f"Sentiment: mean {sentiment.mean():+.2f}, last round {last:+.2f}" for last in sentiment[-1:]]
+    remark(axes, "; ".join(mood + ["white: nobody in the news"] * (not total.all())).replace("-", "−"))

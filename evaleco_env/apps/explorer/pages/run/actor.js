@@ -35,7 +35,7 @@ function funderDecision(story, funder, round) {
   if (!paid.length) return [heading("Its funding"), html("p", {}, "It pays nobody in this round.")];
   const total = sum(paid.map(([, dollars]) => dollars));
   const bars = paid.map(([id, dollars]) =>
-    bar(story.actor(id).name, dollars / total, story.actor(id), html("b", {}, money(dollars))),
+    bar(story.actor(id).name, dollars / total, story.actor(id), html("b", {}, story.amount(dollars))),
   );
   return [heading(`Pays each round, since round ${latest.round}`), html("div", { class: "wide" }, bars)];
 }

@@ -92,7 +92,8 @@ export function providerFigure(story, provider, change) {
 
 /** What a funder, the regulator or the evaluator is doing, in a few words. */
 function statusOf(story, actor, round) {
-  if (actor.role === "funder") return `funds ${money(sum(Object.values(story.paidBy(actor, round))))}`;
+  const paid = Object.values(story.paidBy(actor, round));
+  if (actor.role === "funder") return story.in_stakes ? `backs ${count(paid.length, "provider")}` : `funds ${money(sum(paid))}`;
   const [move] = story.movesOf(actor, round);
   if (move?.round === round) return tagOf(move);
   if (actor.role === "evaluator") return count(story.scoredBenchmarks(round).length, "benchmark");

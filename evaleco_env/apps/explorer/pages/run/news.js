@@ -26,7 +26,7 @@ export function frontPage(story) {
     const [tone, name] = MOODS[mood] ?? ["", words(mood)];
     fill(
       byId("mood"),
-      html("span", { class: `badge ${tone}` }, hasMedia ? `Media: ${name.toLowerCase()}` : "No media in this run"),
+      (hasMedia || !story.measures.attention) && html("span", { class: `badge ${tone}` }, hasMedia ? `Media: ${name.toLowerCase()}` : "No media in this run"),
     );
     const stories = storiesOf(story.rounds[round]).map(({ told, text }) =>
       html("li", {}, told.length > 0 && html("span", { class: "row" }, told.map(tagOf)), html("span", { class: "text" }, text)),

@@ -64,7 +64,12 @@ export class Story {
     return round < 0 ? null : { round, entry: this.rounds[round][key][actor.id] };
   }
 
-  /** The dollars that a funder pays in a round, by recipient. */
+  /** Writes what a funder pays: dollars, or in a game without them a part of its budget. */
+  amount(paid) {
+    return this.in_stakes ? `${paid}%` : money(paid);
+  }
+
+  /** What a funder pays in a round, by recipient. */
   paidBy(funder, round) {
     return this.latest("grants", funder, round)?.entry ?? {};
   }
