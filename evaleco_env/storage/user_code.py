@@ -26,7 +26,7 @@ from evaleco_env.plugins import POLICY_PACKAGES, own_name
 
 _OUR_STATE = (
     *(f"evaleco_env.engine.{module}." for module in ("config", "policy", "task", "measure")),
-    *(f"{package}." for package in POLICY_PACKAGES),
+    *(f"{package}." for package in ("evaleco_env.games", *POLICY_PACKAGES)),
 )
 """Not an environment that a policy plans in, which draws a seed of its own."""
 _PLAIN = (bytes, int, float, complex, type(None), range, np.generic)

@@ -91,8 +91,10 @@ def test_replot_draws_a_killed_run_from_its_folder(run, evaleco, tmp_path):
 @pytest.mark.slow
 def test_replot_replaces_another_file_only_if_asked(run, evaleco, tmp_path):
     (out := tmp_path / "figure.pdf").write_text("mine")
-    assert "--overwrite" in evaleco("replot", run.folder, "--out", out).err
+    assert "is no dashboard" in evaleco("replot", run.folder, "--out", out, "--overwrite").err
     assert out.read_text() == "mine"
+    draw_dashboard(run, out)
+    assert "--overwrite" in evaleco("replot", run.folder, "--out", out).err
     assert evaleco("replot", run.folder, "--out", out, "--overwrite").code == 0
     assert out.read_bytes().startswith(b"%PDF")
 

@@ -120,5 +120,5 @@ def test_the_reference_schema(original, tmp_path, below):
     run = read_run(folder)
     assert (run.condition, run.seed, run.model) == ("private_only__eu", 7, "heuristic")
     assert run.complete and run.summary is None
-    assert next(metrics.interventions(run)) == (0, "sanction", "Apex AI")
+    assert next(metrics.interventions(run))[:3] == (0, "sanction", "Apex AI")
     assert metrics.score_and_matched(run) == metrics.score_and_matched(ours) != {}

@@ -13,6 +13,7 @@ from evaleco_env.games.v1.focus import GEOMETRIC, focus_by_skill
 from evaleco_env.games.v1.observe import VIEWS
 from evaleco_env.games.v1.policies.named import POLICIES
 from evaleco_env.games.v1.quantities import LOGGED, QUANTITIES, REWARDS
+from evaleco_env.games.v1.records import RECORD
 from evaleco_env.games.v1.rules.params import Params, fill_params, fill_world
 from evaleco_env.games.v1.rules.state import World
 from evaleco_env.games.v1.rules.step import advance
@@ -46,6 +47,7 @@ GAME = Game(
     logged=LOGGED,
     events=events_for,
     caption=caption,
+    record=RECORD,
     turns=lambda config, seat: range(0, config.rounds - 1, seat.cooldown or 1),
     policies=POLICIES,
 )
