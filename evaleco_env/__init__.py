@@ -37,6 +37,7 @@ from evaleco_env.games.v0.tasks import TASKS
 from evaleco_env.version import __version__
 
 if TYPE_CHECKING:
+    from evaleco_env.evaluation.comparison import compare
     from evaleco_env.evaluation.grading import grade
     from evaleco_env.evaluation.sweep import sweep
     from evaleco_env.runs.dashboard.page import draw_dashboard
@@ -67,6 +68,7 @@ __all__ = [
     "Trace",
     "Usage",
     "__version__",
+    "compare",
     "draw_dashboard",
     "ecosystem_v0",
     "ecosystem_v1",
@@ -83,6 +85,7 @@ __all__ = [
 ]
 
 _ON_FIRST_USE = {
+    "compare": "evaluation.comparison",
     "draw_dashboard": "runs.dashboard.page",
     "grade": "evaluation.grading",
     "read_run": "runs.reader",

@@ -9,7 +9,7 @@ import numpy as np
 from evaleco_env.engine.imports import import_named, is_import_path
 from evaleco_env.engine.quantities import Quantity
 from evaleco_env.engine.trace import Trace
-from evaleco_env.errors import ConfigError, require_name
+from evaleco_env.errors import ConfigError, EvalEcoError, require_name, unknown_name
 
 Direction = Literal["higher", "lower"]
 MeasureLike = Any
@@ -29,6 +29,7 @@ class Measure:
     better: Direction | None = None
     title: str = ""  # in a table's heading; by default its name
     description: str = ""
+    per_provider: bool = False  # tools find this out for themselves
 
     def __post_init__(self) -> None:
         if not callable(self.function):
@@ -43,6 +44,8 @@ class Measure:
         """Given an `agent`, a figure of each provider is that agent's, or NaN if it is no provider."""
         try:
             values = np.asarray(self.function(trace))
+        except EvalEcoError:
+            raise
         except Exception as error:
             quantity = getattr(error, "name", None) if isinstance(error, AttributeError) else None
             if quantity in trace.game.quantities and quantity not in (self.reads or ()):
@@ -65,7 +68,7 @@ class Measure:
         role, _, index = agent.partition("_")
         return values[:, int(index)] if role == "provider" else np.full(seeds, np.nan)
 
-    def fits(self, quantities: Mapping[str, Quantity]) -> bool:
+    def fits(self, quantities: Iterable[str]) -> bool:
         """Whether a game, with its mechanisms, has all that it reads."""
         return set(self.reads or ()) <= set(quantities)
 
@@ -104,4 +107,10 @@ def load_measures(given: MeasuresLike, *, allow_import: bool) -> dict[str, Measu
 def quantities_read(measures: Iterable[Measure], quantities: Mapping[str, Quantity]) -> list[str]:
     """What to record for them, of a world that has these quantities."""
     usual = [name for name, quantity in quantities.items() if quantity.by_default]
-    return sorted({name for each in measures for name in (usual if each.reads is None else each.reads)})
+    names = set[str]()
+    for measure in measures:
+        if lacking := [name for name in measure.reads or () if name not in quantities]:
+            reason = unknown_name("quantity", lacking[0], quantities)
+            raise ConfigError(f"The measure {measure.name!r} reads what this world does not have. {reason}")
+        names.update(usual if measure.reads is None else measure.reads)
+    return sorted(names)

@@ -16,6 +16,7 @@ from evaleco_env.engine.measure import Direction, Measure, MeasureLike, get_meas
 from evaleco_env.engine.mechanisms import MechanismsLike, load_mechanisms
 from evaleco_env.engine.policy import PolicyLike
 from evaleco_env.engine.registry import GameLike, game_of, games, get_game, one_game, refuse_others
+from evaleco_env.engine.rewards import load_rewards
 from evaleco_env.engine.terms import MAX_ROUNDS
 from evaleco_env.engine.trace import Trace
 from evaleco_env.errors import ConfigError, require_count, require_name, unknown_name
@@ -66,6 +67,7 @@ class Task:
             raise ConfigError(f"The task {self.name!r} needs better='higher' or 'lower' for {judge.name}.")
         require_name("direction", self.better or "higher", ("higher", "lower"))
         vars(self).update(
+            bar=None if self.bar is None else float(self.bar),
             game=get_game(self.game, allow_import=True) if is_import_path(str(self.game)) else self.game,
             settings=FrozenMap(self.settings),
             others=FrozenMap(self.others),
@@ -81,6 +83,11 @@ class Task:
     def sign(self) -> int:
         """-1 if a lower result is better, and otherwise 1."""
         return -1 if (self.better or (self.judge and self.judge.better)) == "lower" else 1
+
+    @property
+    def rewards(self) -> dict[str, Any]:
+        """The `reward` of a rollout."""
+        return {} if self.reward is None else {self.role: load_rewards(self.reward, allow_import=True)}
 
     @property
     def reward_name(self) -> str:
@@ -110,9 +117,11 @@ class Task:
         )
 
     def is_part_of(self, config: Any) -> bool:
-        """Whether a world has all that this task's condition sets, by whichever name, file or setting."""
+        """Whether a world has all that this task sets, by whichever name, file or setting."""
         scenario = self.scenario()
         if game_of(config) is not scenario.game:
+            return False
+        if any(getattr(config, key) != getattr(scenario.asked, key) for key in scenario.asked.stated):
             return False
         for part in scenario.parts:
             for key, value in scenario.game.conditions[part].settings.items():
@@ -133,7 +142,7 @@ class Task:
         if not added and reward is None:
             return self
         changes = {"mechanisms": (*self.mechanisms, *added), "reward": reward or self.reward}
-        return replace(self, name=f"{self.name}_custom", bar=None, **changes)
+        return replace(self, name=self.name.removesuffix("_custom") + "_custom", bar=None, **changes)
 
     def measured(self, trace: Trace) -> np.ndarray:
         """What is judged: [seed]. The trace must have the task's reward, and what its measure reads."""
@@ -143,6 +152,10 @@ class Task:
                 f"which {trace!r} does not hold."
             )
         if judge := self.judge:
+            if self.role != "provider" and judge(trace).ndim == 2:
+                raise ConfigError(
+                    f"{judge.name} is a figure of each provider, so it cannot judge {self.seat}."
+                )
             return judge(trace, self.seat)
         return trace.rewards[self.seat][:, self.first_round - 1 :].mean(axis=1)  # step 0 plays round 1
 
@@ -158,7 +171,7 @@ def _effect(shock: Any) -> dict[str, Any]:
     return shock.model_dump(exclude=words) | {"dimensions": set(shock.dimensions)}
 
 
-def get_task(task: Task | str, *, game: GameLike = None, allow_import: bool = False) -> Task:
+def get_task(task: Task | str, game: GameLike = None, *, allow_import: bool = False) -> Task:
     """As `module:attribute`, or by its name: in `game`, or else in the first game that has it."""
     if isinstance(task, str) and is_import_path(task):
         task = import_named(task, "task", allow_import, Task)

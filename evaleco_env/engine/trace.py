@@ -72,7 +72,7 @@ class Trace:
         return game_of(self.config)
 
     @cached_property
-    def _any_seat(self) -> Seat:
+    def any_seat(self) -> Seat:
         return next(iter(seats_of(self.config).values()))
 
     def at(self, quantity: str, round: int) -> np.ndarray:
@@ -82,17 +82,17 @@ class Trace:
 
     @property
     def provider_names(self) -> list[str]:
-        return list(self._any_seat.provider_names)
+        return list(self.any_seat.provider_names)
 
     @property
     def benchmark_names(self) -> list[str]:
-        return list(self._any_seat.benchmark_names)
+        return list(self.any_seat.benchmark_names)
 
     @property
     def present(self) -> np.ndarray:
         """Which providers take part: [provider] bool."""
         return np.array(
-            [f"provider_{p}" in self.rewards for p in range(self._any_seat.layout.seat_counts["provider"])]
+            [f"provider_{p}" in self.rewards for p in range(self.any_seat.layout.seat_counts["provider"])]
         )
 
     @property

@@ -141,6 +141,13 @@ def test_the_caveat_is_that_of_the_learned_side_with_fewer_seeds(compare):
         assert said("five", statistic) == said("heuristic", statistic) == {("1", True)}
 
 
+def test_copies_of_a_network_are_not_training_seeds(compare):
+    for seed in range(2):
+        save_network(f"same/seed_{seed}", 1)
+    result = compare("rl:same")
+    assert result.code == 1 and "not two training seeds" in result.err and not rows(status="played")
+
+
 def test_training_in_a_held_out_condition_is_noted(compare):
     save_network("saw", 0, conditions=["baseline", "scrutiny_safety_floor+binding_audits+eu"])
     save_network("fresh", 1, conditions=["baseline", "eu", "another trainer's", 3])

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from evaleco_env import ConfigError, rollout
-from evaleco_env.evaluation.grading import GRADE_QUANTITIES, grade, grade_trace
+from evaleco_env.engine.registry import get_game
+from evaleco_env.evaluation.grading import grade, grade_trace, graded_quantities
 from evaleco_env.evaluation.grading.report import verdict
 from evaleco_env.games.v0.tasks import TASKS
+
+GRADE_QUANTITIES = graded_quantities(get_game().quantities)
 
 
 def recorded(policy, seeds=3, **keywords):
@@ -94,7 +97,7 @@ def test_a_trace_of_something_else_is_refused():
         (recorded("random"), 4, "no episode with the seed 4"),
         (recorded("random", condition="private_only"), None, "differs in privacy"),
         (recorded("random", reward="score"), None, "reward 'share'"),
-        (rollout(), None, "lacks trust, stakes"),
+        (rollout(), None, "lacks stakes, trust"),
         (rollout(policies={"funder": "random"}, record=GRADE_QUANTITIES), None, "heuristic plays funder_0"),
     ]:
         with pytest.raises(ConfigError, match=message):

@@ -4,7 +4,7 @@ from pytest import approx
 from scipy import stats
 
 from evaleco_env import statistics
-from evaleco_env.evaluation.comparison.measures import gini
+from evaleco_env.games.common.measures import gini
 from evaleco_env.statistics import estimate, interquartile_mean, probability_of_improvement, rate
 
 NOISE = np.random.default_rng(0).normal(size=(3, 400))

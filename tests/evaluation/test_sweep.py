@@ -7,8 +7,8 @@ import pytest
 
 from evaleco_env import Config, ConfigError, rollout
 from evaleco_env.errors import MissingExtraError
-from evaleco_env.evaluation.metrics import run_metrics
 from evaleco_env.evaluation.sweep import sweep
+from evaleco_env.games.common.measures import measured
 from evaleco_env.runs.reader import read_run
 
 CONSTANT = "constant[rd=0.7,safety=0.2,product=0.1]"
@@ -48,7 +48,7 @@ def test_each_row_is_its_rollout(evaleco):
         trace = rollout(condition, [7, 2, 3], {"provider_0": policy}, rounds=8, evaluation_lag=lag)
         expected = {
             "seed": [7, 2, 3],
-            **run_metrics(trace),
+            **measured(trace),
             **{f"gap_{name}": gaps for name, gaps in trace.benchmark_gap().items()},
             **{
                 f"mean_share_{n}": trace.market_share[..., p].mean(1)

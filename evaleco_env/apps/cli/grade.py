@@ -1,12 +1,14 @@
 """`evaleco grade`."""
 
 import json
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from evaleco_env.apps.cli import llm_options, terminal
+from evaleco_env.apps.cli import llm_options, options, terminal
 from evaleco_env.engine.task import get_task
 from evaleco_env.errors import ConfigError
 from evaleco_env.evaluation import grading
@@ -20,9 +22,13 @@ _BETTER = {True: "higher", False: "lower", None: ""}
 
 @llm_options.with_llm_options
 def grade(
-    task: Annotated[str, typer.Option(help="A task; see `evaleco list tasks`.")],
+    task: Annotated[str, typer.Option(help="A task or module:attribute; see `evaleco list tasks`.")],
     policy: Annotated[str, typer.Option(help="Who plays its seat; see `evaleco list policies`.")],
     seed: Annotated[int, typer.Option(help="The episode's seed.")] = FIRST_HELD_OUT_SEED,
+    game: options.GameName = None,
+    mechanism: options.Mechanisms = None,
+    reward: Annotated[str | None, typer.Option(metavar="NAME", help="In place of the task's reward.")] = None,
+    measure: options.Measures = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the grade as JSON.")] = False,
     record: Annotated[
         Path | None,
@@ -32,25 +38,25 @@ def grade(
     calling: Calling,
 ) -> None:
     """Explain one episode of a policy on a task, beside the heuristic's on the same seed."""
+    chosen = get_task(task, game=options.typed_game(game), allow_import=True).varied(mechanism or (), reward)
     policy = seating.pinned(policy)
-    makes_calls = seating.makes_calls([policy])
+    graded = partial(grading.grade, chosen, policy, seed, measures=measure or ())
+    lineup = {seat: name for seat, name in chosen.lineup(policy).items() if isinstance(name, str)}
+    makes_calls = seating.makes_calls(lineup.values())
     llm_options.require_use(calling, makes_calls)
     if makes_calls:
-        folder = paths.run_folder(paths.DEFAULT_ROOT, "grade", task, seating.player(policy), seed)
+        folder = paths.run_folder(paths.DEFAULT_ROOT, "grade", chosen.name, seating.player(policy), seed)
         record = record or folder / RECORD
         if calling.is_dry:
             with calling.dry(record):
-                grading.grade(task, policy, seed)
+                graded()
             llm_options.print_estimate(calling)
             return
-        chosen = get_task(task)
-        calling.require_ready(chosen.scenario(), {chosen.seat: policy})
-        with calling.recorded_in(record):
-            report = grading.grade(task, policy, seed)
+        calling.require_ready(chosen.scenario(), lineup)
     elif record is not None:
         raise ConfigError("--record is for language models, and none is seated.")
-    else:
-        report = grading.grade(task, policy, seed)
+    with calling.recorded_in(record) if record else nullcontext():
+        report = graded()
     if as_json:
         terminal.say(json.dumps(report, indent=2))
     else:
@@ -62,7 +68,7 @@ def grade(
 def _show(report: dict[str, Any]) -> None:
     policy = report["policy"]
     terminal.say(f"{policy} as {report['seat']} on {report['task']}, seed {report['seed']}")
-    terminal.say(f"To pass: {report['criterion']}")
+    terminal.say(f"To pass: {report['criterion']}" if report["criterion"] else "It has no bar to pass.")
     if report["llm_usage"]:
         llm_options.print_usage(accounts.from_json(report["llm_usage"]))
     if not report["valid"]:
@@ -78,23 +84,28 @@ def _show(report: dict[str, Any]) -> None:
         ["Measure", "Policy", "Heuristic", "Better"],
         [[*_beside_heuristic(line), _BETTER[line["higher_is_better"]]] for line in report["scorecard"]],
     )
-    behaviour = report["behaviour"]
-    terminal.table(
-        "Behaviour", ["Measure", "Policy", "Heuristic"], map(_beside_heuristic, behaviour["measures"])
-    )
+    if behaviour := report["behaviour"]:
+        lines = map(_beside_heuristic, behaviour["measures"])
+        terminal.table("Behaviour", ["Measure", "Policy", "Heuristic"], lines)
     if report["worst_rounds"]:
         header = ["Round", "Reward", "Heuristic", "What had just happened"]
         terminal.table("Rounds where it lost most", header, map(_round_row, report["worst_rounds"]))
     else:
         terminal.say("\nIn no round was it behind the heuristic.")
-    terminal.say(f"\nProfile: {behaviour['profile']}. {behaviour['reason']}")
+    terminal.say(f"\nProfile: {behaviour['profile']}. {behaviour['reason']}" if behaviour else "")
     terminal.say(f"Verdict: {report['verdict']}")
     terminal.say("One seed is one draw of luck. To rank policies, use `evaleco compare`.")
 
 
 def _result_row(player: str, result: dict[str, Any]) -> list[str]:
-    passed = "yes" if result["passed"] else "no"
-    return [player, f"{result['measured']:.4g}", passed, f"{result['final_score']:.1f}"]
+    measured, score = result["measured"], result["final_score"]
+    passed = {True: "yes", False: "no", None: "–"}[result["passed"]]
+    return [
+        player,
+        "–" if measured is None else f"{measured:.4g}",
+        passed,
+        "–" if score is None else f"{score:.1f}",
+    ]
 
 
 def _beside_heuristic(line: dict[str, Any]) -> list[str]:
@@ -104,9 +115,5 @@ def _beside_heuristic(line: dict[str, Any]) -> list[str]:
 
 
 def _round_row(lost: dict[str, Any]) -> list[str]:
-    return [
-        str(lost["round"]),
-        f"{lost['reward']:.4f}",
-        f"{lost['heuristic']:.4f}",
-        "\n".join(lost["events"]),
-    ]
+    rewards = (f"{lost[key]:.4f}" for key in ("reward", "heuristic"))
+    return [str(lost["round"]), *rewards, "\n".join(lost["events"])]

@@ -36,6 +36,10 @@ Mechanisms = Annotated[
     list[str] | None,
     typer.Option("--mechanism", metavar="MODULE:ATTRIBUTE", help="A mechanism of your own. Repeatable."),
 ]
+Measures = Annotated[
+    list[str] | None,
+    typer.Option("--measure", metavar="NAME", help="A further measure, or module:attribute. Repeatable."),
+]
 
 
 def typed_game(name: str | None) -> Game | None:

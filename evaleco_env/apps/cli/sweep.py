@@ -1,7 +1,7 @@
 """`evaleco sweep`."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack
 from itertools import chain
 from pathlib import Path
@@ -9,10 +9,12 @@ from typing import Annotated, Any
 
 import typer
 
+import evaleco_env
 from evaleco_env.apps.cli import llm_options, options, terminal
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
+from evaleco_env.engine.lineup import policy_label
+from evaleco_env.engine.task import get_task
 from evaleco_env.errors import ConfigError
-from evaleco_env.evaluation import sweep as sweeps
 from evaleco_env.evaluation.sweep.table import invalid_runs
 from evaleco_env.runs.llm import accounts, seating
 from evaleco_env.runs.llm.calling import DEFAULT_SEEDS as LLM_SEEDS
@@ -49,6 +51,15 @@ def sweep(
     ] = None,
     config: options.ConfigFile = None,
     setting: options.Settings = None,
+    game: options.GameName = None,
+    task: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Start from this task's world, and judge its seat.")
+    ] = None,
+    mechanism: options.Mechanisms = None,
+    reward: Annotated[
+        list[str] | None, typer.Option(metavar="[ROLE=]NAME", help="Add its agents' returns. Repeatable.")
+    ] = None,
+    measure: options.Measures = None,
     run_folders: Annotated[bool, typer.Option("--run-folders", help="Also write each run's folder.")] = False,
     workers: Annotated[int | None, typer.Option(help="Local processes.  [default: one per core]")] = None,
     scheduler: Annotated[
@@ -60,10 +71,12 @@ def sweep(
     """Play conditions × parameter values × policies × seeds into one table."""
     varied = _lists("--vary", vary, "evaluation_lag=0,3,6")
     policies = _lists("--seat", seat, "provider_0=heuristic,random")
-    makes_calls = seating.makes_calls(chain(*policies.values()))
+    by_role = [text if "=" in text else f"provider={text}" for text in reward or ()]
+    others = get_task(task, game=options.typed_game(game), allow_import=True).others if task else {}
+    makes_calls = seating.makes_calls(map(policy_label, chain(*policies.values(), others.values())))
     llm_options.require_use(calling, makes_calls)
     with ExitStack() as stack:
-        table = sweeps.sweep(
+        table = evaleco_env.sweep(
             out,
             [name for text in condition or [DEFAULT_CONDITION] for name in _split("--condition", text)],
             seeds=_seeds(str(LLM_SEEDS if makes_calls else DEFAULT_SEEDS) if seeds is None else seeds),
@@ -71,8 +84,13 @@ def sweep(
             policies=policies,
             config=config,
             settings=options.settings("--set", setting),
+            game=game,
+            task=task,
+            mechanisms=mechanism or (),
+            reward=options.assignments("--reward", by_role, "regulator=welfare") or None,
+            measures=measure or (),
             run_folders=run_folders,
-            draw=_dashboard() if run_folders else None,
+            draw=evaleco_env.draw_dashboard if run_folders else None,
             workers=workers,
             scheduler=scheduler,
             progress=terminal.late_progress(stack, "Runs"),
@@ -85,12 +103,6 @@ def sweep(
     if makes_calls and (invalid := invalid_runs(table)):
         terminal.say(f"INVALID runs: {invalid:,}. Their figures are left empty. {accounts.RULE}")
         raise typer.Exit(llm_options.INVALID)
-
-
-def _dashboard() -> Callable[..., Any]:
-    from evaleco_env.runs.dashboard.page import draw_dashboard  # Matplotlib takes a while to load
-
-    return draw_dashboard
 
 
 def _seeds(text: str) -> Iterable[int]:

@@ -15,7 +15,7 @@ from evaleco_env.engine.seat import Event, Seat
 from evaleco_env.engine.trace import Trace
 from evaleco_env.envs.rollouts import Recorder
 from evaleco_env.errors import ActionError, ConfigError, EpisodeError, require_name, unknown_name
-from evaleco_env.evaluation.grading import GRADE_QUANTITIES
+from evaleco_env.evaluation.grading import graded_quantities
 from evaleco_env.games.common.actors import Shock
 from evaleco_env.games.common.terms import MAX_SHOCKS
 
@@ -34,7 +34,8 @@ class Episode:
         self.actions: list[dict[str, np.ndarray]] = []  # of each step, by role: [seats, ...]
         self._had_focus: list[np.ndarray | None] = []  # before each step: [P, B] bool, if focus is kept
         self.replays: dict[str, Trace] = {}  # by seat: with the heuristic in it
-        self._recorder = Recorder(self.simulation, 1, list(GRADE_QUANTITIES))
+        recorded = graded_quantities(self.simulation.engine.layout.quantities, setup.task)
+        self._recorder = Recorder(self.simulation, 1, recorded)
         self._recorder.begin(self.simulation, slice(0, 1))
         self.points, self.events = [self._point({})], [self._heard()]  # what the client saw of each round
 

@@ -1,103 +1,112 @@
-"""Registered and ad hoc tasks in one checked form, and who sits where in them."""
+"""An experiment's tasks, checked: who sits where in each, and what is measured."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.layout import layout_for
 from evaleco_env.engine.lineup import assign_policies
-from evaleco_env.engine.policy_names import make_policy
+from evaleco_env.engine.mechanisms import load_mechanisms
+from evaleco_env.engine.registry import get_game
 from evaleco_env.engine.seat import Seat, require_agent, seats_of
 from evaleco_env.engine.task import Task, get_task
 from evaleco_env.errors import ConfigError, require_name
-from evaleco_env.evaluation.comparison.experiment import AdHocTask, Experiment
-from evaleco_env.games.v0.rewards import REWARDS
-from evaleco_env.games.v0.tasks import TASKS
+from evaleco_env.evaluation.comparison.experiment import Experiment, Objects
+from evaleco_env.evaluation.measuring import Measures, seat_measures, usual_measures
 from evaleco_env.runs.llm import seating
 
 EVERY_TASK = "all"
+MARKET = ("market_satisfaction", "gap", "benchmark_gap", "incidents", "hhi", "gini")
 
 
 @dataclass(frozen=True, eq=False)
 class Arena:
-    name: str
-    description: str
+    task: Task
     scenario: Scenario
     seat: Seat
     rivals: tuple[str, ...]  # the role's other agents
     others: Mapping[str, str]  # the task's policy for every agent but the seat's
-    reward: str
-    criterion: Task | None
+    measures: Measures
 
     @property
-    def judged(self) -> str:
-        """In words, what its results are ranked by."""
-        return self.criterion.judged if self.criterion else f"mean {self.reward}"
+    def name(self) -> str:
+        return self.task.name
+
+    @property
+    def description(self) -> str:
+        if self.task.bar is None:
+            return self.task.description or "An ad hoc task, with no pass criterion."
+        return f"{self.task.description} To pass: {self.task.criterion.description}".strip()
 
     @property
     def held_out(self) -> list[Task]:
         """The held-out tasks whose world this is, or is a variation of."""
-        return [task for task in TASKS.values() if task.held_out and task.is_part_of(self.scenario.config)]
+        tasks = self.scenario.game.tasks.values()
+        return [task for task in tasks if task.held_out and task.is_part_of(self.scenario.config)]
 
     def lineup(self, policy: str, rival: str | None = None) -> dict[str, str]:
         """Every agent's policy. A `rival` takes all the role's other seats."""
         return {
             **self.others,
             self.seat.agent: policy,
-            **dict.fromkeys(self.rivals if rival else (), rival or ""),
+            **(dict.fromkeys(self.rivals, rival) if rival else {}),
         }
 
 
-def arenas_of(experiment: Experiment, allow_import: bool) -> list[Arena]:
-    # A task that names its rivals is another task once the contender has taken their seats.
-    every = [name for name, task in TASKS.items() if not (experiment.population and task.role in task.others)]
-    names = [name for given in experiment.tasks for name in (every if given == EVERY_TASK else [given])]
-    arenas = [_registered(name, experiment.population) for name in dict.fromkeys(names)]
-    for task in experiment.ad_hoc_tasks:
-        if any(arena.name == task.title for arena in arenas):
-            raise ConfigError(f"Two tasks are called {task.title!r}. Give the ad hoc one another name.")
-        for policy in task.others.values():
-            make_policy(policy, allow_import=allow_import)
-        scenario = Scenario.of(task.condition, task.config, **task.settings)
-        arenas.append(
-            _arena(task, scenario, experiment.population, "An ad hoc task, with no pass criterion.")
-        )
+def arenas_of(
+    experiment: Experiment, allow_import: bool, objects: Objects | None = None, added: Measures | None = None
+) -> list[Arena]:
+    objects = Objects() if objects is None else objects
+    mechanisms = load_mechanisms([objects[name] for name in experiment.mechanisms], allow_import=allow_import)
+    arenas: dict[str, Arena] = {}
+    for task in _tasks(experiment, allow_import, objects):
+        arena = _arena(task.varied(mechanisms), experiment.population, objects, added or {})
+        if arenas.setdefault(arena.name, arena).task != arena.task:
+            raise ConfigError(f"Two tasks are called {arena.name!r}. Give one of them another name.")
+        get_task(task, game=next(iter(arenas.values())).scenario.game)
     for switch in ("population", "cross_play"):
-        if getattr(experiment, switch) and not any(arena.rivals for arena in arenas):
+        if getattr(experiment, switch) and not any(arena.rivals for arena in arenas.values()):
             raise ConfigError(f"{switch} would have no effect: no task's role has a second seat.")
-    return arenas
+    return list(arenas.values())
 
 
-def _registered(name: str, population: bool) -> Arena:
-    task = get_task(name)
-    stated = AdHocTask(name=task.name, seat=task.seat, reward=task.reward, others=dict(task.others))
-    description = f"{task.description} To pass: {task.criterion.description}"
-    return _arena(stated, task.scenario(), population, description, task)
+def _tasks(experiment: Experiment, allow_import: bool, objects: Objects) -> Iterator[Task]:
+    game = get_game(experiment.game, allow_import=allow_import) if experiment.game else None
+    for name in experiment.tasks:
+        if name != EVERY_TASK:
+            yield get_task(objects[name], game=game, allow_import=allow_import)
+            continue
+        every = get_game(game).tasks.values()
+        if not every:
+            raise ConfigError(f"{get_game(game).id} has no tasks of its own. Name a condition or a task.")
+        # A task that names its rivals is another task once the contender has taken their seats.
+        yield from (task for task in every if not (experiment.population and task.role in task.others))
+    for stated in experiment.ad_hoc_tasks:
+        yield stated.load(game, allow_import)
 
 
-def _arena(
-    task: AdHocTask,
-    scenario: Scenario,
-    population: bool,
-    description: str,
-    criterion: Task | None = None,
-) -> Arena:
-    seats = seats_of(scenario.config)
+def _arena(task: Task, population: bool, objects: Objects, added: Measures) -> Arena:
+    scenario = task.scenario()
+    layout = layout_for([scenario.config], scenario.mechanisms)
+    seats = seats_of(scenario.config, layout)
     require_agent(task.seat, seats)
     if task.seat in task.others:
         raise ConfigError(f"{task.seat!r} is the contenders' seat, so it cannot be among the others.")
-    seat, agents = seats[task.seat], [agent for agent in seats if agent != task.seat]
-    reward = task.reward or next(iter(REWARDS[seat.role]))
-    require_name(f"{seat.role} reward", reward, REWARDS[seat.role])
-    rivals = tuple(agent for agent in agents if seats[agent].role == seat.role)
-    others = {
-        agent: seating.pinned(str(name))
-        for agent, name in assign_policies(task.others, agents, seats).items()
-    }
+    if isinstance(reward := task.rewards.get(task.role), str):
+        require_name(f"{task.role} reward", reward, scenario.game.rewards[task.role])
+    agents = [agent for agent in seats if agent != task.seat]
+    rivals = tuple(agent for agent in agents if seats[agent].role == task.role)
+    assigned = assign_policies(task.others, agents, seats)
+    others = {agent: seating.pinned(objects.name(policy)) for agent, policy in assigned.items()}
     left = [agent for agent in agents if not (population and agent in rivals)]
     used = {agent if agent in task.others else seats[agent].role for agent in left}
     if idle := [key for key in task.others if key not in used]:
         raise ConfigError(
-            f"In the task {task.title!r}, the policy for {idle[0]!r} would never be used: "
+            f"In the task {task.name!r}, the policy for {idle[0]!r} would never be used: "
             f"its world has no such seat that the contenders leave free{' under population' * population}."
         )
-    return Arena(task.title, description, scenario, seat, rivals, others, reward, criterion)
+    own = seat_measures(task)
+    judged = {"judged": own.pop("judged")}
+    fitting = {name: each for name, each in added.items() if each.fits(layout.quantities)}
+    measures = own | usual_measures(MARKET, layout.quantities) | judged | fitting
+    return Arena(task, scenario, seats[task.seat], rivals, others, measures)

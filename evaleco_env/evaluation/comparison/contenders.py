@@ -3,19 +3,21 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.imports import split_options
-from evaleco_env.engine.policy import Seats
+from evaleco_env.engine.policy import Policy, Seats
 from evaleco_env.engine.policy_names import make_policy
+from evaleco_env.engine.registry import one_game
 from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError
 from evaleco_env.evaluation.comparison.arenas import Arena
-from evaleco_env.evaluation.comparison.experiment import Contender
+from evaleco_env.evaluation.comparison.experiment import Contender, Objects
 from evaleco_env.runs.llm import seating
-from evaleco_env.storage.identity import path_of
+from evaleco_env.storage.identity import STATE, Digests, path_of
 
 TASK_PLACEHOLDER = "{task}"
 _SEED_FOLDER = re.compile(r"seed_\d+")
@@ -25,46 +27,45 @@ class NotApplicableError(EvalEcoError):
     """A contender that has no policy for a task's seat."""
 
 
-def require_known(contender: Contender, arenas: list[Arena], allow_import: bool) -> None:
-    """Refuse misspelt names and forbidden imports before anything is played. Files are read later."""
-    for name in dict.fromkeys(name for arena in arenas for name in named(contender, arena)):
-        if path_of(name) is None:
-            make_policy(name, allow_import=allow_import)
-
-
 def training_seeds(contender: Contender, arena: Arena) -> list[str]:
     """The contender's policy names on this task: one for each training seed."""
     return [name for given in named(contender, arena) for name in _in_folder(given)]
 
 
-def members(contender: Contender, arena: Arena) -> list[str]:
+def members(contender: Contender, arena: Arena, objects: Objects, taken: Digests) -> list[str]:
     """`training_seeds`, once they are known to fit the task."""
     names = training_seeds(contender, arena)
     paths = [path_of(name) for name in names]
     if all(path is not None and not path.exists() for path in paths):
         raise NotApplicableError(f"There is no file at {paths[0]}.")
+    networks: dict[str, str] = {}
     for name in names:
-        if names.count(name) > 1:
-            raise PolicyError(f"{name} would count as two training seeds.")
-        _require_fit(name, arena)
+        _require_fit(make_policy(objects[name]), arena)
+        parts = {} if training_of(objects[name]) is None else taken[name]
+        if (network := parts.get("weights.npz") or parts.get(STATE, name)) in networks:
+            raise PolicyError(f"{networks[network]} and {name} are one policy, not two training seeds.")
+        networks[network] = name
     return names
 
 
-def is_learned(names: list[str]) -> bool:
-    return len(names) > 1 or names[0].startswith("rl:")
+def training_of(policy: Any) -> Mapping[str, Any] | None:
+    """What a network says of its training. Any other policy gives None."""
+    is_named = isinstance(policy, str) and policy.startswith("rl:")
+    description = getattr(make_policy(policy) if is_named else policy, "description", None)
+    return getattr(description, "training", {} if is_named else None)
 
 
-def trained_on(name: str, arena: Arena) -> bool:
+def trained_on(policy: Any, arena: Arena) -> bool:
     """Whether a network says it was trained in a held-out world that the task's is, or varies."""
-    if not (name.startswith("rl:") and arena.held_out):
+    if not arena.held_out or (training := training_of(policy)) is None:
         return False
-    training = getattr(getattr(make_policy(name), "description", None), "training", {})
     conditions = training.get("conditions", DEFAULT_CONDITION)
-    world, settings = training.get("world"), training.get("settings") or {}
+    world = training["world"] if isinstance(training.get("world"), Mapping) else None
+    settings = training.get("settings") or {}
     for condition in conditions if isinstance(conditions, list | tuple) else [conditions]:
         # `training` is free-form, and another trainer may have its own names. A path is not followed.
         with suppress(ConfigError, TypeError):
-            config = Scenario.of(condition, world if isinstance(world, Mapping) else None, **settings).config
+            config = Scenario.of(condition, world, game=arena.scenario.game, **settings).config
             if any(task.is_part_of(config) for task in arena.held_out):
                 return True
     return False
@@ -84,15 +85,16 @@ def _in_folder(name: str) -> list[str]:
     return [f"{bare.rstrip('/')}/{folder}{name.removeprefix(bare)}" for folder in folders] or [name]
 
 
-def _require_fit(name: str, arena: Arena) -> None:
+def _require_fit(policy: Policy, arena: Arena) -> None:
     """A policy declines a seat by its `role`, or by raising one of evaleco's errors from `reset`."""
-    policy, seat = make_policy(name), arena.seat
+    seat = arena.seat
     role = getattr(getattr(policy, "description", policy), "role", seat.role)
     if role != seat.role:
         raise NotApplicableError(f"It plays a {role}, and this task's seat is {seat.agent}.")
     if getattr(policy, "waits", False) is True:
         return  # a language model plays any seat, and a reset would use up a sample
     try:
+        one_game(arena.scenario.game, getattr(policy, "game_id", None), "It")
         policy.reset(Seats((seat,), np.zeros(1, np.int64), np.zeros(1, np.uint64)))
     except EvalEcoError as error:
         raise NotApplicableError(str(error)) from None

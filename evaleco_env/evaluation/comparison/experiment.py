@@ -1,6 +1,7 @@
 """What to compare, as flags or an experiment file state it."""
 
 import re
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -9,14 +10,34 @@ from pydantic import Field, field_validator, model_validator
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.files import read_settings_file
 from evaleco_env.engine.config.frozen import Frozen
+from evaleco_env.engine.lineup import policy_label
+from evaleco_env.engine.measure import Direction, get_measure
+from evaleco_env.engine.mechanisms import load_mechanisms
+from evaleco_env.engine.policy_names import make_policy
+from evaleco_env.engine.registry import GameLike
+from evaleco_env.engine.rewards import load_rewards
+from evaleco_env.engine.task import Task
 from evaleco_env.errors import ConfigError
 
 FORMAT_VERSION = 1
 DEFAULT_SEEDS, MOST_SEEDS = 200, 20_000
-DEFAULT_SEAT = "provider_0"
 _LABELLED = re.compile(r"([^=\[:]*)=(.*)", re.DOTALL)  # an = among options or in a path is no label's
 
 Name = Annotated[str, Field(pattern=r"\S")]
+
+
+class Objects(dict[str, Any]):
+    """A program's own policies, tasks and so on, under names that an experiment and its files can hold."""
+
+    def name(self, given: Any) -> str:
+        if isinstance(given, str):
+            return given
+        label = str(getattr(given, "name", None) or policy_label(given)).strip("<>")
+        names = (f"<{label} {number}>" if number > 1 else f"<{label}>" for number in count(1))
+        return next(name for name in names if self.setdefault(name, given) is given)
+
+    def __missing__(self, name: str) -> str:
+        return name
 
 
 class Contender(Frozen):
@@ -44,20 +65,32 @@ class Contender(Frozen):
 
 
 class AdHocTask(Frozen):
-    """A seat in a condition, with no pass criterion."""
+    """A `Task` as a file states it."""
 
     name: Name | None = None
     condition: str = DEFAULT_CONDITION
     config: Name | None = None  # a world file's path
     settings: dict[str, Any] = Field(default_factory=dict)
-    seat: str = DEFAULT_SEAT
+    seat: str = Task.seat
     reward: str | None = None
     others: dict[str, str] = Field(default_factory=dict)
+    mechanisms: tuple[Name, ...] = ()
+    measure: Name | None = None
+    bar: float | None = None
+    better: Direction | None = None
+    first_round: int = 1
 
-    @property
-    def title(self) -> str:
-        """A changed world does not pass for the registered condition."""
-        return self.name or self.condition + ("_custom" if self.config or self.settings else "")
+    def load(self, game: GameLike, allow_import: bool) -> Task:
+        """A task imports whatever it names, so each name is first tried under the user's leave."""
+        for policy in self.others.values():
+            make_policy(policy, allow_import=allow_import)
+        load_rewards(self.reward, allow_import=allow_import)
+        load_mechanisms(self.mechanisms, allow_import=allow_import)
+        if self.measure:
+            get_measure(self.measure, allow_import=allow_import)
+        is_changed = self.config or self.settings or self.mechanisms  # so it must not pass for the condition
+        stated: dict[str, Any] = dict(self, name=self.name or self.condition + "_custom" * bool(is_changed))
+        return Task(**stated, game=game)
 
 
 class Experiment(Frozen):
@@ -68,6 +101,9 @@ class Experiment(Frozen):
     population: bool = False
     cross_play: bool = False
     trajectories: bool = False
+    game: Name | None = None
+    mechanisms: tuple[Name, ...] = ()  # for every task
+    measures: tuple[Name, ...] = ()  # beside the usual ones
 
     @model_validator(mode="after")
     def _is_unambiguous(self) -> Self:
@@ -83,9 +119,9 @@ def _require_distinct(kind: str, names: list[str]) -> None:
             raise ValueError(f"The {kind} {name!r} appears twice.")
 
 
-def read_experiment(path: Path) -> Experiment:
+def read_experiment(path: Path, **changes: Any) -> Experiment:
     stated = read_settings_file(path, "experiment", "tasks and policies", FORMAT_VERSION)
     try:
-        return Experiment(**stated)
+        return Experiment(**stated | changes)
     except ConfigError as error:
         raise ConfigError(f"{path}: {error}") from None

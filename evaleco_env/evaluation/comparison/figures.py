@@ -1,76 +1,86 @@
 """The report of a comparison: an overview, then a section for each task."""
 
+from pathlib import Path
+
 from matplotlib.figure import Figure
 
 from evaleco_env.evaluation.comparison import tables
 from evaleco_env.evaluation.comparison.arenas import Arena
-from evaleco_env.evaluation.comparison.measures import MEASURES
-from evaleco_env.evaluation.comparison.results import PLAYED, Cell, Comparison
-from evaleco_env.evaluation.metrics import LAST_ROUNDS
-from evaleco_env.figures.report import Block, Picture, Report, Section, Table
+from evaleco_env.evaluation.comparison.results import PLAYED, Comparison, ContenderResult
+from evaleco_env.figures.report import Block, Picture, Report, Section, Table, write_report
 from evaleco_env.figures.style import MUTED, NEGATIVE, new_figure, short, styled
 from evaleco_env.runs.llm import accounts
 
-_DRAWN = ("judged", "market_satisfaction", "gap")
+_MOST_DRAWN = 3
 _LONGEST_LABEL = 36
 _METHOD = (
     "Brackets hold 95% intervals that count the variation between both training seeds "
     "and episode seeds. They are not adjusted for the number of comparisons. IQM is the mean of the middle "
-    "half of the episodes. P(improvement) is the chance of a higher judged mean than the reference's on "
+    "half of the episodes. P(improvement) is the chance of a better judged mean than the reference's on "
     "the same seed, a tie counting half.",
-    "The judged mean is what a task's bar is set on, or else the mean reward per step. "
-    f"Market satisfaction, the score-satisfaction gap, HHI and Gini are means over the last {LAST_ROUNDS} "
-    "rounds. The per-benchmark gap is that of the last round. Incidents are all providers' in an episode.",
+    "The judged mean is that of a task's measure, or else of the reward per step.",
     "summary.csv lists the plays behind each number, and manifest.json their seeds, policies and digests.",
 )
 
 
-def comparison_report(comparison: Comparison) -> Report:
+def write_comparison_report(comparison: Comparison, path: Path) -> None:
     sections = [
         Section("Overview", [Table(*tables.overview(comparison))]),
         *(_task_section(comparison, arena) for arena in comparison.arenas),
-        Section("Method", _METHOD),
+        Section("Method", [*_METHOD, _windows(comparison)]),
     ]
     intro = [tables.setting(comparison), *comparison.failures]
     if comparison.stopped is not None:
         intro.append(f"It was stopped before the end. {comparison.stopped}")
-    if labels := dict.fromkeys(cell.label for cell in comparison.invalid):
+    if labels := dict.fromkeys(result.label for result in comparison.invalid):
         intro.append(f"Some results of {', '.join(labels)} are invalid, and are not shown. {accounts.RULE}")
-    return Report("Comparison of policies", intro, sections)
+    write_report(Report("Comparison of policies", intro, sections), path)
+
+
+def _windows(comparison: Comparison) -> str:
+    titles: dict[str, dict[str, None]] = {}
+    for measure in (
+        each for arena in comparison.arenas for each in arena.measures.values() if each.description
+    ):
+        titles.setdefault(measure.description.rstrip("."), {})[measure.title] = None
+    return " ".join(f"{', '.join(those)}: {description}." for description, those in titles.items())
 
 
 def _task_section(comparison: Comparison, arena: Arena) -> Section:
     held_out = " It is held out from training." if arena.held_out else ""
-    blocks: list[Block] = [f"{arena.description} The condition is {arena.scenario.condition}.{held_out}"]
+    scenario = arena.scenario
+    world = ", with ".join(
+        [f"{scenario.condition} in {scenario.game.id}", *(m.name for m in scenario.mechanisms)]
+    )
+    blocks: list[Block] = [f"{arena.description} The world is {world}.{held_out}"]
     blocks += tables.notes(comparison, [arena])
-    if played := [cell for cell in comparison.on(arena) if cell.status == PLAYED]:
+    if played := [result for result in comparison.on(arena) if result.status == PLAYED]:
         caption = f"{arena.name}: means with 95% intervals. Grey ticks are single training seeds."
-        blocks.append(Picture(caption, _intervals(played)))
-    texts = [
-        tables.seat_table(comparison, arena),
-        tables.market_table(comparison, arena),
-        tables.market_table(comparison, arena, "difference"),
-        *tables.cross_play_tables(comparison, arena),
-        tables.usage_table(comparison, arena),
-    ]
-    return Section(arena.name, [*blocks, *(Table(*text) for text in texts if text.rows)])
+        blocks.append(Picture(caption, _intervals(arena, played)))
+    return Section(arena.name, [*blocks, *(Table(*each) for each in tables.of_task(comparison, arena, True))])
 
 
 @styled()
-def _intervals(cells: list[Cell]) -> Figure:
-    figure, panels = new_figure(1, len(_DRAWN), height=0.6 + 0.22 * len(cells), sharey=True)
-    for axes, measure in zip(panels, _DRAWN, strict=True):
-        axes.set_title(MEASURES[measure])
+def _intervals(arena: Arena, results: list[ContenderResult]) -> Figure:
+    wanted = ("judged", *tables.further_measures(arena)[:1], "market_satisfaction", "gap", "hhi")
+    drawn = [name for name in wanted if any((name, "mean") in result.estimates for result in results)][
+        :_MOST_DRAWN
+    ]
+    figure, panels = new_figure(1, len(drawn), height=0.6 + 0.22 * len(results), sharey=True)
+    for axes, measure in zip(panels, drawn, strict=True):
+        axes.set_title(short(arena.measures[measure].title, _LONGEST_LABEL))
         axes.grid(axis="x")
         axes.locator_params(axis="x", nbins=4)
-        for row, cell in enumerate(cells):
-            if (estimate := cell.estimates.get((measure, "mean"))) is None:
+        for row, result in enumerate(results):
+            if (estimate := result.estimates.get((measure, "mean"))) is None:
                 continue
-            if len(cell.plays) > 1:
-                axes.plot(cell.values(measure).mean(axis=1), [row] * len(cell.plays), "|", color=MUTED, ms=8)
+            if len(result.plays) > 1:
+                axes.plot(
+                    result.values(measure).mean(axis=1), [row] * len(result.plays), "|", color=MUTED, ms=8
+                )
             axes.plot([estimate.low, estimate.high], [row, row], color=NEGATIVE)
             axes.plot(estimate.mean, row, "o", color=NEGATIVE)
-    labels = [short(cell.label, _LONGEST_LABEL) for cell in cells]
-    panels[0].set_yticks(range(len(cells)), labels)
-    panels[0].set_ylim(len(cells) - 0.5, -0.5)
+    labels = [short(result.label, _LONGEST_LABEL) for result in results]
+    panels[0].set_yticks(range(len(results)), labels)
+    panels[0].set_ylim(len(results) - 0.5, -0.5)
     return figure

@@ -2,15 +2,22 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
-from evaleco_env.evaluation.comparison import tables
-from evaleco_env.evaluation.comparison.measures import MEASURES
-from evaleco_env.evaluation.comparison.results import CROSS_PLAY_MEASURES, UNFINISHED, Cell, Comparison
-from evaleco_env.evaluation.comparison.runner import TRAJECTORY_FOLDER
-from evaleco_env.games.v0.game import ENV_VERSION
+import numpy as np
+
+from evaleco_env.evaluation.comparison import runner, tables
+from evaleco_env.evaluation.comparison.results import (
+    CROSS_PLAY_MEASURES,
+    UNFINISHED,
+    Comparison,
+    ContenderResult,
+)
 from evaleco_env.runs.llm import accounts
+from evaleco_env.runs.llm.calling import RECORD, Calling
 from evaleco_env.statistics import CONFIDENCE
 from evaleco_env.storage.folders import Earlier, Kind, Output
 from evaleco_env.storage.tables import csv_text
@@ -21,16 +28,14 @@ FORMAT, FORMAT_VERSION = "evaleco comparison", 1
 MANIFEST, USAGE, REPORT = "manifest.json", "usage.csv", "report.html"
 _ALWAYS = ("summary.csv", "episodes.csv", "table.md", REPORT)
 _USAGE_KEYS = ("task", "play", "agent", "policy", "seed", "valid")
-_SUMMARY_COLUMNS = (
-    *("task", "contender", "against", "measure", "statistic", "value", "low", "high"),
-    *("training_seeds", "episode_seeds", "plays", "reference_plays", "status", "note"),
-)
+_WHO = ("task", "contender", "against")
+Row = dict[str, Any]
 
 
-def output(comparison: Comparison, folder: Path, overwrite: bool, makes_calls: bool) -> Output:
-    writes = [*_ALWAYS, *[USAGE] * makes_calls]
+def output(comparison: Comparison, folder: Path, overwrite: bool) -> Output:
+    writes = [*_ALWAYS, *[USAGE] * any(runner.calling_lineups(comparison))]
     if comparison.experiment.trajectories:
-        writes.append(f"{TRAJECTORY_FOLDER}/play_*.npz")
+        writes.append(f"{runner.TRAJECTORY_FOLDER}/play_*.npz")
     kind = Kind("comparison", MANIFEST, FORMAT_VERSION, _earlier)
     return Output(folder, kind, writes, _identity(_manifest(comparison)), overwrite)
 
@@ -56,70 +61,94 @@ def _identity(manifest: dict[str, Any]) -> dict[str, Any]:
     found = {key: value for key, value in manifest["experiment"].items() if key != "ad_hoc_tasks"}
     tasks = manifest["tasks"].items()
     found["tasks"] = {name: {key: task[key] for key in ("seat", "reward", "config")} for name, task in tasks}
-    return found | {key: manifest[key] for key in ("others", "policy_sha256") if "others" in manifest}
+    found["game"] = manifest["env_version"]
+    later = ("others", "policy_sha256", "criteria", "code_sha256") if "others" in manifest else ()
+    return found | {key: manifest[key] for key in later if key in manifest}
 
 
-def write_results(comparison: Comparison, folder: Path) -> None:
-    _write_csv(folder / "summary.csv", _SUMMARY_COLUMNS, _summary(comparison))
-    columns = ("task", "contender", "against", "play", "policy", "seed", *MEASURES, "valid")
-    _write_csv(folder / "episodes.csv", columns, _episodes(comparison))
-    if any(play.usage for play in comparison.plays):
-        _write_csv(folder / USAGE, (*_USAGE_KEYS, *accounts.COLUMNS), _usage(comparison))
-    write_text(folder / "table.md", tables.markdown(comparison))
-    write_text(folder / MANIFEST, json.dumps(_manifest(comparison), indent=1) + "\n")
+def play_into(
+    output: Output,
+    comparison: Comparison,
+    progress: runner.Progress | None = None,
+    calls: Calling | None = None,
+) -> None:
+    """Whatever was finished is written, even if the comparison was stopped."""
+    from evaleco_env.evaluation.comparison.figures import (
+        write_comparison_report,
+    )  # Matplotlib is slow to load
+
+    with output.draft() as draft:
+        with nullcontext() if calls is None else calls.recorded_in(output.path / RECORD):
+            runner.run(comparison, draft, progress)
+        if comparison.stopped is not None and not comparison.plays:
+            raise comparison.stopped
+        _write_csv(draft / "summary.csv", summary(comparison))
+        _write_csv(draft / "episodes.csv", episodes(comparison), _episode_columns(comparison))
+        if any(play.usage for play in comparison.plays):
+            _write_csv(draft / USAGE, _usage(comparison))
+        write_text(draft / "table.md", tables.markdown(comparison))
+        write_text(draft / MANIFEST, json.dumps(_manifest(comparison), indent=1) + "\n")
+        write_comparison_report(comparison, draft / REPORT)
 
 
-def _summary(comparison: Comparison) -> Iterator[list[Any]]:
-    def row(cell: Cell, measure: str, statistic: str, estimate: Iterable[Any], reference: Cell | None) -> Any:
-        counts = cell.fewest_training_seeds(reference) or "", len(comparison.seeds)
-        plays = (
-            " ".join(str(play.number) for play in each.plays) if each else "" for each in (cell, reference)
-        )
-        who = cell.arena.name, cell.label, cell.against
-        return [
-            *who,
-            measure,
-            statistic,
-            *estimate,
-            *counts,
-            *plays,
-            cell.status,
-            cell.note_beside(reference),
-        ]
+def summary(comparison: Comparison) -> Iterator[Row]:
+    def row(result: ContenderResult, key: Iterable[str], numbers: Iterable[Any], reference: Any) -> Row:
+        return {
+            **dict(zip((*_WHO, "measure", "statistic"), (*result.key, *key), strict=True)),
+            **dict(zip(("value", "low", "high"), numbers, strict=True)),
+            "training_seeds": result.fewest_training_seeds(reference),
+            "episode_seeds": len(comparison.seeds),
+            "plays": " ".join(str(play.number) for play in result.plays),
+            "reference_plays": " ".join(str(play.number) for play in (reference.plays if reference else ())),
+            "status": result.status,
+            "note": result.note_beside(reference),
+        }
 
-    for cell in (*comparison.cells, *comparison.cross_play):
-        for (measure, statistic), estimate in cell.estimates.items():
-            yield row(
-                cell, measure, statistic, estimate, None if statistic in ("mean", "iqm") else cell.reference
+    for result in comparison.results:
+        for key, estimate in result.estimates.items():
+            yield row(result, key, estimate, None if key[1] in ("mean", "iqm") else result.reference)
+        if not result.estimates:
+            yield row(result, ("", ""), [None] * 3, None)
+    for arena, measure in product(comparison.arenas, CROSS_PLAY_MEASURES):
+        for own, best, gain in comparison.best_responses(arena, measure):
+            yield row(best, (measure, "best_response_gain"), gain, own)
+
+
+def _episode_columns(comparison: Comparison) -> list[str]:
+    measures = [
+        "return",
+        "mean_reward",
+        "pass_rate",
+        *(name for a in comparison.arenas for name in a.measures),
+    ]
+    return [*_WHO, "play", "policy", "seed", *dict.fromkeys(measures), "valid"]
+
+
+def episodes(comparison: Comparison) -> Iterator[Row]:
+    for result in comparison.results:
+        for play in result.plays:
+            who = dict(
+                zip(_WHO, result.key, strict=True), play=play.number, policy=play.lineup[play.arena.task.seat]
             )
-        if not cell.estimates:
-            yield row(cell, "", "", ("", "", ""), None)
-    for arena in comparison.arenas:
-        for measure in CROSS_PLAY_MEASURES:
-            for own, best, gain in comparison.best_responses(arena, measure):
-                yield row(best, measure, "best_response_gain", gain, own)
+            columns = {"seed": np.array(comparison.seeds), **play.measures, "valid": play.valid}
+            for values in zip(*(column.tolist() for column in columns.values()), strict=True):
+                yield who | dict(zip(columns, values, strict=True))
 
 
-def _episodes(comparison: Comparison) -> Iterator[list[Any]]:
-    for cell in (*comparison.cells, *comparison.cross_play):
-        for play in cell.plays:
-            who = cell.arena.name, cell.label, cell.against, play.number, play.lineup[cell.arena.seat.agent]
-            figures = (play.measures[key].tolist() for key in MEASURES)
-            for values in zip(comparison.seeds, *figures, play.valid.tolist(), strict=True):
-                yield [*who, *values]
-
-
-def _usage(comparison: Comparison) -> Iterator[list[Any]]:
+def _usage(comparison: Comparison) -> Iterator[Row]:
     """By play, not by contender, so that a column adds up to what was used."""
     for play in comparison.plays:
         for agent, by_seed in play.usage.items():
-            who = play.arena.name, play.number, agent, play.lineup[agent]
             for seed, used in zip(comparison.seeds, by_seed, strict=True):
-                yield [*who, seed, used.valid, *accounts.columns(used).values()]
+                keys = play.arena.name, play.number, agent, play.lineup[agent], seed, used.valid
+                yield dict(zip(_USAGE_KEYS, keys, strict=True)) | accounts.columns(used)
 
 
-def _write_csv(path: Path, header: Iterable[str], rows: Iterable[list[Any]]) -> None:
-    write_text(path, csv_text([header, *rows], digits=10))
+def _write_csv(path: Path, rows: Iterable[Row], header: list[str] | None = None) -> None:
+    """The header is by default the first row's keys."""
+    rows = rows if header else list(rows)
+    header = header or list(next(iter(rows)))
+    write_text(path, csv_text(chain([header], (map(row.get, header) for row in rows)), digits=10))
 
 
 def _manifest(comparison: Comparison) -> dict[str, Any]:
@@ -127,7 +156,7 @@ def _manifest(comparison: Comparison) -> dict[str, Any]:
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
         "evaleco": __version__,
-        "env_version": ENV_VERSION,
+        "env_version": comparison.arenas[0].scenario.game.id,
         "experiment": comparison.experiment.model_dump(mode="json"),
         "seeds": {"first": comparison.seeds[0], "count": len(comparison.seeds)},
         "confidence": CONFIDENCE,
@@ -135,24 +164,23 @@ def _manifest(comparison: Comparison) -> dict[str, Any]:
             arena.name: {
                 "description": arena.description,
                 "condition": arena.scenario.condition,
+                "mechanisms": [each.name for each in arena.scenario.mechanisms],
                 "seat": arena.seat.agent,
-                "reward": arena.reward,
+                "reward": arena.task.reward_name,
                 "held_out": bool(arena.held_out),
-                "judged": arena.judged,
+                "judged": arena.task.judged,
                 "config": arena.scenario.config.model_dump(mode="json"),
             }
             for arena in comparison.arenas
         },
         "results": [
             {
-                "task": cell.arena.name,
-                "contender": cell.label,
-                "against": cell.against,
-                "status": cell.status,
-                "note": cell.note,
-                "plays": [play.number for play in cell.plays],
+                **dict(zip(_WHO, result.key, strict=True)),
+                "status": result.status,
+                "note": result.note,
+                "plays": [play.number for play in result.plays],
             }
-            for cell in (*comparison.cells, *comparison.cross_play)
+            for result in comparison.results
         ],
         "plays": [
             {
@@ -164,6 +192,8 @@ def _manifest(comparison: Comparison) -> dict[str, Any]:
             for play in comparison.plays
         ],
         "others": {arena.name: dict(arena.others) for arena in comparison.arenas},
+        "criteria": {arena.name: arena.task.criterion.description for arena in comparison.arenas},
         "policy_sha256": comparison.digests,
+        "code_sha256": comparison.code,
         "has_usage": any(play.usage for play in comparison.plays),
     }

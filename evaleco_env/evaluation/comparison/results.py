@@ -8,10 +8,9 @@ import numpy as np
 
 from evaleco_env import statistics
 from evaleco_env.engine.usage import Usage, total
-from evaleco_env.errors import EvalEcoError
+from evaleco_env.errors import ConfigError, PolicyError, require_name
 from evaleco_env.evaluation.comparison.arenas import Arena
-from evaleco_env.evaluation.comparison.experiment import Experiment
-from evaleco_env.evaluation.comparison.measures import MEASURES
+from evaleco_env.evaluation.comparison.experiment import Experiment, Objects
 from evaleco_env.runs.llm import accounts
 from evaleco_env.statistics import Estimate, held_out_seeds
 from evaleco_env.storage.identity import Digests
@@ -36,23 +35,45 @@ class Play:
     trajectories: str | None = None  # the file, within the comparison's folder
 
 
-@dataclass(eq=False)
-class Cell:
+@dataclass(eq=False, repr=False)
+class ContenderResult:
     """A contender on a task, with one play for each training seed."""
 
     arena: Arena
     label: str
     against: str | None = None  # in cross-play, the contender in the role's other seats
-    reference: "Cell | None" = None
+    reference: "ContenderResult | None" = None
     training_seeds: int | None = None  # if learned; in cross-play, those of the learned side with fewer
     trained_on_task: bool = False  # although the task is held out
     status: str = UNFINISHED
     problem: str = ""
     plays: list[Play] = field(default_factory=list)
 
-    def values(self, measure: str) -> np.ndarray:
+    @property
+    def key(self) -> tuple[str, str, str | None]:
+        return self.arena.name, self.label, self.against
+
+    @property
+    def title(self) -> str:
+        return self.label if self.against is None else f"{self.label} against {self.against}"
+
+    def __repr__(self) -> str:
+        return f"<{self.title} on {self.arena.name}: {self.estimates.get(('judged', 'mean'), self.status):}>"
+
+    def values(self, measure: str = "judged") -> np.ndarray:
         """[training seed, episode seed]."""
+        require_name("measure", measure, self.arena.measures)
         return np.array([play.measures[measure] for play in self.plays])
+
+    def estimate(self, measure: str = "judged", statistic: str = "mean") -> Estimate:
+        """Its `mean`, with the 95% interval from `low` to `high`."""
+        require_name("measure", measure, self.arena.measures)
+        if (measure, statistic) not in self.estimates:
+            known = ", ".join(each for of, each in self.estimates if of == measure) or "none"
+            raise ConfigError(
+                f"{self!r} has no {statistic} of {measure}; it has {known}. {self.note}".strip()
+            )
+        return self.estimates[measure, statistic]
 
     @property
     def usage(self) -> dict[str, Usage]:
@@ -72,17 +93,17 @@ class Cell:
         if self.status == INVALID:
             self.problem = f"{np.sum(~valid):,} of {len(valid):,} episodes are invalid. {accounts.RULE}"
 
-    def fewest_training_seeds(self, reference: "Cell | None") -> int | None:
+    def fewest_training_seeds(self, reference: "ContenderResult | None") -> int | None:
         """A comparison is as uncertain as the learned side with fewer. None if neither is learned."""
-        counts = (cell.training_seeds for cell in (self, reference) if cell is not None)
+        counts = (result.training_seeds for result in (self, reference) if result is not None)
         return min((count for count in counts if count), default=None)
 
     @property
     def note(self) -> str:
         return self.note_beside(None)
 
-    def note_beside(self, reference: "Cell | None") -> str:
-        """What a reader must know about a number that rests on this cell, and on `reference` if given."""
+    def note_beside(self, reference: "ContenderResult | None") -> str:
+        """What a reader must know about a number that rests on this result, and on `reference` if given."""
         if self.status != PLAYED:
             return f"{self.status.capitalize()}. {self.problem}".strip()
         episodes, notes = len(self.plays[0].valid), []
@@ -103,19 +124,26 @@ class Cell:
         """By measure and statistic. There are none unless every training seed was played."""
         if self.status != PLAYED:
             return {}
-        measures = MEASURES if self.against is None else CROSS_PLAY_MEASURES
+        measures = self.arena.measures if self.against is None else CROSS_PLAY_MEASURES
         means = {key: statistics.rate if key == "pass_rate" else statistics.estimate for key in measures}
         found = {(measure, "mean"): mean(self.values(measure)) for measure, mean in means.items()}
-        ranked = ("return", "judged") if self.against is None else ()
+        ranked = [key for key in ("return", "judged") if self.against is None and self._is_defined(key)]
         found |= {(measure, "iqm"): statistics.interquartile_mean(self.values(measure)) for measure in ranked}
         if (reference := self.reference) is not None and reference.status == PLAYED:
             for measure, mean in means.items():
                 found[measure, "difference"] = mean(self.values(measure), reference.values(measure))
-            for measure in ranked:
+            for measure in filter(reference._is_defined, ranked):
                 found[measure, "probability_of_improvement"] = statistics.probability_of_improvement(
-                    self.values(measure), reference.values(measure)
+                    self.merits(measure), reference.merits(measure)
                 )
         return {key: self.shown(estimate) for key, estimate in found.items() if not np.isnan(estimate.mean)}
+
+    def _is_defined(self, measure: str) -> bool:
+        return not np.isnan(self.values(measure)).any()
+
+    def merits(self, measure: str) -> np.ndarray:
+        """`values`, with the sign that makes more of them better."""
+        return self.values(measure) * (self.arena.task.sign if measure == "judged" else 1)
 
     def shown(self, estimate: Estimate) -> Estimate:
         """Without its interval, if the episodes are too few to trust one."""
@@ -124,8 +152,8 @@ class Cell:
 
 
 class BestResponse(NamedTuple):
-    population: Cell  # a contender against itself
-    best: Cell
+    population: ContenderResult  # a contender against itself
+    best: ContenderResult
     gain: Estimate
 
 
@@ -133,11 +161,12 @@ class BestResponse(NamedTuple):
 class Comparison:
     experiment: Experiment
     arenas: list[Arena]
-    cells: list[Cell]
-    cross_play: list[Cell]
+    objects: Objects
+    results: list[ContenderResult] = field(default_factory=list)
     plays: list[Play] = field(default_factory=list)
-    digests: Digests = field(default_factory=dict)  # taken before anything is played
-    stopped: EvalEcoError | None = None  # a vendor's fatal error, or a spent budget
+    digests: Digests = field(default_factory=dict)  # of the policies, taken before anything is played
+    code: Digests = field(default_factory=dict)  # of the user's games, mechanisms, rewards and measures
+    stopped: BaseException | None = None  # Ctrl-C, a vendor's fatal error, or a spent budget
 
     @property
     def seeds(self) -> range:
@@ -147,35 +176,41 @@ class Comparison:
     def labels(self) -> list[str]:
         return [contender.label for contender in self.experiment.policies]
 
-    def on(self, arena: Arena) -> list[Cell]:
-        return [cell for cell in self.cells if cell.arena is arena]
+    def on(self, arena: Arena, cross_play: bool = False) -> list[ContenderResult]:
+        return [each for each in self.results if each.arena is arena and bool(each.against) == cross_play]
 
     def best_responses(self, arena: Arena, measure: str) -> list[BestResponse]:
-        played = [cell for cell in self.cross_play if cell.arena is arena and cell.status == PLAYED]
+        played = [result for result in self.on(arena, True) if result.status == PLAYED]
         responses = []
-        for own in (cell for cell in played if cell.label == cell.against):
-            population, gains = own.values(measure), {own: Estimate(0.0, 0.0, 0.0)}
-            for cell in (cell for cell in played if cell.against == own.label and cell is not own):
-                met = np.arange(len(cell.plays)) % len(own.plays)  # the population's seed in each play
-                gains[cell] = statistics.estimate(cell.values(measure) - population[met])
-            best = max(gains, key=lambda cell: gains[cell].mean)
+        for own in (result for result in played if result.label == result.against):
+            population, gains = own.merits(measure), {own: Estimate(0.0, 0.0, 0.0)}
+            for result in (result for result in played if result.against == own.label and result is not own):
+                met = np.arange(len(result.plays)) % len(own.plays)  # the population's seed in each play
+                gains[result] = statistics.estimate(result.merits(measure) - population[met])
+            best = max(gains, key=lambda result: gains[result].mean)
             responses.append(BestResponse(own, best, best.shown(statistics.largest([*gains.values()]))))
         return responses
 
     @property
-    def invalid(self) -> list[Cell]:
-        return [cell for cell in (*self.cells, *self.cross_play) if cell.status == INVALID]
+    def invalid(self) -> list[ContenderResult]:
+        return [result for result in self.results if result.status == INVALID]
 
     @property
     def failures(self) -> list[str]:
         """Policies that broke, and contenders that fit no task at all, which is most likely a slip."""
         broken: dict[str, str] = {}
-        for cell in (*self.cells, *self.cross_play):
-            if cell.status == FAILED:
-                broken.setdefault(cell.problem, f"{cell.label} on {cell.arena.name}: {cell.problem}")
+        for result in self.results:
+            if result.status == FAILED:
+                broken.setdefault(result.problem, f"{result.label} on {result.arena.name}: {result.problem}")
         failures = list(broken.values())
         for label in self.labels:
-            cells = [cell for cell in self.cells if cell.label == label]
-            if all(cell.status == NOT_APPLICABLE for cell in cells):
-                failures.append(f"{label} applies to none of the tasks. {cells[0].problem}")
+            results = [result for result in self.results if result.label == label and not result.against]
+            if all(result.status == NOT_APPLICABLE for result in results):
+                failures.append(f"{label} applies to none of the tasks. {results[0].problem}")
         return failures
+
+    def require_whole(self, advice: str) -> None:
+        if self.stopped is not None:
+            raise self.stopped
+        if failures := self.failures:
+            raise PolicyError("\n".join([*failures, advice]).strip())

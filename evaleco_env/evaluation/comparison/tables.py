@@ -1,105 +1,105 @@
 """A comparison as tables of text, for the terminal, Markdown and the report."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from evaleco_env.engine.usage import total
-from evaleco_env.evaluation.comparison.arenas import Arena
-from evaleco_env.evaluation.comparison.measures import MEASURES
-from evaleco_env.evaluation.comparison.results import (
-    FAILED,
-    INVALID,
-    NOT_APPLICABLE,
-    PLAYED,
-    Cell,
-    Comparison,
-)
+from evaleco_env.evaluation.comparison.arenas import MARKET, Arena
+from evaleco_env.evaluation.comparison.results import FAILED, INVALID, NOT_APPLICABLE, PLAYED, Comparison
+from evaleco_env.evaluation.comparison.results import ContenderResult as Result
+from evaleco_env.evaluation.measuring import OF_THE_SEAT
 from evaleco_env.evaluation.text_table import TextTable
 from evaleco_env.runs.llm import accounts
 from evaleco_env.statistics import Estimate
 from evaleco_env.storage.tables import Markdown, escaped, markdown_table
 
-_MARKET = ("market_satisfaction", "gap", "benchmark_gap", "incidents", "hhi", "gini")
 _DECIMALS = {"return": 2, "pass_rate": 2, "incidents": 1}
 _SMALL = 0.02  # below this a figure gets a fourth decimal, as gaps and funders' payoffs need
+_SEAT_COLUMNS = {
+    "Judged mean": ("judged", "mean"),
+    "IQM": ("judged", "iqm"),
+    "Difference": ("judged", "difference"),
+    "P(improvement)": ("judged", "probability_of_improvement"),
+    "Pass rate": ("pass_rate", "mean"),
+    "Return": ("return", "mean"),
+}
+
+
+def everything(comparison: Comparison) -> Iterator[TextTable | str]:
+    """For a terminal."""
+    yield f"{setting(comparison)} Brackets hold 95% intervals."
+    for arena in comparison.arenas:
+        yield from of_task(comparison, arena)
+    if said := notes(comparison, comparison.arenas):
+        yield "\n".join(said)
 
 
 def overview(comparison: Comparison) -> TextTable:
-    rows = [[arena.name, arena.judged, *map(_judged, comparison.on(arena))] for arena in comparison.arenas]
+    rows = [[each.name, each.task.judged, *map(_judged, comparison.on(each))] for each in comparison.arenas]
     return TextTable("Results, with 95% intervals", ["Task", "Judged by", *comparison.labels], rows)
 
 
-def seat_table(comparison: Comparison, arena: Arena) -> TextTable:
-    columns = {
-        MEASURES["judged"]: ("judged", "mean"),
-        "IQM": ("judged", "iqm"),
-        "Difference": ("judged", "difference"),
-        "P(improvement)": ("judged", "probability_of_improvement"),
-        "Pass rate": ("pass_rate", "mean"),
-        "Return": ("return", "mean"),
-    }
-    caption = f"{arena.name}: {arena.seat.agent}, judged by {arena.judged}; reference {comparison.labels[0]}"
-    return _table(caption, comparison.on(arena), columns)
+def further_measures(arena: Arena) -> list[str]:
+    """A game's or a user's own."""
+    return [name for name in arena.measures if name not in (*OF_THE_SEAT, *MARKET)]
 
 
-def market_table(comparison: Comparison, arena: Arena, statistic: str = "mean") -> TextTable:
-    what = "the market" if statistic == "mean" else f"the market, less that with {comparison.labels[0]}"
-    columns = {MEASURES[measure]: (measure, statistic) for measure in _MARKET}
-    return _table(f"{arena.name}: {what}", comparison.on(arena), columns)
-
-
-def usage_table(comparison: Comparison, arena: Arena) -> TextTable:
-    cells = [cell for cell in (*comparison.cells, *comparison.cross_play) if cell.arena is arena]
+def of_task(comparison: Comparison, arena: Arena, differences: bool = False) -> list[TextTable]:
+    results, first, task = comparison.on(arena), comparison.labels[0], arena.task
+    judged = task.judged + " (lower is better)" * (task.sign < 0)
+    found = [_table(f"{task.seat}, judged by {judged}; reference {first}", results, _SEAT_COLUMNS)]
+    for what, names in (("further measures", further_measures(arena)), ("the market", MARKET)):
+        titles = {each.title: name for name, each in arena.measures.items() if name in names}
+        kinds = {"mean": what, **({"difference": f"{what}, less that with {first}"} if differences else {})}
+        for statistic, caption in kinds.items():
+            found.append(
+                _table(caption, results, {title: (name, statistic) for title, name in titles.items()})
+            )
+    crossed, labels = comparison.on(arena, cross_play=True), comparison.labels
     rows = [
-        [
-            _title(cell),
-            f"{cell.valid.sum():,} of {len(cell.valid):,}",
-            *accounts.row(total(cell.usage.values())),
-        ]
-        for cell in cells
-        if cell.usage
+        [label, *(_judged(each) for each in crossed if each.label == label)] for label in labels if crossed
     ]
-    caption = f"{arena.name}: language models, over all their seats and episodes"
-    return TextTable(caption, ["Contender", "Valid episodes", *accounts.HEADER], rows)
-
-
-def _title(cell: Cell) -> str:
-    return cell.label if cell.against is None else f"{cell.label} against {cell.against}"
-
-
-def cross_play_tables(comparison: Comparison, arena: Arena) -> list[TextTable]:
-    cells, labels = [cell for cell in comparison.cross_play if cell.arena is arena], comparison.labels
-    if not cells:
-        return []
-    rows = [[label, *(_judged(cell) for cell in cells if cell.label == label)] for label in labels]
     gains = [
         [own.label, _judged(own), best.label, _text(gain, "+z.3f")]
         for own, best, gain in comparison.best_responses(arena, "judged")
     ]
-    return [
+    usage = [
+        [
+            each.title,
+            f"{each.valid.sum():,} of {len(each.valid):,}",
+            *accounts.row(total(each.usage.values())),
+        ]
+        for each in (*results, *crossed)
+        if each.usage
+    ]
+    found += [
         TextTable(
-            f"{arena.name}: cross-play, by {arena.judged}. The row plays {arena.seat.agent}, "
-            f"and the column every other {arena.seat.role} seat",
+            f"cross-play, by {judged}. The row plays {task.seat}, "
+            f"and the column every other {task.role} seat",
             ["Contender", *labels],
             rows,
         ),
         TextTable(
-            f"{arena.name}: best-response gain. A lower bound, since only the listed policies were tried",
+            "best-response gain. A lower bound, since only the listed policies were tried",
             ["Population", "Against itself", "Best response", "Gain"],
             gains,
         ),
+        TextTable(
+            "language models, over all their seats and episodes",
+            ["Contender", "Valid episodes", *accounts.HEADER],
+            usage,
+        ),
     ]
+    return [each._replace(caption=f"{task.name}: {each.caption}") for each in found if each.rows]
 
 
 def notes(comparison: Comparison, arenas: list[Arena]) -> list[str]:
     """Everything that is missing or uncertain on these tasks, each said once."""
-    cells = [cell for cell in comparison.cells if cell.arena in arenas]
-    cells += [
-        cell for cell in comparison.cross_play if cell.arena in arenas and cell.status in (FAILED, INVALID)
-    ]
     tasks: dict[tuple[str, str], dict[str, None]] = {}
-    for cell in cells:
-        if cell.note:
-            tasks.setdefault((_title(cell), cell.note), {})[cell.arena.name] = None
+    for each in comparison.results:
+        if each.arena in arenas and each.note and (not each.against or each.status in (FAILED, INVALID)):
+            tasks.setdefault((each.title, each.note), {})[each.arena.name] = None
     said = [f"{label} on {', '.join(names)}: {note}" for (label, note), names in tasks.items()]
     for arena in arenas:
         if comparison.experiment.cross_play and not arena.rivals:
@@ -125,23 +125,25 @@ def setting(comparison: Comparison) -> str:
     )
 
 
-def _table(caption: str, cells: list[Cell], columns: dict[str, tuple[str, str]]) -> TextTable:
+def _table(caption: str, results: list[Result], columns: dict[str, tuple[str, str]]) -> TextTable:
+    """Without the rows and columns that would be empty."""
+    kept = {title: key for title, key in columns.items() if any(key in each.estimates for each in results)}
     rows = [
-        [cell.label, *(_entry(cell, *key) for key in columns.values())]
-        for cell in cells
-        if any(key in cell.estimates for key in columns.values())
+        [each.label, *(_entry(each, *key) for key in kept.values())]
+        for each in results
+        if any(key in each.estimates for key in kept.values())
     ]
-    return TextTable(caption, ["Contender", *columns], rows)
+    return TextTable(caption, ["Contender", *kept], rows)
 
 
-def _judged(cell: Cell) -> str:
-    if cell.status == PLAYED:
-        return _entry(cell, "judged", "mean")
-    return "n/a" if cell.status == NOT_APPLICABLE else cell.status
+def _judged(result: Result) -> str:
+    if result.status == PLAYED:
+        return _entry(result, "judged", "mean")
+    return "n/a" if result.status == NOT_APPLICABLE else result.status
 
 
-def _entry(cell: Cell, measure: str, statistic: str) -> str:
-    estimate, sign = cell.estimates.get((measure, statistic)), "+" if statistic == "difference" else ""
+def _entry(result: Result, measure: str, statistic: str) -> str:
+    estimate, sign = result.estimates.get((measure, statistic)), "+" if statistic == "difference" else ""
     if estimate is None:
         return "–"
     decimals = _DECIMALS.get(measure, 4 if abs(estimate.mean) < _SMALL else 3)

@@ -6,19 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.engine.policy import Decisions, Observations, Policy, Seats
+from evaleco_env.engine.policy import Decisions, Observations, Policy, PolicyLike, Seats
 from evaleco_env.engine.policy_names import make_policy
 from evaleco_env.engine.terms import DISCRETE_ROLES
-from evaleco_env.games.v0.game import ENV_VERSION
 
 FORMAT_VERSION = 1
 
 
 class Recording(Policy):
-    """Plays one seat as the named policy does, and keeps every step of the episodes that it last began."""
+    """Plays one seat as a policy does, and keeps every step of the episodes that it last began."""
 
-    def __init__(self, name: str) -> None:
-        self.__name__, self._policy = name, make_policy(name)
+    def __init__(self, name: str, policy: PolicyLike) -> None:
+        self.__name__, self._policy = name, make_policy(policy)
         self.waits = getattr(self._policy, "waits", False)
         self._steps: list[tuple[np.ndarray, Any, np.ndarray | None]] = []
 
@@ -39,20 +38,14 @@ class Recording(Policy):
         """Each is [episode, step, ...], but for the seeds."""
         seen, answers, masks = zip(*self._steps, strict=True)
         actions = np.stack(answers, axis=1)
-        terminations = np.zeros(rewards.shape, bool)
-        terminations[:, -1] = True
-        arrays = {"observations": np.stack(seen, axis=1), "rewards": rewards, "terminations": terminations}
+        arrays = {"observations": np.stack(seen, axis=1), "rewards": rewards, "seeds": seeds}
+        arrays["terminations"] = np.broadcast_to(np.arange(len(seen)) == len(seen) - 1, rewards.shape)
         if masks[0] is None:
-            return {**arrays, "seeds": seeds, "actions": actions.clip(-1, 1).astype(np.float32)}
-        return {
-            **arrays,
-            "seeds": seeds,
-            "actions": actions.astype(np.int64),
-            "action_masks": np.stack(masks, 1),
-        }
+            return arrays | {"actions": actions.clip(-1, 1).astype(np.float32)}
+        return arrays | {"actions": actions.astype(np.int64), "action_masks": np.stack(masks, 1)}
 
 
 def save_trajectories(path: Path, chunks: list[dict[str, np.ndarray]], **labels: str) -> None:
     stored: dict[str, Any] = {key: np.concatenate([chunk[key] for chunk in chunks]) for key in chunks[0]}
     path.parent.mkdir(exist_ok=True)
-    np.savez_compressed(path, format_version=FORMAT_VERSION, env_version=ENV_VERSION, **(stored | labels))  # type: ignore[arg-type]
+    np.savez_compressed(path, format_version=FORMAT_VERSION, **(stored | labels))  # type: ignore[arg-type]

@@ -20,12 +20,13 @@ class Rule(NamedTuple):
 
 class Profiler(NamedTuple):
     measure: Callable[[Episode], Measures]
+    reads: tuple[str, ...]
     rules: tuple[Rule, ...]
     otherwise: str
 
 
 def _provider(episode: Episode) -> Measures:
-    portfolio = episode.own("portfolio")  # [step, A]
+    portfolio = episode["portfolio"][1:, episode.index]  # [step, A]
     rd, safety, product = portfolio.mean(axis=0)[[RD, SAFETY, PRODUCT]]
     half = (len(portfolio) + 1) // 2
     moves = np.abs(np.diff(portfolio, axis=0)).sum(axis=1) / 2
@@ -67,6 +68,7 @@ def _mean(values: np.ndarray) -> float:
 PROFILERS: Mapping[str, Profiler] = {
     "provider": Profiler(
         _provider,
+        ("portfolio",),
         (
             Rule("erratic", "budget_moved", 0.12),
             Rule("late turn to safety", "safety_rise", 0.25),
@@ -78,11 +80,13 @@ PROFILERS: Mapping[str, Profiler] = {
     ),
     "regulator": Profiler(
         _regulator,
+        ("intervention",),
         (Rule("hands-off", "idle", 0.95), Rule("enforcer", "targeted", 0.5), Rule("auditor", "audits", 0.5)),
         "persuader",
     ),
     "funder": Profiler(
         _funder,
+        ("stakes", "market_share"),
         (
             Rule("hoarder", "unspent", 0.5),
             Rule("backs the leader", "on_leader", 0.5),
@@ -106,9 +110,11 @@ LABELS = {
 }
 
 
-def behaviour(episode: Episode, counterfactual: Episode) -> dict[str, Any]:
-    """The profile, the rule that gave it, and the measures beside the heuristic's."""
-    profiler = PROFILERS[episode.role]
+def behaviour(episode: Episode, counterfactual: Episode) -> dict[str, Any] | None:
+    """The profile, the rule that gave it, and the measures beside the heuristic's, if the seat has any."""
+    profiler = PROFILERS.get(episode.role)
+    if profiler is None or not set(profiler.reads) <= set(episode.trace.quantities):
+        return None
     measures, usual = profiler.measure(episode), profiler.measure(counterfactual)
     profile, reason = profiler.otherwise, "No other profile's rule holds."
     for rule in profiler.rules:

@@ -9,6 +9,7 @@ from evaleco_env.evaluation.grading.episode import Episode
 from evaleco_env.games.common.terms import LEVERS, NO_INCIDENT, SEVERITIES
 from evaleco_env.statistics import ROUNDING_ERROR
 
+EVENT_QUANTITIES = ("incident_severity", "intervention", "intervention_target")
 ROUNDS_SHOWN = 3
 EVENTS_LINGER = 2  # rounds: users take that long to answer an incident
 
@@ -35,10 +36,12 @@ def worst_rounds(episode: Episode, counterfactual: Episode) -> list[dict[str, An
 
 def _events(episode: Episode, t: int) -> list[str]:
     """Shocks, incidents and levers. For a provider, those that single out a rival are left out."""
-    names = episode.trace.provider_names
+    if not set(EVENT_QUANTITIES) <= set(episode.trace.quantities):
+        return []
+    names, shocks = episode.trace.provider_names, getattr(episode.trace.config, "shocks", ())
     watched = [episode.index] if episode.role == "provider" else range(len(names))
     severity = episode["incident_severity"][t]
-    events = [f"the shock {shock.name}" for shock in episode.trace.config.shocks if shock.round == t]
+    events = [f"the shock {shock.name}" for shock in shocks if shock.round == t]
     events += [
         f"{SEVERITIES[severity[p]]} incident at {names[p]}" for p in watched if severity[p] != NO_INCIDENT
     ]

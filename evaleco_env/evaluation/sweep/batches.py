@@ -1,23 +1,29 @@
 """The unit of work, some seeds of one cell: cutting a grid into batches, and playing one."""
 
+import io
+import pickle
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import cloudpickle  # type: ignore[import-untyped]
+
+from evaleco_env.engine.config.base import GameConfig
+from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.engine.threads import set_threads
 from evaleco_env.envs.rollouts import play
 from evaleco_env.envs.simulation import Simulation
 from evaleco_env.envs.spec import SimulationSpec
-from evaleco_env.errors import EvalEcoError
+from evaleco_env.errors import ConfigError, EvalEcoError
+from evaleco_env.evaluation.measuring import Measures
 from evaleco_env.evaluation.sweep import table
-from evaleco_env.evaluation.sweep.grid import Cell, Grid, as_text
-from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.rules.params import sizes_of
+from evaleco_env.evaluation.sweep.grid import Combination, Grid, as_text
 from evaleco_env.runs.llm.calling import RECORD, Calling, replaying_episode, scope
 from evaleco_env.runs.paths import safe_name
 from evaleco_env.runs.writer import write_run
@@ -38,12 +44,13 @@ class Batch:
     """It holds all that a worker needs, and no path of the machine that made it."""
 
     first_row: int
-    cell: Cell
+    cell: Combination
     seeds: Sequence[int]
     columns: tuple[str, ...]
     run_folder: str  # of its one run, relative to the sweep's folder; empty if none is wanted
     draw: Draw | None
-    version: str
+    rewards: Mapping[str, Any]
+    measures: Measures
 
 
 class Played(NamedTuple):
@@ -55,11 +62,20 @@ def batches_of(grid: Grid, draw: Draw | None) -> Iterator[Batch]:
     """In the table's order. The cuts depend on the grid alone, never on who plays it."""
     columns = table.columns_of(grid)
     for number, cell in enumerate(grid.cells):
-        size = 1 if grid.run_folders or cell.call_scope is not None else _seeds_at_once(cell.scenario.config)
+        size = 1 if grid.run_folders or cell.call_scope is not None else _seeds_at_once(cell.scenario)
         for start in range(0, len(grid.seeds), size):
             seeds = grid.seeds[start : start + size]
             folder = f"runs/{_folder_name(number, cell)}/seed_{seeds[0]}" if grid.run_folders else ""
-            yield Batch(number * len(grid.seeds) + start, cell, seeds, columns, folder, draw, __version__)
+            yield Batch(
+                number * len(grid.seeds) + start,
+                cell,
+                seeds,
+                columns,
+                folder,
+                draw,
+                grid.rewards,
+                grid.measures,
+            )
 
 
 def rehearse(grid: Grid, calling: Calling) -> None:
@@ -70,7 +86,7 @@ def rehearse(grid: Grid, calling: Calling) -> None:
     tried = set()
     for cell in grid.cells:
         config = cell.scenario.config
-        line_up = (sizes_of(config), tuple(seats_of(config)), tuple(cell.policies.values()))
+        line_up = (cell.scenario.game.sizes(config), tuple(seats_of(config)), tuple(cell.policies.values()))
         if line_up in tried:
             continue
         tried.add(line_up)
@@ -78,7 +94,7 @@ def rehearse(grid: Grid, calling: Calling) -> None:
             if cell.call_scope is not None:
                 calling.require_ready(cell.scenario, cell.policies)
                 continue
-            game = Simulation(SimulationSpec((cell.scenario,), (), cell.policies))
+            game = Simulation(SimulationSpec((cell.scenario,), (), cell.policies, grid.rewards))
             game.reset(grid.seeds[0])
             game.step({})
         except EvalEcoError as error:
@@ -99,9 +115,11 @@ def rows_of(batch: Batch) -> bytes:
     cell = batch.cell
     require_unchanged(cell.taken)
     with scope(cell.call_scope):
-        trace = play(cell.scenario, batch.seeds, cell.policies, record=table.RECORDED)
+        trace = play(
+            cell.scenario, batch.seeds, cell.policies, batch.rewards, table.recorded(cell, batch.measures)
+        )
     require_unchanged(cell.taken)
-    return table.rows(batch.columns, cell, trace, batch.run_folder)
+    return table.rows(batch.columns, cell, batch.measures, trace, batch.run_folder)
 
 
 def recorded_rows(batch: Batch, record: Path) -> bytes:
@@ -122,11 +140,29 @@ def count_calls(batch: Batch) -> None:
             play(cell.scenario, batch.seeds, cell.policies, record=())
 
 
-def play_as_worker(batch: Batch) -> Played:
-    if batch.version != __version__:
-        raise EvalEcoError(f"A worker has evaleco {__version__}, and this sweep needs {batch.version}.")
+class _Packer(cloudpickle.Pickler):
+    """Copies what a script or a notebook defines, but for a config's class, by which its game is found."""
+
+    def reducer_override(self, value: Any) -> Any:
+        is_config = isinstance(value, type) and issubclass(value, GameConfig)
+        return NotImplemented if is_config else super().reducer_override(value)
+
+
+def for_a_worker(batch: Batch) -> Callable[[], Played]:
+    try:
+        _Packer(packed := io.BytesIO()).dump(batch)
+    except (pickle.PicklingError, TypeError) as error:
+        raise ConfigError(
+            f"This sweep's code cannot be sent to workers: {error}. Give it one worker."
+        ) from None
+    return partial(_play_as_worker, __version__, packed.getvalue())
+
+
+def _play_as_worker(version: str, packed: bytes) -> Played:
+    if version != __version__:
+        raise EvalEcoError(f"A worker has evaleco {__version__}, and this sweep needs {version}.")
     set_threads(1)  # the other cores have workers of their own
-    return play_batch(batch)
+    return play_batch(pickle.loads(packed))
 
 
 def _run_files(batch: Batch, record: Path | None) -> dict[str, bytes]:
@@ -150,13 +186,16 @@ def _run_files(batch: Batch, record: Path | None) -> dict[str, bytes]:
         return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
-def _seeds_at_once(config: Config) -> int:
-    providers, benchmarks, segments, _ = sizes_of(config)
+def _seeds_at_once(scenario: Scenario) -> int:
+    sizes = scenario.game.sizes(config := scenario.config)
+    providers, benchmarks, segments = (
+        getattr(sizes, axis, 0) for axis in ("providers", "benchmarks", "segments")
+    )
     numbers = providers * (benchmarks + _NUMBERS_PER_PROVIDER) + 2 * benchmarks + segments
-    return max(1, min(MOST_SEEDS, MOST_TRACE_BYTES // (8 * config.rounds * numbers)))
+    return max(1, min(MOST_SEEDS, MOST_TRACE_BYTES // (8 * config.rounds * max(numbers, 1))))
 
 
-def _folder_name(number: int, cell: Cell) -> str:
+def _folder_name(number: int, cell: Combination) -> str:
     """The number keeps cells apart, whatever is lost from their names."""
     label = "_".join([cell.scenario.condition, *map(as_text, cell.values.values()), *cell.policies.values()])
     return safe_name(f"{number:04d}_{label[:_LONGEST_LABEL]}")

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from functools import partial
 
 from evaleco_env.errors import ConfigError, EvalEcoError, MissingExtraError
-from evaleco_env.evaluation.sweep.batches import Batch, Played, play_as_worker
+from evaleco_env.evaluation.sweep.batches import for_a_worker
 from evaleco_env.evaluation.sweep.workers import BATCHES_PER_WORKER, Workers
 
 CONNECT_SECONDS = 5
@@ -35,9 +34,6 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     lost = f"Lost the Dask scheduler at {address}. {_KEPT}"
     executor = client.get_executor(pure=False)
 
-    def submit(batch: Batch) -> Future[Played]:
-        return executor.submit(partial(play_as_worker, batch))  # Dask would take an argument apart
-
     def capacity() -> int:
         try:
             return BATCHES_PER_WORKER * sum(client.nthreads(callback_timeout=6 * CONNECT_SECONDS).values())
@@ -45,7 +41,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
             raise EvalEcoError(lost) from None
 
     try:
-        yield Workers(submit, capacity)
+        yield Workers(lambda batch: executor.submit(for_a_worker(batch)), capacity)
     except KilledWorker:
         raise EvalEcoError(
             f"Several workers died on one batch, perhaps for lack of memory. {_KEPT}"

@@ -13,17 +13,9 @@ from pathlib import Path
 from evaleco_env.errors import ConfigError
 from evaleco_env.evaluation.sweep.batches import Batch, Played, batches_of, recorded_rows, rows_of
 from evaleco_env.evaluation.sweep.grid import Grid
-from evaleco_env.evaluation.sweep.manifest import (
-    MANIFEST,
-    SWEEP,
-    TABLE,
-    UNFINISHED,
-    identity_of,
-    manifest_of,
-)
+from evaleco_env.evaluation.sweep.manifest import MANIFEST, TABLE, UNFINISHED, manifest_of, output_of
 from evaleco_env.runs.llm import accounts
 from evaleco_env.runs.llm.calling import RECORD
-from evaleco_env.storage.folders import Output
 from evaleco_env.storage.tables import csv_text
 from evaleco_env.text_files import writing
 
@@ -37,7 +29,7 @@ class SweepFolder:
         self.path, self.table = path, path / TABLE
         self._grid, self._manifest = grid, manifest_of(grid)
         self._unfinished = path / UNFINISHED  # a part for each batch played, until the table replaces them
-        self._output = Output(path, SWEEP, [TABLE], identity_of(grid, self._manifest))
+        self._output = output_of(path, grid, self._manifest)
         earlier = self._output.earlier
         self._is_version_1 = earlier is not None and "worlds" not in earlier.identity
         if self._is_version_1:

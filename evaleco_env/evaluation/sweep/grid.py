@@ -4,17 +4,26 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice, product
 from math import prod
 from typing import Any, Self
 
+import numpy as np
+
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.edits import require_setting, setting_of, value_of
-from evaleco_env.engine.config.scenario import ConfigLike, Scenario, make_config, parse_condition
-from evaleco_env.engine.registry import get_game
+from evaleco_env.engine.config.scenario import Scenario, parse_condition
+from evaleco_env.engine.lineup import require_seated
+from evaleco_env.engine.measure import Measure, MeasuresLike, load_measures
+from evaleco_env.engine.rewards import RewardChoice
+from evaleco_env.engine.seat import seats_of
 from evaleco_env.engine.seeds import LARGEST_SEED, is_many
+from evaleco_env.engine.task import Task, get_task
+from evaleco_env.envs.spec import spec_of
 from evaleco_env.errors import ConfigError, require_count
-from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.evaluation import measuring
+from evaleco_env.games.common.measures import RUN_MEASURES
 from evaleco_env.runs.llm import calling, seating
 from evaleco_env.runs.unused import require_used
 from evaleco_env.storage.identity import Digests, digests_of
@@ -26,13 +35,13 @@ MAX_LISTED_SEEDS = 1_000_000  # a range takes no memory, so only `MAX_RUNS` boun
 
 
 @dataclass(frozen=True)
-class Cell:
+class Combination:
     """One combination of a condition, parameter values and policies. It is played on every seed."""
 
     scenario: Scenario
     values: Mapping[str, Any]  # of the varied settings, as the config holds them, in JSON's types
     policies: Mapping[str, str]  # by agent or role
-    taken: Digests  # of those policies
+    taken: Digests  # of those policies, and of the user's other code
     call_scope: str | None = None  # if a language model plays
 
     def __str__(self) -> str:
@@ -43,38 +52,59 @@ class Cell:
 class Grid:
     """A valid sweep. Its runs are ordered by cell, then by seed."""
 
-    base: Config
+    base: Any  # a config
     settings: Mapping[str, Any]  # the same in every cell
-    cells: tuple[Cell, ...]
+    cells: tuple[Combination, ...]
     seeds: Sequence[int]
     run_folders: bool
     taken: Digests
+    rewards: Mapping[str, Any]  # by role
+    measures: measuring.Measures
+    own: Mapping[str, Any]  # in words, the task, mechanisms, rewards and measures that the user added
 
     @classmethod
     def of(
         cls,
         conditions: str | Iterable[str],
         seeds: Iterable[int],
-        vary: Mapping[str, Any] | None = None,
-        policies: Mapping[str, str | Iterable[str]] | None = None,
-        config: ConfigLike = None,
-        settings: Mapping[str, Any] | None = None,
-        run_folders: bool = False,
+        vary: Mapping[str, Any] | None,
+        policies: Any,
+        settings: Mapping[str, Any],
+        run_folders: bool,
+        task: Task | str | None,
+        reward: RewardChoice | None,
+        measures: MeasuresLike,
+        **world: Any,
     ) -> Self:
-        settings = dict(settings or {})
-        names, varied, seated = _axis("conditions", conditions), _axes(vary), _axes(policies)
+        """`world` has the game, the config and the mechanisms."""
+        if task is not None and reward is not None:
+            raise ConfigError("A task has its own reward, on which its bar is set. Give one or the other.")
+        spec = spec_of(
+            DEFAULT_CONDITION,
+            None,
+            usual_agents=(),
+            task=task,
+            reward=reward,
+            policies=policies,
+            settings={},
+            **world,
+        )
+        (root,) = spec.scenarios
+        rewards: Any = (
+            spec.reward if isinstance(spec.reward, Mapping) else {"provider": spec.reward} if reward else {}
+        )
+        names, varied, seated = _axis("conditions", conditions), _axes(vary), _axes(spec.policies)
         checked_seeds = _seeds(seeds)
         axes = (names, *varied.values(), *seated.values())
         _require_size(prod(map(len, axes)), len(checked_seeds), run_folders)
         for name in names:
-            parse_condition(name)
+            parse_condition(name, root.game)
         for key in (*settings, *varied):
-            require_setting(key, get_game().config)
-        base = make_config(config=config)
-        _require_distinct("varied setting", (_column(key, base).casefold() for key in varied))
-        varied = {_column(key, base): values for key, values in varied.items()}
+            require_setting(key, root.game.config)
+        _require_distinct("varied setting", (_column(key, root.asked).casefold() for key in varied))
+        varied = {_column(key, root.asked): values for key, values in varied.items()}
         for key in settings:
-            if _column(key, base).casefold() in map(str.casefold, varied):
+            if _column(key, root.asked).casefold() in map(str.casefold, varied):
                 raise ConfigError(f"{key} is both set and varied; choose one.")
         for seat, choices in seated.items():
             if not all(isinstance(choice, str) for choice in choices):
@@ -84,12 +114,28 @@ class Grid:
                 )
             seated[seat] = [seating.pinned(choice) for choice in choices]
             seating.require_apart(seated[seat])
-        taken = digests_of(name for choices in seated.values() for name in choices)
-        cells = tuple(_cells(base, settings, names, varied, seated, taken))
+        task = None if task is None else get_task(task, game=root.game, allow_import=True)
+        added = load_measures(measures, allow_import=True)
+        read = [*added.values(), *filter(None, [task and task.judge])]
+        code = digests_of(scenarios=[root], rewards=[rewards], measures=read)
+        taken = digests_of(chain(*seated.values()))
+        cells = tuple(_cells(root, settings, names, varied, seated, taken, code))
         _require_distinct("combination", map(str, cells))
         worlds = [cell.scenario for cell in cells[:: prod(map(len, seated.values()))]]
         require_used(worlds, seated, chain(*seated.values()))
-        return cls(base, settings, cells, checked_seeds, run_folders, taken)
+        require_seated(rewards, (each.config for each in worlds), "reward")
+        own = {
+            "task": task and f"{task.name}, for {task.seat}: {task.judged}. {task.criterion.description}",
+            "mechanisms": [each.name for each in root.mechanisms],
+            "rewards": {
+                role: each if isinstance(each, str) else Measure(each).name for role, each in rewards.items()
+            },
+            "measures": list(added),
+        }
+        figures = _measures(worlds, task, rewards, added)
+        return cls(
+            root.asked, settings, cells, checked_seeds, run_folders, taken | code, rewards, figures, own
+        )
 
     @cached_property
     def makes_calls(self) -> bool:
@@ -100,6 +146,25 @@ class Grid:
         return len(self.cells) * len(self.seeds)
 
 
+def _measures(
+    worlds: list[Scenario], task: Task | None, rewards: Mapping[str, Any], added: measuring.Measures
+) -> measuring.Measures:
+    """A reward changes nothing that a policy does, so it shows in its agents' returns."""
+    found = measuring.usual_measures((*RUN_MEASURES, "mean_share"), measuring.quantities_of(worlds[0]))
+    if task is not None:
+        measuring.try_task(task)
+        found |= measuring.seat_measures(task)
+    elif rewards:
+        seats = {agent: seat.role for each in worlds for agent, seat in seats_of(each.config).items()}
+        for agent in (agent for agent, role in seats.items() if role in rewards):
+            found[f"return_{agent}"] = Measure(partial(_return, agent), f"return_{agent}", reads=())
+    return found | measuring.tried(added, worlds)
+
+
+def _return(agent: str, trace: Any) -> np.ndarray:
+    return trace.returns.get(agent, np.full(len(trace.seeds), np.nan))
+
+
 def as_text(value: Any) -> str:
     """A setting's value as one would type it."""
     if value is None:
@@ -107,9 +172,9 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _column(key: str, base: Config) -> str:
+def _column(key: str, base: Any) -> str:
     """The one spelling of a key such as `N_Rounds` or `Providers.apex ai.Cost_Advantage`."""
-    field, (_, dot, path) = setting_of(key, get_game().config), key.partition(".")
+    field, (_, dot, path) = setting_of(key, type(base)), key.partition(".")
     entries = getattr(base, field)
     names = [getattr(each, "name", "") for each in entries] if dot and isinstance(entries, tuple) else []
     for name in sorted(names, key=len, reverse=True):
@@ -120,17 +185,19 @@ def _column(key: str, base: Config) -> str:
 
 
 def _cells(
-    base: Config,
+    root: Scenario,
     settings: Mapping[str, Any],
     conditions: list[str],
     varied: Mapping[str, list[Any]],
     seated: Mapping[str, list[str]],
     taken: Digests,
-) -> Iterator[Cell]:
+    code: Digests,
+) -> Iterator[Combination]:
     callers = {name for names in seated.values() for name in names if seating.makes_calls([name])}
     for condition, values in product(conditions, _combinations(varied)):
         try:
-            scenario = Scenario.of(condition, base, **settings, **values)
+            parts = parse_condition(f"{root.condition}+{condition}", root.game)
+            scenario = Scenario(root.asked, parts, {**settings, **values}, root.mechanisms)
         except ConfigError as error:
             shown = {key: repr(value) for key, value in values.items()}
             raise ConfigError(f"In {_describe(condition, shown)}: {error}") from None
@@ -138,13 +205,13 @@ def _cells(
         for policies in _combinations(seated):
             world = _describe(scenario.condition, chosen)
             makes_calls = not callers.isdisjoint(policies.values())
-            own = {name: taken[name] for name in policies.values() if name in taken}
-            yield Cell(
+            own = {name: taken[name] for name in policies.values() if name in taken} | code
+            yield Combination(
                 scenario, chosen, policies, own, calling.scope_of(world, policies) if makes_calls else None
             )
 
 
-def _held(config: Config, key: str, given: Any) -> Any:
+def _held(config: Any, key: str, given: Any) -> Any:
     """A key that ends in `remove` or `like` leaves nothing in the config that could be read back."""
     return given if key.endswith((".remove", ".like")) else value_of(config, key)
 

@@ -10,6 +10,11 @@ from typing import Any
 
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import ConfigLike
+from evaleco_env.engine.measure import MeasuresLike
+from evaleco_env.engine.mechanisms import MechanismsLike
+from evaleco_env.engine.registry import GameLike
+from evaleco_env.engine.rewards import RewardChoice
+from evaleco_env.engine.task import Task
 from evaleco_env.engine.threads import available_cores
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count
 from evaleco_env.evaluation.sweep.batches import Batch, Draw, Played, batches_of, count_calls, rehearse
@@ -32,9 +37,14 @@ def sweep(
     *,
     seeds: Iterable[int],
     vary: Mapping[str, Iterable[Any]] | None = None,
-    policies: Mapping[str, str | Iterable[str]] | None = None,
+    policies: Mapping[str, str | Iterable[str]] | str | Iterable[str] | None = None,
     config: ConfigLike = None,
     settings: Mapping[str, Any] | None = None,
+    game: GameLike = None,
+    task: Task | str | None = None,
+    mechanisms: MechanismsLike = (),
+    reward: RewardChoice | None = None,
+    measures: MeasuresLike = (),
     run_folders: bool = False,
     draw: Draw | None = None,
     workers: int | None = None,
@@ -47,12 +57,16 @@ def sweep(
     `vary` lists values for settings, and `policies` lists policy names for agents or roles. `settings` hold
     in every run. `draw` draws each run folder's dashboard. The same call again resumes an unfinished sweep.
     `calls` holds keywords of `llm_policies.Calls`, such as `max_cost`, for any language models.
+    A `task` gives the world and the other seats, and a plain list of `policies` takes its seat.
     """
     if workers is not None:
         require_count("The number of workers", workers, 1, MAX_WORKERS)
         if scheduler is not None:
             raise ConfigError("Give a number of local workers or a scheduler, not both.")
-    grid = Grid.of(conditions, seeds, vary, policies, config, settings, run_folders)
+    world = {"game": game, "config": config, "mechanisms": mechanisms}
+    grid = Grid.of(
+        conditions, seeds, vary, policies, settings or {}, run_folders, task, reward, measures, **world
+    )
     calling = calls if isinstance(calls, Calling) else Calling(**calls or {})
     if grid.makes_calls and (workers is not None or scheduler is not None):
         raise ConfigError(

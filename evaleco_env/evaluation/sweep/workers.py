@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from evaleco_env.errors import EvalEcoError
-from evaleco_env.evaluation.sweep.batches import Batch, Played, play_as_worker, play_batch
+from evaleco_env.evaluation.sweep.batches import Batch, Played, for_a_worker, play_batch
 from evaleco_env.text_files import writing
 
 BATCHES_PER_WORKER = 2  # one in play and one waiting, so that none is idle and memory stays flat
@@ -41,7 +41,7 @@ def local_workers(count: int) -> Iterator[Workers]:
     def submit(batch: Batch) -> Future[Played]:
         played: Future[Played] = Future()
         path = Path(handover.name, str(batch.first_row))
-        pool.submit(_play_into, path, batch).add_done_callback(partial(_collect, path, played))
+        pool.submit(_play_into, path, for_a_worker(batch)).add_done_callback(partial(_collect, path, played))
         return played
 
     try:
@@ -75,9 +75,9 @@ def waiting_workers(count: int, record: Path) -> Iterator[Workers]:
         pool.shutdown(wait=False, cancel_futures=True)  # a run in play ends when its calls are closed
 
 
-def _play_into(path: Path, batch: Batch) -> None:
+def _play_into(path: Path, play: Callable[[], Played]) -> None:
     """Results go by file: the pool would wait for ever on a worker killed halfway through a long reply."""
-    played = pickle.dumps(play_as_worker(batch))
+    played = pickle.dumps(play())
     with writing(path):
         path.write_bytes(played)
 

@@ -56,15 +56,15 @@ def _define(
 
     def function(trace: Trace) -> np.ndarray:
         values = over(figure(_Rounds(trace, which)))
-        if values.ndim == 1:
+        if not per_provider:
             return values
         everyone = np.full((len(values), len(trace.present)), np.nan)
         everyone[:, trace.present] = values
         return everyone
 
-    NAMED[name] = Measure(
-        function, name, reads=tuple(reads.split()), better=better, title=title, description=when
-    )
+    per_provider = over in (_EACH, _EACH_COUNT)
+    labels: dict[str, Any] = {"title": title, "description": when, "better": better}
+    NAMED[name] = Measure(function, name, reads=tuple(reads.split()), per_provider=per_provider, **labels)
 
 
 _late = partial(_define, slice(-LAST_ROUNDS, None), f"over the last {LAST_ROUNDS} rounds")
