@@ -34,7 +34,8 @@ amount without bound, stored in that form. `observations["name"]` in a policy, a
 _APPENDING = """\
 A mechanism [beyond the paper](beyond.md) or of a [case study](studies/README.md) adds these only when it is
 on. They follow the entries above, in this order, so their indices depend on which mechanisms are on: read
-them by name. Every sponsorship condition also has the field of `exposure`.
+them by name. Every sponsorship condition also has the field of `exposure`. A setting marked
+"Our assumption" is one that a case study's design leaves open.
 """
 _RECORDING = """\
 A reward function reads these from its batch, with a leading world axis. A `Trace` has those
