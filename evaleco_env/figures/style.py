@@ -70,6 +70,15 @@ def new_figure(
     return figure, figure.subplots(rows, columns, **grid)
 
 
+def new_panels(count: int, columns: int, row: float, margin: float, **grid: Any) -> tuple[Figure, list[Any]]:
+    """`count` axes in rows of `columns`. Each `row` has that many inches, and `margin` is added to them."""
+    rows = -(-count // columns)
+    figure, panels = new_figure(rows, columns, height=rows * row + margin, squeeze=False, **grid)
+    for spare in panels.flat[count:]:
+        spare.remove()
+    return figure, list(panels.flat[:count])
+
+
 @styled()
 def figure_bytes(figure: Figure, kind: str) -> bytes:
     """The figure as an `svg`, `pdf` or `png` file."""

@@ -1,51 +1,40 @@
-"""The studies, by name. Each has a chapter of the same name in `figures.studies`."""
+"""The studies, by name. Each is the module of that name, with its `STUDY`; listing them loads none."""
 
 from collections.abc import Collection, Iterable, Mapping
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from evaleco_env.errors import require_name
-from evaleco_env.studies import (
-    ablations,
-    capture,
-    dynamics,
-    ladder,
-    mechanism,
-    media_shadow,
-    one_run,
-    regulation,
-    sequences,
-    shock,
-    sponsorship,
-    transparency,
-    verification,
-)
-from evaleco_env.studies.cells import Study
 
-STUDIES: Mapping[str, Study] = {
-    "one_run": one_run.STUDY,
-    "ladder": ladder.STUDY,
-    "mechanism": mechanism.STUDY,
-    "dynamics": dynamics.STUDY,
-    "sequences": sequences.STUDY,
-    "ablations": ablations.STUDY,
-    "capture": capture.STUDY,
-    "shock": shock.STUDY,
-    "regulation": regulation.STUDY,
-    "media_shadow": media_shadow.STUDY,
-    "sponsorship": sponsorship.STUDY,
-    "verification": verification.STUDY,
-    "transparency": transparency.STUDY,
+if TYPE_CHECKING:
+    from evaleco_env.studies.common.chapter import Study
+
+PAPERS = {
+    "one_run": "One episode: shares, incidents, portfolios and final gaps.",
+    "ladder": "The five privacy rungs, their contrasts, random types and equal starts.",
+    "mechanism": "The structural prediction of Δg, its null model, and the rescoring table.",
+    "dynamics": "The gap over time, path dependence and safety outcomes, by rung.",
+    "sequences": "The grid of nine benchmark sequences by five rungs.",
+    "ablations": "Ablations, variants and evaluator modes, with paired effect sizes.",
+    "capture": "Evaluator capture on three rungs and at lag 0, with its exposure and a cap on trials.",
+    "shock": "The open-weight release, against the same seeds without it.",
+    "regulation": "The EU preset against the US one.",
 }
-
-_ONLY_DESIGNED = ("media_shadow", "sponsorship", "verification", "transparency")
-PAPERS = tuple(name for name in STUDIES if name not in _ONLY_DESIGNED)
-CASES = ("ladder", "capture", "regulation", *_ONLY_DESIGNED)
+ONLY_DESIGNED = {
+    "media_shadow": "Consumers follow viral coverage while funders follow benchmarks.",
+    "sponsorship": "A sponsor's edge when its paid access is disclosed, hidden or rotated.",
+    "verification": "Providers promise safety, and a verifier checks them later or never.",
+    "transparency": "Some providers must disclose their safety spending.",
+}
+STUDIES = PAPERS | ONLY_DESIGNED
+CASES = ("ladder", "capture", "regulation", *ONLY_DESIGNED)
 GROUPS: Mapping[str, Collection[str]] = {"paper": PAPERS, "cases": CASES, "all": STUDIES}
 
 
-def chosen_studies(names: Iterable[str] = ()) -> dict[str, Study]:
+def chosen_studies(names: Iterable[str] = ()) -> dict[str, "Study"]:
     """The named studies and groups, in the report's order. If none is named, those that the paper ran."""
     chosen: set[str] = set()
     for name in list(names) or ["paper"]:
         require_name("study", name, [*STUDIES, *GROUPS])
         chosen.update(GROUPS.get(name, [name]))
-    return {name: study for name, study in STUDIES.items() if name in chosen}
+    return {name: import_module(f"{__name__}.{name}").STUDY for name in STUDIES if name in chosen}

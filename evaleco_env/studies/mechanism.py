@@ -1,36 +1,28 @@
 """Why privacy moves the gap: because the same skills are scored anew, or because skills change."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from evaleco_env.engine.trace import Trace
-from evaleco_env.statistics import Estimate, Fit, estimate, fit, known_mean
-from evaleco_env.studies.cells import Cell, Outcome, Results, Setup, Study, Wanted
-from evaleco_env.studies.measures import capabilities, gaps_by_round, headline, scored_benchmarks
+from evaleco_env.figures.style import MUTED, new_figure
+from evaleco_env.palette import provider_colour
+from evaleco_env.statistics import estimate, fit, known_mean
+from evaleco_env.studies.common.arms import ArmResults, Results, keep
+from evaleco_env.studies.common.chapter import Finding, Parts, Plot, Study
+from evaleco_env.studies.common.hypotheses import Contrast
+from evaleco_env.studies.common.series import (
+    by_name,
+    capabilities,
+    gaps_by_round,
+    headline,
+    ratio,
+    scored_benchmarks,
+)
+from evaleco_env.studies.common.sheets import Sheet
+from evaleco_env.studies.common.wording import NONE_PUBLISHED, number
 
 RIDGE_PENALTY = 1.0
 FOLDS = 5
-
-
-@dataclass(frozen=True)
-class Prediction:
-    predicted: np.ndarray  # [provider, benchmark], like the next
-    observed: np.ndarray
-
-    @property
-    def agreement(self) -> Fit:
-        return fit(self.predicted, self.observed)
-
-
-@dataclass(frozen=True)
-class Mechanism:
-    providers: list[str]
-    benchmarks: list[str]
-    structural: Prediction  # on all-round means
-    null: Prediction  # of the final round, from forecast capability; NaN with fewer seeds than folds
-    rescoring: dict[str, dict[str, Estimate]]  # by term, then benchmark
-    scoring_share: Estimate  # over the headline benchmarks
+_TITLES = ("a  Structural prediction, all rounds", "b  Null model, final round")
 
 
 def _scoring(trace: Trace) -> dict[str, np.ndarray]:
@@ -62,7 +54,7 @@ def out_of_fold_forecast(features: np.ndarray, targets: np.ndarray) -> np.ndarra
     return forecast
 
 
-def _forecast_rescoring(private: Outcome) -> np.ndarray:
+def _forecast_rescoring(private: ArmResults) -> np.ndarray:
     """[seed, provider, benchmark]"""
     features = np.concatenate([private["opening_capability"], private["mean_portfolio"]], axis=-1)
     final = private["final_capability"]
@@ -70,48 +62,77 @@ def _forecast_rescoring(private: Outcome) -> np.ndarray:
     return np.stack(forecasts, axis=1) @ private["weight_shift"].swapaxes(-1, -2)
 
 
-def _wanted(setup: Setup) -> Wanted:
-    return [(Cell(rung), (_scoring, capabilities)) for rung in ("public_only", "private_only")]
+def _agreement(predicted: np.ndarray, observed: np.ndarray) -> str:
+    if np.isnan(predicted).all():
+        return "too few seeds"
+    line = fit(predicted, observed)
+    return f"r = {number(line.r, 3)}, RMSE = {number(line.rmse)}"
 
 
-def _analyse(results: Results) -> Mechanism:
-    public, private = results["public_only"], results["private_only"]
-    final_shift = private["final_provider_gap"] - public["final_provider_gap"]
-    benchmarks = scored_benchmarks(public, final_shift)
+def _predictions(privacy: Contrast, benchmarks: dict[str, int]) -> Parts:
+    by_seed = {
+        "structural": (privacy.treated["mean_rescoring"], privacy["mean_provider_gap"]),
+        "null": (_forecast_rescoring(privacy.treated), privacy["final_provider_gap"]),
+    }
+    models = {  # predicted and observed, each [provider, benchmark]
+        name: [known_mean(each, axis=0)[:, list(benchmarks.values())] for each in pair]
+        for name, pair in by_seed.items()
+    }
+    structural, null = (_agreement(*pair) for pair in models.values())
+    yield Finding(f"Structural prediction of Δg: {structural}. Null model: {null}.")
+    figure, panels = new_figure(1, 2, height=3.5)
+    points = []
+    for axes, title, (model, (predicted, observed)) in zip(panels, _TITLES, models.items(), strict=True):
+        axes.axline((0, 0), slope=1, color=MUTED, linewidth=0.6, linestyle="--")
+        for p, provider in enumerate(privacy.control.config.providers):
+            x, y, name = predicted[p], observed[p], provider.name
+            points += [[model, name, *point] for point in zip(benchmarks, x, y, strict=True)]
+            if np.isfinite(y).any():
+                axes.plot(x, y, "o", color=provider_colour(p), markerfacecolor="none", label=name)
+        axes.text(0.04, 0.93, _agreement(predicted, observed), transform=axes.transAxes)
+        axes.set(title=title, xlabel="Predicted Δg: c · (holdout − public)", ylabel="Observed Δg")
+    caption = (
+        "Observed against predicted Δg, a point for each provider and benchmark; the RMSE is from the "
+        "diagonal. (a) c is the capability under private_only in the rounds with a score. (b) c is "
+        f"forecast from opening capability and mean portfolio alone (ridge with penalty {RIDGE_PENALTY:g}, "
+        f"{FOLDS} folds by seed). Opening capability is much the same on every seed, so this forecast is "
+        "close to the provider's mean on other seeds."
+    )
+    yield Plot(caption, figure, "structural_prediction")
+    yield Sheet("structural_prediction", ["Model", "Provider", "Benchmark", "Predicted", "Observed"], points)
 
-    def prediction(predicted: np.ndarray, observed: np.ndarray) -> Prediction:
-        return Prediction(
-            *(known_mean(each, axis=0)[:, list(benchmarks.values())] for each in (predicted, observed))
-        )
 
+def _parts(results: Results) -> Parts:
+    private, public = results["private_only"], results["public_only"]
+    privacy = Contrast(private, public)
+    benchmarks = scored_benchmarks(public, privacy["final_provider_gap"])
     skills, public_skills = (known_mean(each["final_capability"], axis=1) for each in (private, public))
-    observed = known_mean(final_shift, axis=1)
     terms = {  # each [seed, benchmark]
-        "Δg": observed,
+        "Δg": known_mean(privacy["final_provider_gap"], axis=1),
         "S": np.einsum("sd,sbd->sb", skills, private["weight_shift"]),
         "K": np.einsum("sd,sbd->sb", skills - public_skills, public["public_weights"]),
-        "Δ matched": private["matched"] - public["matched"],
+        "Δ matched": privacy["matched"],
     }
-    kept = [benchmarks[name] for name in headline(benchmarks)]
+    kept = list(headline(benchmarks).values())
     scoring, behaviour = (
-        np.nansum(np.abs(np.where(np.isnan(observed), np.nan, term)[:, kept]), axis=1)
+        np.nansum(np.abs(np.where(np.isnan(terms["Δg"]), np.nan, term)[:, kept]), axis=1)
         for term in (terms["S"], terms["K"] - terms["Δ matched"])
     )
-    with np.errstate(invalid="ignore"):
-        share = scoring / (scoring + behaviour)
-    return Mechanism(
-        providers=[provider.name for provider in public.scenario.config.providers],
-        benchmarks=list(benchmarks),
-        structural=prediction(
-            private["mean_rescoring"], private["mean_provider_gap"] - public["mean_provider_gap"]
-        ),
-        null=prediction(_forecast_rescoring(private), final_shift),
-        rescoring={
-            term: {name: estimate(values[:, b]) for name, b in benchmarks.items()}
-            for term, values in terms.items()
-        },
-        scoring_share=estimate(share),
+    share = estimate(ratio(scoring, scoring + behaviour))
+    yield Finding(f"Rescoring's share of the movement on the headline benchmarks is {number(share, 3)}.")
+    yield (
+        "A holdout can move a gap by weighing the same skills anew, or by changing what is built. "
+        f"{NONE_PUBLISHED}"
     )
+    yield from _predictions(privacy, benchmarks)
+    caption = (
+        "Rescoring in the final round. S = C_private · (holdout − public) and K = (C_private − C_public) · "
+        "public, where C is mean capability. Rescoring's share is Σ|S| / (Σ|S| + Σ|K − Δ matched|), by seed."
+    )
+    columns = {term: by_name(benchmarks, values) for term, values in terms.items()}
+    yield Sheet.columns("rescoring", "Benchmark", columns, caption)
 
 
-STUDY = Study("The structural prediction of Δg, its null model, and the rescoring table.", _wanted, _analyse)
+STUDY = Study(
+    "Why privacy moves the gap", _parts, keep(["public_only", "private_only"], _scoring, capabilities)
+)

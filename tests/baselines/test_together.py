@@ -9,8 +9,6 @@ from baselines.plans.stances import Stances, exaggeration
 from baselines.plans.together import opening_stances, search_together
 from evaleco_env import ConfigError, make_config, rollout
 from evaleco_env.games.common.terms import DIMENSIONS, SAFETY
-from evaleco_env.studies.adapting import Search
-from evaleco_env.studies.cells import Cell, Setup
 
 
 def searched(levers, budget, **options):
@@ -123,18 +121,3 @@ def test_stances_refuse_another_role_or_roster():
         rollout(policies={"funder": stances}, rounds=2)
     with pytest.raises(ConfigError, match="for 5 providers, and this world has 6"):
         rollout(policies={"provider": Stances({"portfolio": np.zeros((1, 5, 3))})}, rounds=2)
-
-
-def test_a_provider_that_the_user_seats_keeps_its_policy():
-    setup = Setup(1, {"rounds": 3}, {"provider_2": "heuristic"}, search_budget=8)
-    players = Search(("declaration",))(setup, setup.scenario(Cell("verification_off")))
-    heuristic, mixed = (
-        rollout("verification_off", [0], each, rounds=2, record=["declared_safety"]).declared_safety[0, 1]
-        for each in ({}, players)
-    )
-    assert list(np.flatnonzero(heuristic == mixed)) == [2]
-
-
-def test_values_are_averaged_within_the_search_that_played_their_seed():
-    values = np.array([1, 10, 3, np.nan, 5])
-    assert_allclose(Search(("focus",), repeats=2).by_search(values, Setup(5)), [3, 10])

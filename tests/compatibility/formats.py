@@ -29,7 +29,7 @@ FORMATS = {
     "rubric": ["llm_policies.judge.rubric:RUBRIC_VERSION"],
     "judge_study": ["llm_policies.judge.study:FORMAT_VERSION", "llm_policies.services.record:RECORD_VERSION"],
     "grade": ["evaleco_env.evaluation.grading.report:FORMAT_VERSION"],
-    "reproduction": ["evaleco_env.studies.figures.folder:FORMAT_VERSION"],
+    "reproduction": ["evaleco_env.studies.report.folder:FORMAT_VERSION"],
     "validation": ["evaleco_env.figures.report:REPORT_VERSION"],
     "registry": ["evaleco_env.runs.registry:REGISTRY_VERSION"],
     "site": [

@@ -10,7 +10,7 @@ import pytest
 
 from evaleco_env import ConfigError, read_run, sweep
 from evaleco_env.runs.llm.seating import player
-from evaleco_env.studies.published import RUNGS
+from evaleco_env.studies.common.published import RUNGS
 from llm_policies.services import Calls
 from tests.llm.commands import (
     BAD_MODEL,
@@ -216,7 +216,7 @@ def test_an_invalid_episode_gets_no_grade(job):
 @pytest.mark.slow
 def test_the_ladder_is_played_by_several_models_on_the_heuristics_seeds(job, scripted, monkeypatch):
     for plot in ("privacy_gap", "every_benchmark", "public_against_private"):  # the heuristic chapter's
-        monkeypatch.setattr(f"evaleco_env.studies.figures.ladder_plots.{plot}", lambda ladder: "")
+        monkeypatch.setattr(f"evaleco_env.studies.ladder.figures.{plot}", lambda ladder: "")
     seats = ("--seat=funder=heuristic", "--seat=regulator=heuristic")
     seats += tuple(f"--seat=provider_{p}=heuristic" for p in range(1, 6))
     models = ("--model", "openai/good", "--model", "openai/bad", "--model-seeds", 2)

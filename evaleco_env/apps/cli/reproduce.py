@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from evaleco_env import plugins
 from evaleco_env.apps.cli import llm_options, options, terminal
 from evaleco_env.engine.config.files import users_path
 from evaleco_env.errors import ConfigError
@@ -14,18 +15,11 @@ from evaleco_env.runs.llm.calling import RECORD, Calling
 from evaleco_env.storage.folders import Output
 from evaleco_env.storage.identity import STATE, digests_of
 from evaleco_env.studies import STUDIES, chosen_studies
-from evaleco_env.studies.cells import (
-    DEFAULT_SEARCH_BUDGET,
-    DEFAULT_SEEDS,
-    MAX_SEEDS,
-    Results,
-    Setup,
-)
-from evaleco_env.studies.models import NAME, ModelLadder, Models
+from evaleco_env.studies.common.arms import DEFAULT_SEARCH_BUDGET, DEFAULT_SEEDS, MAX_SEEDS, Results, Setup
 
 _STUDY_HELP = (
     "Studies, or a group: paper (those that it ran; the default), cases (the seven case studies) or all. "
-    + " ".join(f"{name}: {study.description}" for name, study in STUDIES.items())
+    + " ".join(f"{name}: {description}" for name, description in STUDIES.items())
 )
 _THE_REST = (
     "`evaleco reproduce cases --out runs/cases` runs all seven case studies, "
@@ -74,8 +68,9 @@ def reproduce(
     """Repeat the paper's studies or run its case studies, and write a report."""
     # Imported here, so that `evaleco --help` does not load matplotlib.
     from evaleco_env.figures.style import styled
-    from evaleco_env.studies.figures import CHAPTERS, folder, page
-    from evaleco_env.studies.figures.models import chapter as models_chapter
+    from evaleco_env.studies.ladder import models_chapter
+    from evaleco_env.studies.ladder.models import Models
+    from evaleco_env.studies.report import folder, page
 
     chosen, out = chosen_studies(studies or ()), users_path(out)
     setup = Setup(
@@ -85,6 +80,7 @@ def reproduce(
         config,
         DEFAULT_SEARCH_BUDGET if search_budget is None else search_budget,
         sensitivity,
+        plugins.load("baselines.plans.together:evolve"),
     )
     if seating.makes_calls(setup.policies.values()):
         raise ConfigError("Language models play the ladder through --model; --seat takes seats from them.")
@@ -113,14 +109,18 @@ def reproduce(
             calling.require_ready(*next(models.rungs(name))[1:])
         results.digests |= digests_of(models.names)
     with output.draft() as draft:
-        ladder = None if models is None else _play_models(models, calling, out)
+        players = []
+        if models is not None:
+            playing = terminal.progress("Language models' episodes", models.episode_count)
+            with calling.recorded_in(out / RECORD), playing as report:
+                players = models.play(report)
         if results.episode_count:
             with terminal.progress("Playing episodes", results.episode_count) as report:
                 results.play(report)
-        with terminal.progress("Drawing studies", len(chosen) + (ladder is not None)) as report, styled():
-            chapters = {name: CHAPTERS[name](study.analyse(results)) for name, study in chosen.items()}
-            if ladder is not None:
-                chapters[NAME] = models_chapter(ladder)
+        with terminal.progress("Drawing studies", len(chosen) + bool(models)) as report, styled():
+            chapters = {name: study.chapter(results) for name, study in chosen.items()}
+            if models is not None:
+                chapters["models"] = models_chapter.chapter(players, models.seeds)
             folder.write_folder(draft, results, chapters, report, models)
     for chapter in chapters.values():
         terminal.say(f"\n{chapter.title}\n  {chapter.finding}")
@@ -129,13 +129,5 @@ def reproduce(
     if not studies:
         terminal.say(f"\n{_THE_REST}")
     terminal.say(f"\nOpen {out / folder.REPORT}. Its figures (PDF, SVG) and tables (CSV) are beside it.")
-    if ladder is not None and any(each.invalid_runs for each in ladder.models):
+    if any(each.invalid_runs for each in players):
         raise typer.Exit(llm_options.INVALID)
-
-
-def _play_models(models: Models, calling: Calling, out: Path) -> ModelLadder:
-    with (
-        calling.recorded_in(out / RECORD),
-        terminal.progress("Language models' episodes", models.episode_count) as report,
-    ):
-        return models.play(report)

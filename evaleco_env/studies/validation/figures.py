@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from evaleco_env.figures.report import REPORT_VERSION, Block, Picture, Report, Section, Table
-from evaleco_env.figures.style import MUTED, NEGATIVE, POSITIVE, new_figure, styled
+from evaleco_env.figures.style import MUTED, NEGATIVE, POSITIVE, new_panels, styled
 from evaleco_env.storage.folders import FileKind
 from evaleco_env.studies.validation import findings
 from evaleco_env.studies.validation.measures import Splits
@@ -125,12 +125,7 @@ def splits_figure(real: Real, simulated: Simulated) -> Figure:
 
 
 def _panels(count: int, height: float = PANEL_HEIGHT, sharey: bool = False) -> tuple[Figure, list]:
-    columns = min(count, COLUMNS)
-    rows = -(-count // columns)
-    figure, grid = new_figure(rows, columns, height=rows * height + 0.2, squeeze=False, sharey=sharey)
-    for spare in grid.flat[count:]:
-        spare.remove()
-    return figure, list(grid.flat[:count])
+    return new_panels(count, min(count, COLUMNS), height, 0.2, sharey=sharey)
 
 
 def _title(name: str) -> str:

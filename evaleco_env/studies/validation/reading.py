@@ -198,8 +198,10 @@ def _scales(
 def _releases(
     sheet: Sheet, models: list[str], listed: Mapping[str, epoch.Release], order: DateOrder | None
 ) -> list[epoch.Release]:
-    """A plain table dates its own rows. In Epoch AI's, a mere date is when the result was submitted."""
-    column = sheet.find(["release date"]) if _is_epochs(sheet) else sheet.require(*columns.DATE)
+    """A release date comes before a mere date, which in Epoch AI's tables is only that of submission."""
+    column = sheet.find(["release date"])
+    if column is None and not _is_epochs(sheet):
+        column = sheet.require("date")
     if column is not None:
         return list(map(epoch.Release, epoch.days_of(sheet, column, order)))
     if not listed:
