@@ -8,7 +8,6 @@ of single-threaded processes, which gets more out of each core.
 
 import multiprocessing
 import os
-import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -17,14 +16,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from baselines import search
-from evaleco_env import TASKS
+from evaleco_env import TASKS, Task, compare
 from evaleco_env.engine.config.files import read_settings_file
 from evaleco_env.statistics import estimate
 from training.folder import train_into
-from training.job import SELF_PLAY, Training
+from training.job import Training
 
 TRAINING_SEEDS = (0, 1, 2)
 HELD_OUT_SEEDS, HEADLINE_SEEDS = 500, 2000
@@ -53,45 +51,29 @@ def train(folder: Path, seed: int, **training: Any) -> None:
 
 
 def train_for_task(root: Path, name: str, seed: int) -> None:
-    task = TASKS[name]
-    train(
-        root / "ppo" / name,
-        seed,
-        seat=task.seat,
-        conditions=[task.condition],
-        reward=task.reward,
-        opponents=dict(task.others),
-        settings=dict(task.settings),
-        hyperparameters=HYPERPARAMETERS.get(name, LEADER | SHORT),
-    )
+    train(root / "ppo" / name, seed, task=name, hyperparameters=HYPERPARAMETERS.get(name, LEADER | SHORT))
 
 
 def train_for_reward(root: Path, reward: str, rung: str, seed: int) -> None:
     folder = root / "self_play" / reward / rung
-    train(folder, seed, seat=SELF_PLAY, conditions=[rung], reward=reward, hyperparameters=IN_SELF_PLAY)
+    train(folder, seed, seat="provider", conditions=[rung], reward=reward, hyperparameters=IN_SELF_PLAY)
 
 
 def search_for_task(root: Path, name: str, kind: str) -> None:
-    task, path = TASKS[name], root / kind / f"{name}.json"
-    if not path.exists():
-        arguments = {"reward": task.reward, "policies": dict(task.others), **task.settings}
-        budget = SEARCH_EPISODES.get(name, SHORT_SEARCH)
-        search(task.seat, task.condition, phases=PHASES[kind], budget=budget, **arguments).save(path)
+    if not (path := root / kind / f"{name}.json").exists():
+        search(task=name, phases=PHASES[kind], budget=SEARCH_EPISODES.get(name, SHORT_SEARCH)).save(path)
 
 
-def compare(out: Path, policies: list[str], *arguments: str) -> None:
-    flags = [flag for policy in policies for flag in ("--policy", policy)]
-    command = [sys.executable, "-m", "evaleco_env", "compare", *flags, *arguments, "--out", str(out)]
-    subprocess.run([*command, "--overwrite"], check=True)
+def compared(out: Path, tasks: Any, policies: list[str], seeds: int = HELD_OUT_SEEDS, **options: Any) -> Any:
+    print(results := compare(tasks, policies, seeds=seeds, out=out, overwrite=True, **options))
+    return results
 
 
-def print_reward_contrasts(episodes: Path) -> None:
+def print_reward_contrasts(results: Any) -> None:
     """Differences between rungs and between rewards, over training seeds and paired episodes."""
-    table = pd.read_csv(episodes)
 
     def runs(measure: str, reward: str, rung: str) -> np.ndarray:
-        rows = table[(table.contender == reward) & (table.task == rung)]
-        return rows.pivot(index="policy", columns="seed", values=measure).to_numpy()
+        return results[rung, reward].values(measure)
 
     public, private = RUNGS
     for measure in ("gap", "benchmark_gap", "market_satisfaction"):
@@ -115,21 +97,19 @@ def main(root: Path) -> None:
             print(f"{done} of {len(jobs)} done", flush=True)
 
     plans = [f"{kind}=schedule:{root}/{kind}/{{task}}.json" for kind in PHASES]
-    seeds = f"--seeds={HELD_OUT_SEEDS}"
     held_out = [name for name in TASKS if name not in trained]
     # On a held-out task PPO is the network that was trained for the incumbent's.
     for out, names, source in (("tasks", trained, "{task}"), ("held_out", held_out, "incumbent")):
         contenders = [f"PPO=rl:{root}/ppo/{source}", *plans, "heuristic", "random", *STRATEGIES]
-        compare(root / out, contenders, *(f"--task={name}" for name in names), seeds)
+        compared(root / out, names, contenders)
     each_seed = [f"PPO seed {seed}=rl:{root}/ppo/incumbent/seed_{seed}" for seed in TRAINING_SEEDS]
     contenders = [*reversed(plans), *each_seed, "rl:pretrained"]
-    compare(root / "headline", contenders, "--task=incumbent", f"--seeds={HEADLINE_SEEDS}")
+    compared(root / "headline", "incumbent", contenders, HEADLINE_SEEDS)
     regulators = ["nothing=constant", "heuristic", f"PPO=rl:{root}/ppo/regulator_repaired"]
-    compare(root / "regulator", regulators, "--task=regulator_repaired", f"--seeds={HEADLINE_SEEDS}")
+    compared(root / "regulator", "regulator_repaired", regulators, HEADLINE_SEEDS)
     by_reward = [f"{reward}=rl:{root}/self_play/{reward}/{{task}}" for reward in REWARDS]
-    rungs = (f"--condition={rung}" for rung in RUNGS)
-    compare(root / "rewards", ["heuristic", *by_reward], *rungs, "--population", seeds)
-    print_reward_contrasts(root / "rewards/episodes.csv")
+    rungs = [Task(rung, condition=rung) for rung in RUNGS]
+    print_reward_contrasts(compared(root / "rewards", rungs, ["heuristic", *by_reward], population=True))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """A measure: a number for each episode of a trace."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -27,7 +27,7 @@ class Measure:
     _: KW_ONLY
     reads: tuple[str, ...] | None = None  # quantities; None stands for those that `rollout` records unasked
     better: Direction | None = None
-    title: str = ""  # in a table's heading; by default its name
+    title: str = field(default="", compare=False)  # in a table's heading; by default its name
     description: str = ""
     per_provider: bool = False  # tools find this out for themselves
 
@@ -81,7 +81,7 @@ def get_measure(given: MeasureLike, *, allow_import: bool = False) -> Measure:
     if isinstance(given, str) and is_import_path(given):
         found = get_measure(import_named(given, "measure", allow_import, Callable))
         name = given.partition(":")[2]  # a lambda has none of its own
-        return found if found.name.isidentifier() else replace(found, name=name, title=name)
+        return found if found.name.isidentifier() else replace(found, name=name, title="")
     if isinstance(given, str):
         require_name("measure", given, NAMED)
         return NAMED[given]
@@ -94,13 +94,13 @@ def load_measures(given: MeasuresLike, *, allow_import: bool) -> dict[str, Measu
     loaded: dict[str, Measure] = {}
     for name, each in given.items() if isinstance(given, Mapping) else ((None, each) for each in listed):
         measure = get_measure(each, allow_import=allow_import)
-        measure = measure if name is None else replace(measure, name=str(name), title=str(name))
+        measure = measure if name is None else replace(measure, name=str(name), title="")
         if not measure.name.isidentifier() or (NAMED | loaded).get(measure.name, measure) != measure:
             raise ConfigError(
                 f"The measure {measure.name!r} needs a name of its own, made of letters, digits and _. "
                 "Give it one, as in evaleco_env.Measure(function, 'my_name')."
             )
-        loaded[measure.name] = measure
+        loaded[measure.name] = replace(measure, title="") if measure.name in NAMED else measure  # as typed
     return loaded
 
 

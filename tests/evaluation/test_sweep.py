@@ -224,3 +224,22 @@ def test_run_folders_hold_the_runs_of_the_table(evaleco, tmp_path):
         shares = json.loads(rounds[-1])["consumer_data"]["market_shares"].values()
         assert len(rounds) == 5
         assert sum(share**2 for share in shares) == pytest.approx(row.hhi_final, abs=1e-4)
+
+
+def test_rows_tell_of_a_file_that_no_digest_finds(evaleco, tmp_path):
+    (tmp_path / "hidden_weights.py").write_text(
+        "import random\n"
+        "def reads(observation):\n"
+        "    return {'portfolio': {'rd': float(open('w' + 'eight').read())}}\n"
+        "def draws(observation):\n"
+        "    return {'portfolio': {'rd': random.uniform(0.2, 0.7)}}\n"
+    )
+
+    def swept(name, weight):
+        (tmp_path / "weight").write_text(str(weight))
+        flags = f"--out {name} --seeds 2 --set rounds=4 --workers 1 --seat provider_0=hidden_weights:{name}"
+        return evaleco("sweep", *flags.split())
+
+    for name in ("reads", "draws"):
+        assert swept(name, 0.2).code == 0 and "already finished" in swept(name, 0.2).err
+    assert "different sweep" in swept("reads", 0.7).err

@@ -5,8 +5,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from evaleco_env.evaluation.comparison import tables
-from evaleco_env.evaluation.comparison.arenas import Arena
+from evaleco_env.evaluation.comparison.arenas import MARKET, Arena
 from evaleco_env.evaluation.comparison.results import PLAYED, Comparison, ContenderResult
+from evaleco_env.evaluation.measuring import OF_THE_SEAT
 from evaleco_env.figures.report import Block, Picture, Report, Section, Table, write_report
 from evaleco_env.figures.style import MUTED, NEGATIVE, new_figure, short, styled
 from evaleco_env.runs.llm import accounts
@@ -62,7 +63,8 @@ def _task_section(comparison: Comparison, arena: Arena) -> Section:
 
 @styled()
 def _intervals(arena: Arena, results: list[ContenderResult]) -> Figure:
-    wanted = ("judged", *tables.further_measures(arena)[:1], "market_satisfaction", "gap", "hhi")
+    further = [name for name in arena.measures if name not in (*OF_THE_SEAT, *MARKET)]  # a game's or a user's
+    wanted = ("judged", *further[:1], *MARKET)
     drawn = [name for name in wanted if any((name, "mean") in result.estimates for result in results)][
         :_MOST_DRAWN
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from evaleco_env.engine.usage import total
-from evaleco_env.evaluation.comparison.arenas import MARKET, Arena
+from evaleco_env.evaluation.comparison.arenas import Arena
 from evaleco_env.evaluation.comparison.results import FAILED, INVALID, NOT_APPLICABLE, PLAYED, Comparison
 from evaleco_env.evaluation.comparison.results import ContenderResult as Result
 from evaleco_env.evaluation.measuring import OF_THE_SEAT
@@ -40,22 +40,14 @@ def overview(comparison: Comparison) -> TextTable:
     return TextTable("Results, with 95% intervals", ["Task", "Judged by", *comparison.labels], rows)
 
 
-def further_measures(arena: Arena) -> list[str]:
-    """A game's or a user's own."""
-    return [name for name in arena.measures if name not in (*OF_THE_SEAT, *MARKET)]
-
-
 def of_task(comparison: Comparison, arena: Arena, differences: bool = False) -> list[TextTable]:
     results, first, task = comparison.on(arena), comparison.labels[0], arena.task
     judged = task.judged + " (lower is better)" * (task.sign < 0)
     found = [_table(f"{task.seat}, judged by {judged}; reference {first}", results, _SEAT_COLUMNS)]
-    for what, names in (("further measures", further_measures(arena)), ("the market", MARKET)):
-        titles = {each.title: name for name, each in arena.measures.items() if name in names}
-        kinds = {"mean": what, **({"difference": f"{what}, less that with {first}"} if differences else {})}
-        for statistic, caption in kinds.items():
-            found.append(
-                _table(caption, results, {title: (name, statistic) for title, name in titles.items()})
-            )
+    names = {each.title: name for name, each in arena.measures.items() if name not in OF_THE_SEAT}
+    captions = {"mean": "measures", "difference": f"measures, less those with {first}"}
+    for statistic in list(captions)[: 1 + differences]:
+        found.append(_table(captions[statistic], results, {key: (names[key], statistic) for key in names}))
     crossed, labels = comparison.on(arena, cross_play=True), comparison.labels
     rows = [
         [label, *(_judged(each) for each in crossed if each.label == label)] for label in labels if crossed
@@ -126,13 +118,16 @@ def setting(comparison: Comparison) -> str:
 
 
 def _table(caption: str, results: list[Result], columns: dict[str, tuple[str, str]]) -> TextTable:
-    """Without the rows and columns that would be empty."""
+    """Without the rows and columns that would be empty, and turned the way in which it is narrower."""
     kept = {title: key for title, key in columns.items() if any(key in each.estimates for each in results)}
     rows = [
         [each.label, *(_entry(each, *key) for key in kept.values())]
         for each in results
         if any(key in each.estimates for key in kept.values())
     ]
+    if 0 < len(rows) < len(kept):
+        header, *rows = map(list, zip(["", *kept], *rows, strict=True))
+        return TextTable(caption, header, rows)
     return TextTable(caption, ["Contender", *kept], rows)
 
 

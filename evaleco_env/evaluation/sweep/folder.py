@@ -16,6 +16,7 @@ from evaleco_env.evaluation.sweep.grid import Grid
 from evaleco_env.evaluation.sweep.manifest import MANIFEST, TABLE, UNFINISHED, manifest_of, output_of
 from evaleco_env.runs.llm import accounts
 from evaleco_env.runs.llm.calling import RECORD
+from evaleco_env.storage.identity import STATE
 from evaleco_env.storage.tables import csv_text
 from evaleco_env.text_files import writing
 
@@ -32,20 +33,24 @@ class SweepFolder:
         self._output = output_of(path, grid, self._manifest)
         earlier = self._output.earlier
         self._is_version_1 = earlier is not None and "worlds" not in earlier.identity
-        if self._is_version_1:
+        if earlier and (self._is_version_1 or any(STATE in parts for parts in grid.taken.values())):
             self._require_same_rows()
 
     def _require_same_rows(self) -> None:
-        """Version 1 recorded neither every setting nor users' modules, so each cell's first rows tell."""
-        record = self.path / RECORD
+        """No digest covers a file that a user's code opens, and version 1 missed settings too. Rows tell."""
+        record, seen = self.path / RECORD, set()
         for batch, then in self._first_rows():
+            if (lineup := tuple(batch.cell.policies.values())) in seen and not self._is_version_1:
+                continue
+            seen.add(lineup)
             if batch.cell.call_scope is None:
-                now = _parsed(batch, rows_of(batch))
-            elif self.table.exists() and record.exists():
-                now = _parsed(batch, recorded_rows(batch, record))
+                now = rows_of(batch)
+            elif self._is_version_1 and self.table.exists() and record.exists():
+                now = recorded_rows(batch, record)
             else:
                 continue
-            if len(then) != len(now) or not all(map(_agree, then, now)):
+            # A policy that draws luck of its own never repeats itself, so its rows tell nothing.
+            if not _agree(then, _parsed(batch, now)) and (batch.cell.call_scope or now == rows_of(batch)):
                 raise ConfigError(
                     f"{self.path} holds a different sweep: its rows of {batch.cell} are not those that "
                     "these settings and policies give. Choose another folder, or repeat that job."
@@ -121,15 +126,16 @@ def _parsed(batch: Batch, rows: bytes) -> list[dict[str, str]]:
     return list(csv.DictReader(io.StringIO(rows.decode(), newline=""), batch.columns))
 
 
-def _agree(then: dict[str, str], now: dict[str, str]) -> bool:
+def _agree(stored: list[dict[str, str]], played: list[dict[str, str]]) -> bool:
     """In every figure that both have."""
-    for column in (then.keys() & now.keys()).difference(accounts.COLUMNS):
-        with suppress(ValueError):
-            if not isclose(
-                float(then[column] or "inf"), float(now[column] or "inf"), abs_tol=_OTHER_ARITHMETIC
-            ):
-                return False
-    return True
+    for then, now in zip(stored, played, strict=False):
+        for column in (then.keys() & now.keys()).difference(accounts.COLUMNS):
+            with suppress(ValueError):
+                if not isclose(
+                    *(float(row[column] or "inf") for row in (then, now)), abs_tol=_OTHER_ARITHMETIC
+                ):
+                    return False
+    return len(stored) == len(played)
 
 
 def _write(path: Path, chunks: Iterable[bytes]) -> None:
