@@ -4,9 +4,9 @@ INSTALLED := .venv/installed
 
 .PHONY: demo test quick lint engine browser docs benchmark install-check lowest-check
 
-demo: $(INSTALLED)  ## Play the baseline, train a provider with PPO, and compare it on held-out seeds
+demo: $(INSTALLED)  ## Play the paper's baseline, train a v1 provider with PPO, and compare it on held-out seeds
 	$(BIN)/evaleco run --condition baseline --seed 42 --out runs/demo --overwrite
-	$(BIN)/evaleco train --seat provider_0 --condition baseline
+	$(BIN)/evaleco train --game v1
 
 test: $(INSTALLED)  ## Every check that CI runs
 	$(MAKE) --no-print-directory -j3 lint engine browser
@@ -22,7 +22,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 
 engine: $(INSTALLED)  ## Compile once, and not in every test worker
-	$(BIN)/python -c 'import evaleco_env; evaleco_env.rollout(rounds=2)'
+	$(BIN)/python -c 'import evaleco_env; [evaleco_env.rollout(rounds=2, game=each) for each in ("v0", "v1")]'
 
 browser: $(INSTALLED)
 	.ci/install-chromium

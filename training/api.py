@@ -137,7 +137,7 @@ def make_vec_env(
 
 
 def _single_env(focus_by_skill: bool, arguments: Mapping[str, Any]) -> gymnasium.Env:
-    single = gymnasium.make("evaleco_env:EvalEco/Provider-v0", **{"game": None, **arguments})
+    single = gymnasium.make("evaleco_env:EvalEco/Provider-v1", **{"game": None, **arguments})  # any game's
     return FocusBySkill(single) if focus_by_skill else single
 
 

@@ -79,6 +79,7 @@ def train(
 
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(1)  # more gain little on such small networks, and crawl on a busy machine
+    torch.distributions.Distribution.set_default_validate_args(False)  # the game checks every action
     tuning, conditions = training.hyperparameters, "mix" if len(condition or ()) > 1 else training.condition
     folder = out or unused(TRAINING_RUNS / f"{training.name}_{conditions}_seed_{seed}")
     terminal.warn(f"Writing to {folder}. If it stops, repeat the command with --out {folder} to resume.")

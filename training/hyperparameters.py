@@ -11,9 +11,12 @@ ONLY_FOR = {
     "ppo": ("rollout_steps", "epochs", "gae_lambda", "clip_range", "entropy", "log_std"),
     "sac": ("buffer_size", "updates_per_step", "return_steps", "first_entropy"),
 }
+_V1 = {"steps": 1_000_000, "learning_rate": 3e-3, "gamma": 0.8}
 PPO_DEFAULTS: Mapping[tuple[str, str], Mapping[str, Any]] = {
-    ("ecosystem_v1", role): {"steps": 2_000_000, "gamma": 0.9, "gae_lambda": 0.8, "log_std": -0.5}
-    for role in ("provider", "regulator", "funder", "evaluator")
+    ("ecosystem_v1", "provider"): _V1 | {"log_std": -0.5},
+    ("ecosystem_v1", "regulator"): _V1 | {"gamma": 0.9, "gae_lambda": 0.8},
+    ("ecosystem_v1", "funder"): _V1 | {"gae_lambda": 0.8, "log_std": -0.5},
+    ("ecosystem_v1", "evaluator"): _V1 | {"gamma": 0.9, "gae_lambda": 0.9},
 }
 """By game and role, where they differ from those below."""
 

@@ -56,6 +56,7 @@ def make_model(training: Training, seed: int) -> BaseAlgorithm:
             ent_coef=f"auto_{tuning.first_entropy}",
             **shared,
         )
+    network["optimizer_kwargs"] = {"eps": 1e-5, "fused": True}  # SB3's eps, which it would drop
     if training.role not in DISCRETE_ROLES:
         network["log_std_init"] = tuning.log_std
     return (MaskablePPO if training.role in DISCRETE_ROLES else PPO)(

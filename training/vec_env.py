@@ -5,6 +5,7 @@ import traceback
 import warnings
 from collections.abc import Sequence
 from functools import partial
+from itertools import islice
 from typing import Any, Self
 
 import numpy as np
@@ -234,7 +235,9 @@ def record_interface(model: Any) -> None:
 
 
 def fingerprint(model: Any) -> list[float]:
-    return [each.detach().flatten()[-1].item() for each in getattr(model, "actor", model.policy).parameters()]
+    """One number from each of the first tensors of its actor."""
+    tensors = islice(getattr(model, "actor", model.policy).parameters(), 3)
+    return [each.detach().flatten()[-1].item() for each in tensors]
 
 
 def interface_of(env: Any) -> dict[str, Any]:
