@@ -55,7 +55,8 @@ class Decider:
                     write(view, world, params, seat)
                     decide(view, memories[row], known[known_of[row]], action)
                 else:
-                    action[0] = 0
+                    for entry in range(len(action)):
+                        action[entry] = 0
 
         self.from_views = Kernel(from_views, _ROWS_PER_THREAD)
         self.from_worlds = Kernel(from_worlds, _ROWS_PER_THREAD)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from evaleco_env.engine import validation
+from evaleco_env.engine.compiled_policy import CompiledPolicy
 from evaleco_env.engine.config.base import GameConfig
 from evaleco_env.engine.engine import Engine, as_columns
 from evaleco_env.engine.policy import Decisions, Observations, Policy, PolicyLike, RowError, Seats
@@ -119,6 +120,7 @@ class SeatedPolicy:
         indices = [engine.seats[agent].index for agent in agents]
         is_everywhere = len(which) == len(engine.worlds) * len(agents)
         self._seat_columns = as_columns(indices) if is_everywhere else None
+        self.is_fused = type(policy).act is CompiledPolicy.act
 
     def prepare_reset(self, worlds: np.ndarray, seeds: np.ndarray) -> Callable[[], None]:
         """Ask the policy for the memories of new episodes. The call returned puts them in place."""
@@ -190,6 +192,23 @@ class SeatedPolicy:
             [self._note(int(row), text) for row, text in answer.notes.items()],
             [(int(self.world_of[row]), self.seats[row].agent, used) for row, used in answer.usage.items()],
         )
+
+    def play_fused(self) -> None:
+        """Observe, decide and hand in with one kernel. It cannot fail, so its answer needs no check."""
+        engine, policy = self._engine, cast(CompiledPolicy, self.policy)
+        policy.deciders[self.role].from_worlds(
+            self.memory, engine.worlds, engine.params, *self._fused_arguments
+        )
+
+    @cached_property
+    def _fused_arguments(self) -> tuple[np.ndarray, ...]:
+        views, everyones = self._engine.layout.views[self.role], self._engine.actions[self.role]
+        known = cast(CompiledPolicy, self.policy).known(self.seats)
+        actions = everyones.reshape(*everyones.shape[:2], -1)
+        return self.world_of, self.seat_of, np.empty(0, views.dtype), known, self.seats.seat_of, actions
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_fused_arguments"}
 
     def hand_in(self, actions: np.ndarray) -> None:
         """Put its checked actions among the engine's."""

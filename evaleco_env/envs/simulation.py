@@ -92,6 +92,8 @@ class Simulation:
             ):
                 raise ConfigError(f"{key!r} is played by the caller, so it cannot also be given a policy.")
         self.seated = seat_policies(engine, self.policies, reports_usage=not self.agents)
+        self._fused = [each for each in self.seated if each.is_fused]
+        self._asked = [each for each in self.seated if not each.is_fused]
         self._reward_role = next(iter(self.callers)) if len(self.callers) == 1 else spec.reward_role
         # A user's function may fail, so it is called within the step, which can then be undone.
         self._paid_in_step = {
@@ -241,9 +243,11 @@ class Simulation:
         memories = [seated_policy.saved_memory() for seated_policy in self.seated] if self.can_undo else []
         restore_worlds = self.engine.checkpoint() if runs_users_code and self.can_undo else None
         try:
-            answers = decide_together(self.seated)
-            for seated_policy, answer in zip(self.seated, answers, strict=True):
+            answers = decide_together(self._asked)
+            for seated_policy, answer in zip(self._asked, answers, strict=True):
                 seated_policy.hand_in(answer.actions)
+            for seated_policy in self._fused:
+                seated_policy.play_fused()
             self.engine.step()
             for role in self._paid_in_step:
                 self._paid_in_step[role] = self.reward_functions[role](self.engine.batch)

@@ -87,7 +87,11 @@ def heuristic_game(condition):
 
 GAMES = {
     PETTINGZOO_ID: pettingzoo_game,
-    **{name: partial(gymnasium_game, name) for name in gymnasium.registry if name.startswith("EvalEco/")},
+    **{
+        name: partial(gymnasium_game, name)
+        for name in gymnasium.registry
+        if name.startswith("EvalEco/") and name.endswith("-v0")
+    },
     **{f"condition {name}": partial(heuristic_game, name) for name in CONDITIONS},
 }
 

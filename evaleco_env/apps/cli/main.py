@@ -28,6 +28,7 @@ COMMANDS = {
     "reproduce": "evaleco_env.apps.cli.reproduce:reproduce",
     "index": "evaleco_env.apps.cli.index:index",
     "validate": "evaleco_env.apps.cli.validate:validate",
+    "properties": "evaleco_env.apps.cli.properties:properties",
     "train": "training.cli:train",
     "compare": "evaleco_env.apps.cli.compare:compare",
     "grade": "evaleco_env.apps.cli.grade:grade",

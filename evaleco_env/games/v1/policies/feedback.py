@@ -16,7 +16,7 @@ from evaleco_env.engine.records import Record, Singles, dtype_of
 from evaleco_env.errors import ConfigError
 from evaleco_env.games.common import actions
 from evaleco_env.games.common.sizes import SKILLS, Sizes
-from evaleco_env.games.common.terms import ADVISORY, SANCTION
+from evaleco_env.games.common.terms import ADVISORY, FUNDER_TYPES, SANCTION
 from evaleco_env.games.common.vectors import clip
 from evaleco_env.games.v1 import observe
 from evaleco_env.games.v1.fields import EvaluatorView, FunderView, ProviderView, RegulatorView
@@ -175,8 +175,8 @@ def review(view: EvaluatorView, own: Curator, pool: Pool, move: np.ndarray) -> N
 MEMORIES: Mapping[str, type[Record]] = {
     "provider": Planner,
     "regulator": Watchdog,
-    "funder": Investor,
     "evaluator": Curator,
+    **dict.fromkeys(FUNDER_TYPES, Investor),
 }
 
 
@@ -197,14 +197,20 @@ class Feedback(CompiledPolicy):
     def __repr__(self) -> str:
         return self.name
 
+    def blank(self, kind: str, sizes: Sizes) -> np.ndarray:
+        """The record with which a seat of this kind starts."""
+        own = np.zeros((), dtype_of(MEMORIES[kind], sizes))
+        for name, value in self.coefficients[kind].items():
+            own[name] = value
+        return own
+
     def reset(self, seats: Seats) -> np.ndarray:
-        memory = np.zeros(len(seats.distinct), dtype_of(MEMORIES[seats.role], seats.layout.sizes))
-        for own, seat in zip(memory, seats.distinct, strict=True):
-            if (kind := seat.funder_type or seat.role) not in self.coefficients:
-                raise ConfigError(f"{self.name} is a strategy for providers, so it cannot play {seat.agent}.")
-            for name, value in self.coefficients[kind].items():
-                own[name] = value
-        return memory[seats.seat_of]
+        kinds = [seat.funder_type or seat.role for seat in seats.distinct]
+        if not set(kinds) <= set(self.coefficients):
+            raise ConfigError(f"{self.name} is a strategy for providers, so it cannot play a {seats.role}.")
+        records = [self.blank(kind, seats.layout.sizes) for kind in kinds]
+        as_bytes = np.array([each.reshape(1).view(np.uint8) for each in records])  # far quicker to copy
+        return as_bytes[seats.seat_of].view(records[0].dtype)[:, 0]
 
     def known(self, seats: Seats) -> np.ndarray:
         return _pools(tuple(seat.briefing for seat in seats.distinct), seats.layout.sizes)

@@ -43,12 +43,19 @@ def found() -> dict[str, Any]:
     return json.loads(files(__package__).joinpath("found.json").read_text(encoding="utf-8"))
 
 
+def searched(name: str, results: Mapping[str, Any]) -> Policy:
+    """One of the policies in the results of a search."""
+    if name == "blind":
+        return Blind(results[name])
+    return Feedback(name, {**HEURISTIC, **results[name]} if name == "feedback" else results[name])
+
+
 POLICIES: Mapping[str, Callable[..., Policy]] = {
     "heuristic": lambda: Feedback("heuristic", HEURISTIC),
     "benchmark_chaser": lambda: Feedback("benchmark_chaser", CHASER),
     "user_follower": lambda: Feedback("user_follower", FOLLOWER),
-    "feedback": lambda: Feedback("feedback", {**HEURISTIC, **found()["feedback"]}),
-    "selfish": lambda: Feedback("selfish", found()["selfish"]),
-    "careful": lambda: Feedback("careful", found()["careful"]),
-    "blind": lambda: Blind(found()["blind"]),
+    "feedback": lambda: searched("feedback", found()),
+    "selfish": lambda: searched("selfish", found()),
+    "careful": lambda: searched("careful", found()),
+    "blind": lambda: searched("blind", found()),
 }

@@ -33,7 +33,7 @@ def shift_tastes(world: World, params: Params) -> None:
             mass += consumers.needs[d, s] * growth[d]
         scale = ONE / mass
         for d in range(SKILLS):
-            consumers.needs[d, s] *= growth[d] * scale
+            consumers.needs[d, s] = min(consumers.needs[d, s] * growth[d] * scale, ONE)
     for d in range(SKILLS):
         world.market.needs[d] = min(long_dot(consumers.needs[d], params.fraction), ONE)
 

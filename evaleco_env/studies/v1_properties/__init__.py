@@ -1,0 +1,1 @@
+"""What ecosystem_v1 was designed to show, and the searches for the policies that show it."""

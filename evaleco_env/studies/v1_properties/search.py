@@ -1,0 +1,138 @@
+"""Finding the feedback policies and the blind plans, all by one evolution strategy on design seeds."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.policy import Policy, Seats
+from evaleco_env.envs.rollouts import play
+from evaleco_env.games.v1.policies.blind import Blind
+from evaleco_env.games.v1.policies.feedback import Feedback
+from evaleco_env.games.v1.policies.named import HEURISTIC
+
+DESIGN_SEEDS = (20_000, 100_000)  # from, and up to
+PAIRS = 128  # of opposite perturbations in a generation; each pair plays one seed
+LEARNING_RATE = 0.4  # in spreads
+MOMENTUM, SCALE_KEPT = 0.6, 0.9
+AVERAGED = 0.25  # the answer is the mean of this last part of the generations
+DECIMALS = 3
+
+Values = Mapping[str, Any]
+CHASERS = {"provider": "benchmark_chaser"}
+
+
+class Search(NamedTuple):
+    policy: str
+    kind: str  # a role, or a funder's type
+    agent: str  # whose reward it raises; a role stands for the mean of all its seats
+    generations: int
+    spreads: Values  # of the perturbations, by coefficient
+    others: Mapping[str, str] = {}
+    shape: tuple[int, int] = (0, 0)  # of a blind plan's table
+
+    @property
+    def episodes(self) -> int:
+        return 2 * PAIRS * self.generations
+
+
+_PLANNER = {
+    **dict.fromkeys(("opening", "closing", "leaning"), 0.25),
+    **dict.fromkeys(("when_large", "needs", "leaderboard", "habit"), 0.6),
+    **dict.fromkeys(("when_alarmed", "freshness", "lead", "heed_of_trust"), 1.2),
+    "tolerance": 0.04,
+    "smoothing": 0.12,
+}
+_WATCHDOG = {
+    **{"urge": 0.15, "per_evidence": 0.5, "per_time_left": 0.15, "per_share": 0.1},
+    **{"memory": 0.05, "drift": 0.015, "shock": 0.1},
+}
+_INVESTOR = dict.fromkeys(("share", "growth", "attention", "sanctioned", "known_hazard", "funding"), 0.7)
+_TABLE = {"throughout": 0.3, "by_knot": 0.3}
+SEARCHES = (
+    Search("feedback", "provider", "provider_0", 120, _PLANNER),
+    Search("blind", "provider", "provider_0", 240, _TABLE, shape=(7, 9)),
+    Search("selfish", "provider", "provider_0", 120, _PLANNER),
+    Search("careful", "provider", "provider", 120, _PLANNER),
+    Search("feedback", "regulator", "regulator_0", 80, _WATCHDOG),
+    Search("blind", "regulator", "regulator_0", 160, _TABLE, shape=(40, 5)),
+    Search("feedback", "vc", "funder_0", 40, _INVESTOR | {"composite": 4.0}),
+    Search("blind", "funder", "funder_0", 40, _TABLE, shape=(2, 6)),
+    Search(
+        "feedback", "evaluator", "evaluator_0", 20, {"haste": 0.3, "choosing": 1, "novelty": 0.2}, CHASERS
+    ),
+    Search("blind", "evaluator", "evaluator_0", 120, _TABLE, CHASERS, (10, 22)),
+)
+
+
+class _Population(Feedback):
+    """Its coefficients have a leading axis, and each world plays its own."""
+
+    def reset(self, seats: Seats) -> np.ndarray:
+        ((kind, coefficients),) = self.coefficients.items()
+        memory = Feedback(self.name, {kind: {}}).reset(seats)
+        for name, values in coefficients.items():
+            memory[name] = values.repeat(len(seats) // len(values), axis=0)
+        return memory
+
+
+def search_all(scenario: Scenario, report: Callable[[Search], None] = lambda _: None) -> dict[str, Any]:
+    """By policy and kind, as in found.json."""
+    results: dict[str, Any] = {}
+    for search in SEARCHES:
+        report(search)
+        results.setdefault(search.policy, {})[search.kind] = run_search(scenario, search)
+    return results
+
+
+def run_search(scenario: Scenario, search: Search) -> Any:
+    """Feedback starts from the heuristic, and a blind plan from zeros. `selfish` plays against itself."""
+    if search.policy == "blind":
+        start = {"throughout": np.zeros((1, search.shape[1])), "by_knot": np.zeros(search.shape)}
+    else:
+        blank = Feedback("heuristic", HEURISTIC).blank(search.kind, scenario.game.sizes(scenario.config))
+        start = {name: blank[name].astype(float) for name in search.spreads}
+
+    def score(seeds: np.ndarray, population: Values, centre: Values) -> np.ndarray:
+        policies: dict[str, Policy | str] = dict(search.others)
+        if search.policy == "selfish":
+            policies["provider"] = Feedback("selfish", {search.kind: centre})
+        if search.policy == "blind":
+            policies[search.agent] = Blind({search.kind: sum(population.values())})
+        else:
+            policies[search.agent] = _Population(search.policy, {search.kind: population})
+        rewards = play(scenario, seeds.tolist(), policies, record=()).returns
+        return np.mean([each for agent, each in rewards.items() if agent.startswith(search.agent)], axis=0)
+
+    best = _evolve(score, start, search)
+    if search.policy == "blind":
+        return np.round(sum(best.values()), DECIMALS).tolist()
+    return {name: np.round(values, DECIMALS).tolist() for name, values in best.items()}
+
+
+def _evolve(
+    score: Callable[[np.ndarray, Values, Values], np.ndarray], start: Values, search: Search
+) -> Values:
+    """Salimans and others (2017), with mirrored sampling and steps scaled as in Adam."""
+    random, ends = np.random.default_rng(0), np.cumsum([each.size for each in start.values()])
+
+    def values_at(points: np.ndarray) -> Values:
+        parts = np.split(points, ends[:-1], axis=-1)
+        return {
+            name: first + search.spreads[name] * part.reshape(points.shape[:-1] + first.shape)
+            for (name, first), part in zip(start.items(), parts, strict=True)
+        }
+
+    path, (velocity, scale) = [np.zeros(ends[-1])], np.zeros((2, ends[-1]))
+    for generation in range(1, search.generations + 1):
+        noise, seeds = random.standard_normal((PAIRS, ends[-1])), random.integers(*DESIGN_SEEDS, PAIRS)
+        scores = score(
+            np.tile(seeds, 2), values_at(path[-1] + np.vstack([noise, -noise])), values_at(path[-1])
+        )
+        slope = (scores[:PAIRS] - scores[PAIRS:]) @ noise
+        velocity += (1 - MOMENTUM) * (slope - velocity)
+        scale += (1 - SCALE_KEPT) * (slope**2 - scale)
+        usual = np.sqrt((scale + scale.mean()) / 2 / (1 - SCALE_KEPT**generation))
+        path.append(path[-1] + LEARNING_RATE * velocity / np.maximum(usual, np.finfo(float).tiny))
+    return values_at(np.mean(path[-max(1, int(AVERAGED * search.generations)) :], axis=0))
