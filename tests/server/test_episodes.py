@@ -263,7 +263,7 @@ def test_nothing_is_played_after_the_end_or_twice_or_on_an_unknown_id(client):
         ({"policies": {"provider_1": "constant[lever=audit]"}}, "lever"),
         ({"policies": {"provider_1": "rd_then_safety[switch=x]"}}, "switch"),
         ({"policies": {"regulator": "safety_first"}}, "regulator"),
-        ({"policies": {"funder": "rl:pretrained"}}, "trained as a provider"),
+        ({"policies": {"funder": "rl:pretrained"}}, "no network for a funder"),
         ({"policies": {"provider_1": {"policy": "random", "persona": "Bold"}}}, "Only a language model"),
     ],
 )

@@ -334,3 +334,29 @@ def test_a_promise_is_made_checked_and_shown(page, client, visit):
     assert fits(page)
     play_out(page)
     expect(shown_grade(page, "trained")).to_contain_text("%")
+
+
+def test_the_forms_lists_are_added_to_edited_and_restored(page, visit):
+    def asked(key):
+        return parse_qs(urlsplit(page.url).fragment)[key][0]
+
+    visit(task="challenger", seed=4)
+    press(page, "Build your own world")
+    benchmarks = page.get_by_role("region", name="Benchmarks")
+    for _ in range(2):
+        press(page, "Add a benchmark")
+    added = benchmarks.locator(".entry[open]")
+    expect(added.get_by_label("Name")).to_be_focused()
+    for skill in ("Reasoning", "Coding", "Knowledge", "Safety", "Writing", "Acting alone"):
+        added.get_by_role("slider", name=skill).fill("0.5" if skill == "Safety" else "0")
+    expect(added.locator("summary")).to_have_text("New benchmark 2Mostly safety · published · from the start")
+    assert json.loads(asked("world"))["benchmarks"][-1]["weights"] == [0, 0, 0, 0.5, 0, 0]
+    benchmarks.get_by_role("button", name="Undo all changes").click()
+    for option in ("Off", "On"):
+        choose(page, "The press", option)
+    assert json.loads(asked("world")) == {"rules": {}}
+    press(page, "New luck")
+    expect(page.get_by_label("Luck number")).to_have_value(asked("seed"))
+    press(page, "Take on a challenge")
+    expect(page.get_by_role("radio", name="The underdog")).to_be_checked()
+    assert asked("seed") != "4"
