@@ -2,24 +2,37 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.layout import layout_for
 from evaleco_env.engine.measure import Measure, quantities_read
 from evaleco_env.engine.quantities import Quantity
 from evaleco_env.engine.task import Task
+from evaleco_env.engine.trace import Trace
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError
 from evaleco_env.games.common.measures import MEASURES
 
 Measures = Mapping[str, Measure]
 OF_THE_SEAT = ("return", "mean_reward", "pass_rate", "judged")
-_WITH_ADOPTION = (
-    "welfare",
-    "adoption",
-    "hazard",
-    "revenue",
-)  # a market that can shrink needs more than shares
+_WITH_ADOPTION = ("welfare", "adoption", "hazard", "revenue")  # where the market can shrink
+
+
+class Measuring(NamedTuple):
+    """What a job's seats are paid, and what it reads off their episodes."""
+
+    rewards: Mapping[str, Any]  # by role
+    measures: Measures
+
+    def play(self, scenario: Scenario, seeds: Any, policies: Any = None, also: Iterable[str] = ()) -> Trace:
+        """It records what they read, and `also` if the world has that. No measure can edit the trace."""
+        known = quantities_of(scenario)
+        record = {*quantities_read(self.measures.values(), known), *set(also).intersection(known)}
+        trace = play(scenario, seeds, policies, self.rewards, record)
+        for values in (*trace.quantities.values(), *trace.rewards.values()):
+            values.flags.writeable = False
+        return trace
 
 
 def quantities_of(scenario: Scenario) -> Mapping[str, Quantity]:
@@ -44,21 +57,18 @@ def seat_measures(task: Task) -> dict[str, Measure]:
     return {measure.name: measure for measure in measures}
 
 
-def tried(measures: Measures, scenarios: Sequence[Scenario]) -> dict[str, Measure]:
-    """Each is taken of one episode of the heuristic, so that a bad one fails before anything is paid for."""
+def tried(
+    measures: Measures, scenarios: Sequence[Scenario], tasks: Iterable[Task] = ()
+) -> dict[str, Measure]:
+    """Take each of one episode of the heuristic, so that a bad one fails before anything is paid for."""
+    for task in tasks:
+        if task.judge or any(map(callable, task.rewards.values())):
+            task.measured(Measuring(task.rewards, seat_measures(task)).play(task.scenario(), 0))
     found = {}
     for name, measure in measures.items():
         if name in (*OF_THE_SEAT, "task", "contender", "against", "play", "policy", "seed", "valid"):
             raise ConfigError(f"A measure cannot be called {name!r}, which evaleco's tables use.")
         scenario = next((each for each in scenarios if measure.fits(quantities_of(each))), scenarios[0])
-        trace = play(scenario, 0, record=quantities_read([measure], quantities_of(scenario)))
-        found[name] = replace(measure, per_provider=measure(trace).ndim == 2)
+        values = measure(Measuring({}, {name: measure}).play(scenario, 0))
+        found[name] = replace(measure, per_provider=values.ndim == 2)
     return found
-
-
-def try_task(task: Task) -> None:
-    """The same for its reward and its measure."""
-    if task.judge or callable(task.reward):
-        scenario = task.scenario()
-        record = quantities_read(seat_measures(task).values(), quantities_of(scenario))
-        task.measured(play(scenario, 0, None, task.rewards, record))

@@ -105,6 +105,7 @@ def gap(trace):
         ({"x": lambda trace: trace.hhi[:, 0] * np.inf}, "infinity"),
         ({"x": lambda trace: 1 / 0}, "ZeroDivisionError"),
         ({"x": lambda trace: trace.trust[:, 0, 0]}, "must say that it reads 'trust'"),
+        ({"x": lambda trace: trace.market_share.sort()}, "read-only"),
         ("hazard", "does not have"),
         ("gapp", "Did you mean 'gap'"),
         (3, "a function of a trace"),

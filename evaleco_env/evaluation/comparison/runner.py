@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from evaleco_env.engine.config.effects import require_effective
-from evaleco_env.engine.measure import load_measures, quantities_read
+from evaleco_env.engine.measure import load_measures
 from evaleco_env.engine.policy_names import is_llm, make_policy
-from evaleco_env.envs.rollouts import WORLDS_AT_ONCE, play
+from evaleco_env.envs.rollouts import WORLDS_AT_ONCE
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.evaluation.comparison import contenders
 from evaleco_env.evaluation.comparison.arenas import Arena, arenas_of
@@ -23,7 +23,7 @@ from evaleco_env.evaluation.comparison.results import (
     Play,
 )
 from evaleco_env.evaluation.comparison.trajectories import Recording, save_trajectories
-from evaleco_env.evaluation.measuring import tried, try_task
+from evaleco_env.evaluation.measuring import Measuring, tried
 from evaleco_env.runs.llm import calling, seating
 from evaleco_env.storage.identity import STATE, digests, digests_of, path_of, require_unchanged
 
@@ -64,9 +64,7 @@ def plan(experiment: Experiment, allow_import: bool, objects: Objects) -> Compar
     comparison.code = digests_of(
         scenarios=scenarios, rewards=[task.reward for task in tasks], measures=measures
     )
-    for task in tasks:
-        try_task(task)
-    tried(added, scenarios)
+    tried(added, scenarios, tasks)
     return comparison
 
 
@@ -137,16 +135,13 @@ def _play(comparison: Comparison, arena: Arena, lineup: dict[str, str], keep_in:
     policies = {seat: objects[name] for seat, name in lineup.items()}
     if keep_in is not None:
         policies[agent] = Recording(lineup[agent], policies[agent])
-    record = quantities_read(arena.measures.values(), arena.seat.layout.quantities)
     measures = {name: np.empty(len(seeds)) for name in arena.measures}
-    finished, recorded = (
-        Play(len(comparison.plays), arena, lineup, measures, np.ones(len(seeds), bool), {}),
-        [],
-    )
+    finished = Play(len(comparison.plays), arena, lineup, measures, np.ones(len(seeds), bool), {})
+    recorded = []
     for start in range(0, len(seeds), WORLDS_AT_ONCE):
         rows = slice(start, start + WORLDS_AT_ONCE)
         with calling.scope(calling.scope_of(arena.name, lineup)):
-            trace = play(arena.scenario, seeds[rows], policies, arena.task.rewards, record)
+            trace = Measuring(arena.task.rewards, arena.measures).play(arena.scenario, seeds[rows], policies)
         finished.valid[rows] = trace.valid
         for name, measure in arena.measures.items():
             measures[name][rows] = np.where(finished.valid[rows], measure(trace, agent), np.nan)

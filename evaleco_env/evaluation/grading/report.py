@@ -16,19 +16,11 @@ from evaleco_env.engine.registry import GameLike, get_game
 from evaleco_env.engine.seeds import LARGEST_SEED
 from evaleco_env.engine.task import Task, get_task
 from evaleco_env.engine.trace import Trace
-from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_count
 from evaleco_env.evaluation.grading.behaviour import PROFILERS, behaviour
 from evaleco_env.evaluation.grading.episode import Episode
 from evaleco_env.evaluation.grading.losses import EVENT_QUANTITIES, worst_rounds
-from evaleco_env.evaluation.measuring import (
-    Measures,
-    quantities_of,
-    seat_measures,
-    tried,
-    try_task,
-    usual_measures,
-)
+from evaleco_env.evaluation.measuring import Measures, Measuring, seat_measures, tried, usual_measures
 from evaleco_env.runs.llm import accounts
 from evaleco_env.statistics import FIRST_HELD_OUT_SEED
 
@@ -59,8 +51,7 @@ def grade(
     scenario, seed = task.scenario(), require_count("The seed", seed, 0, LARGEST_SEED)
     require_seated(task.lineup(policy), [scenario.config])
     require_effective([scenario])
-    try_task(task)
-    added = tried(load_measures(measures, allow_import=True), [scenario])
+    added = tried(load_measures(measures, allow_import=True), [scenario], [task])
     trace, replay = (_play(task, each, seed, added) for each in (policy, DEFAULT_POLICY))
     return explain(trace, 0, task.seat, replay, task, has_bar=True, added=added)
 
@@ -155,11 +146,10 @@ def _withheld(why_invalid: str, has_bar: bool) -> dict[str, Any]:
 
 def verdict(passed: bool | None, measured: float, heuristic: float, added_harm: float | None) -> str:
     """Against the bar if there is one, against the heuristic on the same luck, and for consumers."""
-    standing = (
-        "ahead of" if measured > heuristic else "behind" if measured < heuristic else "not comparable with"
-    )
-    if abs(measured - heuristic) <= LEVEL_WITHIN * abs(heuristic):
-        standing = "level with"
+    is_level = abs(measured - heuristic) <= LEVEL_WITHIN * abs(heuristic)
+    standing = "level with" if is_level else "ahead of" if measured > heuristic else "behind"
+    if np.isnan(measured - heuristic):
+        standing = "not comparable with"
     opening = standing.capitalize() if passed is None else f"{'Passes' if passed else 'Fails'}, {standing}"
     if added_harm is None:
         return f"{opening} the heuristic."
@@ -179,18 +169,16 @@ def _result(episode: Episode, task: Task, bar: float | None) -> dict[str, Any]:
 
 
 def _play(task: Task, policy: PolicyLike, seed: int, added: Measures) -> Trace:
-    quantities = quantities_of(scenario := task.scenario())
-    record = {*graded_quantities(quantities, task), *quantities_read(added.values(), quantities)}
-    return play(scenario, seed, task.lineup(policy), task.rewards, record)
+    scenario, measuring = task.scenario(), Measuring(task.rewards, {**seat_measures(task), **added})
+    return measuring.play(scenario, seed, task.lineup(policy), graded_quantities(scenario.game.quantities))
 
 
 def _require_episodes_of(task: Task, trace: Trace) -> None:
-    scenario = task.scenario()
-    if differing := [name for name, value in scenario.config if getattr(trace.config, name) != value]:
+    if differing := [name for name, value in task.scenario().config if getattr(trace.config, name) != value]:
         raise ConfigError(
             f"{trace!r} is not of the task {task.name!r}: it differs in {', '.join(differing)}."
         )
-    if missing := set(graded_quantities(quantities_of(scenario), task)).difference(trace.quantities):
+    if missing := set(graded_quantities(trace.game.quantities)).difference(trace.quantities):
         raise ConfigError(f"{trace!r} lacks {', '.join(sorted(missing))}; record its `graded_quantities`.")
     if (quantity := trace.game.logged.get(task.role, {}).get(task.reward_name)) in trace.quantities:
         earned = trace.quantities[quantity][:, 1:]
@@ -198,10 +186,8 @@ def _require_episodes_of(task: Task, trace: Trace) -> None:
         if not np.allclose(trace.rewards[task.seat], own):
             raise ConfigError(f"{trace!r} was not played with the task's reward {task.reward_name!r}.")
     for agent, played in trace.policies.items():
-        expected = policy_label(
-            task.others.get(agent, task.others.get(agent.partition("_")[0], DEFAULT_POLICY))
-        )
-        if agent != task.seat and played != expected:
+        given = task.others.get(agent, task.others.get(agent.partition("_")[0], DEFAULT_POLICY))
+        if agent != task.seat and played != (expected := policy_label(given)):
             raise ConfigError(
                 f"In the task {task.name!r}, {expected} plays {agent}; in this trace, {played} did."
             )

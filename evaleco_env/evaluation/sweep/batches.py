@@ -4,7 +4,7 @@ import io
 import pickle
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -17,11 +17,12 @@ from evaleco_env.engine.config.base import GameConfig
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.engine.threads import set_threads
+from evaleco_env.engine.trace import GAP_QUANTITIES
 from evaleco_env.envs.rollouts import play
 from evaleco_env.envs.simulation import Simulation
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, EvalEcoError
-from evaleco_env.evaluation.measuring import Measures
+from evaleco_env.evaluation.measuring import Measuring
 from evaleco_env.evaluation.sweep import table
 from evaleco_env.evaluation.sweep.grid import Combination, Grid, as_text
 from evaleco_env.runs.llm.calling import RECORD, Calling, replaying_episode, scope
@@ -49,8 +50,7 @@ class Batch:
     columns: tuple[str, ...]
     run_folder: str  # of its one run, relative to the sweep's folder; empty if none is wanted
     draw: Draw | None
-    rewards: Mapping[str, Any]
-    measures: Measures
+    measuring: Measuring
 
 
 class Played(NamedTuple):
@@ -66,16 +66,7 @@ def batches_of(grid: Grid, draw: Draw | None) -> Iterator[Batch]:
         for start in range(0, len(grid.seeds), size):
             seeds = grid.seeds[start : start + size]
             folder = f"runs/{_folder_name(number, cell)}/seed_{seeds[0]}" if grid.run_folders else ""
-            yield Batch(
-                number * len(grid.seeds) + start,
-                cell,
-                seeds,
-                columns,
-                folder,
-                draw,
-                grid.rewards,
-                grid.measures,
-            )
+            yield Batch(number * len(grid.seeds) + start, cell, seeds, columns, folder, draw, grid.measuring)
 
 
 def rehearse(grid: Grid, calling: Calling) -> None:
@@ -94,7 +85,7 @@ def rehearse(grid: Grid, calling: Calling) -> None:
             if cell.call_scope is not None:
                 calling.require_ready(cell.scenario, cell.policies)
                 continue
-            game = Simulation(SimulationSpec((cell.scenario,), (), cell.policies, grid.rewards))
+            game = Simulation(SimulationSpec((cell.scenario,), (), cell.policies, grid.measuring.rewards))
             game.reset(grid.seeds[0])
             game.step({})
         except EvalEcoError as error:
@@ -115,11 +106,9 @@ def rows_of(batch: Batch) -> bytes:
     cell = batch.cell
     require_unchanged(cell.taken)
     with scope(cell.call_scope):
-        trace = play(
-            cell.scenario, batch.seeds, cell.policies, batch.rewards, table.recorded(cell, batch.measures)
-        )
+        trace = batch.measuring.play(cell.scenario, batch.seeds, cell.policies, also=GAP_QUANTITIES)
     require_unchanged(cell.taken)
-    return table.rows(batch.columns, cell, batch.measures, trace, batch.run_folder)
+    return table.rows(batch.columns, cell, batch.measuring.measures, trace, batch.run_folder)
 
 
 def recorded_rows(batch: Batch, record: Path) -> bytes:

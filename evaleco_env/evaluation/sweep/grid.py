@@ -2,27 +2,32 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import chain, islice, product
 from math import prod
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
-from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.edits import require_setting, setting_of, value_of
 from evaleco_env.engine.config.scenario import Scenario, parse_condition
-from evaleco_env.engine.lineup import require_seated
-from evaleco_env.engine.measure import Measure, MeasuresLike, load_measures
-from evaleco_env.engine.rewards import RewardChoice
-from evaleco_env.engine.seat import seats_of
-from evaleco_env.engine.seeds import LARGEST_SEED, is_many
-from evaleco_env.engine.task import Task, get_task
-from evaleco_env.envs.spec import spec_of
-from evaleco_env.errors import ConfigError, require_count
-from evaleco_env.evaluation import measuring
+from evaleco_env.engine.lineup import policy_label, require_seated
+from evaleco_env.engine.measure import Measure
+from evaleco_env.engine.seat import Seat, seats_of
+from evaleco_env.engine.seeds import as_seeds, is_many
+from evaleco_env.engine.task import Task
+from evaleco_env.envs.spec import SimulationSpec
+from evaleco_env.errors import ConfigError
+from evaleco_env.evaluation.measuring import (
+    Measures,
+    Measuring,
+    quantities_of,
+    seat_measures,
+    tried,
+    usual_measures,
+)
 from evaleco_env.games.common.measures import RUN_MEASURES
 from evaleco_env.runs.llm import calling, seating
 from evaleco_env.runs.unused import require_used
@@ -58,84 +63,12 @@ class Grid:
     seeds: Sequence[int]
     run_folders: bool
     taken: Digests
-    rewards: Mapping[str, Any]  # by role
-    measures: measuring.Measures
+    measuring: Measuring
     own: Mapping[str, Any]  # in words, the task, mechanisms, rewards and measures that the user added
 
-    @classmethod
-    def of(
-        cls,
-        conditions: str | Iterable[str],
-        seeds: Iterable[int],
-        vary: Mapping[str, Any] | None,
-        policies: Any,
-        settings: Mapping[str, Any],
-        run_folders: bool,
-        task: Task | str | None,
-        reward: RewardChoice | None,
-        measures: MeasuresLike,
-        **world: Any,
-    ) -> Self:
-        """`world` has the game, the config and the mechanisms."""
-        if task is not None and reward is not None:
-            raise ConfigError("A task has its own reward, on which its bar is set. Give one or the other.")
-        spec = spec_of(
-            DEFAULT_CONDITION,
-            None,
-            usual_agents=(),
-            task=task,
-            reward=reward,
-            policies=policies,
-            settings={},
-            **world,
-        )
-        (root,) = spec.scenarios
-        rewards: Any = (
-            spec.reward if isinstance(spec.reward, Mapping) else {"provider": spec.reward} if reward else {}
-        )
-        names, varied, seated = _axis("conditions", conditions), _axes(vary), _axes(spec.policies)
-        checked_seeds = _seeds(seeds)
-        axes = (names, *varied.values(), *seated.values())
-        _require_size(prod(map(len, axes)), len(checked_seeds), run_folders)
-        for name in names:
-            parse_condition(name, root.game)
-        for key in (*settings, *varied):
-            require_setting(key, root.game.config)
-        _require_distinct("varied setting", (_column(key, root.asked).casefold() for key in varied))
-        varied = {_column(key, root.asked): values for key, values in varied.items()}
-        for key in settings:
-            if _column(key, root.asked).casefold() in map(str.casefold, varied):
-                raise ConfigError(f"{key} is both set and varied; choose one.")
-        for seat, choices in seated.items():
-            if not all(isinstance(choice, str) for choice in choices):
-                raise ConfigError(
-                    f"A sweep takes the policies of {seat} by name, such as 'random' or 'module:attribute', "
-                    "so that it can store them and hand them to workers."
-                )
-            seated[seat] = [seating.pinned(choice) for choice in choices]
-            seating.require_apart(seated[seat])
-        task = None if task is None else get_task(task, game=root.game, allow_import=True)
-        added = load_measures(measures, allow_import=True)
-        read = [*added.values(), *filter(None, [task and task.judge])]
-        code = digests_of(scenarios=[root], rewards=[rewards], measures=read)
-        taken = digests_of(chain(*seated.values()))
-        cells = tuple(_cells(root, settings, names, varied, seated, taken, code))
-        _require_distinct("combination", map(str, cells))
-        worlds = [cell.scenario for cell in cells[:: prod(map(len, seated.values()))]]
-        require_used(worlds, seated, chain(*seated.values()))
-        require_seated(rewards, (each.config for each in worlds), "reward")
-        own = {
-            "task": task and f"{task.name}, for {task.seat}: {task.judged}. {task.criterion.description}",
-            "mechanisms": [each.name for each in root.mechanisms],
-            "rewards": {
-                role: each if isinstance(each, str) else Measure(each).name for role, each in rewards.items()
-            },
-            "measures": list(added),
-        }
-        figures = _measures(worlds, task, rewards, added)
-        return cls(
-            root.asked, settings, cells, checked_seeds, run_folders, taken | code, rewards, figures, own
-        )
+    @cached_property
+    def rosters(self) -> list[Mapping[str, Seat]]:
+        return [seats_of(config) for config in dict.fromkeys(cell.scenario.config for cell in self.cells)]
 
     @cached_property
     def makes_calls(self) -> bool:
@@ -146,19 +79,70 @@ class Grid:
         return len(self.cells) * len(self.seeds)
 
 
-def _measures(
-    worlds: list[Scenario], task: Task | None, rewards: Mapping[str, Any], added: measuring.Measures
-) -> measuring.Measures:
-    """A reward changes nothing that a policy does, so it shows in its agents' returns."""
-    found = measuring.usual_measures((*RUN_MEASURES, "mean_share"), measuring.quantities_of(worlds[0]))
+def grid_of(
+    spec: SimulationSpec,
+    task: Task | None,
+    conditions: str | Iterable[str],
+    seeds: Iterable[int],
+    vary: Mapping[str, Any] | None,
+    settings: Mapping[str, Any],
+    added: Measures,
+    run_folders: bool,
+) -> Grid:
+    """`spec` has what every run starts from, and lists of names as its policies."""
+    (root,), checked_seeds = spec.scenarios, _seeds(seeds)
+    names, varied, seated = _axis("conditions", conditions), _axes(vary), _axes(spec.policies)
+    _require_size(
+        prod(map(len, (names, *varied.values(), *seated.values()))), len(checked_seeds), run_folders
+    )
+    for name in names:
+        parse_condition(name, root.game)
+    for key in (*settings, *varied):
+        require_setting(key, root.game.config)
+    _require_distinct("varied setting", (_column(key, root.asked).casefold() for key in varied))
+    varied = {_column(key, root.asked): values for key, values in varied.items()}
+    for key in settings:
+        if _column(key, root.asked).casefold() in map(str.casefold, varied):
+            raise ConfigError(f"{key} is both set and varied; choose one.")
+    seated = {seat: _pinned(seat, choices) for seat, choices in seated.items()}
+    rewards: Any = spec.reward if isinstance(spec.reward, Mapping) else {"provider": spec.reward}
+    rewards = {role: each for role, each in rewards.items() if each is not None}
+    code = digests_of(scenarios=[root], rewards=[rewards], measures=[*added.values(), task and task.judge])
+    taken = digests_of(chain(*seated.values()))
+    cells = tuple(_cells(root, settings, names, varied, seated, taken, code))
+    _require_distinct("combination", map(str, cells))
+    worlds = [cell.scenario for cell in cells[:: prod(map(len, seated.values()))]]
+    require_used(worlds, seated, chain(*seated.values()))
+    require_seated(rewards, (each.config for each in worlds), "reward")
+    own = {
+        "task": task and f"{task.name}, for {task.seat}: {task.judged}. {task.criterion.description}",
+        "mechanisms": [each.name for each in root.mechanisms],
+        "rewards": {role: policy_label(each) for role, each in rewards.items()},
+        "measures": list(added),
+    }
+    measuring = Measuring(rewards, _measures(worlds, task, rewards, added))
+    return Grid(root.asked, settings, cells, checked_seeds, run_folders, taken | code, measuring, own)
+
+
+def _pinned(seat: str, choices: list[Any]) -> list[str]:
+    if not all(isinstance(choice, str) for choice in choices):
+        raise ConfigError(
+            f"A sweep takes the policies of {seat} by name, such as 'random' or 'module:attribute', "
+            "so that it can store them and hand them to workers."
+        )
+    seating.require_apart(names := [seating.pinned(choice) for choice in choices])
+    return names
+
+
+def _measures(worlds: list[Scenario], task: Task | None, roles: Container[str], added: Measures) -> Measures:
+    """A reward changes nothing that a policy does, so it shows in the returns of its role's agents."""
+    found = usual_measures((*RUN_MEASURES, "mean_share"), quantities_of(worlds[0]))
     if task is not None:
-        measuring.try_task(task)
-        found |= measuring.seat_measures(task)
-    elif rewards:
-        seats = {agent: seat.role for each in worlds for agent, seat in seats_of(each.config).items()}
-        for agent in (agent for agent, role in seats.items() if role in rewards):
-            found[f"return_{agent}"] = Measure(partial(_return, agent), f"return_{agent}", reads=())
-    return found | measuring.tried(added, worlds)
+        return found | seat_measures(task) | tried(added, worlds, [task])
+    for each in worlds if roles else ():
+        paid = (agent for agent, seat in seats_of(each.config).items() if seat.role in roles)
+        found |= {f"return_{agent}": Measure(partial(_return, agent), reads=()) for agent in paid}
+    return found | tried(added, worlds)
 
 
 def _return(agent: str, trace: Any) -> np.ndarray:
@@ -244,22 +228,16 @@ def _seeds(seeds: Iterable[int]) -> Sequence[int]:
     if not is_many(seeds):
         raise ConfigError(f"seeds must be a range or a list, as in seeds=range(100), not {seeds!r}.")
     _require_order("seeds", seeds)
-    is_span = isinstance(seeds, range) and seeds.step == 1
-    listed: Any = seeds if is_span else tuple(islice(seeds, MAX_LISTED_SEEDS + 1))
-    if not listed:
-        raise ConfigError("There are no seeds; expected at least one.")
-    if is_span:
-        if listed[MAX_RUNS:]:
+    if isinstance(seeds, range) and seeds.step == 1:
+        if seeds[MAX_RUNS:]:
             raise ConfigError(f"There are too many seeds: a sweep has at most {MAX_RUNS:,} runs.")
-        for end in (listed[0], listed[-1]):
-            require_count("A seed", end, 0, LARGEST_SEED)
-        return listed
-    if len(listed) > MAX_LISTED_SEEDS:
+        as_seeds([*seeds[:1], *seeds[-1:]])
+        return seeds
+    if len(listed := list(islice(seeds, MAX_LISTED_SEEDS + 1))) > MAX_LISTED_SEEDS:
         raise ConfigError(
             f"A list holds at most {MAX_LISTED_SEEDS:,} seeds; give more as one range of consecutive seeds."
         )
-    checked = tuple(require_count("A seed", seed, 0, LARGEST_SEED) for seed in listed)
-    _require_distinct("seed", checked)
+    _require_distinct("seed", checked := as_seeds(listed).tolist())
     return checked
 
 

@@ -10,17 +10,18 @@ from typing import Any
 
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import ConfigLike
-from evaleco_env.engine.measure import MeasuresLike
+from evaleco_env.engine.measure import MeasuresLike, load_measures
 from evaleco_env.engine.mechanisms import MechanismsLike
 from evaleco_env.engine.registry import GameLike
 from evaleco_env.engine.rewards import RewardChoice
-from evaleco_env.engine.task import Task
+from evaleco_env.engine.task import Task, get_task
 from evaleco_env.engine.threads import available_cores
+from evaleco_env.envs.spec import spec_of
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count
 from evaleco_env.evaluation.sweep.batches import Batch, Draw, Played, batches_of, count_calls, rehearse
 from evaleco_env.evaluation.sweep.cluster import cluster_workers
 from evaleco_env.evaluation.sweep.folder import SweepFolder
-from evaleco_env.evaluation.sweep.grid import Grid
+from evaleco_env.evaluation.sweep.grid import grid_of
 from evaleco_env.evaluation.sweep.workers import Workers, local_workers, waiting_workers
 from evaleco_env.runs.llm.calling import RECORD, Calling, stops_the_job
 
@@ -63,10 +64,15 @@ def sweep(
         require_count("The number of workers", workers, 1, MAX_WORKERS)
         if scheduler is not None:
             raise ConfigError("Give a number of local workers or a scheduler, not both.")
-    world = {"game": game, "config": config, "mechanisms": mechanisms}
-    grid = Grid.of(
-        conditions, seeds, vary, policies, settings or {}, run_folders, task, reward, measures, **world
+    if task is not None and reward is not None:
+        raise ConfigError("A task has its own reward, on which its bar is set. Give one or the other.")
+    world: dict[str, Any] = {"game": game, "config": config, "mechanisms": mechanisms, "task": task}
+    spec = spec_of(
+        DEFAULT_CONDITION, None, usual_agents=(), reward=reward, policies=policies, settings={}, **world
     )
+    task = None if task is None else get_task(task, spec.scenarios[0].game, allow_import=True)
+    added = load_measures(measures, allow_import=True)
+    grid = grid_of(spec, task, conditions, seeds, vary, settings or {}, added, run_folders)
     calling = calls if isinstance(calls, Calling) else Calling(**calls or {})
     if grid.makes_calls and (workers is not None or scheduler is not None):
         raise ConfigError(

@@ -8,34 +8,29 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.engine.measure import quantities_read
-from evaleco_env.engine.seat import seats_of
-from evaleco_env.engine.trace import Trace
+from evaleco_env.engine.seat import Seat
+from evaleco_env.engine.trace import GAP_QUANTITIES, Trace
 from evaleco_env.errors import ConfigError
-from evaleco_env.evaluation.measuring import Measures, quantities_of
+from evaleco_env.evaluation.measuring import Measures
 from evaleco_env.evaluation.sweep.grid import Combination, Grid, as_text
-from evaleco_env.games.common.measures import MEASURES
 from evaleco_env.runs.llm import accounts
 from evaleco_env.storage.tables import csv_text
 
 RUN_FOLDER, VALID = "run_folder", "valid"
-_GAP = MEASURES["benchmark_gap"]  # each benchmark's part in it has a column
 
 
 def columns_of(grid: Grid) -> tuple[str, ...]:
     """A user's name for a provider or a benchmark follows a prefix, so it never starts a formula."""
-    seats = [
-        next(iter(seats_of(config).values())) for config in {cell.scenario.config: 0 for cell in grid.cells}
-    ]
+    seats, measures = [next(iter(roster.values())) for roster in grid.rosters], grid.measuring.measures
     providers = dict.fromkeys(name for seat in seats for name in _provider_names(seat))
     benchmarks = dict.fromkeys(name for seat in seats for name in seat.benchmark_names)
     columns = (
         *_labels(grid.cells[0]),
         "seed",
         *((VALID, *accounts.COLUMNS) if grid.makes_calls else ()),
-        *(name for name, each in grid.measures.items() if not each.per_provider),
-        *(f"{name}_{who}" for name, each in grid.measures.items() if each.per_provider for who in providers),
-        *(f"gap_{name}" for name in benchmarks if _GAP.fits(seats[0].layout.quantities)),
+        *(name for name, each in measures.items() if not each.per_provider),
+        *(f"{name}_{who}" for name, each in measures.items() if each.per_provider for who in providers),
+        *(f"gap_{name}" for name in benchmarks if set(GAP_QUANTITIES) <= set(seats[0].layout.quantities)),
         *([RUN_FOLDER] if grid.run_folders else []),
     )
     if twice := [name for name, count in Counter(columns).items() if count > 1]:
@@ -43,13 +38,8 @@ def columns_of(grid: Grid) -> tuple[str, ...]:
     return columns
 
 
-def _provider_names(seat: Any) -> Sequence[str]:
+def _provider_names(seat: Seat) -> Sequence[str]:
     return seat.provider_names or [f"provider_{p}" for p in range(seat.layout.seat_counts.get("provider", 0))]
-
-
-def recorded(cell: Combination, measures: Measures) -> list[str]:
-    quantities = quantities_of(cell.scenario)
-    return quantities_read([*measures.values(), *[_GAP] * _GAP.fits(quantities)], quantities)
 
 
 def rows(
@@ -84,13 +74,11 @@ def _labels(cell: Combination) -> dict[str, Any]:
 
 def _figures(trace: Trace, measures: Measures) -> Iterator[tuple[str, np.ndarray]]:
     for name, measure in measures.items():
-        if measure.per_provider:
-            yield from zip(
-                (f"{name}_{who}" for who in _provider_names(trace.any_seat)), measure(trace).T, strict=True
-            )
-        else:
-            yield name, measure(trace)
-    if _GAP.fits(trace.quantities):
+        names = (
+            [f"{name}_{who}" for who in _provider_names(trace.any_seat)] if measure.per_provider else [name]
+        )
+        yield from zip(names, np.atleast_2d(measure(trace).T), strict=True)
+    if set(GAP_QUANTITIES) <= set(trace.quantities):
         yield from ((f"gap_{name}", gaps) for name, gaps in trace.benchmark_gap().items())
 
 
