@@ -122,7 +122,7 @@ def _parts(results: Results) -> Parts:
         "b  Incidents by severity": {severity: levels[name] for severity, name in INCIDENTS.items()},
     }
     for axes, (title, rows) in zip(counts, counted.items(), strict=True):
-        forest(axes, transposed(rows), _STYLES, 0.26, bars=True)
+        forest(axes, transposed(rows), _STYLES, 0.26, bars=True, label="")
         axes.set(title=title, xlabel="Count in a run")
     for axes, letter, (title, presets) in zip(timelines, "cd", headed(series).items(), strict=True):
         paths(axes, presets, _STYLES, banded=("us", "eu"))

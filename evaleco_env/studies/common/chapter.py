@@ -22,8 +22,11 @@ class Plot(Picture):
     legend_columns: int = 6
 
     def __post_init__(self) -> None:
-        labelled = (zip(*axes.get_legend_handles_labels(), strict=True) for axes in self.figure.axes)
-        if entries := {name: handle for each in labelled for handle, name in each}:
+        legends = [axes.get_legend_handles_labels() for axes in self.figure.axes]
+        entries: dict[str, Any] = {}
+        for handles, names in sorted(legends, key=lambda each: -len(set(each[1]))):  # the fullest leads
+            entries |= {name: each for each, name in zip(handles, names, strict=True) if name not in entries}
+        if entries:
             self.figure.legend(entries.values(), entries, ncols=self.legend_columns, **_LEGEND)
 
 

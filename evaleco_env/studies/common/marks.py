@@ -43,7 +43,7 @@ def forest(
         style = {"marker": "o", "markersize": 3.5, "color": INK, "label": name, **common}
         style |= (styles or {}).get(name, {})
         if bars:
-            axes.barh(heights, mean, apart, color=style["color"], label=name)
+            axes.barh(heights, mean, apart, color=style["color"], label=style["label"])
             style = {"color": INK}
         axes.errorbar(
             mean, heights, xerr=[mean - low, high - mean], linestyle="none", elinewidth=0.9, **style
