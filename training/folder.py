@@ -36,9 +36,7 @@ def train_into(
     identity = {"seeds": list(seeds), **training.resolved(), "policy_files": taken}
     folders = {seed: folder / name for seed, name in _seed_folders(seeds).items()}
     with Output(folder, TRAINING_FOLDER, _files(seeds), identity).claimed() as out:
-        is_recorded = (
-            out.earlier and "policy_files" in out.earlier.identity
-        )  # version 1 is brought up to date
+        is_recorded = out.earlier and "policy_files" in out.earlier.identity  # which version 1 lacks
         if not (is_recorded or all(map(is_whole, folders.values()))):
             manifest = {"format_version": MANIFEST_VERSION, "seeds": list(seeds), **training.as_data()}
             write_text(folder / MANIFEST, json.dumps(manifest | {"identity": identity}, indent=1) + "\n")

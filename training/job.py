@@ -12,7 +12,6 @@ from pydantic_core import to_jsonable_python
 from evaleco_env import ConfigError
 from evaleco_env.engine.lineup import policy_label
 from evaleco_env.engine.seat import seats_of
-from evaleco_env.engine.task import get_task
 from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.envs import focus_by_skill
 from evaleco_env.envs.simulation import Simulation
@@ -41,12 +40,8 @@ class Training(Objective):
 
     def __init__(self, *, hyperparameters: Mapping[str, Any] = {}, **objective: Any) -> None:
         super().__init__(**objective)
-        if (task := objective.get("task")) and (
-            task := get_task(task, game=self.game, allow_import=True)
-        ).held_out:
-            raise ConfigError(
-                f"The task {task.name!r} is held out from training; it tests how a policy transfers."
-            )
+        if self.task and self.task.held_out:
+            raise ConfigError(f"The task {self.task.name!r} is held out from training; it tests transfer.")
         self._stated = set(hyperparameters)
         is_ppo = Hyperparameters(**hyperparameters).algorithm == "ppo"
         defaults = PPO_DEFAULTS.get((self.game.id, self.role), {}) if is_ppo else {}
@@ -105,11 +100,10 @@ class Training(Objective):
         """By a rough count of the 4-byte numbers that SB3 holds, copies and gradients included."""
         tuning, is_ppo = self.hyperparameters, self.hyperparameters.algorithm == "ppo"
         widths = (inputs, *tuning.network, outputs)
-        kept = max(tuning.buffer_size, self.worlds * len(self.agents)) if not is_ppo else self.rollout
+        kept = self.rollout if is_ppo else max(tuning.buffer_size, self.worlds * len(self.agents))
+        buffer = "rollout_steps, worlds or frames" if is_ppo else "buffer_size or frames"
         numbers = {
-            "rollout_steps, worlds or frames" if is_ppo else "buffer_size or frames": kept
-            * 2
-            * (inputs + outputs),
+            buffer: 2 * kept * (inputs + outputs),
             "network or frames": (8 if is_ppo else 14) * sum(a * b for a, b in pairwise(widths)),
             "batch_size or network": 4 * self.batch_size * sum(widths),
         }

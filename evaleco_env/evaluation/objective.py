@@ -13,6 +13,7 @@ from evaleco_env.engine.config.scenario import ConfigLike
 from evaleco_env.engine.lineup import Policies, require_seated
 from evaleco_env.engine.policy import PolicyLike
 from evaleco_env.engine.seat import require_agent, seats_of, select_agents
+from evaleco_env.engine.task import Task, get_task
 from evaleco_env.envs.rollouts import play
 from evaleco_env.envs.spec import spec_of
 from evaleco_env.errors import ConfigError, require_name
@@ -22,7 +23,7 @@ ALL_PROVIDERS = "provider"
 
 
 class Objective:
-    """`others` are an environment's `game`, `task`, `mechanisms` and `reward`, so names may import code."""
+    """`others` are an environment's `game`, `mechanisms` and `reward`. Names may import code."""
 
     def __init__(
         self,
@@ -32,6 +33,7 @@ class Objective:
         opponents: Policies | None = None,
         world: ConfigLike = None,
         settings: Mapping[str, Any] = {},
+        task: Task | str | None = None,
         **others: Any,
     ) -> None:
         spec = spec_of(
@@ -41,6 +43,7 @@ class Objective:
             policies=opponents,
             config=world,
             settings=settings,
+            task=task,
             **others,
         )
         rosters = [seats_of(scenario.config) for scenario in spec.scenarios]
@@ -51,6 +54,7 @@ class Objective:
                 raise ConfigError("In self-play, every condition of a mix needs the same providers.")
         self.name, self.agents = str(spec.agents), select_agents(spec.agents, rosters[0])
         self.seat, self.game = rosters[0][self.agents[0]], spec.scenarios[0].game  # the first, if it has many
+        self.task = get_task(task, game=self.game, allow_import=True) if task else None
         self.role, self.opponents = self.seat.role, dict(spec.policies or {})
 
         named = self.game.rewards[self.role]

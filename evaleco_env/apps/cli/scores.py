@@ -44,3 +44,7 @@ def print_scores(objective: Objective, found: Mapping[str, str], seeds: int, poo
         sign = "beats" if gains[label].mean > 0 else "loses to"
         verdict = sign if gains[label].excludes_zero else "cannot be told from"
         terminal.say(f"{label} {verdict} {'the heuristic' if bar == 'heuristic' else bar}. Play it as {name}")
+    if objective.task and objective.task.judge:
+        terminal.say(
+            f"That is the reward. `evaleco compare` has the task's measure: {objective.task.judged}."
+        )
