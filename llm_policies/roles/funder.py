@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR
-
 from ..diary import Month
 from ..forms import Form, Number, Text, keys_for
 from .role import Facts, Move, Role
@@ -24,8 +22,8 @@ class Funder(Role):
         return bool(self.now["deciding"]) and self._budget > 0
 
     def facts(self) -> Facts:
-        seat, paying = self.seat, _dollars(self.now)
-        to_date = np.sum([_dollars(month)[seat.index] for month in self.months], axis=0)
+        seat, paying = self.seat, self._dollars(self.now)
+        to_date = np.sum([self._dollars(month)[seat.index] for month in self.months], axis=0)
         may_fund = self.now["may_fund"]
         recipients = self.present + ([len(seat.provider_names)] if may_fund[-1] else [])
         return {
@@ -72,7 +70,8 @@ class Funder(Role):
 
     @property
     def _budget(self) -> int:
-        return round(float(f"{float(self.now['budget']) / BUDGET_UNITS_PER_DOLLAR:.{BUDGET_DIGITS}g}"))
+        dollars = float(self.now["budget"]) / self.seat.briefing.units_per_dollar
+        return round(float(f"{dollars:.{BUDGET_DIGITS}g}"))
 
     @property
     def _names(self) -> tuple[str, ...]:
@@ -96,7 +95,6 @@ class Funder(Role):
             {"name": self.seat.funder_names[f], "dollars": float(dollars[f])} for f in others[:BACKERS_NAMED]
         ]
 
-
-def _dollars(month: Month) -> np.ndarray:
-    """What each funder paid each recipient in that month: [F, R]."""
-    return month["stakes"] * month["standing_budgets"][:, None] / BUDGET_UNITS_PER_DOLLAR
+    def _dollars(self, month: Month) -> np.ndarray:
+        """What each funder paid each recipient in that month: [F, R]."""
+        return month["stakes"] * month["standing_budgets"][:, None] / self.seat.briefing.units_per_dollar

@@ -8,8 +8,6 @@ import numpy as np
 
 from evaleco_env.games.common.actions import DECLARATION_RANGE, ORIENTATION_RANGE, area_ranges
 from evaleco_env.games.common.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY, TIE_MARGIN
-from evaleco_env.games.v0.rules.evaluator import SAMPLE_FRACTION
-from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR
 
 from ..forms import Choice, Form, Number, Text, keys_for
 from .role import Facts, Move, Role
@@ -62,7 +60,7 @@ class Provider(Role):
         return {
             "open_source": bool(now["open_source"][me]),
             "lag": max(briefing.evaluation_lag, 1),
-            "partial_holdout": SAMPLE_FRACTION[1],
+            "partial_holdout": self.seat.briefing.partial_holdout,
             "benchmarks": [self._standing(b) for b in self._held()],
             "providers": [self.seat.provider_names[p] for p in self.present],
             "comparison": [self._comparison(b) for b in self._compared()],
@@ -172,8 +170,9 @@ class Provider(Role):
         types = self.seat.briefing.funder_types
         backing = {kind for kind, stake in zip(types, self.now["backers"], strict=True) if stake > 0}
         return {
-            "now": float(self.now["funding"]) / BUDGET_UNITS_PER_DOLLAR,
-            "to_date": sum(float(month["funding"]) for month in self.months) / BUDGET_UNITS_PER_DOLLAR,
+            "now": float(self.now["funding"]) / self.seat.briefing.units_per_dollar,
+            "to_date": sum(float(month["funding"]) for month in self.months)
+            / self.seat.briefing.units_per_dollar,
             "absent_types": [kind for kind in dict.fromkeys(types) if kind not in backing],
         }
 

@@ -4,7 +4,7 @@ import pytest
 
 from evaleco_env import Config
 from evaleco_env.engine.config.edits import lists_of
-from evaleco_env.games.v0.config.needs import NEEDS
+from evaleco_env.games.v0.game import GAME
 from tests.config.changes import WORDS, changed, differ, keys, worlds
 
 PROMPTS_ONLY = {*WORDS, "consumer_signal_in_prompt", "orientation_prompt_style"}  # no heuristic reads these
@@ -18,10 +18,13 @@ ALWAYS_IDLE = (
 
 def unmet(config, key):
     if key in Config.model_fields:
-        return frozenset(need.remedy for need in NEEDS.get(key, ()) if not need.is_met(config, None))
+        return frozenset(need.remedy for need in GAME.needs.get(key, ()) if not need.is_met(config, None))
     listed, name, field = key.split(".")
     entry = next(each for each in getattr(config, listed) if each.name == name)
-    needs = (*NEEDS.get(listed, ()), *NEEDS.get(f"{listed}.{field}", NEEDS.get(f"{listed}.*", ())))
+    needs = (
+        *GAME.needs.get(listed, ()),
+        *GAME.needs.get(f"{listed}.{field}", GAME.needs.get(f"{listed}.*", ())),
+    )
     return frozenset(need.remedy for need in needs if not need.is_met(config, entry))
 
 
@@ -44,6 +47,6 @@ def test_a_setting_changes_some_game_if_its_needs_are_met_and_none_if_one_is_not
 
 
 def test_every_row_is_of_a_setting():
-    for row in NEEDS:
+    for row in GAME.needs:
         listed, _, field = row.partition(".")
         assert field in ("*", *lists_of(Config)[listed].model_fields) if field else row in Config.model_fields

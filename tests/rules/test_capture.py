@@ -3,7 +3,8 @@
 import pytest
 from pytest import approx
 
-from evaleco_env.games.v0.rules import capacity, evaluator, exposure, media, providers
+from evaleco_env.games.v0.mechanisms.capture import rules as capture
+from evaleco_env.games.v0.rules import evaluator, media, providers
 from evaleco_env.games.v0.rules.state import NEVER
 from tests.rules.worlds import small_world, under_many_seeds
 
@@ -20,14 +21,14 @@ def test_the_more_subscribe_the_likelier_it_comes_out(submissions, chance):
     found = 0
     for _ in under_many_seeds(world, 1000):
         world.exposure.capture_exposed_in = NEVER
-        exposure.investigate_capture(world, params)
+        capture.investigate(world, params)
         found += world.exposure.capture_exposed_in == 1
     assert found / 1000 == approx(chance, abs=0.045)  # three standard errors
 
 
 def test_exposure_hits_the_subscribers_of_the_time_and_everyones_trust():
     world, params = captured([3, 1, 1], t=4, capture_exposure=True, exposure_base_rate=1)
-    exposure.investigate_capture(world, params)
+    capture.investigate(world, params)
     media.cover_case_studies(world, params)
     assert world.media.tone[:3] == approx([-0.25, 0, 0]) and world.consumers.trust == approx([0.5 * 0.95])
 
@@ -35,7 +36,7 @@ def test_exposure_hits_the_subscribers_of_the_time_and_everyones_trust():
     world.funders.budget[0], world.funders.stake[0, :2] = 2e9, 0.5
     for p in (0, 1):
         providers.raise_budget(world, params, p)
-    exposure.investigate_capture(world, params)
+    capture.investigate(world, params)
     assert world.providers.funding[:2] == approx([0.8, 1])
     assert world.consumers.trust == approx([0.5 * 0.95 * 0.965])
     assert world.exposure.exposed_in.tolist() == [4, NEVER, NEVER]
@@ -54,7 +55,7 @@ def test_exposure_hits_the_subscribers_of_the_time_and_everyones_trust():
 def test_trials_go_by_highest_averages_up_to_each_order(ordered, cap, rule, granted):
     world, params = captured(ordered, evaluator_capacity=cap, capacity_rule=rule)
     world.providers.revenue[:], params.discretionary_budget[:] = (6, 3, 1), (0, 0.5, 0)
-    capacity.ration_trials(world, params)
+    capture.ration_trials(world, params)
     assert world.providers.submissions.tolist() == granted
 
 

@@ -4,7 +4,7 @@ from pytest import approx
 
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.v0.rules import funders
-from evaleco_env.games.v0.rules.step import take_allocations
+from evaleco_env.games.v0.rules.funders import take_allocations
 from tests.rules.worlds import small_world
 
 VC, CORPORATE, GOVERNMENT, FOUNDATION = 0, 2, 4, 5  # places in the roster

@@ -5,8 +5,9 @@ import pytest
 from pytest import approx
 
 from evaleco_env.engine.terms import NONE
-from evaleco_env.games.v0.rules import media_shadow, stories
-from evaleco_env.games.v0.rules.state import STORY_KINDS
+from evaleco_env.games.v0.mechanisms.capture import rules as capture
+from evaleco_env.games.v0.mechanisms.media_shadow import rules as media_shadow
+from evaleco_env.games.v0.rules import stories
 from evaleco_env.games.v0.rules.stories import report
 from tests.rules.worlds import expected_quality, small_world
 
@@ -19,10 +20,6 @@ SKILLS = [
     0.5,
     0.6,
 ]  # by the media's weights: 0.06 + 0.2 + 0.01 + 0.01 + 0.1 + 0.18 = 0.56
-
-
-def test_every_kind_of_story_has_its_row():
-    assert [story.kind for story in stories.BY_KIND] == list(range(STORY_KINDS))
 
 
 def test_the_three_loudest_stories_go_viral():
@@ -49,7 +46,7 @@ def test_a_tie_goes_by_precedence_and_a_story_without_attention_never_spreads():
 
 def test_an_exposure_spreads_with_the_chosen_tone():
     world, params = small_world(**DOMINANT, exposure_tone=-0.5)
-    report(world.media, stories.SPONSOR_EXPOSED, 1)
+    capture.report_exposure(world, params, capture.EXPOSED, 1)
     media_shadow.pick_viral_stories(world, params)
     assert world.virality.pressure == approx([0, -0.4, 0])
 
@@ -63,7 +60,7 @@ def test_opinion_is_newsworthy_skill_coloured_by_the_providers_own_stories(tone,
 
 def test_a_floor_lifts_zero_weights():
     _, params = small_world(**DOMINANT, media_weights=[0, 0.35, 0, 0, 0.25, 0.4], media_weight_floor=0.05)
-    assert params.media_weights == approx(np.array([0.05, 0.35, 0.05, 0.05, 0.25, 0.4]) / 1.15)
+    assert params.newsworthiness == approx(np.array([0.05, 0.35, 0.05, 0.05, 0.25, 0.4]) / 1.15)
 
 
 @pytest.mark.parametrize(

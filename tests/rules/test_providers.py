@@ -5,8 +5,8 @@ from pytest import approx
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import AUDIT, PRODUCT, RD, SAFETY, SANCTION, SILENCE
 from evaleco_env.games.v0.rules import providers
+from evaleco_env.games.v0.rules.providers import take_plans
 from evaleco_env.games.v0.rules.regulator import pull_lever
-from evaleco_env.games.v0.rules.step import take_plans
 from tests.rules.worlds import CODING, GENERAL, OPEN, SCIENCE, UNIFORM, small_world, under_many_seeds
 
 

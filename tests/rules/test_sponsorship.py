@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from evaleco_env.games.v0.rules import evaluator, exposure, media, providers, sponsorship, stories
+from evaleco_env.games.v0.mechanisms.capture import rules as capture
+from evaleco_env.games.v0.mechanisms.sponsorship import rules as sponsorship
+from evaleco_env.games.v0.rules import evaluator, media, providers
 from evaleco_env.games.v0.rules.state import NEVER
 from tests.rules.worlds import (
     CODING,
@@ -23,13 +25,13 @@ def sponsored(terms="disclosed", t=1, **settings):
     world, params = small_world(
         t, **{"sponsorship": terms, "sponsored_benchmarks": [POOL[CODING]], **settings}
     )
-    sponsorship.launch_sponsorships(world, params)
+    sponsorship.launch(world, params)
     return world, params
 
 
 def test_by_default_the_first_provider_sponsors_each_holdout_from_its_launch():
     world, params = default_world(sponsorship="disclosed")
-    sponsorship.launch_sponsorships(world, params)
+    sponsorship.launch(world, params)
     assert world.sponsorship.sponsor.tolist() == [1, 0, 0, 0, 0, 0]
     assert np.array_equal(params.for_sponsorship, world.evaluator.privacy > 0)
     assert np.flatnonzero(world.sponsorship.sponsored).tolist() == [SAFETY_EVALUATION]
@@ -40,7 +42,7 @@ def test_pre_access_is_the_ordinary_update_on_the_public_weights():
     world.providers.capability[:] = world.evaluator.public_weights[GENERAL] = 1, 0, 0, 0, 0, 0
     world.providers.belief[:, GENERAL] = 0.5, 0.5, 0, 0, 0, 0
     for _ in range(2):  # only the launch counts
-        sponsorship.launch_sponsorships(world, params)
+        sponsorship.launch(world, params)
     once = (0.5 + 0.15 * 0.5) / 1.075
     step = 0.15 * (1 - once)
     assert world.providers.belief[:, GENERAL, 0] == approx([(once + step) / (1 + step), 0.5, 0.5])
@@ -98,20 +100,20 @@ def test_a_secret_comes_out_at_the_designs_rate():
     found = 0
     for _ in under_many_seeds(world, 1000):
         world.sponsorship.known[:] = 0
-        sponsorship.investigate_sponsors(world, params)
+        sponsorship.investigate(world, params)
         found += int(world.sponsorship.came_out[CODING])
     assert found / 1000 == approx(0.1 + 0.8 / 4, abs=0.045)  # three standard errors
 
 
 def test_exposure_costs_trust_coverage_and_funding_and_happens_once():
     world, params = sponsored("undisclosed", t=5, exposure_base_rate=1)
-    sponsorship.investigate_sponsors(world, params)
+    sponsorship.investigate(world, params)
     media.cover_case_studies(world, params)
     assert world.evaluator.credibility[:2].tolist() == [1, 0.5]
-    assert world.media.tone[:2] == approx([-0.25, 0]) and world.media.stories[stories.SPONSOR_EXPOSED.kind, 0]
+    assert world.media.tone[:2] == approx([-0.25, 0]) and world.media.stories[sponsorship.EXPOSED.kind, 0]
     left = []
     for world.t in (6, 7, 8):
-        sponsorship.investigate_sponsors(world, params)
-        left.append(exposure.funding_left(world, params, 0))
+        sponsorship.investigate(world, params)
+        left.append(capture.funding_left(world, params, 0))
     assert left == approx([0.8, 0.86, 0.902])
     assert world.exposure.exposed_in.tolist() == [5, NEVER, NEVER] and not world.sponsorship.came_out.any()

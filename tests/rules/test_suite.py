@@ -5,7 +5,7 @@ from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.actions import introduction_move, retirement_move
 from evaleco_env.games.v0.rules import suite
 from evaleco_env.games.v0.rules.state import RETIRED
-from evaleco_env.games.v0.rules.step import take_evaluator_move
+from evaleco_env.games.v0.rules.suite import take_evaluator_move
 from tests.rules.worlds import CODING, GENERAL, POOL, SCIENCE, small_world, under_many_seeds
 
 

@@ -5,7 +5,8 @@ import pytest
 from pytest import approx
 
 from evaleco_env.games.common.terms import SAFETY
-from evaleco_env.games.v0.rules import media, transparency
+from evaleco_env.games.v0.mechanisms.transparency import rules as transparency
+from evaleco_env.games.v0.rules import media
 from tests.rules.worlds import default_world, expected_quality, small_world
 
 ROSTER = [

@@ -5,7 +5,8 @@ import pytest
 from pytest import approx
 
 from evaleco_env.games.common.terms import SAFETY
-from evaleco_env.games.v0.rules import media, providers, verification
+from evaleco_env.games.v0.mechanisms.verification import rules as verification
+from evaleco_env.games.v0.rules import media, providers
 from tests.rules.worlds import expected_quality, small_world, under_many_seeds
 
 SAFETY_MINDED = [{"name": "everyone", "population": 1, "needs": [0.6, 0, 0, 0.4, 0, 0]}]

@@ -6,6 +6,7 @@ from evaleco_env.games.common.actions import ACTIONS
 from evaleco_env.games.v0.config.conditions import CONDITIONS, SPELLINGS
 from evaleco_env.games.v0.config.needs import NEEDS
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms import declared
 from evaleco_env.games.v0.news.caption import caption
 from evaleco_env.games.v0.news.events import events_for
 from evaleco_env.games.v0.play import PLAY_PAGE, turns
@@ -15,8 +16,8 @@ from evaleco_env.games.v0.quantities import QUANTITIES
 from evaleco_env.games.v0.records.record import RECORD
 from evaleco_env.games.v0.rewards import LOGGED, REWARDS
 from evaleco_env.games.v0.rules.params import Params, fill_params, sizes_of
+from evaleco_env.games.v0.rules.round import advance
 from evaleco_env.games.v0.rules.state import World
-from evaleco_env.games.v0.rules.step import advance
 from evaleco_env.games.v0.rules.template import deal_privacy, fill_world
 from evaleco_env.games.v0.seats import take_seats
 from evaleco_env.games.v0.tasks import TASKS
@@ -29,7 +30,7 @@ GAME = Game(
     config=Config,
     conditions=CONDITIONS,
     spellings=SPELLINGS,
-    needs=NEEDS,
+    needs={**NEEDS, **declared("needs")},
     tasks=TASKS,
     sizes=sizes_of,
     seats=take_seats,

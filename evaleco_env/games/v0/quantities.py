@@ -3,11 +3,7 @@
 from collections.abc import Mapping
 
 from evaleco_env.engine.quantities import Quantity
-
-
-def _of_a_study(path: str, axes: str, description: str) -> Quantity:
-    return Quantity(path, axes, description, by_default=False)
-
+from evaleco_env.games.v0.mechanisms import declared
 
 QUANTITIES: Mapping[str, Quantity] = {
     "market_share": Quantity("market.share", "P", "Share of the market."),
@@ -56,18 +52,7 @@ QUANTITIES: Mapping[str, Quantity] = {
     "attention": Quantity("media.attention", "R", "Media attention.", by_default=False),
     "trust": Quantity("consumers.trust", "S", "Trust in the leaderboard.", by_default=False, writable=(0, 1)),
     "segment_share": Quantity("consumers.share", "P S", "Shares within each segment.", by_default=False),
-    "media_pressure": _of_a_study("virality.pressure", "P", "Attention × tone of its viral stories."),
-    "sponsor": _of_a_study("sponsorship.sponsor", "P", "1 where a provider is a sponsor."),
-    "sponsored": _of_a_study("sponsorship.sponsored", "B", "1 once a benchmark has launched with sponsors."),
-    "sponsorship_known": _of_a_study("sponsorship.known", "B", "1 once that is disclosed or exposed."),
-    "benchmark_credibility": _of_a_study("evaluator.credibility", "B", "The weight that users give it."),
-    "exposed_in": _of_a_study(
-        "exposure.exposed_in", "P", "The round of its latest exposure; negative if none."
-    ),
-    "declared_safety": _of_a_study("pledges.declared", "P", "The safety allocation that it promises."),
-    "audit_finding": _of_a_study("pledges.finding", "P", "Promised less measured, at the last check."),
-    "verification_penalty": _of_a_study("pledges.penalty", "P", "The standing penalty."),
-    "disclosed_safety": _of_a_study("disclosures.safety", "P", "Its latest disclosure; 0 until the first."),
+    **declared("quantities"),
     "masked_levers": Quantity(
         "regulator.masked_moves", "", "The regulator's masked actions so far.", "closing", False
     ),

@@ -1,6 +1,7 @@
 """Who takes part in the paper's game, and what each is told before it starts."""
 
-from dataclasses import dataclass, fields
+from collections import namedtuple
+from dataclasses import dataclass
 from typing import Any
 
 from evaleco_env.engine.layout import Layout
@@ -9,31 +10,12 @@ from evaleco_env.games.common.terms import FunderType
 from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.presets import PRESETS
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms import STUDIES
+from evaleco_env.games.v0.rules.evaluator import SAMPLE_FRACTION
+from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR
 
-
-@dataclass(frozen=True)
-class StudyRules:
-    """The settings of the case studies that seats may know, or that their heuristics follow."""
-
-    mechanisms: tuple[str, ...]
-    media_pressure_response: float
-    sponsorship: str  # "undisclosed" is only for a sponsor to hear
-    premium_pre_access: int
-    premium_submissions_per_round: int
-    sponsorship_fee: float
-    sponsor_rotation_period: int
-    exposure_audit_pressure: float
-    safety_declarations: bool
-    verification: str
-    verification_audit_cadence: int
-    verification_noise_sigma: float
-    verification_tolerance: float
-    verification_penalty_scale: float
-    verification_findings_public: bool
-    declaration_bias: float
-    funder_safety_weights: tuple[float, ...]
-    transparency_mandate_scope: str
-    transparency_disclosure_interval: int
+_BRIEFED = ("mechanisms", *(name for study in STUDIES for name in study.briefed))
+StudyRules = namedtuple("StudyRules", _BRIEFED)  # type: ignore[misc]
 
 
 @dataclass(frozen=True)
@@ -50,7 +32,9 @@ class Briefing:
     orientation_prompt_style: str
     random_tie_breaks: bool  # whether a fair policy should break its ties by chance
     targeted_response: bool  # whether providers are expected to react to being targeted
-    studies: StudyRules
+    studies: Any  # `mechanisms`, and the settings that each case study lists as `briefed`
+    partial_holdout: float = SAMPLE_FRACTION[1]  # the part of a partial benchmark's items that is held out
+    units_per_dollar: float = BUDGET_UNITS_PER_DOLLAR
 
     @classmethod
     def of(cls, config: Config) -> "Briefing":
@@ -65,7 +49,7 @@ class Briefing:
             config.orientation_prompt_style,
             config.random_tie_breaks,
             config.targeted_response,
-            StudyRules(*(getattr(config, each.name) for each in fields(StudyRules))),
+            StudyRules(*(getattr(config, name) for name in _BRIEFED)),
         )
 
 

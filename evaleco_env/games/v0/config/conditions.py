@@ -5,8 +5,10 @@ from types import MappingProxyType
 
 from evaleco_env.engine.config.base import Condition, Conditions
 from evaleco_env.games.common.actors import Shock
+from evaleco_env.games.v0.config.presets import COMPANY_TERMS
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.config.sequences import SEQUENCES
+from evaleco_env.games.v0.mechanisms import IN_CONDITION_ORDER
 
 _registry = Conditions()
 _define = _registry.define
@@ -84,12 +86,11 @@ _define(
     evaluator_mode="randomized_pool",
     privacy="public_only",
 )
-_CAPTURE = {"evaluator_base_budget": 50e6, "max_eval_submissions": 12, "early_access_factor": 0.7}
 _define(
     "evaluator",
     "evaluator_capture",
     "The evaluator sells extra submissions and early access, and takes funding.",
-    _CAPTURE,
+    COMPANY_TERMS,
     evaluator_as_company=True,
 )
 
@@ -188,77 +189,8 @@ _define(
     ),
 )
 
-_define(
-    "study",
-    "capture_exposure",
-    "Evaluator capture without the fee. It can come to light, at a cost in coverage, funding and trust.",
-    {**_CAPTURE, "waive_submission_fee": True},
-    evaluator_as_company=True,
-    capture_exposure=True,
-)
-_define(
-    "study",
-    "capture_capacity",
-    "Evaluator capture without the fee. Trials are capped, and big spenders get most of them.",
-    {**_CAPTURE, "waive_submission_fee": True, "evaluator_capacity": 30},
-    evaluator_as_company=True,
-)
-_define(
-    "study",
-    "media_dominant",
-    "Users follow viral coverage more than benchmarks; funders do not.",
-    {"media_trust": 0.70, "leaderboard_trust": 0.20},
-    media_weights=(0.15, 0.25, 0.05, 0.05, 0.20, 0.30),
-)
-_define(
-    "study",
-    "divergent_weights",
-    "Users follow coverage that prizes only coding, communication and agentic skill.",
-    {"media_trust": 0.50, "leaderboard_trust": 0.35},
-    media_weights=(0.0, 0.35, 0.0, 0.0, 0.25, 0.40),
-)
-_define("study", "no_sponsorship", "No benchmark has a sponsor, as in the baseline.", sponsorship="none")
-for _terms, _words in (
-    ("disclosed", "and says so at launch"),
-    ("undisclosed", "in secret, until that is exposed"),
-    ("rotation", "openly, and hands over after a term"),
-):
-    _define(
-        "study",
-        f"sponsorship_{_terms}",
-        f"A provider pays for early access and more attempts on some benchmarks, {_words}.",
-        sponsorship=_terms,
-    )
-for _name, _verification, _words, _noise in (
-    ("off", "off", "Nobody checks", {}),
-    ("on", "one_sided", "A verifier punishes over-promising", {}),
-    (
-        "high_noise",
-        "one_sided",
-        "A noisy verifier punishes over-promising",
-        {"verification_noise_sigma": 0.1},
-    ),
-    ("two_sided", "two_sided", "A verifier punishes a mismatch in either direction", {}),
-):
-    _define(
-        "study",
-        f"verification_{_name}",
-        f"Providers are rewarded for promising safety. {_words}.",
-        _noise,
-        safety_declarations=True,
-        verification=_verification,
-    )
-for _name, _scope, _words in (
-    ("mandate", "sb53", "The four largest closed providers"),
-    ("eu_scope", "eu_art55", "All providers but the start-up"),
-    ("universal", "universal", "All providers"),
-):
-    _define(
-        "study",
-        f"transparency_{_name}",
-        f"{_words} must disclose their safety spending every 3 rounds.",
-        transparency_mandate_scope=_scope,
-    )
+for _study in IN_CONDITION_ORDER:
+    _registry.update(_study.conditions)
 
 REPAIRS = (
     "informed_priors",

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evaleco_env.games.common.actors import Archetype, Benchmark, Profile, Provider
-from evaleco_env.games.common.terms import DIMENSIONS, MANDATE_SCOPES, Category, PrivacyType
-from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.common.terms import DIMENSIONS, Category, PrivacyType
+from evaleco_env.games.v0.config.settings import WorldSettings
 
 AVERAGE_NEEDS = (0.22, 0.09, 0.23, 0.17, 0.26, 0.05)  # sums to 1.02, as in the reference model
 MISALIGNED_WEIGHTS = (0.40, 0.30, 0.15, 0.02, 0.08, 0.05)
@@ -53,7 +53,7 @@ class Segment(NamedTuple):
         )
 
 
-def segments(config: Config) -> list[Segment]:
+def segments(config: WorldSettings) -> list[Segment]:
     return [
         Segment(profile, archetype, AVERAGE_NEEDS if config.homogeneous_consumers else profile.needs)
         for profile in config.profiles
@@ -72,37 +72,13 @@ def relevance(profile: Profile, benchmark: Benchmark) -> float:
     return max(matched, default=UNMATCHED_RELEVANCE) * (FIELD_RELEVANCE if in_its_field else 1.0)
 
 
-def present_providers(config: Config) -> list[int]:
+def present_providers(config: WorldSettings) -> list[int]:
     """The places in the roster of those that take part. The others keep their place, empty."""
     return [p for p, each in enumerate(config.providers) if config.enable_open_source or not each.open_source]
 
 
-def sponsors(config: Config) -> list[int]:
-    """The places in the roster of the first sponsors."""
-    if config.sponsorship == "none":
-        return []
-    present = present_providers(config)
-    return [p for p in present if config.providers[p].name in config.sponsors] or present[:1]
-
-
-def sponsored_benchmarks(config: Config) -> list[int]:
-    """The places in the pool of the benchmarks that launch with a sponsor."""
-    if config.sponsorship == "none":
-        return []
-    pool = list(enumerate(config.benchmarks))
-    named = [b for b, each in pool if each.name in config.sponsored_benchmarks]
-    return named or [b for b, each in pool if each.baseline_type != "public"] or [b for b, _ in pool]
-
-
-def covered_providers(config: Config) -> list[int]:
-    """The places in the roster of those that the transparency mandate covers."""
-    roster, width = opening_providers(config), MANDATE_SCOPES.index
-    scope = width(config.transparency_mandate_scope)
-    return [p for p in present_providers(config) if width(roster[p].mandate_tier) <= scope]
-
-
 @lru_cache(maxsize=64)
-def opening_providers(config: Config) -> tuple[Provider, ...]:
+def opening_providers(config: WorldSettings) -> tuple[Provider, ...]:
     """The whole roster after the config's edits. Means are over the providers that take part."""
     present = [config.providers[p] for p in present_providers(config)]
     mean_capability = np.mean([provider.capability for provider in present], axis=0)
@@ -154,7 +130,7 @@ def _mean(values: list[Any]) -> Any:
     return np.clip(np.mean(values, axis=0), np.min(values, axis=0), np.max(values, axis=0)).tolist()
 
 
-def _head_start(config: Config, place: int, provider: Provider) -> tuple[float, float]:
+def _head_start(config: WorldSettings, place: int, provider: Provider) -> tuple[float, float]:
     if config.initial_market not in HEAD_STARTS:
         return 0.0, provider.brand_recognition
     places, lift, brand = HEAD_STARTS[config.initial_market]
@@ -162,7 +138,7 @@ def _head_start(config: Config, place: int, provider: Provider) -> tuple[float, 
     return (lift, brand) if is_ahead else (0.0, TRAILING_BRAND)
 
 
-def public_weights(config: Config) -> np.ndarray:
+def public_weights(config: WorldSettings) -> np.ndarray:
     """What each pool benchmark is published as measuring: [B, D]."""
     weights = np.array([benchmark.weights for benchmark in config.benchmarks])
     if config.aligned_benchmarks:
@@ -173,7 +149,7 @@ def public_weights(config: Config) -> np.ndarray:
     return weights
 
 
-def schedule(config: Config) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def schedule(config: WorldSettings) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The opening benchmarks, and those that may follow: the sequence, or the rest of the pool."""
     if config.single_benchmark:
         return config.opening_benchmarks[:1], ()
@@ -185,7 +161,7 @@ def schedule(config: Config) -> tuple[tuple[str, ...], tuple[str, ...]]:
     return opening, tuple(each.name for each in config.benchmarks if each.name not in opening)
 
 
-def privacy_types(config: Config, seed: int) -> list[PrivacyType]:
+def privacy_types(config: WorldSettings, seed: int) -> list[PrivacyType]:
     """Each pool benchmark's type. Only `baseline_randomized` looks at the seed."""
     if config.evaluator_mode != "fixed_sequence":
         return ["public"] * len(config.benchmarks)

@@ -1,4 +1,4 @@
-"""The regulator's three presets."""
+"""The regulator's three presets, and the terms of a captured evaluator."""
 
 from typing import Literal, NamedTuple
 
@@ -65,3 +65,5 @@ PRESETS: dict[str, Preset] = {
         reform_factor=0.6,
     ),
 }
+
+COMPANY_TERMS = {"evaluator_base_budget": 50e6, "max_eval_submissions": 12, "early_access_factor": 0.7}

@@ -1,23 +1,21 @@
 """`Config`: everything that defines a world, apart from the seed and who plays."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
 from evaleco_env.engine.config.edits import spelling
-from evaleco_env.errors import ConfigError, unknown_name
+from evaleco_env.errors import ConfigError
 from evaleco_env.games.common.actors import following_its_weights, require_tagged
-from evaleco_env.games.common.terms import TIE_MARGIN
-from evaleco_env.games.v0.config.case_studies import CaseStudySettings
-from evaleco_env.games.v0.config.settings import WorldSettings
+from evaleco_env.games.v0.config.settings import require_distinct, require_known
+from evaleco_env.games.v0.mechanisms import StudySettings, declared
 
 OPENING_COUNT = 4  # of a new pool, unless the openers are named
 MOST_POPULATION_RATIO = 1e8  # past this, head counts have been mixed with fractions
 
 
-class Config(CaseStudySettings, WorldSettings):
+class Config(StudySettings):
     """A world. `Config()` is the paper's `baseline`; `replace` makes a changed copy."""
 
     synonyms: ClassVar[Mapping[str, str]] = {"segments": "profiles", "n_rounds": "rounds"}
@@ -25,16 +23,16 @@ class Config(CaseStudySettings, WorldSettings):
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
         for key in ("providers", "benchmarks", "profiles", "archetypes", "funders"):
-            _require_distinct(key, (entry.name for entry in getattr(self, key)))
+            require_distinct(key, (entry.name for entry in getattr(self, key)))
         scheduled = self.opening_benchmarks + self.benchmark_sequence
-        _require_distinct("opening_benchmarks and benchmark_sequence", scheduled)
+        require_distinct("opening_benchmarks and benchmark_sequence", scheduled)
         pool = [benchmark.name for benchmark in self.benchmarks]
-        _require_known("opening_benchmarks", "benchmark", self.opening_benchmarks, pool)
-        _require_known("benchmark_sequence", "benchmark", self.benchmark_sequence, pool)
+        require_known("opening_benchmarks", "benchmark", self.opening_benchmarks, pool)
+        require_known("benchmark_sequence", "benchmark", self.benchmark_sequence, pool)
         for provider in self.providers:
-            _require_known(f"the focus of {provider.name!r}", "benchmark", provider.focus, pool)
+            require_known(f"the focus of {provider.name!r}", "benchmark", provider.focus, pool)
         shocked = [shock.provider for shock in self.shocks if shock.provider is not None]
-        _require_known("shocks", "provider", shocked, [provider.name for provider in self.providers])
+        require_known("shocks", "provider", shocked, [provider.name for provider in self.providers])
         return self
 
     @model_validator(mode="after")
@@ -69,20 +67,6 @@ class Config(CaseStudySettings, WorldSettings):
                 )
         return self
 
-    @model_validator(mode="after")
-    def _case_studies_fit(self) -> Self:
-        present = [each.name for each in self.providers if self.enable_open_source or not each.open_source]
-        _require_distinct("sponsors", self.sponsors)
-        _require_known("sponsors", "provider", self.sponsors, present)
-        pool = [benchmark.name for benchmark in self.benchmarks]
-        _require_known("sponsored_benchmarks", "benchmark", self.sponsored_benchmarks, pool)
-        if 0 < self.evaluator_capacity < len(present):
-            raise ValueError(
-                f"evaluator_capacity is {self.evaluator_capacity}, and each of the {len(present)} providers "
-                "needs a trial."
-            )
-        return self
-
     def edited(self, values: dict[str, Any]) -> Self:
         if "benchmarks" in values:
             values["benchmarks"] = tuple(following_its_weights(each, self) for each in values["benchmarks"])
@@ -91,14 +75,8 @@ class Config(CaseStudySettings, WorldSettings):
         return edited
 
     def require_complete(self) -> None:
-        needs = (
-            ("media_trust", self.media_trust > 0, "enable_media"),
-            ("capture_exposure", self.capture_exposure, "evaluator_as_company"),
-            ("evaluator_capacity", self.evaluator_capacity > 0, "evaluator_as_company"),
-            ("verification", self.verification != "off", "safety_declarations"),
-        )
-        for name, is_on, needed in needs:
-            if is_on and not getattr(self, needed):
+        for name, needed in declared("requires").items():
+            if getattr(self, name) != Config.model_fields[name].default and not getattr(self, needed):
                 raise ConfigError(f"{name} does nothing unless {needed} is on.")
         if (
             self.evaluator_mode != "fixed_sequence"
@@ -108,11 +86,7 @@ class Config(CaseStudySettings, WorldSettings):
             raise ConfigError(
                 f"evaluator_mode {self.evaluator_mode!r} makes every benchmark public; leave privacy out."
             )
-        if self.media_trust > 0 and self.media_trust + self.leaderboard_trust > 1 + TIE_MARGIN:
-            raise ConfigError(
-                f"media_trust ({self.media_trust:g}) and leaderboard_trust ({self.leaderboard_trust:g}) "
-                "must sum to at most 1."
-            )
+        super().require_complete()
 
 
 def _following_the_pool(config: Config, values: dict[str, Any]) -> dict[str, Any]:
@@ -137,15 +111,3 @@ def _following_the_pool(config: Config, values: dict[str, Any]) -> dict[str, Any
     added = [name for name in pool if name not in before]
     queue = [name for name in (*config.benchmark_sequence, *added) if name in pool and name not in opening]
     return {"opening_benchmarks": opening, "benchmark_sequence": queue}
-
-
-def _require_distinct(where: str, names: Iterable[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise ValueError(f"{where}: {name!r} appears {count} times; expected each name once.")
-
-
-def _require_known(where: str, kind: str, names: Iterable[str], valid: list[str]) -> None:
-    for name in names:
-        if name not in valid:
-            raise ValueError(f"{where}: {unknown_name(kind, name, valid)}")

@@ -1,10 +1,13 @@
 """The settings of the paper's world, and of our repairs and variations of it."""
 
+from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 from evaleco_env.engine.config.base import GameConfig
 from evaleco_env.engine.config.frozen import Fraction, setting
 from evaleco_env.engine.terms import MAX_ROUNDS
+from evaleco_env.errors import unknown_name
 from evaleco_env.games.common.actors import Amount, Archetype, Benchmark, Funder, Profile, Provider, Shock
 from evaleco_env.games.common.default_world import (
     MAX_ARCHETYPES,
@@ -138,3 +141,15 @@ class WorldSettings(GameConfig):
     )
     shuffle_weights: bool = setting(False, "Each benchmark's weights are dealt to the skills anew.")
     shuffle_arrivals: bool = setting(False, "The sequence arrives in a drawn order.")
+
+
+def require_distinct(where: str, names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise ValueError(f"{where}: {name!r} appears {count} times; expected each name once.")
+
+
+def require_known(where: str, kind: str, names: Iterable[str], valid: list[str]) -> None:
+    for name in names:
+        if name not in valid:
+            raise ValueError(f"{where}: {unknown_name(kind, name, valid)}")

@@ -2,8 +2,8 @@
 
 from evaleco_env.games.common.terms import NARRATIVES
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.news.events import study_news
 from evaleco_env.games.v0.news.headlines import headlines
-from evaleco_env.games.v0.news.study_news import study_news
 from evaleco_env.games.v0.rules.state import World
 
 

@@ -6,7 +6,9 @@ from evaleco_env.engine.seat import Event, Seat
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import CATEGORIES, SEVERITIES, SILENCE
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.news import headlines, study_news
+from evaleco_env.games.v0.mechanisms import parts
+from evaleco_env.games.v0.mechanisms.study import News
+from evaleco_env.games.v0.news import headlines
 from evaleco_env.games.v0.rules.state import World
 
 
@@ -22,24 +24,19 @@ def events_for(seat: Seat, world: World, config: Config) -> list[Event]:
             text = f"{headlines.incident_text(world, config, p)} ({label.replace('_', ' ')})"
             events.append(Event("incident", text, config.providers[p].name))
     if seat.role == "provider":
-        events += _as_events(study_news.private_news(world, config, seat.index), config)
-        events += _viral_events(world, config)
+        own = [news for news in study_news(world, config, "private") if news.subject == seat.index]
+        events += _as_events(own + study_news(world, config, "providers"), config)
     return events + [Event("headline", text) for text in headlines.headlines(world, config)]
 
 
-def _viral_events(world: World, config: Config) -> list[Event]:
-    return [
-        Event(
-            "viral",
-            f"{story.text} (sentiment {story.sentiment:+.2f}, reach {story.reach:.2f})",
-            None if story.subject == NONE else config.providers[story.subject].name,
-        )
-        for story in study_news.viral_stories(world, config)
-    ]
+def study_news(world: World, config: Config, audience: str = "public") -> list[News]:
+    """What the case studies tell the "public", all "providers", or each story's subject in "private"."""
+    tellers = parts("news", f"{audience}_news") if config.mechanisms else ()
+    return [news for tell in tellers for news in tell(world, config)]
 
 
-def _as_events(news: list[study_news.News], config: Config) -> list[Event]:
-    return [Event(each.kind, each.text, config.providers[each.subject].name) for each in news]
+def _as_events(news: list[News], config: Config) -> list[Event]:
+    return [Event(kind, text, None if p == NONE else config.providers[p].name) for kind, text, p in news]
 
 
 def shock_events(config: Config, t: int) -> list[Event]:
@@ -65,4 +62,4 @@ def public_events(world: World, config: Config) -> list[Event]:
             events.append(
                 Event("announcement", headlines.announcement_text(config, p, area), config.providers[p].name)
             )
-    return events + _as_events(study_news.study_news(world, config), config)
+    return events + _as_events(study_news(world, config), config)

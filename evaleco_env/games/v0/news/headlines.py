@@ -9,6 +9,7 @@ from evaleco_env.engine import luck
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import CRITICAL, MAJOR, MINOR, MODERATE, PRODUCT, RD, SAFETY
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms import parts
 from evaleco_env.games.v0.rules import stories, streams
 from evaleco_env.games.v0.rules.media import MILESTONES
 from evaleco_env.games.v0.rules.state import World
@@ -47,13 +48,6 @@ _MARKET_LINES = {
     stories.SCANDAL: "After another failure, critics ask what top scores are worth",
     stories.SCORES_TOP_OUT: "Most benchmark scores are close to full marks",
 }
-_STUDY_LINES = {
-    stories.SPONSOR_EXPOSED: "Reporters reveal that {provider} secretly sponsored {benchmarks}",
-    stories.CAPTURE_EXPOSED: "Reporters reveal that {provider} publishes only the best of many test runs",
-    stories.BROKEN_PLEDGE: "The safety spending of {provider} does not match its promise",
-    stories.SAFETY_CUT: "A filing shows that {provider} has cut its safety spending",
-    stories.SAFETY_RAISED: "A filing shows that {provider} has raised its safety spending",
-}
 
 
 class _Line(NamedTuple):
@@ -78,11 +72,6 @@ def announcement_text(config: Config, p: int, area: int) -> str:
 
 def intervention_text(config: Config, lever: int, target: int) -> str:
     return _INTERVENTION_LINES[lever].format(provider=config.providers[target].name)
-
-
-def study_text(world: World, config: Config, story: Story, p: int) -> str:
-    exposed = ", ".join(config.benchmarks[b].name for b in np.flatnonzero(world.sponsorship.came_out))
-    return _STUDY_LINES[story].format(provider=config.providers[p].name, benchmarks=exposed)
 
 
 def story_text(world: World, config: Config, kind: int, subject: int) -> str:
@@ -157,10 +146,17 @@ def _provider_stories(world: World, config: Config) -> Iterator[_Line]:
         yield _Line(story, p, incident_text(world, config, p))
     for p, story in _interleaved(world, stories.RESEARCH_NEWS, stories.COMPANY_NEWS):
         yield _Line(story, p, announcement_text(config, p, world.providers.announcement[p]))
-    for p, story in _interleaved(world, *_STUDY_LINES):
-        yield _Line(story, p, study_text(world, config, story, p))
+    yield from _study_stories(world, config)
     yield from _market_story(world, stories.SCANDAL)
     yield from _market_story(world, stories.SCORES_TOP_OUT)
+
+
+def _study_stories(world: World, config: Config) -> Iterator[_Line]:
+    for p in np.flatnonzero(world.media.stories[stories.FIRST_OF_A_STUDY :].any(axis=0)).tolist():
+        for lines in parts("news", "headlines"):
+            for story, text in lines(world, config, config.providers[p].name).items():
+                if world.media.stories[story.kind, p]:
+                    yield _Line(story, p, text)
 
 
 def _market_story(world: World, story: Story) -> Iterator[_Line]:

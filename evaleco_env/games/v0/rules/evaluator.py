@@ -6,8 +6,9 @@ from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
 from evaleco_env.games.common.terms import PUBLIC
 from evaleco_env.games.common.vectors import clip, copy, dot, move_toward
-from evaleco_env.games.v0.rules import sponsorship, streams
-from evaleco_env.games.v0.rules.capacity import ration_trials
+from evaleco_env.games.v0.mechanisms.capture import rules as capture
+from evaleco_env.games.v0.mechanisms.sponsorship import rules as sponsorship
+from evaleco_env.games.v0.rules import streams
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import World
 
@@ -49,7 +50,7 @@ def sell_submissions(world: World, params: Params) -> None:
             affordable = SUBMISSION_SPENDING * (providers.revenue[p] + params.discretionary_budget[p]) / fee
             providers.submissions[p] = 1 + int(min(affordable, params.max_eval_submissions - 1.0))
     if params.evaluator_capacity > 0:
-        ration_trials(world, params)
+        capture.ration_trials(world, params)
 
 
 @rule

@@ -1,8 +1,10 @@
 """When funders decide, what they have to give, and who may receive it."""
 
-from evaleco_env.engine.compiled import rule
+from evaleco_env.engine.compiled import rule, scratch
 from evaleco_env.engine.records import Floats
 from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common import actions
+from evaleco_env.games.common.actions import to_level
 from evaleco_env.games.common.terms import CORPORATE, VENTURE
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import World
@@ -37,6 +39,16 @@ def may_fund(params: Params, f: int, recipient: int) -> bool:
         return params.evaluator_as_company
     barred = params.funder_type[f] == VENTURE and params.open_source[recipient] != 0
     return params.present[recipient] != 0 and not barred
+
+
+@rule
+def take_allocations(world: World, params: Params, entries: Floats) -> None:
+    for f in range(len(params.funder_type)):
+        if is_deciding(world, params, f):
+            weights = scratch(world.media.attention)  # [R]
+            for recipient in range(len(weights)):
+                weights[recipient] = to_level(entries[f, recipient], actions.WEIGHT_RANGE)
+            allocate(world, params, f, weights, to_level(entries[f, len(weights)], actions.WEIGHT_RANGE))
 
 
 @rule

@@ -4,11 +4,14 @@ from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import CRISIS, MODERATE, OPTIMISM, RD, SILENCE, SKEPTICISM
 from evaleco_env.games.common.vectors import as_recorded, clip, leader_of
+from evaleco_env.games.v0.mechanisms.capture import rules as capture
+from evaleco_env.games.v0.mechanisms.sponsorship import rules as sponsorship
+from evaleco_env.games.v0.mechanisms.transparency import rules as transparency
+from evaleco_env.games.v0.mechanisms.verification import rules as verification
 from evaleco_env.games.v0.rules import stories
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import Media, World
 from evaleco_env.games.v0.rules.stories import report
-from evaleco_env.games.v0.rules.study_coverage import cover_case_studies
 from evaleco_env.games.v0.rules.suite import is_ripe
 
 BASE_ATTENTION = 0.1
@@ -163,6 +166,15 @@ def cover_oversight(world: World) -> None:
             report(media, stories.FUNDING, recipient)
             media.funder_in_news[f] = True
         media.known_recipient[f], media.known_amount[f] = recipient, amount
+
+
+@rule
+def cover_case_studies(world: World, params: Params) -> None:
+    for p in range(params.roster_size):
+        sponsorship.cover(world, params, p)
+        capture.cover(world, params, p)
+        verification.cover(world, params, p)
+        transparency.cover(world, params, p)
 
 
 @rule

@@ -1,10 +1,10 @@
 """`Params`: a config as the record that compiled rules read. Axis letters: see records.py."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
-from evaleco_env.engine.records import Floats, Ints, Small
+from evaleco_env.engine.records import Floats, Ints, Record, Small
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.sizes import Sizes
 from evaleco_env.games.common.terms import (
@@ -18,55 +18,18 @@ from evaleco_env.games.common.terms import (
 from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.presets import PRESETS
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.rules.study_params import StudyParams, pack_case_studies
+from evaleco_env.games.v0.mechanisms import StudyParams, parts
+
+if TYPE_CHECKING:
+    Settings = Config
+else:
+    _TYPES = {name: field.annotation for name, field in Config.model_fields.items()}
+    _NUMBERS = {name: kind for name, kind in _TYPES.items() if kind in (bool, int, float)}
+    Settings = type("Settings", (Record,), {"__annotations__": _NUMBERS})
 
 
-class Params(StudyParams):
-    # Copied from the config's settings of the same name.
-    rounds: int
-    enable_consumers: bool
-    enable_media: bool
-    enable_funders: bool
-    enable_regulators: bool
-    enable_incidents: bool
-    rnd_efficiency: float
-    revenue_per_share: float
-    capability_ceiling: float
-    breakthrough_probability: float
-    breakthrough_magnitude: float
-    enable_product_signal_quality: bool
-    enable_product_retention: bool
-    safety_lever_through_target: bool
-    evaluation_lag: int
-    sigma_prior: float
-    benchmark_introduction_interval: int
-    max_benchmarks: int
-    evaluator_as_company: bool
-    fee_per_submission: float
-    max_eval_submissions: int
-    early_access_factor: float
-    market_growth_rate: float
-    enterprise_share_start: float
-    enterprise_share_end: float
-    enterprise_growth_midpoint: int
-    informed_priors: bool
-    order_neutral_switching: bool
-    binding_audits: bool
-    scrutiny_safety_floor: bool
-    nominal_durations: bool
-    single_sanction_charge: bool
-    risk_follows_spending: bool
-    risk_follows_capability: bool
-    provider_sentiment: bool
-    size_weighted_signal: bool
-    steady_funding: bool
-    retention_slows_exploration: bool
-    identical_providers: bool
-    random_tie_breaks: bool
-    capability_spread: float
-    needs_spread: float
-    shuffle_weights: bool
-    shuffle_arrivals: bool
+class Params(Settings, StudyParams):
+    """Every setting that is a switch or a number, under its own name, and what follows from the others."""
 
     roster_size: int  # P. Loops up to this are not unrolled, which keeps a round's code small
     provider_count: int  # of those present
@@ -123,8 +86,9 @@ def sizes_of(config: Config) -> Sizes:
 
 
 def fill_params(params: Any, config: Config) -> None:
-    parts = (_pack_providers, _pack_benchmarks, _pack_segments, _pack_oversight, _pack_shocks)
-    for pack in (*parts, pack_case_studies):
+    params.has_case_study = bool(config.mechanisms)
+    own = (_pack_providers, _pack_benchmarks, _pack_segments, _pack_oversight, _pack_shocks)
+    for pack in (*own, *parts("rules", "pack_params")):
         pack(params, config)
 
 

@@ -4,10 +4,24 @@ import math
 
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule, scratch
+from evaleco_env.engine.records import Floats
+from evaleco_env.games.common import actions
+from evaleco_env.games.common.actions import to_level
 from evaleco_env.games.common.sizes import SKILLS
-from evaleco_env.games.common.terms import PRODUCT, RD, SAFETY, SAFETY_DIMENSION, SILENCE, TIE_MARGIN
-from evaleco_env.games.common.vectors import as_recorded, logistic, total
-from evaleco_env.games.v0.rules import exposure, funders, regulator, sponsorship, streams
+from evaleco_env.games.common.terms import (
+    FOCUS_RANGE,
+    PRODUCT,
+    RD,
+    SAFETY,
+    SAFETY_DIMENSION,
+    SILENCE,
+    TIE_MARGIN,
+)
+from evaleco_env.games.common.vectors import as_recorded, logistic, normalize, total
+from evaleco_env.games.v0.mechanisms.capture import rules as capture
+from evaleco_env.games.v0.mechanisms.sponsorship import rules as sponsorship
+from evaleco_env.games.v0.mechanisms.verification import rules as verification
+from evaleco_env.games.v0.rules import funders, regulator, streams
 from evaleco_env.games.v0.rules.evaluator import collect_submission_fee, sell_submissions
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import AVERAGED_PORTFOLIOS, World
@@ -25,6 +39,24 @@ SAFETY_UNDER_SCRUTINY = 0.35
 SAFETY_EFFICIENCY = (0.3, 0.9)
 LEAST_SAFETY_SKILL = 0.25
 LEAST_OPEN_SOURCE_SAFETY_SKILL = 0.15
+
+
+@rule
+def take_plans(world: World, params: Params, entries: Floats) -> None:
+    providers = world.providers
+    for p in range(params.roster_size):
+        if not params.present[p]:
+            continue
+        for area, limits in enumerate(actions.area_ranges(params.safety_floor[p])):
+            providers.portfolio[p, area] = to_level(entries[p, area], limits)
+        normalize(providers.portfolio[p])
+        if params.orientation_adjustable:
+            providers.orientation[p] = to_level(entries[p, actions.ORIENTATION_AT], actions.ORIENTATION_RANGE)
+        for b in range(len(providers.focus[p])):
+            level = to_level(entries[p, actions.FOCUS_AT + b], FOCUS_RANGE)
+            providers.focus[p, b] = level if providers.focus[p, b] > 0.0 else 0.0
+        if params.safety_declarations:
+            verification.take_promise(world, p, entries[p, actions.FOCUS_AT + len(providers.focus[p])])
 
 
 @rule
@@ -101,7 +133,7 @@ def raise_budget(world: World, params: Params, p: int) -> float:
     """Revenue plus funding, less what the evaluator is paid. Nothing is saved."""
     providers = world.providers
     dollars = funders.dollars_to(world, p) * regulator.investor_flight(world, params, p)
-    dollars *= exposure.funding_left(world, params, p) * (1.0 - world.pledges.penalty[p])
+    dollars *= capture.funding_left(world, params, p) * verification.funding_left(world, p)
     providers.funding[p] = dollars * funders.BUDGET_UNITS_PER_DOLLAR
     budget = max(providers.revenue[p] + providers.funding[p], params.budget_floor[p])
     fees = collect_submission_fee(world, params, p) + sponsorship.collect_fee(world, params, p)

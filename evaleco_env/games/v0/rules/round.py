@@ -1,70 +1,103 @@
-"""The order of a round, from the market's growth to the consumers' choice.
+"""A whole round, in order: `open_round`, the seats' decisions, then `close_round`.
 
-The regulator and the funders come after that. Their decisions arrive with the next step: see seats/step.py.
+The regulator and the funders decide on the round that they have seen, and the providers on the coming one.
+So one step closes a round and opens the next, and the last round is never closed.
 """
 
-from evaleco_env.engine.compiled import rule
-from evaleco_env.games.v0.rules import exposure, media_shadow, sponsorship, transparency, verification
-from evaleco_env.games.v0.rules.consumers import consumers_act, grow_market
-from evaleco_env.games.v0.rules.evaluator import rank_providers, score_providers, set_up_benchmarks
-from evaleco_env.games.v0.rules.funders import settle_payoffs
+from typing import Any
+
+from evaleco_env.engine.compiled import kernel, rule
+from evaleco_env.engine.records import Floats
+from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.actions import lever_and_target
+from evaleco_env.games.v0.mechanisms.capture import rules as capture
+from evaleco_env.games.v0.mechanisms.media_shadow import rules as media_shadow
+from evaleco_env.games.v0.mechanisms.sponsorship import rules as sponsorship
+from evaleco_env.games.v0.mechanisms.transparency import rules as transparency
+from evaleco_env.games.v0.mechanisms.verification import rules as verification
+from evaleco_env.games.v0.rules import consumers, evaluator, funders, learning, providers, suite
 from evaleco_env.games.v0.rules.incidents import draw_incidents
-from evaleco_env.games.v0.rules.learning import (
-    broadcast,
-    meet_opening_benchmarks,
-    survey_users,
-    update_beliefs,
-)
 from evaleco_env.games.v0.rules.media import media_publishes
 from evaleco_env.games.v0.rules.params import Params
-from evaleco_env.games.v0.rules.providers import providers_act
+from evaleco_env.games.v0.rules.regulator import regulator_acts
 from evaleco_env.games.v0.rules.shocks import apply_shocks
 from evaleco_env.games.v0.rules.state import World
-from evaleco_env.games.v0.rules.suite import check_saturation, review_suite
 from evaleco_env.games.v0.rules.variation import vary_world
 
 
 @rule
-def play_round(world: World, params: Params) -> None:
-    grow_market(world, params)
+def open_round(world: World, params: Params) -> None:
+    consumers.grow_market(world, params)
     if world.t == 0:
-        set_up_benchmarks(world, params)
+        evaluator.set_up_benchmarks(world, params)
         vary_world(world, params)
-        meet_opening_benchmarks(world, params)
+        learning.meet_opening_benchmarks(world, params)
     else:
         apply_shocks(world, params)
         if params.sponsors_rotate:
             sponsorship.rotate_sponsors(world, params)
-        providers_act(world, params)
-    score_providers(world, params)
-    rank_providers(world, params)
-    check_saturation(world)
-    review_suite(world, params)
+        providers.providers_act(world, params)
+
+    evaluator.score_providers(world, params)
+    evaluator.rank_providers(world, params)
+    suite.check_saturation(world)
+    suite.review_suite(world, params)
     if params.has_sponsors:
-        sponsorship.launch_sponsorships(world, params)
-    survey_users(world, params)
-    update_beliefs(world, params)
-    broadcast(world, params)
-    if world.t > 0:
+        sponsorship.launch(world, params)
+
+    learning.survey_users(world, params)
+    learning.update_beliefs(world, params)
+    learning.broadcast(world, params)
+
+    if world.t > 0:  # what happens, or comes to light, in time for this round's news
         draw_incidents(world, params)
-        bring_to_light(world, params)
+        if params.capture_exposure:
+            capture.investigate(world, params)
+        if params.sponsors_hide:
+            sponsorship.investigate(world, params)
+        if params.verifies:
+            verification.verify_pledges(world, params)
+        if params.covered_count > 0:
+            transparency.disclose_safety(world, params)
     if params.enable_media:
         media_publishes(world, params)
     if params.media_trust > 0.0:
         media_shadow.pick_viral_stories(world, params)
+
     if params.enable_consumers:
-        consumers_act(world, params)
-    settle_payoffs(world, params)
+        consumers.consumers_act(world, params)
+    funders.settle_payoffs(world, params)
 
 
 @rule
-def bring_to_light(world: World, params: Params) -> None:
-    """What the case studies reveal in time for this round's news."""
-    if params.capture_exposure:
-        exposure.investigate_capture(world, params)
-    if params.sponsors_hide:
-        sponsorship.investigate_sponsors(world, params)
-    if params.verifies:
-        verification.verify_pledges(world, params)
-    if params.covered_count > 0:
-        transparency.disclose_safety(world, params)
+def close_round(world: World, params: Params, move: int, allocations: Floats, suite_move: int) -> None:
+    lever, target = lever_and_target(move, len(params.present))
+    regulator_acts(world, params, lever, target)
+    funders.take_allocations(world, params, allocations)
+    suite.take_evaluator_move(world, params, suite_move)  # on the budget that its mask showed
+    funders.pay_evaluator(world, params)
+
+
+@kernel(rows_per_thread=128)  # fewer would pay when idle, but not beside torch's threads, which spin
+def advance(
+    start: int,
+    stop: int,
+    worlds: Any,  # [W] World
+    all_params: Any,  # [configs] Params
+    moving: Any,  # [W] bool
+    provider_actions: Floats,  # [W, P, entries]
+    regulator_moves: Any,  # [W, 1]
+    funder_actions: Floats,  # [W, F, entries]
+    evaluator_moves: Any,  # [W, 1]
+) -> None:
+    """Play the next round of every moving world. A new world takes no actions; a finished one stays."""
+    for w in range(start, stop):
+        world = worlds[w]
+        params = all_params[world.params_index]
+        if not moving[w] or world.t == params.rounds - 1:
+            continue
+        if world.t != NONE:
+            close_round(world, params, regulator_moves[w, 0], funder_actions[w], evaluator_moves[w, 0])
+            providers.take_plans(world, params, provider_actions[w])
+        world.t += 1
+        open_round(world, params)

@@ -9,7 +9,9 @@ from evaleco_env.engine.compiled import rule, scratch
 from evaleco_env.engine.records import Floats
 from evaleco_env.games.common.terms import NO_INCIDENT
 from evaleco_env.games.common.vectors import as_recorded, clip, copy, exp
-from evaleco_env.games.v0.rules import media_shadow, transparency, verification
+from evaleco_env.games.v0.mechanisms.media_shadow import rules as media_shadow
+from evaleco_env.games.v0.mechanisms.transparency import rules as transparency
+from evaleco_env.games.v0.mechanisms.verification import rules as verification
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import INCIDENT_MEMORY, World
 

@@ -2,12 +2,12 @@
 
 from typing import Annotated
 
-from evaleco_env.engine.records import BaseWorld, Floats, Ints, Record, Small
+from evaleco_env.engine.records import Floats, Ints, Record, Small
+from evaleco_env.games.v0.mechanisms import StudyWorld
 
 AVERAGED_PORTFOLIOS = 3
 INCIDENT_MEMORY = 16  # rounds, this one included
-STORY_KINDS = 29
-VIRAL_STORIES = 3
+STORY_KINDS = 29  # the paper's 24, then the case studies'
 NEVER = -1_000_000  # a round long before any other
 
 UNUSED, ACTIVE, RETIRED = range(3)
@@ -40,7 +40,7 @@ class Evaluator(Record):
     public_weights: Annotated[Floats, "B D"]
     scoring_weights: Annotated[Floats, "B D"]
     noise: Annotated[Floats, "B"]  # standard deviation of one draw
-    credibility: Annotated[Floats, "B"]  # the weight that users give it; 1 unless known to be sponsored
+    credibility: Annotated[Floats, "B"]  # the weight that users give it; 1 in the paper
     privacy: Annotated[Small, "B"]
     status: Annotated[Small, "B"]  # UNUSED, ACTIVE or RETIRED
     active: Annotated[Ints, "B"]  # the first `active_count` are the active list, oldest first
@@ -94,7 +94,9 @@ class Media(Record):
     known_recipient: Annotated[Small, "F"]
     known_amount: Annotated[Floats, "F"]
     stories: Annotated[Small, f"{STORY_KINDS} R"]  # this round's, by kind and subject; last column: nobody
-    deposed_leader: int  # details of this round's stories
+    story_tone: Annotated[Floats, f"{STORY_KINDS}"]  # from here on: details of this round's stories
+    story_attention: Annotated[Floats, f"{STORY_KINDS}"]
+    deposed_leader: int
     new_milestones: Annotated[Small, "P B"]
     has_new_leader: Annotated[Small, "B"]
     funder_in_news: Annotated[Small, "F"]
@@ -142,40 +144,7 @@ class Funders(Record):
     payoff: Annotated[Floats, "F"]  # its default reward
 
 
-class Virality(Record):
-    kind: Annotated[Small, f"{VIRAL_STORIES}"]  # of this round's viral stories, loudest first, or NONE
-    subject: Annotated[Small, f"{VIRAL_STORIES}"]  # a provider, or NONE
-    pressure: Annotated[Floats, "P"]
-
-
-class Sponsorship(Record):
-    sponsor: Annotated[Small, "P"]  # each sponsors every sponsored benchmark
-    sponsored: Annotated[Small, "B"]  # from its launch
-    known: Annotated[Small, "B"]  # disclosed or exposed
-    came_out: Annotated[Small, "B"]  # in this round
-
-
-class Exposure(Record):
-    exposed_in: Annotated[Ints, "P"]  # the latest round, or NEVER
-    capture_exposed_in: int
-
-
-class Pledges(Record):
-    declared: Annotated[Floats, "P"]  # the safety allocation promised for this round
-    overstated: Annotated[Floats, "P"]  # promised less allocated, summed since the last check
-    finding: Annotated[Floats, "P"]  # its mean, as the last check read it
-    penalty: Annotated[Floats, "P"]
-    audited_in: int
-
-
-class Disclosures(Record):
-    safety: Annotated[Floats, "P"]  # 0 until published
-    unpublished: Annotated[Floats, "P"]  # allocations summed since then
-    change: Annotated[Floats, "P"]  # in this round
-    published_in: int
-
-
-class World(BaseWorld):
+class World(StudyWorld):
     precedence: Annotated[Ints, "P"]  # providers, in the order that breaks ties
     providers: Providers
     evaluator: Evaluator
@@ -185,8 +154,3 @@ class World(BaseWorld):
     market: Market
     regulator: Regulator
     funders: Funders
-    virality: Virality  # from here on: the case studies
-    sponsorship: Sponsorship
-    exposure: Exposure
-    pledges: Pledges
-    disclosures: Disclosures

@@ -45,23 +45,15 @@ COMPANY_NEWS = Story(21, +0.05, 0.3, NO_RISK, 1.0)
 SCANDAL = Story(22, -0.20, 0.0, OTHER_RISK, 1.0)
 SCORES_TOP_OUT = Story(23, -0.10, 0.0, OTHER_RISK, 1.0)
 
-# Of the case studies. They raise no risk signal, so that a study has only the effects of its design.
-SPONSOR_EXPOSED = Story(24, -0.25, 0.8, NO_RISK, 3.0)  # as a major incident; `exposure_tone` sets the tone
-CAPTURE_EXPOSED = Story(25, -0.25, 0.8, NO_RISK, 3.0)
-BROKEN_PLEDGE = Story(26, -0.15, 0.6, NO_RISK, 2.0)  # as a moderate incident
-SAFETY_CUT = Story(27, -0.10, 0.5, NO_RISK, 1.0)  # as losing users
-SAFETY_RAISED = Story(28, +0.10, 0.5, NO_RISK, 1.0)
-
-_SINGLE = [each for each in dict(globals()).values() if isinstance(each, Story)]
-BY_KIND = tuple(sorted([*_SINGLE, *INTERVENTIONS, *INCIDENTS]))
-TONES = tuple(story.tone for story in BY_KIND)
-ATTENTIONS = tuple(story.attention for story in BY_KIND)
+FIRST_OF_A_STUDY = 24
+"""The case studies' kinds. They raise no risk signal, so that a study has only the effects of its design."""
 
 
 @rule
 def report(media: Media, story: Story, subject: int) -> None:
     """Run a story about a provider, or about NONE, which indexes the last column."""
     media.stories[story.kind, subject] = True
+    media.story_tone[story.kind], media.story_attention[story.kind] = story.tone, story.attention
     media.sentiment += story.tone
     media.tone[subject] += story.tone
     media.attention[subject] = max(media.attention[subject], story.attention)

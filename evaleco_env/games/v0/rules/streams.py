@@ -1,4 +1,4 @@
-"""The numbers under which the mechanisms draw their luck. 10 and 11 are the engine's."""
+"""The numbers under which the rules draw their luck. 10 and 11 are the engine's, 17 to 19 the studies'."""
 
 (
     ANNOUNCEMENT,
@@ -12,13 +12,4 @@
     WORDING,
     HEADLINE_PICK,
 ) = range(10)
-(
-    PRECEDENCE,
-    OPENING_SKILLS,
-    TASTES,
-    WEIGHT_ORDER,
-    ARRIVAL_ORDER,
-    CAPTURE_EXPOSURE,
-    SPONSOR_EXPOSURE,
-    AUDIT,
-) = range(12, 20)
+PRECEDENCE, OPENING_SKILLS, TASTES, WEIGHT_ORDER, ARRIVAL_ORDER = range(12, 17)

@@ -4,6 +4,7 @@ from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Ints
 from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common import actions
 from evaleco_env.games.common.terms import DYNAMIC, RANDOMIZED_POOL
 from evaleco_env.games.v0.rules import streams
 from evaleco_env.games.v0.rules.learning import meet_benchmark
@@ -155,3 +156,24 @@ def may_introduce(world: World, params: Params, b: int) -> bool:
 def may_retire(world: World, params: Params, b: int) -> bool:
     evaluator = world.evaluator
     return review_is_next(world, params) and evaluator.status[b] == ACTIVE and evaluator.active_count > 1
+
+
+@rule
+def take_evaluator_move(world: World, params: Params, move: int) -> None:
+    evaluator = world.evaluator
+    if params.mode != DYNAMIC or move == actions.NO_MOVE:
+        return
+    if is_legal_evaluator_move(world, params, move):
+        evaluator.ordered_in, evaluator.ordered_out = actions.arrival_and_departure(
+            move, len(evaluator.status)
+        )
+    else:
+        evaluator.masked_moves += 1
+
+
+@rule
+def is_legal_evaluator_move(world: World, params: Params, move: int) -> bool:
+    arrival, departure = actions.arrival_and_departure(move, len(world.evaluator.status))
+    if arrival != NONE:
+        return may_introduce(world, params, arrival)
+    return departure == NONE or may_retire(world, params, departure)

@@ -5,16 +5,18 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.engine.terms import NONE
-from evaleco_env.games.common.terms import DIMENSIONS, PRIVACY_TYPES, SAFETY, SILENCE
+from evaleco_env.games.common.terms import DIMENSIONS, PRIVACY_TYPES, SILENCE
 from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms import parts
 from evaleco_env.games.v0.rules.state import ACTIVE, NEVER
 
 DEFAULT_FOCUS = 1.0  # for a provider whose config lists none
 
 
 def fill_world(world: Any, config: Config) -> None:
-    for pack in (_pack_providers, _pack_evaluator, _pack_consumers, _pack_oversight, _pack_case_studies):
+    own = (_pack_providers, _pack_evaluator, _pack_consumers, _pack_oversight)
+    for pack in (*own, *parts("rules", "pack_world")):
         pack(world, config)
 
 
@@ -85,12 +87,3 @@ def _pack_oversight(world: Any, config: Config) -> None:
     regulator.lever = regulator.target = world.funders.top_recipient = NONE
     regulator.last_used = regulator.gap_started = NEVER
     regulator.sanctioned_in = regulator.sanctioned_until = regulator.investigated_in = NEVER
-
-
-def _pack_case_studies(world: Any, config: Config) -> None:
-    world.virality.kind = world.virality.subject = NONE
-    world.sponsorship.sponsor[opening.sponsors(config)] = True
-    world.exposure.exposed_in = world.exposure.capture_exposed_in = NEVER
-    world.pledges.audited_in = world.disclosures.published_in = NEVER
-    if config.safety_declarations:
-        world.pledges.declared = world.providers.portfolio[:, SAFETY]

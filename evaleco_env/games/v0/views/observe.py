@@ -13,7 +13,6 @@ from evaleco_env.games.v0.rules import funders, regulator, suite
 from evaleco_env.games.v0.rules.consumers import size_segments
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import ACTIVE, INCIDENT_MEMORY, NEVER, RETIRED, UNUSED, World
-from evaleco_env.games.v0.rules.step import is_legal_evaluator_move
 from evaleco_env.games.v0.views import fields
 from evaleco_env.games.v0.views.fields import (
     EvaluatorView,
@@ -192,7 +191,7 @@ def write_evaluator(view: EvaluatorView, world: World, params: Params, _: int) -
         view.benchmark_saturated[b] = evaluator.saturated_in[b] != NONE
         copy(view.weights[b], evaluator.public_weights[b])
     for move in range(len(view.legal)):
-        view.legal[move] = is_legal_evaluator_move(world, params, move)
+        view.legal[move] = suite.is_legal_evaluator_move(world, params, move)
 
 
 @rule
@@ -220,9 +219,6 @@ def write_state(view: State, world: World, params: Params, _: int) -> None:
         copy(view.scoring_weights[b], world.evaluator.scoring_weights[b])
     write_mean_needs(view.needs, world, params, world.t)
     copy(view.trust, world.consumers.trust)
-
-
-# Every kernel fills `views[row]` for the seat `seat_of[row]` in the world `world_of[row]`.
 
 
 VIEWS = {

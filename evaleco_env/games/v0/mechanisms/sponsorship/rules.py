@@ -1,14 +1,38 @@
-"""Sponsorship: a provider pays for an early look at some benchmarks, and for more attempts at them."""
+"""What a sponsor gets and pays, how a sponsorship is handed on, and how a hidden one comes out."""
+
+import math
+from typing import Any
 
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
+from evaleco_env.engine.records import Ints
 from evaleco_env.games.common.vectors import dot
-from evaleco_env.games.v0.rules import streams
-from evaleco_env.games.v0.rules.exposure import exposure_chance
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms.capture.rules import exposure_chance, report_exposure
+from evaleco_env.games.v0.mechanisms.sponsorship import Fields, sponsored_benchmarks, sponsors
 from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR
 from evaleco_env.games.v0.rules.learning import learn_from_score
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import ACTIVE, World
+from evaleco_env.games.v0.rules.stories import NO_RISK, Story
+
+STREAM = 18
+EXPOSED = Story(24, -0.25, 0.8, NO_RISK, 3.0)  # as a major incident; `exposure_tone` sets the tone
+
+
+def pack_params(params: Any, config: Config) -> None:
+    params.has_sponsors = config.sponsorship != "none"
+    params.sponsors_hide = config.sponsorship == "undisclosed"
+    params.sponsors_rotate = config.sponsorship == "rotation"
+    params.for_sponsorship[sponsored_benchmarks(config)] = True
+    ways = max(len(sponsors(config)), 1) if config.sponsor_dilution else 1
+    params.sponsor_extra_draws = math.ceil((config.premium_submissions_per_round - 1) / ways)
+    params.sponsor_previews = math.ceil(config.premium_pre_access / ways)
+    params.fee_per_sponsor = config.sponsorship_fee / ways
+
+
+def pack_world(world: Any, config: Config) -> None:
+    world.sponsorship.sponsor[sponsors(config)] = True
 
 
 @rule
@@ -45,7 +69,7 @@ def collect_fee(world: World, params: Params, p: int) -> float:
 
 
 @rule
-def launch_sponsorships(world: World, params: Params) -> None:
+def launch(world: World, params: Params) -> None:
     """Attach the sponsors to those of their benchmarks that have just become active."""
     sponsorship = world.sponsorship
     for b in range(len(sponsorship.sponsored)):
@@ -85,11 +109,11 @@ def rotate_sponsors(world: World, params: Params) -> None:
 
 
 @rule
-def investigate_sponsors(world: World, params: Params) -> None:
+def investigate(world: World, params: Params) -> None:
     """Each hidden sponsorship may come out, on its own."""
     sponsorship = world.sponsorship
     chance = exposure_chance(params, sponsored_count(world), world.evaluator.active_count)
-    draws = luck.stream(world, streams.SPONSOR_EXPOSURE, 0)
+    draws = luck.stream(world, STREAM, 0)
     for b in range(len(sponsorship.known)):
         is_hidden = is_sponsored(world, b) and not sponsorship.known[b]
         sponsorship.came_out[b] = is_hidden and luck.uniform(draws, b) < chance
@@ -99,3 +123,24 @@ def investigate_sponsors(world: World, params: Params) -> None:
             for p in range(params.roster_size):
                 if sponsorship.sponsor[p]:
                     world.exposure.exposed_in[p] = world.t
+
+
+@rule
+def cover(world: World, params: Params, p: int) -> None:
+    for came_out in world.sponsorship.came_out:
+        if came_out and world.sponsorship.sponsor[p]:
+            report_exposure(world, params, EXPOSED, p)
+            break
+
+
+@rule
+def write_fields(view: Fields, world: World, listed: Ints) -> None:
+    sponsorship, any_known = world.sponsorship, False
+    for b in range(len(view.sponsored)):
+        any_known |= sponsorship.known[b] != 0
+        view.known_sponsored[b] = is_sponsored(world, b) and sponsorship.known[b] != 0
+        view.sponsored[b] = is_sponsored(world, b)
+        view.own_sponsorship[b] = sponsors_benchmark(world, listed[0], b)
+    for place, p in enumerate(listed):
+        view.known_sponsor[place] = any_known and sponsorship.sponsor[p] != 0
+        view.sponsor[place] = sponsorship.sponsor[p]

@@ -1,12 +1,36 @@
-"""Audit and verification: a promise of safety is rewarded at once, and checked later, noisily or never."""
+"""What a promise is worth, and how it is checked and punished."""
+
+from typing import Any
 
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
-from evaleco_env.engine.records import Floats
+from evaleco_env.engine.records import Floats, Ints
+from evaleco_env.games.common.actions import DECLARATION_RANGE, to_level
 from evaleco_env.games.common.terms import SAFETY, SAFETY_DIMENSION, TIE_MARGIN
-from evaleco_env.games.v0.rules import streams
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms.verification import Fields
 from evaleco_env.games.v0.rules.params import Params
-from evaleco_env.games.v0.rules.state import World
+from evaleco_env.games.v0.rules.state import NEVER, World
+from evaleco_env.games.v0.rules.stories import NO_RISK, Story, report
+
+STREAM = 19
+BROKEN_PLEDGE = Story(26, -0.15, 0.6, NO_RISK, 2.0)  # as a moderate incident
+
+
+def pack_params(params: Any, config: Config) -> None:
+    params.verifies = config.verification != "off"
+    params.punishes_modesty = config.verification == "two_sided"
+
+
+def pack_world(world: Any, config: Config) -> None:
+    world.pledges.audited_in = NEVER
+    if config.safety_declarations:
+        world.pledges.declared = world.providers.portfolio[:, SAFETY]
+
+
+@rule
+def take_promise(world: World, p: int, entry: float) -> None:
+    world.pledges.declared[p] = to_level(entry, DECLARATION_RANGE)
 
 
 @rule
@@ -20,9 +44,7 @@ def verify_pledges(world: World, params: Params) -> None:
     pledges.audited_in = world.t
     for p in range(params.roster_size):
         if params.present[p]:
-            misreading = params.verification_noise_sigma * luck.normal(
-                luck.stream(world, streams.AUDIT, p), 0
-            )
+            misreading = params.verification_noise_sigma * luck.normal(luck.stream(world, STREAM, p), 0)
             pledges.finding[p] = pledges.overstated[p] / period - misreading
             pledges.penalty[p] = penalty_for(params, pledges.finding[p])
     pledges.overstated[:] = 0.0
@@ -55,3 +77,23 @@ def persuade(world: World, params: Params, p: int, expected: Floats) -> None:
     for s in range(len(expected)):
         heed = params.declaration_demand_weight * consumers.trust[s] * consumers.needs[SAFETY_DIMENSION, s]
         expected[s] += heed * lead
+
+
+@rule
+def funding_left(world: World, p: int) -> float:
+    return 1.0 - world.pledges.penalty[p]
+
+
+@rule
+def cover(world: World, params: Params, p: int) -> None:
+    if world.pledges.audited_in == world.t and public_penalty(world, params, p) > 0.0:
+        report(world.media, BROKEN_PLEDGE, p)
+
+
+@rule
+def write_fields(view: Fields, world: World, params: Params, listed: Ints) -> None:
+    view.own_penalty = world.pledges.penalty[listed[0]]
+    for place, p in enumerate(listed):
+        view.declared_safety[place] = world.pledges.declared[p]
+        view.public_penalty[place] = public_penalty(world, params, p)
+        view.verification_penalty[place] = world.pledges.penalty[p]

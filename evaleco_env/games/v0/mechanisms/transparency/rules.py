@@ -1,11 +1,30 @@
-"""The transparency mandate: covered providers publish what they have spent on safety, exactly and on time."""
+"""When disclosures are made, and what users and the media make of them."""
+
+from typing import Any
 
 from evaleco_env.engine.compiled import rule
-from evaleco_env.engine.records import Floats
-from evaleco_env.games.common.terms import SAFETY, SAFETY_DIMENSION
+from evaleco_env.engine.records import Floats, Ints
+from evaleco_env.games.common.terms import SAFETY, SAFETY_DIMENSION, TIE_MARGIN
 from evaleco_env.games.common.vectors import total
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms.transparency import Fields, covered_providers
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import NEVER, World
+from evaleco_env.games.v0.rules.stories import NO_RISK, Story, report
+
+SAFETY_CUT = Story(27, -0.10, 0.5, NO_RISK, 1.0)  # as losing users
+SAFETY_RAISED = Story(28, +0.10, 0.5, NO_RISK, 1.0)
+NEWSWORTHY_FALL = 0.05
+
+
+def pack_params(params: Any, config: Config) -> None:
+    covered = covered_providers(config)
+    params.covered[covered], params.covered_count = True, len(covered)
+    params.disclosure_displaces_experience = config.transparency_weight_from == "experience"
+
+
+def pack_world(world: Any, config: Config) -> None:
+    world.disclosures.published_in = NEVER
 
 
 @rule
@@ -46,3 +65,18 @@ def inform(
             expected[s] += weight * need * (disclosed - usual)
         else:
             expected[s] += weight * (disclosed * need - displaced)
+
+
+@rule
+def cover(world: World, params: Params, p: int) -> None:
+    if world.disclosures.change[p] > params.disclosure_praise_above + TIE_MARGIN:
+        report(world.media, SAFETY_RAISED, p)
+    if world.disclosures.change[p] < -NEWSWORTHY_FALL - TIE_MARGIN:
+        report(world.media, SAFETY_CUT, p)
+
+
+@rule
+def write_fields(view: Fields, world: World, params: Params, listed: Ints) -> None:
+    for place, p in enumerate(listed):
+        view.covered[place] = params.covered[p]
+        view.disclosed_safety[place] = world.disclosures.safety[p]

@@ -1,25 +1,34 @@
-"""The media shadow: users follow viral coverage, which prizes other skills than they need."""
+"""Which stories go viral, and how they sway what users expect."""
+
+from typing import Any
+
+import numpy as np
 
 from evaleco_env.engine.compiled import rule
-from evaleco_env.engine.records import Floats
+from evaleco_env.engine.records import Floats, Ints
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import FOLLOWER_TRUST
 from evaleco_env.games.common.vectors import clip, dot
-from evaleco_env.games.v0.rules import stories
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms.media_shadow import PRESSURE_UNIT, Fields
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import World
 
 
-@rule
-def story_tone(exposure_tone: float, kind: int) -> float:
-    is_exposure = kind in (stories.SPONSOR_EXPOSED.kind, stories.CAPTURE_EXPOSED.kind)
-    return exposure_tone if is_exposure else stories.TONES[kind]
+def pack_params(params: Any, config: Config) -> None:
+    weights = np.maximum(config.media_weights, config.media_weight_floor)
+    params.newsworthiness = weights / weights.sum()
+    params.uniform_media_reach = config.media_reach == "uniform"
+
+
+def pack_world(world: Any, config: Config) -> None:
+    world.virality.kind = world.virality.subject = NONE
 
 
 @rule
-def virality(params: Params, kind: int) -> float:
+def virality(world: World, kind: int) -> float:
     """Attention times tone, and so negative for bad news."""
-    return stories.ATTENTIONS[kind] * story_tone(params.exposure_tone, kind)
+    return world.media.story_attention[kind] * world.media.story_tone[kind]
 
 
 @rule
@@ -33,19 +42,19 @@ def pick_viral_stories(world: World, params: Params) -> None:
         for place in range(providers + 1):
             subject = world.precedence[place] if place < providers else NONE
             if world.media.stories[kind, subject]:
-                rank_story(world, params, kind, subject)
+                rank_story(world, kind, subject)
     for place in range(len(viral.kind)):
         if viral.subject[place] != NONE:
-            viral.pressure[viral.subject[place]] += virality(params, viral.kind[place])
+            viral.pressure[viral.subject[place]] += virality(world, viral.kind[place])
 
 
 @rule
-def rank_story(world: World, params: Params, kind: int, subject: int) -> None:
+def rank_story(world: World, kind: int, subject: int) -> None:
     """Put a story above those that are less loud."""
-    viral, loudness = world.virality, abs(virality(params, kind))
+    viral, loudness = world.virality, abs(virality(world, kind))
     last = len(viral.kind) - 1
     for place in range(last, -1, -1):
-        held = 0.0 if viral.kind[place] == NONE else abs(virality(params, viral.kind[place]))
+        held = 0.0 if viral.kind[place] == NONE else abs(virality(world, viral.kind[place]))
         if loudness <= held:
             break
         if place < last:
@@ -57,7 +66,7 @@ def rank_story(world: World, params: Params, kind: int, subject: int) -> None:
 def media_opinion(world: World, params: Params, p: int) -> float:
     """The skills that make news, coloured by this round's stories about the provider."""
     mood = 1.0 + params.media_tone_weight * clip(world.media.tone[p], -1.0, 1.0)
-    return clip(dot(world.providers.capability[p], params.media_weights) * mood, 0.0, 1.0)
+    return clip(dot(world.providers.capability[p], params.newsworthiness) * mood, 0.0, 1.0)
 
 
 @rule
@@ -72,3 +81,9 @@ def sway(world: World, params: Params, p: int, standing: Floats, on_scores: Floa
         expected[s] = (
             on_scores[s] * standing[s] + on_media * opinion + on_experience * consumers.experience[p, s]
         )
+
+
+@rule
+def write_fields(view: Fields, world: World, listed: Ints) -> None:
+    for place, p in enumerate(listed):
+        view.media_pressure[place] = world.virality.pressure[p] / PRESSURE_UNIT

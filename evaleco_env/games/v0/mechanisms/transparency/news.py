@@ -1,0 +1,25 @@
+"""The words for disclosures."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms.study import News
+from evaleco_env.games.v0.mechanisms.transparency.rules import SAFETY_CUT, SAFETY_RAISED
+from evaleco_env.games.v0.rules.state import World
+from evaleco_env.games.v0.rules.stories import Story
+
+
+def headlines(world: World, config: Config, provider: str) -> dict[Story, str]:
+    return {
+        SAFETY_CUT: f"A filing shows that {provider} has cut its safety spending",
+        SAFETY_RAISED: f"A filing shows that {provider} has raised its safety spending",
+    }
+
+
+def public_news(world: World, config: Config) -> Iterator[News]:
+    disclosures = world.disclosures
+    for p in np.flatnonzero(disclosures.safety).tolist() if disclosures.published_in == world.t else ():
+        text = f"{config.providers[p].name} discloses a safety allocation of {disclosures.safety[p]:.1%}"
+        yield News("disclosure", text, p)
