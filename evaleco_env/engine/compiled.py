@@ -17,7 +17,10 @@ from typing import Any, TypeVar
 
 import numba
 import numpy as np
+from llvmlite.binding import parse_assembly
 from numba.core import cgutils, event, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import lower_builtin, register_jitable, type_callable
 from numba.np.arrayobj import populate_array
@@ -28,14 +31,36 @@ from evaleco_env.engine.threads import run_in_slices
 Function = TypeVar("Function", bound=Callable[..., Any])
 Dtypes = tuple[np.dtype, np.dtype]
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+class _RuleLibrary(JITCodeLibrary):
+    """Stops at optimised LLVM code, which is all that inlining needs.
+
+    Numba would go on to make machine code that nothing calls, for each rule with all that it has inlined.
+    Only the pointers to the rules' environments are emitted, since `print` needs them.
+    """
+
+    def _finalize_final_module(self) -> None:
+        code: Any = self._final_module  # type: ignore[has-type]
+        pointers = (str(each) for each in code.global_variables if "NumbaEnv" in each.name)
+        self._final_module = parse_assembly("\n".join(pointers))
+        super()._finalize_final_module()
+        self._final_module = code
+
+
+class _RuleCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, _: Any, *others: Any) -> None:
+        super().__init__(typing, target, _RuleLibrary(target.codegen(), "rule"), *others)
+
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_RULE_OPTIONS = {**_OPTIONS, "forceinline": True, "pipeline_class": _RuleCompiler}
 
 
 def rule(function: Function) -> Function:
     """Let compiled code call `function`."""
     # Inlining also keeps cached kernels apart: Numba names a function after a per-process counter of
     # record types, so the same name can mean different code in two cache files.
-    register_jitable(forceinline=True, **_OPTIONS)(function)
+    register_jitable(**_RULE_OPTIONS)(function)
     return function
 
 
@@ -45,7 +70,7 @@ def spliced(function: Function) -> Function:
     A loop over a row, as in `dot`, then knows its length and is unrolled. Keep it for short rules: it is
     compiled again for each call, and whatever it calls is compiled twice.
     """
-    register_jitable(inline="always", forceinline=True, **_OPTIONS)(function)
+    register_jitable(inline="always", **_RULE_OPTIONS)(function)
     return function
 
 
