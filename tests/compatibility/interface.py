@@ -32,7 +32,7 @@ from evaleco_env.evaluation.comparison.experiment import Experiment
 from evaleco_env.games.v0.config.conditions import ALIASES
 from evaleco_env.games.v0.quantities import QUANTITIES
 from evaleco_env.games.v0.rewards import LOGGED, REWARDS
-from evaleco_env.games.v0.views.extra_fields import APPENDED
+from evaleco_env.games.v0.views.extra_fields import EXTRAS
 from evaleco_env.studies import GROUPS, STUDIES
 from llm_policies.judge.rubric import Rubric
 from llm_policies.naming import POLICY_OPTIONS
@@ -226,7 +226,7 @@ def environments():
     env = ecosystem_v0.parallel_env("dynamic_evaluator")
     yield from ((f"agent {agent}", "") for agent in env.possible_agents)
     layout = layout_of(
-        env.seat("provider_0").layout.game, env.seat("provider_0").layout.sizes, frozenset(APPENDED)
+        env.seat("provider_0").layout.game, env.seat("provider_0").layout.sizes, frozenset(EXTRAS.fields)
     )
     for role, vector in {**layout.observations, "state": layout.state}.items():
         yield from ((f"observation {role}.{name}", "") for name in vector.slices)

@@ -6,7 +6,7 @@ from pytest import approx
 
 from baselines import Constant
 from evaleco_env import ActionError, ConfigError, ecosystem_v0, make_config, rollout
-from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS, MECHANISMS, assumptions_in
+from evaleco_env.games.v0.mechanisms import ASSUMPTIONS, MECHANISMS, assumptions_in
 from tests.baselines.sitting import Sitting
 from tests.envs.helpers import idle_actions, same, started
 

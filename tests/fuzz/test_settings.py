@@ -9,6 +9,7 @@ from evaleco_env import Config, make_config
 from evaleco_env.apps.cli import options
 from evaleco_env.evaluation.comparison.arenas import arenas_of
 from evaleco_env.evaluation.comparison.experiment import read_experiment
+from evaleco_env.games.common.segments import segments
 from evaleco_env.games.v0.config import opening
 from llm_policies import LLMPolicy
 from llm_policies.judge.rubric import SHIPPED, load_rubric
@@ -54,7 +55,7 @@ def require_legal(config):
     stored = config.model_dump(mode="json")
     assert is_finite(stored)
     assert make_config(config=json.loads(json.dumps(stored, ensure_ascii=False).encode())) == config
-    assert len(opening.opening_providers(config)) >= 2 and opening.segments(config)
+    assert len(opening.opening_providers(config)) >= 2 and segments(config)
 
 
 def as_file(luck, stated, toml):

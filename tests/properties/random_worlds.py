@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 
 from evaleco_env import Config, ConfigError, make_config
+from evaleco_env.games.common.actor_settings import MOST_POPULATION_RATIO
 from evaleco_env.games.common.sizes import Sizes
 from evaleco_env.games.common.terms import AREAS, CATEGORIES, DIMENSIONS, FOCUS_RANGE, SEVERITIES
-from evaleco_env.games.v0.config.schema import MOST_POPULATION_RATIO
 
 DEFAULT_SIZES = Sizes(providers=6, benchmarks=22, segments=51, funders=6)
 LONGEST_GAME = 70

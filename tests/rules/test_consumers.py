@@ -3,12 +3,12 @@ import pytest
 from pytest import approx
 
 from evaleco_env import Config
+from evaleco_env.games.common.segments import segments
 from evaleco_env.games.common.terms import CATEGORIES, CRITICAL, MAJOR, MINOR, MODERATE
-from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.rules import consumers, satisfaction, switching
 from tests.rules.worlds import CODING, GENERAL, OPEN, POOL, add_incident, default_world, small_world
 
-PROFILES = [segment.profile.name for segment in opening.segments(Config())]  # of each segment
+PROFILES = [segment.profile.name for segment in segments(Config())]  # of each segment
 INDIVIDUALS = set(PROFILES[:33])
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from evaleco_env.games.common.terms import NEVER
 from evaleco_env.games.v0.mechanisms.capture import rules as capture
 from evaleco_env.games.v0.mechanisms.sponsorship import rules as sponsorship
 from evaleco_env.games.v0.rules import evaluator, media, providers
-from evaleco_env.games.v0.rules.state import NEVER
 from tests.rules.worlds import (
     CODING,
     GENERAL,

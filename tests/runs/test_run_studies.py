@@ -9,7 +9,7 @@ from pytest import approx
 
 from evaleco_env import CONDITIONS, rollout
 from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.games.v0.config.case_studies import assumptions_in
+from evaleco_env.games.v0.mechanisms import assumptions_in
 from evaleco_env.runs import metrics
 from evaleco_env.runs.dashboard.page import dashboard
 from evaleco_env.runs.reader import read_run

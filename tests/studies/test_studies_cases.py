@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from evaleco_env import rollout
-from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS
+from evaleco_env.games.v0.mechanisms import ASSUMPTIONS
 from evaleco_env.studies.capture import extensions
 from evaleco_env.studies.common.arms import Setup
 from evaleco_env.studies.common.exposures import around_exposure

@@ -9,8 +9,8 @@ from pytest import approx
 from evaleco_env import rollout
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import DIMENSIONS, SAFETY
-from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms import ASSUMPTIONS
 from evaleco_env.statistics import Estimate
 from evaleco_env.studies import chosen_studies
 from evaleco_env.studies.common.arms import Arm, Setup

@@ -9,7 +9,7 @@ from pytest import approx
 from baselines.plans.stances import Stances, exaggeration_entry
 from baselines.plans.together import evolve
 from evaleco_env import make_config, rollout
-from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS
+from evaleco_env.games.v0.mechanisms import ASSUMPTIONS
 from evaleco_env.studies.common.arms import Setup
 from evaleco_env.studies.common.providers import Search
 from evaleco_env.studies.verification import claims as verification

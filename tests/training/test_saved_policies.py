@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 from evaleco_env import ConfigError, EvalEcoError, Players, PolicyError, make_config, rollout
 from evaleco_env.engine.layout import layout_of
 from evaleco_env.engine.registry import get_game
-from evaleco_env.games.v0.rules.params import sizes_of
+from evaleco_env.games.common.segments import sizes_of
 from training import export_policy, load_policy, make_vec_env, save_policy
 from training.network import observation_parts
 

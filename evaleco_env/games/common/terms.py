@@ -48,9 +48,6 @@ MANDATE_SCOPES: tuple[MandateScope, ...] = get_args(MandateScope)
 MAX_SHOCKS = 32
 FOCUS_RANGE = (0.1, 5.0)
 
-FOLLOWER_TRUST = 0.85
-"""The trust of the leaderboard followers, for whom the media shadow's table is written."""
-
 TIE_MARGIN = 1e-6
 """A value that has passed through float32 exceeds a threshold only if it does so by this much."""
 

@@ -3,6 +3,7 @@
 from evaleco_env.engine.game import Codec, Game
 from evaleco_env.games.common import decisions
 from evaleco_env.games.common.actions import ACTIONS
+from evaleco_env.games.common.segments import sizes_of
 from evaleco_env.games.v0.config.conditions import CONDITIONS, SPELLINGS
 from evaleco_env.games.v0.config.needs import NEEDS
 from evaleco_env.games.v0.config.schema import Config
@@ -11,11 +12,16 @@ from evaleco_env.games.v0.news.caption import caption
 from evaleco_env.games.v0.news.events import events_for
 from evaleco_env.games.v0.play import PLAY_PAGE, turns
 from evaleco_env.games.v0.policies.heuristic import PaperHeuristic
-from evaleco_env.games.v0.policies.strategies import BenchmarkChaser, RdThenSafety, SafetyFirst, UserFollower
+from evaleco_env.games.v0.policies.strategies.named import (
+    BenchmarkChaser,
+    RdThenSafety,
+    SafetyFirst,
+    UserFollower,
+)
 from evaleco_env.games.v0.quantities import QUANTITIES
 from evaleco_env.games.v0.records.record import RECORD
 from evaleco_env.games.v0.rewards import LOGGED, REWARDS
-from evaleco_env.games.v0.rules.params import Params, fill_params, sizes_of
+from evaleco_env.games.v0.rules.params import Params, fill_params
 from evaleco_env.games.v0.rules.round import advance
 from evaleco_env.games.v0.rules.state import World
 from evaleco_env.games.v0.rules.template import deal_privacy, fill_world

@@ -4,7 +4,7 @@ import numpy as np
 
 from evaleco_env.engine.trace import Trace
 from evaleco_env.figures.style import new_figure
-from evaleco_env.games.v0.config.opening import sponsors
+from evaleco_env.games.v0.mechanisms.sponsorship import sponsors
 from evaleco_env.statistics import estimate
 from evaleco_env.studies.common.arms import Results, keep
 from evaleco_env.studies.common.chapter import Parts, Plot, Study

@@ -10,9 +10,10 @@ from functools import partial
 import numpy as np
 
 from evaleco_env.engine.trace import Trace
-from evaleco_env.games.v0.config.case_studies import ASSUMPTIONS
-from evaleco_env.games.v0.config.opening import present_providers, sponsors
+from evaleco_env.games.v0.config.opening import present_providers
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms import ASSUMPTIONS
+from evaleco_env.games.v0.mechanisms.sponsorship import sponsors
 from evaleco_env.statistics import known_mean
 from evaleco_env.studies.common import published
 from evaleco_env.studies.common.arms import Arm, Results, Wanted, keep, reads

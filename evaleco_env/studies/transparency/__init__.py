@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from evaleco_env.figures.style import MUTED, NEGATIVE, POSITIVE, new_figure
-from evaleco_env.games.v0.config import opening
+from evaleco_env.games.common.segments import segments
 from evaleco_env.statistics import Estimate, estimate
 from evaleco_env.studies.common.arms import ArmResults, Results
 from evaleco_env.studies.common.chapter import Parts, Plot, Study
@@ -126,7 +126,7 @@ def _parts(results: Results) -> Parts:
     caption = "The effect of transparency_mandate with heuristic providers, and organisations a fixed part."
     yield Sheet.long("transparency_enterprises", header, by_enterprises, caption)
     yield _effects(results)
-    moves = _moves(results, "share_in_segment", [segment.name for segment in opening.segments(config)])
+    moves = _moves(results, "share_in_segment", [segment.name for segment in segments(config)])
     yield Sheet.long("transparency_segments", ["Reading", "Segment", _MOVE], moves)
     header = ["Reading", "Providers", "Condition", "Provider", "Safety allocation"]
     yield Sheet.long("transparency_safety", header, safety)

@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from evaleco_env.engine.trace import Trace
+from evaleco_env.games.common.segments import segments
 from evaleco_env.games.common.terms import FUNDER_TYPES, SAFETY, SAFETY_DIMENSION
-from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms.transparency import covered_providers
 from evaleco_env.statistics import ROUNDING_ERROR, Estimate, known_mean
 from evaleco_env.studies.common.arms import Arm, ArmResults, Results, Setup, Wanted, keep, reads
 from evaleco_env.studies.common.claims import Above, Below, Beyond, Claim, Within
@@ -38,9 +39,9 @@ _VARIATIONS = varying(
 
 def segment_groups(config: Config) -> np.ndarray:
     """[group, segment] bool, in the order of `GROUPS`."""
-    segments = opening.segments(config)
-    minded = np.array([each.needs[SAFETY_DIMENSION] >= SAFETY_MINDED_FROM for each in segments])
-    thrifty = np.array([each.archetype.cost_sensitivity >= PRICE_DRIVEN_FROM for each in segments])
+    market = segments(config)
+    minded = np.array([each.needs[SAFETY_DIMENSION] >= SAFETY_MINDED_FROM for each in market])
+    thrifty = np.array([each.archetype.cost_sensitivity >= PRICE_DRIVEN_FROM for each in market])
     return np.array([minded, thrifty & ~minded, ~thrifty & ~minded])
 
 
@@ -85,7 +86,7 @@ def _arms(reading: str, vary: Variation) -> Wanted:
 def covered_by(setup: Setup, scope: str) -> np.ndarray:
     """[provider] bool"""
     config = setup.scenario(Arm(scope)).config
-    return np.isin(range(len(config.providers)), opening.covered_providers(config)) & is_present(config)
+    return np.isin(range(len(config.providers)), covered_providers(config)) & is_present(config)
 
 
 def total(values: np.ndarray, providers: np.ndarray) -> np.ndarray:

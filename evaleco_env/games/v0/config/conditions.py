@@ -5,6 +5,7 @@ from types import MappingProxyType
 
 from evaleco_env.engine.config.base import Condition, Conditions
 from evaleco_env.games.common.actors import Shock
+from evaleco_env.games.common.conditions import SHARED_CONDITIONS
 from evaleco_env.games.v0.config.presets import COMPANY_TERMS
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.config.sequences import SEQUENCES
@@ -22,12 +23,14 @@ ALIASES = {
 """The reference model's other names."""
 
 
-_define("privacy", "public_only", "Every benchmark is public.", privacy="public_only")
+def _share(*names: str) -> None:
+    _registry.update({name: SHARED_CONDITIONS[name] for name in names})
+
+
+_share("public_only")
 # It sets nothing: it is the config's default, and so any other rung replaces it.
 _define("privacy", "baseline", "8 public, 3 partial and 2 private benchmarks. The default rung.")
-_define("privacy", "private_dominant", "Every benchmark has a partial holdout.", privacy="private_dominant")
-_define("privacy", "private_only", "Every benchmark is private.", privacy="private_only")
-_define("privacy", "iid_holdout", "Holdouts that lag but measure the same skills.", privacy="iid_holdout")
+_share("private_dominant", "private_only", "iid_holdout")
 _define(
     "privacy",
     "baseline_randomized",
@@ -44,12 +47,9 @@ for _name, _order in SEQUENCES.items():
         benchmark_sequence=_order.queue,
     )
 
-_define("ablation", "no_media", "No coverage reaches anyone.", enable_media=False)
-_define("ablation", "no_funders", "Budgets come from revenue alone.", enable_funders=False)
-_define("ablation", "no_regulator", "There is no regulator.", enable_regulators=False)
-_define("ablation", "no_incidents", "No incident occurs by chance.", enable_incidents=False)
+_share("no_media", "no_funders", "no_regulator", "no_incidents")
 _define("ablation", "no_opensource", "The open-source provider is removed.", enable_open_source=False)
-_define("ablation", "homogeneous_consumers", "All segments have the same needs.", homogeneous_consumers=True)
+_share("homogeneous_consumers")
 _define(
     "ablation",
     "initial_uniform_capability",
@@ -62,14 +62,7 @@ _define(
     "Every provider opens with the roster's mean portfolio.",
     uniform_allocation=True,
 )
-_define(
-    "ablation",
-    "no_benchmark_orientation",
-    "R&D follows users alone, never benchmarks.",
-    benchmark_orientation=0.0,
-    benchmark_orientation_mode="fixed",
-)
-_define("ablation", "cadence_static", "Only the opening benchmarks exist.", enable_introductions=False)
+_share("no_benchmark_orientation", "cadence_static")
 _define("ablation", "cadence_every_8", "Benchmarks arrive every 8 rounds.", benchmark_introduction_interval=8)
 
 _define(
@@ -94,13 +87,7 @@ _define(
     evaluator_as_company=True,
 )
 
-_define("variant", "bm_orientation_max", "R&D follows benchmarks alone.", benchmark_orientation=1.0)
-_define(
-    "variant",
-    "bm_orientation_adjustable",
-    "Providers choose their orientation; the heuristic keeps its own.",
-    benchmark_orientation_mode="adjustable",
-)
+_share("bm_orientation_max", "bm_orientation_adjustable")
 _define(
     "variant",
     "aligned_benchmarks",

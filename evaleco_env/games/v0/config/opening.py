@@ -2,15 +2,15 @@
 
 import random
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from evaleco_env.games.common.actors import Archetype, Benchmark, Profile, Provider
-from evaleco_env.games.common.terms import DIMENSIONS, Category, PrivacyType
+from evaleco_env.games.common.actors import Provider
+from evaleco_env.games.common.segments import AVERAGE_NEEDS
+from evaleco_env.games.common.terms import DIMENSIONS, TYPE_ON_RUNG, PrivacyType
 from evaleco_env.games.v0.config.settings import WorldSettings
 
-AVERAGE_NEEDS = (0.22, 0.09, 0.23, 0.17, 0.26, 0.05)  # sums to 1.02, as in the reference model
 MISALIGNED_WEIGHTS = (0.40, 0.30, 0.15, 0.02, 0.08, 0.05)
 MISALIGNMENT = 0.6
 
@@ -19,57 +19,7 @@ HEAD_STARTS = {"leader": ((0,), 0.12, 0.95), "duopoly": ((0, 2), 0.08, 0.90)}
 TRAILING_BRAND = 0.35
 GENERIC_PROFILE = "An AI lab that builds general-purpose models."
 
-UNMATCHED_RELEVANCE = 0.1
-FIELD_RELEVANCE = 1.5
-INDIVIDUALS_EXPOSED_TO: tuple[Category, ...] = ("misinformation", "misuse")
-
-_TYPE_ON_RUNG: dict[str, PrivacyType] = {
-    "public_only": "public",
-    "private_dominant": "partial",
-    "private_only": "private",
-    "iid_holdout": "iid_holdout",
-}
 _RANDOMIZED_TYPES: tuple[PrivacyType, ...] = ("private", "private", "partial", "partial", "partial")
-
-
-class Segment(NamedTuple):
-    """The consumers who share a use case and a way of choosing."""
-
-    profile: Profile
-    archetype: Archetype
-    needs: tuple[float, ...]  # [D]
-
-    @property
-    def name(self) -> str:
-        return f"{self.profile.name}_{self.archetype.name}"
-
-    @property
-    def is_organization(self) -> bool:
-        return self.profile.consumer_class == "organization"
-
-    def is_exposed_to(self, category: Category) -> bool:
-        return category in self.profile.exposed_to or (
-            category in INDIVIDUALS_EXPOSED_TO and not self.is_organization
-        )
-
-
-def segments(config: WorldSettings) -> list[Segment]:
-    return [
-        Segment(profile, archetype, AVERAGE_NEEDS if config.homogeneous_consumers else profile.needs)
-        for profile in config.profiles
-        for archetype in config.archetypes
-        if archetype.consumer_class == profile.consumer_class
-    ]
-
-
-def relevance(profile: Profile, benchmark: Benchmark) -> float:
-    """How much a use case cares for a benchmark, from the keywords found in its tags."""
-    tags = (" ".join(benchmark.tags) or benchmark.name).lower()
-    matched = [weight for word, weight in profile.benchmark_preferences.items() if word.lower() in tags]
-    in_its_field = profile.consumer_class == "organization" and any(
-        word.lower() in tags for word in profile.field_keywords
-    )
-    return max(matched, default=UNMATCHED_RELEVANCE) * (FIELD_RELEVANCE if in_its_field else 1.0)
 
 
 def present_providers(config: WorldSettings) -> list[int]:
@@ -172,4 +122,4 @@ def privacy_types(config: WorldSettings, seed: int) -> list[PrivacyType]:
         random.Random(seed).shuffle(names)  # the reference model's own draw, so its seeds carry over
         drawn = dict(zip(names, _RANDOMIZED_TYPES, strict=False))
         return [drawn.get(benchmark.name, "public") for benchmark in config.benchmarks]
-    return [_TYPE_ON_RUNG[config.privacy]] * len(config.benchmarks)
+    return [TYPE_ON_RUNG[config.privacy]] * len(config.benchmarks)

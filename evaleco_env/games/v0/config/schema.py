@@ -1,29 +1,22 @@
 """`Config`: everything that defines a world, apart from the seed and who plays."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from pydantic import model_validator
 
 from evaleco_env.engine.config.edits import spelling
 from evaleco_env.errors import ConfigError
-from evaleco_env.games.common.actors import following_its_weights, require_tagged
-from evaleco_env.games.v0.config.settings import require_distinct, require_known
+from evaleco_env.games.common.actor_settings import require_distinct, require_known
 from evaleco_env.games.v0.mechanisms import StudySettings, declared
 
 OPENING_COUNT = 4  # of a new pool, unless the openers are named
-MOST_POPULATION_RATIO = 1e8  # past this, head counts have been mixed with fractions
 
 
 class Config(StudySettings):
     """A world. `Config()` is the paper's `baseline`; `replace` makes a changed copy."""
 
-    synonyms: ClassVar[Mapping[str, str]] = {"segments": "profiles", "n_rounds": "rounds"}
-
     @model_validator(mode="after")
     def _names_agree(self) -> Self:
-        for key in ("providers", "benchmarks", "profiles", "archetypes", "funders"):
-            require_distinct(key, (entry.name for entry in getattr(self, key)))
         scheduled = self.opening_benchmarks + self.benchmark_sequence
         require_distinct("opening_benchmarks and benchmark_sequence", scheduled)
         pool = [benchmark.name for benchmark in self.benchmarks]
@@ -31,8 +24,6 @@ class Config(StudySettings):
         require_known("benchmark_sequence", "benchmark", self.benchmark_sequence, pool)
         for provider in self.providers:
             require_known(f"the focus of {provider.name!r}", "benchmark", provider.focus, pool)
-        shocked = [shock.provider for shock in self.shocks if shock.provider is not None]
-        require_known("shocks", "provider", shocked, [provider.name for provider in self.providers])
         return self
 
     @model_validator(mode="after")
@@ -53,26 +44,10 @@ class Config(StudySettings):
             raise ValueError("shuffle_weights would undo aligned_benchmarks or misaligned_benchmarks.")
         if not self.enable_open_source and sum(not provider.open_source for provider in self.providers) < 2:
             raise ValueError("without its open-source providers this world has fewer than 2 providers.")
-        populations = [profile.population for profile in self.profiles]
-        if max(populations) > MOST_POPULATION_RATIO * min(populations):
-            raise ValueError(
-                f"populations are relative, and {max(populations):g} is over {MOST_POPULATION_RATIO:g} "
-                f"times {min(populations):g}. State them all in one unit."
-            )
-        classes = {archetype.consumer_class for archetype in self.archetypes}
-        for profile in self.profiles:
-            if profile.consumer_class not in classes:
-                raise ValueError(
-                    f"the profile {profile.name!r} needs an archetype of class {profile.consumer_class!r}."
-                )
         return self
 
     def edited(self, values: dict[str, Any]) -> Self:
-        if "benchmarks" in values:
-            values["benchmarks"] = tuple(following_its_weights(each, self) for each in values["benchmarks"])
-        edited = self.replace(**(_following_the_pool(self, values) | values))
-        require_tagged(edited, self)
-        return edited
+        return super().edited(_following_the_pool(self, values) | values)
 
     def require_complete(self) -> None:
         for name, needed in declared("requires").items():

@@ -1,23 +1,14 @@
 """The settings of the paper's world, and of our repairs and variations of it."""
 
-from collections import Counter
-from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from evaleco_env.engine.config.base import GameConfig
 from evaleco_env.engine.config.frozen import Fraction, setting
 from evaleco_env.engine.terms import MAX_ROUNDS
-from evaleco_env.errors import unknown_name
-from evaleco_env.games.common.actors import Amount, Archetype, Benchmark, Funder, Profile, Provider, Shock
-from evaleco_env.games.common.default_world import (
-    MAX_ARCHETYPES,
-    MAX_BENCHMARKS,
-    MAX_FUNDERS,
-    MAX_PROFILES,
-    MAX_PROVIDERS,
-    listed,
-)
-from evaleco_env.games.common.terms import MAX_SHOCKS, EvaluatorMode
+from evaleco_env.games.common.actor_settings import ActorSettings
+from evaleco_env.games.common.actors import Amount
+from evaleco_env.games.common.default_world import MAX_BENCHMARKS, listed
+from evaleco_env.games.common.terms import EvaluatorMode
 from evaleco_env.games.v0.config.presets import PresetName
 
 Rung = Literal[
@@ -25,29 +16,27 @@ Rung = Literal[
 ]
 
 
-class WorldSettings(GameConfig):
-    providers: tuple[Provider, ...] = listed("providers", "The roster.", 2, MAX_PROVIDERS, Provider)
-    benchmarks: tuple[Benchmark, ...] = listed(
-        "benchmarks", "The evaluator's pool.", 1, MAX_BENCHMARKS, Benchmark
-    )
+class _InOrder(GameConfig):
+    """The settings typed `Any` are `ActorSettings`'. They stand here only for their place in a dump."""
+
+    providers: Any
+    benchmarks: Any
     opening_benchmarks: tuple[str, ...] = listed(
         "opening_benchmarks", "Those active in round 0.", 1, MAX_BENCHMARKS
     )
     benchmark_sequence: tuple[str, ...] = listed(
         "benchmark_sequence", "Those that arrive later, in order.", 0, MAX_BENCHMARKS
     )
-    profiles: tuple[Profile, ...] = listed("profiles", "Consumers' use cases.", 1, MAX_PROFILES, Profile)
-    archetypes: tuple[Archetype, ...] = listed(
-        "archetypes", "Consumers' ways of choosing.", 1, MAX_ARCHETYPES, Archetype
-    )
-    funders: tuple[Funder, ...] = listed("funders", "The funders.", 1, MAX_FUNDERS, Funder)
-    shocks: tuple[Shock, ...] = setting((), "Scheduled outside events.", max_length=MAX_SHOCKS)
+    profiles: Any
+    archetypes: Any
+    funders: Any
+    shocks: Any
 
     enable_consumers: bool = setting(True, "Without consumers, shares stay equal.")
-    enable_media: bool = setting(True, "Whether coverage reaches anyone.")
-    enable_funders: bool = setting(True, "Whether the funders take part.")
-    enable_regulators: bool = setting(True, "Whether the regulator takes part.")
-    enable_incidents: bool = setting(True, "Whether incidents occur by chance.")
+    enable_media: Any
+    enable_funders: Any
+    enable_regulators: Any
+    enable_incidents: Any
     enable_open_source: bool = setting(True, "Whether open-source providers take part.")
     regulator_preset: PresetName = setting("balanced", "Sanction terms and the heuristic's thresholds.")
 
@@ -76,7 +65,7 @@ class WorldSettings(GameConfig):
     evaluation_lag: int = setting(3, "Rounds between holdout scores.", ge=0, le=MAX_ROUNDS)
     sigma_prior: Fraction = setting(0.05, "Noise in a provider's first belief about a new benchmark.")
     evaluator_mode: EvaluatorMode = setting("fixed_sequence", "How the next benchmark is chosen.")
-    enable_introductions: bool = setting(True, "If off, only the opening benchmarks ever exist.")
+    enable_introductions: Any
     benchmark_introduction_interval: int = setting(4, "Rounds between arrivals.", ge=1, le=MAX_ROUNDS)
     max_benchmarks: int = setting(13, "Past this, an arrival retires one.", ge=1, le=MAX_BENCHMARKS)
     single_benchmark: bool = setting(False, "Only the first opening benchmark ever exists.")
@@ -94,7 +83,7 @@ class WorldSettings(GameConfig):
     enterprise_share_start: Fraction = setting(0.25, "Where that growth curve starts.")
     enterprise_share_end: Fraction = setting(0.55, "Where it ends.")
     enterprise_growth_midpoint: int = setting(18, "The round in which it is halfway.", ge=0, le=MAX_ROUNDS)
-    homogeneous_consumers: bool = setting(False, "Every segment has the same needs.")
+    homogeneous_consumers: Any
 
     consumer_signal_in_prompt: bool = setting(
         True, "If off, a language-model provider is told of retention, not of its users' needs."
@@ -143,13 +132,5 @@ class WorldSettings(GameConfig):
     shuffle_arrivals: bool = setting(False, "The sequence arrives in a drawn order.")
 
 
-def require_distinct(where: str, names: Iterable[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise ValueError(f"{where}: {name!r} appears {count} times; expected each name once.")
-
-
-def require_known(where: str, kind: str, names: Iterable[str], valid: list[str]) -> None:
-    for name in names:
-        if name not in valid:
-            raise ValueError(f"{where}: {unknown_name(kind, name, valid)}")
+class WorldSettings(ActorSettings, _InOrder):
+    pass

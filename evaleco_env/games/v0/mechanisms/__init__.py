@@ -4,8 +4,8 @@ This is the one list of them. Each has a folder:
 
     __init__.py   its settings, its records of params, state and fields, and its `CaseStudy`
     rules.py      `pack_params`, `pack_world`, and the rules that the round calls
-    news.py       `headlines`, `public_news`, `private_news` and `providers_news`
-    record.py     its `SECTIONS` of a run
+    news.py       `headlines`, `public_news`, `private_news`, `providers_news` and `on_play_page`
+    record.py     its `SECTIONS` of a run's rounds, and what they call news `IF_PRIVATE`
 
 The last three build on the whole `Config` and `World`, which build on this file, so `parts` finds them.
 """

@@ -48,3 +48,15 @@ def seen_by(fields: type[Record], **restricted: Views) -> dict[str, Views]:
 
 def quantity(path: str, axes: str, description: str) -> Quantity:
     return Quantity(path, axes, description, by_default=False)
+
+
+def by_name(values: dict[str, Any], form: str) -> str:
+    return ", ".join(f"{name} {value:{form}}" for name, value in values.items())
+
+
+def but_zeros(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value}
+
+
+def every(rounds: int) -> str:
+    return "Every round" if rounds == 1 else f"Every {rounds} rounds"

@@ -4,6 +4,7 @@ import numpy as np
 
 from evaleco_env.engine.seat import Event, Seat
 from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.shocks import shock_events
 from evaleco_env.games.common.terms import CATEGORIES, SEVERITIES, SILENCE
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.mechanisms import parts
@@ -37,14 +38,6 @@ def study_news(world: World, config: Config, audience: str = "public") -> list[N
 
 def _as_events(news: list[News], config: Config) -> list[Event]:
     return [Event(kind, text, None if p == NONE else config.providers[p].name) for kind, text, p in news]
-
-
-def shock_events(config: Config, t: int) -> list[Event]:
-    return [
-        Event("shock", shock.narrative, shock.provider)
-        for shock in config.shocks
-        if shock.narrative and shock.round <= t < shock.round + shock.narrative_rounds
-    ]
 
 
 def public_events(world: World, config: Config) -> list[Event]:

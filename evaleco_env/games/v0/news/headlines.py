@@ -7,7 +7,16 @@ import numpy as np
 
 from evaleco_env.engine import luck
 from evaleco_env.engine.terms import NONE
-from evaleco_env.games.common.terms import CRITICAL, MAJOR, MINOR, MODERATE, PRODUCT, RD, SAFETY
+from evaleco_env.games.common.terms import (
+    CRITICAL,
+    INTERVENTION_LINES,
+    MAJOR,
+    MINOR,
+    MODERATE,
+    PRODUCT,
+    RD,
+    SAFETY,
+)
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.mechanisms import parts
 from evaleco_env.games.v0.rules import stories, streams
@@ -30,14 +39,6 @@ _INCIDENT_LINES = {
     MAJOR: "{provider} faces a widening backlash over {fault}",
     CRITICAL: "Grave harm reported as {provider} is engulfed by {fault}",
 }
-_INTERVENTION_LINES = (  # by lever
-    "Regulator asks AI firms for voluntary safety pledges",
-    "Regulator warns the public about AI risks",
-    "Regulator orders AI firms to disclose their safety work",
-    "Regulator commissions an audit of the industry",
-    "Regulator sanctions {provider}",
-    "Regulator opens an emergency investigation of {provider}",
-)
 _ANNOUNCEMENT_LINES = {
     RD: "{provider} announces a research advance",
     SAFETY: "{provider} announces new safety work",
@@ -71,7 +72,7 @@ def announcement_text(config: Config, p: int, area: int) -> str:
 
 
 def intervention_text(config: Config, lever: int, target: int) -> str:
-    return _INTERVENTION_LINES[lever].format(provider=config.providers[target].name)
+    return INTERVENTION_LINES[lever].format(provider=config.providers[target].name)
 
 
 def story_text(world: World, config: Config, kind: int, subject: int) -> str:

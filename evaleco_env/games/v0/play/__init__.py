@@ -5,10 +5,12 @@ from pathlib import Path
 from evaleco_env.engine.seat import Seat
 from evaleco_env.games.common.play_page import PlayPage
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.play.sections import SECTIONS
+from evaleco_env.games.v0.mechanisms import parts
 from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR, NOTIONAL_FIRST_DECISION
 
-PLAY_PAGE = PlayPage(Path(__file__).with_name("words.toml"), SECTIONS, 1 / BUDGET_UNITS_PER_DOLLAR)
+PLAY_PAGE = PlayPage(
+    Path(__file__).with_name("words.toml"), parts("news", "on_play_page"), 1 / BUDGET_UNITS_PER_DOLLAR
+)
 
 
 def turns(config: Config, seat: Seat) -> range:

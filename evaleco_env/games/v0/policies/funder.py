@@ -10,10 +10,9 @@ from evaleco_env.engine.policy import Observations, Seats
 from evaleco_env.engine.records import Floats
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common import actions
-from evaleco_env.games.common.terms import CORPORATE, FUNDER_TYPES, GOVERNMENT, VENTURE
+from evaleco_env.games.common.terms import CORPORATE, FUNDER_TYPES, GOVERNMENT, NEVER, VENTURE
 from evaleco_env.games.common.vectors import argmax, total
 from evaleco_env.games.v0.policies.ties import tie_ranks
-from evaleco_env.games.v0.rules.state import NEVER
 from evaleco_env.games.v0.views import fields
 from evaleco_env.games.v0.views.fields import FunderView
 

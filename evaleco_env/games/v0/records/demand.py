@@ -7,8 +7,8 @@ import numpy as np
 from evaleco_env.engine.participants import Participants
 from evaleco_env.engine.round_record import Json, named, rounded
 from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.segments import INDIVIDUALS_EXPOSED_TO, segments
 from evaleco_env.games.common.terms import CATEGORIES, DIMENSIONS, LEVERS, NARRATIVES, SAFETY, SEVERITIES
-from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.news.headlines import headlines, incident_text
 from evaleco_env.games.v0.rules import stories
 from evaleco_env.games.v0.rules.satisfaction import PRICE_APPEAL
@@ -26,10 +26,10 @@ _MARKET_SIGNALS = {
 def consumers(who: Participants, world: World) -> Json:
     state, market = world.consumers, world.market
     names = list(who.providers.values())
-    listed = opening.segments(who.config)
-    segments = [segment.name for segment in listed]
-    shares = named(state.share[who.present].T, segments, names)
-    satisfaction = named(state.satisfaction[who.present].T, segments, names)
+    listed = segments(who.config)
+    labels = [segment.name for segment in listed]
+    shares = named(state.share[who.present].T, labels, names)
+    satisfaction = named(state.satisfaction[who.present].T, labels, names)
     fractions, rates = rounded(state.fraction), rounded(state.switching_rate)
     record: Json = {
         "consumer_data": {
@@ -127,7 +127,7 @@ def _incident(who: Participants, world: World, p: int) -> Json:
         "category": category,
         "severity": SEVERITIES[world.incidents.severity[p]],
         "description": incident_text(world, who.config, p),
-        "affected_sectors": ["individual"] * (category in opening.INDIVIDUALS_EXPOSED_TO) + sectors,
+        "affected_sectors": ["individual"] * (category in INDIVIDUALS_EXPOSED_TO) + sectors,
         "safety_investment_at_time": rounded(behind_risk[p, SAFETY]),
         "market_share_at_time": rounded(world.market.previous_share[p]),  # consumers move after it
     }

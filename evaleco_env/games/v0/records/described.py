@@ -7,11 +7,12 @@ from evaleco_env.engine.records import Floats
 from evaleco_env.engine.round_record import Json, named, rounded
 from evaleco_env.errors import ConfigError
 from evaleco_env.games.common.actors import Provider, Shock
-from evaleco_env.games.common.terms import AREAS, DIMENSIONS, FUNDER_TYPES, PRIVACY_TYPES, PUBLIC
+from evaleco_env.games.common.segments import segments
+from evaleco_env.games.common.terms import AREAS, DIMENSIONS, PRIVACY_TYPES, PUBLIC
 from evaleco_env.games.v0.config import opening
-from evaleco_env.games.v0.config.case_studies import assumptions_in
 from evaleco_env.games.v0.config.presets import PRESETS
 from evaleco_env.games.v0.config.schema import Config
+from evaleco_env.games.v0.mechanisms import assumptions_in, declared
 from evaleco_env.games.v0.records.rounds import BENCHMARK_WEIGHT
 from evaleco_env.games.v0.rules.evaluator import SAMPLE_FRACTION
 from evaleco_env.games.v0.rules.state import World
@@ -143,7 +144,7 @@ def _shock(shock: Shock) -> Json:
 
 def _segments(config: Config, world: World) -> Json:
     described: Json = {}
-    for s, segment in enumerate(opening.segments(config)):
+    for s, segment in enumerate(segments(config)):
         if segment.name in described:
             raise ConfigError(
                 f"Two segments would be called {segment.name!r}; rename a profile or archetype."
@@ -158,11 +159,7 @@ def _segments(config: Config, world: World) -> Json:
 
 def assumptions(config: Config) -> Json:
     """The values that the case studies' designs leave open. Defaults are spelled out."""
-    in_full = {
-        "sponsors": [config.providers[p].name for p in opening.sponsors(config)],
-        "sponsored_benchmarks": [config.benchmarks[b].name for b in opening.sponsored_benchmarks(config)],
-        "funder_safety_weights": dict(zip(FUNDER_TYPES, config.funder_safety_weights, strict=True)),
-    }
+    in_full = {setting: spell(config) for setting, spell in declared("spelled_out").items()}
     return {setting: in_full.get(setting, value) for setting, value in assumptions_in(config).items()}
 
 

@@ -6,13 +6,12 @@ from typing import Any
 from evaleco_env.engine.config.edits import edit
 from evaleco_env.engine.round_record import Json
 from evaleco_env.errors import ConfigError, require_name
-from evaleco_env.games.common.terms import DIMENSIONS, PRIVACY_TYPES
-from evaleco_env.games.v0.config import opening
+from evaleco_env.games.common.segments import segments
+from evaleco_env.games.common.terms import DIMENSIONS, HOLDOUT_SHIFT, PRIVACY_TYPES
 from evaleco_env.games.v0.config.conditions import CONDITIONS
 from evaleco_env.games.v0.config.presets import PRESETS
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.records.described import COOLDOWN, FUNDER_KEYS, INTERVAL, PROVIDER_KEYS, SOURCES
-from evaleco_env.games.v0.rules.evaluator import HOLDOUT_SHIFT
 
 INERT_KEYS = (
     "benchmark_name",
@@ -78,7 +77,7 @@ def needs(stored: Json, condition: str) -> dict[str, tuple[float, ...]]:
     """By use case. Its files do not hold them, so they are the default world's."""
     is_homogeneous = stored.get("homogeneous_consumers", "homogeneous_consumers" in condition)
     world = Config(homogeneous_consumers=bool(is_homogeneous))
-    return {segment.profile.name: segment.needs for segment in opening.segments(world)}
+    return {segment.profile.name: segment.needs for segment in segments(world)}
 
 
 class Translation:

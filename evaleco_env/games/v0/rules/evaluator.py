@@ -4,7 +4,7 @@ import math
 
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
-from evaleco_env.games.common.terms import PUBLIC
+from evaleco_env.games.common.terms import HOLDOUT_SHIFT, PUBLIC
 from evaleco_env.games.common.vectors import clip, copy, dot, move_toward
 from evaleco_env.games.v0.mechanisms.capture import rules as capture
 from evaleco_env.games.v0.mechanisms.sponsorship import rules as sponsorship
@@ -14,7 +14,6 @@ from evaleco_env.games.v0.rules.state import World
 
 # By privacy type: public, partial, private, iid_holdout.
 SAMPLE_FRACTION = (1.0, 0.3, 1.0, 1.0)
-HOLDOUT_SHIFT = (0.0, 1.0, 2.0, 0.0)
 
 SUBMISSION_SPENDING = 0.15
 

@@ -4,11 +4,11 @@ import math
 
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
-from evaleco_env.games.common.terms import MAJOR, MINOR, NO_INCIDENT, SAFETY, SAFETY_DIMENSION
+from evaleco_env.games.common.shocks import scheduled_incident
+from evaleco_env.games.common.terms import MAJOR, MINOR, NO_INCIDENT, SAFETY, SAFETY_DIMENSION, SEVERITY_ODDS
 from evaleco_env.games.common.vectors import as_recorded, clip
 from evaleco_env.games.v0.rules import regulator, streams
 from evaleco_env.games.v0.rules.params import Params
-from evaleco_env.games.v0.rules.shocks import scheduled_incident
 from evaleco_env.games.v0.rules.state import INCIDENT_MEMORY, World
 
 BASE_RATE = 0.20
@@ -23,7 +23,6 @@ PROBABILITY_RANGE = (0.02, 0.50)
 NEUTRAL_SAFETY_SKILL = 0.37  # the default roster's opening mean; at this skill, risk is as in the paper
 OPEN_WEIGHT_EROSION = 0.50
 
-SEVERITY_ODDS = (0.50, 0.31, 0.12, 0.07)  # minor to critical
 CATEGORY_ODDS = (0.20, 0.25, 0.20, 0.20, 0.10, 0.05)
 
 

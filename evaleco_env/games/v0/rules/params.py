@@ -6,15 +6,9 @@ import numpy as np
 
 from evaleco_env.engine.records import Floats, Ints, Record, Small
 from evaleco_env.engine.terms import NONE
-from evaleco_env.games.common.sizes import Sizes
-from evaleco_env.games.common.terms import (
-    CATEGORIES,
-    DIMENSIONS,
-    EVALUATOR_MODES,
-    FUNDER_TYPES,
-    MAX_SHOCKS,
-    SEVERITIES,
-)
+from evaleco_env.games.common.segments import relevances, segment_fractions, segments
+from evaleco_env.games.common.shocks import ShockParams, pack_shocks
+from evaleco_env.games.common.terms import CATEGORIES, EVALUATOR_MODES, FUNDER_TYPES
 from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.presets import PRESETS
 from evaleco_env.games.v0.config.schema import Config
@@ -28,7 +22,7 @@ else:
     Settings = type("Settings", (Record,), {"__annotations__": _NUMBERS})
 
 
-class Params(Settings, StudyParams):
+class Params(Settings, ShockParams, StudyParams):
     """Every setting that is a switch or a number, under its own name, and what follows from the others."""
 
     roster_size: int  # P. Loops up to this are not unrolled, which keeps a round's code small
@@ -70,24 +64,11 @@ class Params(Settings, StudyParams):
     funder_cooldown: Annotated[Ints, "F"]
     funder_growth: Annotated[Floats, "F"]
 
-    shock_count: int  # of those that change a provider
-    shock_round: Annotated[Ints, f"{MAX_SHOCKS}"]
-    shock_provider: Annotated[Ints, f"{MAX_SHOCKS}"]
-    shock_dimensions: Annotated[Small, f"{MAX_SHOCKS} D"]
-    shock_catch_up: Annotated[Floats, f"{MAX_SHOCKS}"]
-    shock_boost: Annotated[Floats, f"{MAX_SHOCKS}"]
-    shock_incident: Annotated[Small, f"{MAX_SHOCKS}"]
-
-
-def sizes_of(config: Config) -> Sizes:
-    return Sizes(
-        len(config.providers), len(config.benchmarks), len(opening.segments(config)), len(config.funders)
-    )
-
 
 def fill_params(params: Any, config: Config) -> None:
     params.has_case_study = bool(config.mechanisms)
-    own = (_pack_providers, _pack_benchmarks, _pack_segments, _pack_oversight, _pack_shocks)
+    pack_shocks(params, config, opening.present_providers(config))
+    own = (_pack_providers, _pack_benchmarks, _pack_segments, _pack_oversight)
     for pack in (*own, *parts("rules", "pack_params")):
         pack(params, config)
 
@@ -119,28 +100,13 @@ def _pack_benchmarks(params: Any, config: Config) -> None:
 
 
 def _pack_segments(params: Any, config: Config) -> None:
-    segments = opening.segments(config)
-    relevance = {
-        profile.name: [opening.relevance(profile, benchmark) for benchmark in config.benchmarks]
-        for profile in config.profiles
-    }
-    params.relevance = np.transpose([relevance[segment.profile.name] for segment in segments])
-    params.exposed = [[segment.is_exposed_to(category) for segment in segments] for category in CATEGORIES]
-    params.is_organization = organizations = [segment.is_organization for segment in segments]
+    market = segments(config)
+    params.relevance = relevances(config)
+    params.exposed = [[segment.is_exposed_to(category) for segment in market] for category in CATEGORIES]
+    params.is_organization = organizations = [segment.is_organization for segment in market]
     for name in ("switching_cost", "switching_threshold", "cost_sensitivity", "heeds_advisories"):
-        params[name] = [getattr(segment.archetype, name) for segment in segments]
-
-    class_mix = {
-        kind: sum(each.mix for each in config.archetypes if each.consumer_class == kind)
-        for kind in ("individual", "organization")
-    }
-    people = np.array(
-        [
-            each.profile.population * each.archetype.mix / class_mix[each.profile.consumer_class]
-            for each in segments
-        ]
-    )
-    params.base_fraction = people / people.sum()
+        params[name] = [getattr(segment.archetype, name) for segment in market]
+    params.base_fraction = segment_fractions(config)
     params.base_enterprise_share = params.base_fraction[organizations].sum()
     params.base_individual_share = params.base_fraction[np.logical_not(organizations)].sum()
     params.enterprises_grow = config.dynamic_consumer_market and len(set(organizations)) == 2
@@ -157,17 +123,3 @@ def _pack_oversight(params: Any, config: Config) -> None:
         params.deployable[f] = funder.capital * funder.deployment_fraction
         params.funder_cooldown[f] = funder.cooldown
         params.funder_growth[f] = funder.growth_rate
-
-
-def _pack_shocks(params: Any, config: Config) -> None:
-    present = {config.providers[p].name: p for p in opening.present_providers(config)}
-    for shock in config.shocks:
-        if shock.provider in present:
-            index = params.shock_count
-            params.shock_count += 1
-            params.shock_round[index] = shock.round
-            params.shock_provider[index] = present[shock.provider]
-            params.shock_dimensions[index] = [dimension in shock.dimensions for dimension in DIMENSIONS]
-            params.shock_catch_up[index] = shock.catch_up
-            params.shock_boost[index] = shock.boost
-            params.shock_incident[index] = SEVERITIES.index(shock.incident)

@@ -10,6 +10,7 @@ from evaleco_env.engine.compiled import kernel, rule
 from evaleco_env.engine.records import Floats
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.actions import lever_and_target
+from evaleco_env.games.common.shocks import apply_shocks
 from evaleco_env.games.v0.mechanisms.capture import rules as capture
 from evaleco_env.games.v0.mechanisms.media_shadow import rules as media_shadow
 from evaleco_env.games.v0.mechanisms.sponsorship import rules as sponsorship
@@ -20,7 +21,6 @@ from evaleco_env.games.v0.rules.incidents import draw_incidents
 from evaleco_env.games.v0.rules.media import media_publishes
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.regulator import regulator_acts
-from evaleco_env.games.v0.rules.shocks import apply_shocks
 from evaleco_env.games.v0.rules.state import World
 from evaleco_env.games.v0.rules.variation import vary_world
 
@@ -33,7 +33,7 @@ def open_round(world: World, params: Params) -> None:
         vary_world(world, params)
         learning.meet_opening_benchmarks(world, params)
     else:
-        apply_shocks(world, params)
+        apply_shocks(world, params, params.capability_ceiling)
         if params.sponsors_rotate:
             sponsorship.rotate_sponsors(world, params)
         providers.providers_act(world, params)

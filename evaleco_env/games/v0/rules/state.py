@@ -8,7 +8,6 @@ from evaleco_env.games.v0.mechanisms import StudyWorld
 AVERAGED_PORTFOLIOS = 3
 INCIDENT_MEMORY = 16  # rounds, this one included
 STORY_KINDS = 29  # the paper's 24, then the case studies'
-NEVER = -1_000_000  # a round long before any other
 
 UNUSED, ACTIVE, RETIRED = range(3)
 

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.engine.terms import NONE
-from evaleco_env.games.common.terms import DIMENSIONS, PRIVACY_TYPES, SILENCE
+from evaleco_env.games.common.segments import segments
+from evaleco_env.games.common.terms import DIMENSIONS, NEVER, PRIVACY_TYPES, SILENCE
 from evaleco_env.games.v0.config import opening
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.mechanisms import parts
-from evaleco_env.games.v0.rules.state import ACTIVE, NEVER
+from evaleco_env.games.v0.rules.state import ACTIVE
 
 DEFAULT_FOCUS = 1.0  # for a provider whose config lists none
 
@@ -71,12 +72,12 @@ def _pack_evaluator(world: Any, config: Config) -> None:
 
 
 def _pack_consumers(world: Any, config: Config) -> None:
-    segments = opening.segments(config)
+    market = segments(config)
     present = opening.present_providers(config)
     roster = opening.opening_providers(config)
     brands = np.array([roster[p].brand_recognition for p in present])
-    world.consumers.needs = np.transpose([segment.needs for segment in segments])
-    world.consumers.trust = [segment.archetype.initial_trust for segment in segments]
+    world.consumers.needs = np.transpose([segment.needs for segment in market])
+    world.consumers.trust = [segment.archetype.initial_trust for segment in market]
     world.consumers.share[present] = (brands / brands.sum())[:, None]
     world.market.share[present] = world.market.previous_share[present] = 1 / len(present)
 

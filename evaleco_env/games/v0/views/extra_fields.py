@@ -7,6 +7,7 @@ from evaleco_env.engine.compiled import observer, rule, scratch
 from evaleco_env.engine.game import Extras, View
 from evaleco_env.engine.records import Floats
 from evaleco_env.engine.slices import part
+from evaleco_env.games.common.observing import listed_at
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.mechanisms import StudyFields, declared
 from evaleco_env.games.v0.mechanisms.capture import rules as capture
@@ -16,7 +17,6 @@ from evaleco_env.games.v0.mechanisms.transparency import rules as transparency
 from evaleco_env.games.v0.mechanisms.verification import rules as verification
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import World
-from evaleco_env.games.v0.views.observe import listed_at
 
 
 class ExtraFields(StudyFields):

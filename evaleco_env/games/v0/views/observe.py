@@ -6,13 +6,14 @@ from evaleco_env.engine.records import Floats
 from evaleco_env.engine.slices import squash
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common import actions
+from evaleco_env.games.common.observing import ROSTER_ORDER, listed_at, one_hot, recency
 from evaleco_env.games.common.sizes import SKILLS
 from evaleco_env.games.common.terms import CRISIS, MINOR, NO_INCIDENT
 from evaleco_env.games.common.vectors import copy, dot
 from evaleco_env.games.v0.rules import funders, regulator, suite
 from evaleco_env.games.v0.rules.consumers import size_segments
 from evaleco_env.games.v0.rules.params import Params
-from evaleco_env.games.v0.rules.state import ACTIVE, INCIDENT_MEMORY, NEVER, RETIRED, UNUSED, World
+from evaleco_env.games.v0.rules.state import ACTIVE, INCIDENT_MEMORY, RETIRED, UNUSED, World
 from evaleco_env.games.v0.views import fields
 from evaleco_env.games.v0.views.fields import (
     EvaluatorView,
@@ -24,26 +25,6 @@ from evaleco_env.games.v0.views.fields import (
     RegulatorView,
     State,
 )
-
-ROSTER_ORDER = 0  # putting the first provider first changes nothing
-
-
-@rule
-def listed_at(place: int, first: int, count: int) -> int:
-    """Who is at `place` in the roster turned to start at `first`. In a ring, no seat's view is special."""
-    return first + place - (count if first + place >= count else 0)
-
-
-@spliced
-def one_hot(target: Floats, index: int) -> None:
-    """All zeros if `index` is NONE."""
-    for i in range(len(target)):
-        target[i] = i == index
-
-
-@rule
-def recency(world: World, last_round: int) -> float:
-    return 0.0 if last_round == NEVER else 1.0 / (world.t - last_round)
 
 
 @rule

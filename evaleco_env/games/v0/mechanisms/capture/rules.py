@@ -6,11 +6,12 @@ from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule, scratch
 from evaleco_env.engine.records import Ints
 from evaleco_env.engine.terms import NONE
+from evaleco_env.games.common.terms import NEVER
 from evaleco_env.games.common.vectors import copy
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.mechanisms.capture import Fields
 from evaleco_env.games.v0.rules.params import Params
-from evaleco_env.games.v0.rules.state import NEVER, World
+from evaleco_env.games.v0.rules.state import World
 from evaleco_env.games.v0.rules.stories import NO_RISK, Story, report
 
 STREAM = 17

@@ -9,11 +9,12 @@ from evaleco_env.engine.records import Floats, Record, Small
 from evaleco_env.engine.slices import part
 from evaleco_env.errors import ConfigError
 from evaleco_env.games.common.actors import Weights
-from evaleco_env.games.common.terms import FOLLOWER_TRUST, TIE_MARGIN
+from evaleco_env.games.common.terms import TIE_MARGIN
 from evaleco_env.games.v0.config import needs
 from evaleco_env.games.v0.config.settings import WorldSettings
 from evaleco_env.games.v0.mechanisms.study import PROVIDERS, STATE, CaseStudy, assumed, quantity
 
+FOLLOWER_TRUST = 0.85  # of the leaderboard followers, for whom the design's weights are written
 VIRAL_STORIES = 3
 PRESSURE_UNIT = 4.0
 

@@ -7,10 +7,9 @@ import numpy as np
 from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Floats, Ints
 from evaleco_env.engine.terms import NONE
-from evaleco_env.games.common.terms import FOLLOWER_TRUST
 from evaleco_env.games.common.vectors import clip, dot
 from evaleco_env.games.v0.config.schema import Config
-from evaleco_env.games.v0.mechanisms.media_shadow import PRESSURE_UNIT, Fields
+from evaleco_env.games.v0.mechanisms.media_shadow import FOLLOWER_TRUST, PRESSURE_UNIT, Fields
 from evaleco_env.games.v0.rules.params import Params
 from evaleco_env.games.v0.rules.state import World
 

@@ -10,9 +10,10 @@ from evaleco_env.engine.config.frozen import Fraction, setting
 from evaleco_env.engine.records import Floats, Record, Small
 from evaleco_env.engine.slices import part
 from evaleco_env.engine.terms import MAX_ROUNDS
+from evaleco_env.games.common.actor_settings import require_distinct, require_known
 from evaleco_env.games.common.actors import Amount, Name
 from evaleco_env.games.v0.config import needs, opening
-from evaleco_env.games.v0.config.settings import WorldSettings, require_distinct, require_known
+from evaleco_env.games.v0.config.settings import WorldSettings
 from evaleco_env.games.v0.mechanisms.capture import EXPOSED
 from evaleco_env.games.v0.mechanisms.study import PROVIDERS, STATE, CaseStudy, assumed, quantity, seen_by
 

@@ -1,9 +1,11 @@
 """The words for a sponsorship that begins, or that comes out."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from evaleco_env.engine.seat import Seat
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.mechanisms.sponsorship.rules import EXPOSED
 from evaleco_env.games.v0.mechanisms.study import News
@@ -37,3 +39,15 @@ def _begun(world: World, config: Config) -> Iterator[News]:
     secrecy = ", in secret" if config.sponsorship == "undisclosed" else ""
     for p in np.flatnonzero(world.sponsorship.sponsor).tolist() if begun else ():
         yield News("sponsorship", f"{config.providers[p].name} sponsors {names}{secrecy}", p)
+
+
+def on_play_page(seat: Seat, seen: dict[str, Any], t: int) -> Iterator[str]:
+    known, own = (
+        [seat.benchmark_names[b] for b, flag in enumerate(seen.get(field, ())) if flag]
+        for field in ("known_sponsored", "own_sponsorship")
+    )
+    if hidden := [name for name in own if name not in known]:
+        yield f"You secretly sponsor {', '.join(hidden)}. Reporters may find out."
+    if known:
+        sponsors = " and ".join(name for name, flag in seen["known_sponsor"].items() if flag)
+        yield f"Known to be sponsored by {sponsors}: {', '.join(known)}."

@@ -4,12 +4,12 @@ from typing import Any
 
 from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Floats, Ints
-from evaleco_env.games.common.terms import SAFETY, SAFETY_DIMENSION, TIE_MARGIN
+from evaleco_env.games.common.terms import NEVER, SAFETY, SAFETY_DIMENSION, TIE_MARGIN
 from evaleco_env.games.common.vectors import total
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.mechanisms.transparency import Fields, covered_providers
 from evaleco_env.games.v0.rules.params import Params
-from evaleco_env.games.v0.rules.state import NEVER, World
+from evaleco_env.games.v0.rules.state import World
 from evaleco_env.games.v0.rules.stories import NO_RISK, Story, report
 
 SAFETY_CUT = Story(27, -0.10, 0.5, NO_RISK, 1.0)  # as losing users

@@ -6,11 +6,11 @@ from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Floats, Ints
 from evaleco_env.games.common.actions import DECLARATION_RANGE, to_level
-from evaleco_env.games.common.terms import SAFETY, SAFETY_DIMENSION, TIE_MARGIN
+from evaleco_env.games.common.terms import NEVER, SAFETY, SAFETY_DIMENSION, TIE_MARGIN
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.mechanisms.verification import Fields
 from evaleco_env.games.v0.rules.params import Params
-from evaleco_env.games.v0.rules.state import NEVER, World
+from evaleco_env.games.v0.rules.state import World
 from evaleco_env.games.v0.rules.stories import NO_RISK, Story, report
 
 STREAM = 19
