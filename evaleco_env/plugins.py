@@ -25,7 +25,22 @@ class _UsersFirst:
         found = PathFinder.find_spec(name, [at for at in sys.path if not Path(at, "evaleco_env").is_dir()])
         folders = map(Path, (found and found.submodule_search_locations) or ())
         is_code = found and (found.origin or any(any(folder.glob("*.py")) for folder in folders))
+        if found and is_code and not found.origin:
+            found.loader = self  # type: ignore[assignment]
         return found if is_code else PathFinder.find_spec(name, __path__)
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: Any) -> None:
+        """A folder of scripts, with no `__init__.py`, has no names of its own, so it lends them to ours."""
+
+        def lent(name: str) -> Any:
+            if name.startswith("_") or name not in (ours := _imported(module.__name__)).__all__:
+                raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
+            return getattr(ours, name)
+
+        module.__getattr__ = lent
 
 
 sys.meta_path.insert(0, _UsersFirst())

@@ -132,6 +132,15 @@ def test_a_folder_of_outputs_hides_nothing(tmp_path):
     assert Path(printed.strip()) == ROOT / "training/__init__.py"
 
 
+def test_a_folder_of_scripts_keeps_both_its_modules_and_our_names(tmp_path):
+    project = Project(tmp_path, "folders", "regular")
+    printed = project.script(
+        "import evaleco_env\nfrom training import load_policy, mine\n"
+        "print(load_policy.__name__, mine.Mine.__name__)"
+    )
+    assert printed.split() == ["load_policy", "Mine"]
+
+
 def test_the_policy_packages_never_import_themselves_by_name():
     def imported(node):
         if isinstance(node, ast.ImportFrom):
