@@ -50,7 +50,7 @@ class ForeignFormat(NamedTuple):
 class RoundRecord(NamedTuple):
     """How a game's runs differ from the core schema."""
 
-    quantities: Mapping[str, tuple[str, str]] = {}  # to store and chart: by name, a title and a unit
+    quantities: Mapping[str, tuple[str, str, str]] = {}  # to store and chart: title, meaning and unit
     sections: Mapping[str, Section] = {}  # by key
     write: Callable[["Round"], Json] | None = None  # a schema of its own, which holds the core and `sections`
     ground_truth: Callable[["Participants", Any], Json] | None = None  # from the last world
@@ -58,6 +58,10 @@ class RoundRecord(NamedTuple):
     describe: Callable[[Any, Any], Json] = lambda config, world: {}  # further keys of config.json, in round 0
     described_by: Mapping[str, str] = {}  # the setting behind each of those
     foreign: ForeignFormat | None = None
+
+    @property
+    def series(self) -> dict[str, Series]:
+        return {key: each for section in self.sections.values() for key, each in section.series.items()}
 
 
 def at(*path: str) -> Callable[[Json], Any]:

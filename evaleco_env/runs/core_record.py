@@ -13,7 +13,14 @@ from evaleco_env.engine.round_record import Json, named, rounded
 from evaleco_env.engine.terms import NONE
 from evaleco_env.engine.trace import GAP_QUANTITIES
 from evaleco_env.errors import ConfigError
-from evaleco_env.games.common.terms import AREAS, DIMENSIONS, LEVERS, PRIVACY_TYPES, SEVERITIES
+from evaleco_env.games.common.terms import (
+    AREAS,
+    DIMENSIONS,
+    INTERVENTION_LINES,
+    LEVERS,
+    PRIVACY_TYPES,
+    SEVERITIES,
+)
 
 NEEDED = ("score", "capability", "portfolio")
 LISTED = 1  # as a `benchmark_status`
@@ -26,11 +33,13 @@ def declared_quantities(layout: Layout) -> Json:
     game = layout.game
     if lacking := [name for name in NEEDED if name not in game.quantities]:
         raise ConfigError(f"A run folder needs the quantities {', '.join(lacking)}, which {game.id} lacks.")
-    fields = {name: (name.replace("_", " ").capitalize(), "index") for name in layout.fields}
+    fields = {
+        name: (name.replace("_", " ").capitalize(), field.description.rstrip("."), "index")
+        for name, field in layout.fields.items()
+    }
     return {
-        name: {"title": title, "meaning": each.description.rstrip("."), "unit": unit, "axes": each.axes}
-        for name, (title, unit) in {**game.record.quantities, **fields}.items()
-        for each in [layout.quantities[name]]
+        name: {"title": title, "meaning": meaning, "unit": unit, "axes": layout.quantities[name].axes}
+        for name, (title, meaning, unit) in {**game.record.quantities, **fields}.items()
     }
 
 
@@ -110,7 +119,6 @@ def _incidents(who: Participants, now: Values) -> Iterator[Json]:
 
 def _interventions(who: Participants, now: Values) -> Iterator[Json]:
     if (lever := now.get("intervention", NONE)) != NONE:
-        yield {
-            "type": LEVERS[lever],
-            "provider": who.providers.get(int(now.get("intervention_target", NONE))),
-        }
+        target = who.providers.get(int(now.get("intervention_target", NONE)))
+        told = INTERVENTION_LINES[lever].format(provider=target)
+        yield {"type": LEVERS[lever], "provider": target, "details": {"description": told}}

@@ -55,7 +55,11 @@ class Episode:
         """The hidden state after the last round, by actor."""
         if own := self._engine.game.record.ground_truth:
             return own(self.who, self._engine.snapshot(0))
-        return {name: {"capability_vector": vector} for name, vector in last["capability_vectors"].items()}
+        own_keys = [key for key, each in self.quantities.items() if each["axes"].startswith("P")]
+        return {
+            name: {"capability_vector": vector} | {key: last["quantities"][key][name] for key in own_keys}
+            for name, vector in last["capability_vectors"].items()
+        }
 
     def _state(self) -> tuple[Any, dict[str, np.ndarray]]:
         engine = self._engine

@@ -1,6 +1,6 @@
 """Quantities computed from a run's stored rounds. What an absent actor would have given is NaN."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from statistics import fmean
 from typing import NamedTuple
 
@@ -48,27 +48,38 @@ class Charted(NamedTuple):
     series: Series
     names: list[str]  # of its lines; none for the whole market
     values: np.ndarray  # [round] or [round, name]; NaN where a round has none
-    is_study: bool  # whether it is a section's, and not a stored quantity
 
 
-def charted(run: Run) -> dict[str, Charted]:
-    """What the run's game and mechanisms declare, if the run has any value for it."""
-    declared = {key: each for section in run.record.sections.values() for key, each in section.series.items()}
-    stored = {
-        f"own_{key}": Series(each["title"], each["meaning"], each["unit"], at("quantities", key), axes)
-        for key, each in (run.metadata.get("quantities") or {}).items()
-        if len((axes := each["axes"]).split()) < 2
-    }
+def charted(run: Run, table: Mapping[str, Series] | None = None) -> dict[str, Charted]:
+    """Those that the run has any value for: of a table, or of all that its game and mechanisms declare."""
     found = {}
-    for key, each in (declared | stored).items():
+    for key, each in (run.record.series | stored_series(run) if table is None else table).items():
         rows, names = list(map(each.read, run.rounds)), list[str]()
         if each.axes:
             rows = [dict(enumerate(row)) if isinstance(row, list) else row or {} for row in rows]
             names = providers(run) if each.axes == "P" else list({name: 0 for row in rows for name in row})
             rows = [[row.get(name) for name in names] for row in rows]
         if np.isfinite(values := np.array(rows, float)).any():
-            found[key] = Charted(each, list(map(str, names)), values, key not in stored)
+            found[key] = Charted(each, list(map(str, names)), values)
     return found
+
+
+def stored_series(run: Run) -> dict[str, Series]:
+    """Of the quantities that the run itself describes. Their keys cannot meet those of any other table."""
+    return {
+        f"own_{key}": Series(
+            each["title"], each["meaning"], each["unit"], at("quantities", key), each["axes"]
+        )
+        for key, each in (run.metadata.get("quantities") or {}).items()
+        if len(each["axes"].split()) < 2
+    }
+
+
+def summarised(run: Run) -> list[Charted]:
+    """For the dashboard and the terminal, which have a case study's only where its assumptions are stated."""
+    return list(
+        charted(run, stored_series(run) if run.record.write and not run.assumptions else None).values()
+    )
 
 
 def market_shares(run: Run) -> np.ndarray:

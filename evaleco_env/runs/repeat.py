@@ -220,8 +220,9 @@ def _labelled(config: Any, parts: Iterable[str]) -> Scenario:
         )
 
     kept = [part for part in parts if stands(conditions[part])]
-    if not any("privacy" in conditions[part].settings for part in kept):
-        kept += {getattr(config, "privacy", "")} & conditions.keys() - {DEFAULT_CONDITION}  # its rung
+    rung = getattr(config, "privacy", None)
+    if rung in conditions and rung != game.config.model_fields["privacy"].default:
+        kept += [str(rung)] * (not any("privacy" in conditions[part].settings for part in kept))
     pinned = {key: getattr(config, key) for part in kept for key in conditions[part].adjustable}
     return Scenario(config, tuple(name for name in conditions if name in kept), pinned)
 

@@ -67,8 +67,8 @@ def _print_outcome(run: Run) -> None:
 
 
 def _print_declared(run: Run) -> None:
-    shown = [each for each in metrics.charted(run).values() if run.assumptions or not each.is_study]
-    for series, _, values, _ in shown:
+    shown = metrics.summarised(run)
+    for series, _, values in shown:
         if not series.axes:
             terminal.say(f"{series.title}: {values[0]:.3f} at first, {values[-1]:.3f} at the end")
     events = (kind for record in run.rounds for kind, _ in metrics.study_events(run, record))

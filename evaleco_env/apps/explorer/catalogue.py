@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from evaleco_env.apps.explorer import measures, setups
-from evaleco_env.engine.config.base import DEFAULT_CONDITION
-from evaleco_env.engine.registry import games
 from evaleco_env.engine.round_record import Json
-from evaleco_env.runs.paths import condition_in, short_digest
+from evaleco_env.runs import metrics
+from evaleco_env.runs.paths import short_digest
 from evaleco_env.runs.reader import Run
 from evaleco_env.runs.registry import Skipped
 from evaleco_env.statistics import known_mean
@@ -33,7 +32,7 @@ class Listing(NamedTuple):
     fault: str  # "invalid", "incomplete" or "repeat" keeps it out of every mean and band
     why: str
     last: Json  # the last round of `measures.series_of`
-    measures: Json  # what its game and mechanisms add to the compare page
+    measures: Json  # what its own quantities add to the compare page
 
 
 def identifier(words: str, identity: str) -> str:
@@ -57,7 +56,14 @@ def listing_of(run: Run, path: str, series: Json) -> Listing:
         "shares": [values[-1] for values in series["providers"]["share"]],
     }
     return Listing(
-        run_id(path), path, run.seed, setups.setup_of(run, path), fault, why, last, measures.declared(run)
+        run_id(path),
+        path,
+        run.seed,
+        setups.setup_of(run, path),
+        fault,
+        why,
+        last,
+        measures.declared(metrics.stored_series(run)),
     )
 
 
@@ -75,13 +81,10 @@ def by_setup(listings: Iterable[Listing]) -> dict[str, list[Listing]]:
 
 def _order(listing: Listing) -> tuple:
     setup = listing.setup
-    known = [
-        condition_in(game.id, name) for game in games() for name in (DEFAULT_CONDITION, *game.conditions)
-    ]
-    condition = setup["condition"]
     return (
-        known.index(condition) if condition in known else len(known),
-        condition,
+        setup.get("game", ""),
+        setups.place_of(setup),
+        setup["condition"],
         setup["changes"],
         setup["mode"] != "heuristic",
         setup["players"],
@@ -92,14 +95,15 @@ def _order(listing: Listing) -> tuple:
 
 
 def index_of(title: str, grouped: dict[str, list[Listing]], skipped: list[Skipped]) -> Json:
-    conditions = dict.fromkeys(runs[0].setup["condition"] for runs in grouped.values())
+    conditions = {runs[0].setup["condition"]: runs[0].setup for runs in grouped.values()}
     return {
         "site_version": SITE_VERSION,
         "evaleco_version": __version__,
         "title": title,
         "measures": measures.listed(run.measures for runs in grouped.values() for run in runs),
         "conditions": [
-            {"id": identifier(name, name), "name": name, **setups.about(name)} for name in conditions
+            {"id": identifier(name, name), "name": name, **setups.about(each)}
+            for name, each in conditions.items()
         ],
         "setups": [_setup_entry(name, runs) for name, runs in grouped.items()],
         "skipped": [each._asdict() for each in skipped],

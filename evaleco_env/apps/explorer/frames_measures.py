@@ -61,7 +61,7 @@ def of_providers(run: Run) -> Json:
 def declared(run: Run, is_wanted: Callable[[str], bool]) -> Json:
     """By its axes. `reports` names the measure that one is drawn beside, and `names` lines of its own."""
     found: Json = {}
-    for key, (each, names, values, _) in metrics.charted(run).items():
+    for key, (each, names, values) in metrics.charted(run).items():
         if is_wanted(each.axes):
             beside = ". Thin lines are what it chose" * each.reports_safety
             found |= _known(**{key: (each.title, each.meaning + beside, each.unit, values)})

@@ -1,11 +1,12 @@
 """What the compare page plots: a few numbers for each round, of the market and of each provider."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from evaleco_env.engine.round_record import DECIMALS, Json
+from evaleco_env.engine.registry import games
+from evaleco_env.engine.round_record import DECIMALS, Json, Series
 from evaleco_env.runs import metrics
 from evaleco_env.runs.reader import Run
 from evaleco_env.statistics import known_mean
@@ -41,31 +42,29 @@ PROVIDER = (
 )
 
 
-def declared(run: Run) -> Json:
-    """The measures that `series_of` adds for this run, under "market" and "providers"."""
+def declared(table: Mapping[str, Series]) -> Json:
+    """The measures that `series_of` adds for these, under "market" and "providers"."""
     found: Json = {"market": {}, "providers": {}}
-    for key, (each, *_) in _compared(run).items():
-        mean = f"; mean over {each.among[0] if each.among else 'providers'}" * bool(each.axes)
-        found["market"][key] = Measure(key, each.title, each.meaning + mean, each.unit, True)
-        if each.axes:
+    for key, each in table.items():
+        if each.axes == "P":
             found["providers"][key] = Measure(key, each.title, each.meaning, each.unit, True)
+        if each.axes in ("", "P"):
+            mean = f"; mean over {each.among[0] if each.among else 'providers'}" * bool(each.axes)
+            found["market"][key] = Measure(key, each.title, each.meaning + mean, each.unit, True)
     return found
 
 
 def listed(of_runs: Iterable[Json]) -> Json:
-    """Every measure of a site, from what `declared` gave for its runs."""
-    found = {
-        "market": {each.key: each for each in MARKET},
-        "providers": {each.key: each for each in PROVIDER},
+    """Every measure of a site, given those that its runs declare for themselves."""
+    tables = [*(declared(game.record.series) for game in games()), *of_runs]
+    added = {
+        side: {key: Measure(*each) for table in tables for key, each in table[side].items()}
+        for side in tables[0]
     }
-    for measures in of_runs:
-        for side in found:
-            found[side] |= {key: Measure(*each) for key, each in measures[side].items()}
-    return {side: [each._asdict() for each in measures.values()] for side, measures in found.items()}
-
-
-def _compared(run: Run) -> dict[str, metrics.Charted]:
-    return {key: each for key, each in metrics.charted(run).items() if each.series.axes in ("", "P")}
+    return {
+        side: [each._asdict() for each in (*core, *added[side].values())]
+        for side, core in (("market", MARKET), ("providers", PROVIDER))
+    }
 
 
 def series_of(run: Run) -> Json:
@@ -92,13 +91,13 @@ def series_of(run: Run) -> Json:
         "safety": safety,
         "incidents": struck,
     }
-    for key, (each, _, values, _) in _compared(run).items():
-        if each.axes:
-            providers[key] = values
-        if each.among:
-            counts = [[name in (each.among[1](record) or ()) for name in names] for record in run.rounds]
-            values = np.where(counts, values, np.nan)
-        market[key] = known_mean(values, axis=1) if each.axes else values
+    for key, (each, _, values) in metrics.charted(run).items():
+        if each.axes == "P":
+            among = [each.among[1](record) or () if each.among else names for record in run.rounds]
+            counted = np.where([[name in listed for name in names] for listed in among], values, np.nan)
+            providers[key], market[key] = values, known_mean(counted, axis=1)
+        elif not each.axes:
+            market[key] = values
     return {
         "market": {key: as_json(values) for key, values in market.items()},
         "providers": {key: as_json(values.T) for key, values in providers.items()},

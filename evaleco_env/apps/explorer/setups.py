@@ -6,7 +6,9 @@ from functools import cache
 from typing import Any
 
 from evaleco_env.apps.explorer.private import public_model, public_policy
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.game import Game
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
 from evaleco_env.engine.registry import games, get_game
 from evaleco_env.engine.round_record import Json
@@ -17,7 +19,6 @@ from evaleco_env.runs.assumptions import spelled
 from evaleco_env.runs.config_file import digest
 from evaleco_env.runs.files import MECHANISMS, POLICY_FILES
 from evaleco_env.runs.llm.seating import player
-from evaleco_env.runs.paths import condition_in
 from evaleco_env.runs.reader import Run
 from evaleco_env.runs.registry import bucket_of
 from evaleco_env.storage.identity import PRETRAINED
@@ -30,7 +31,8 @@ def setup_of(run: Run, path: str) -> Json:
     places = metrics.roster_places(run)
     assumed = {setting: spelled(value) for setting, value in run.assumptions.items()}
     return {
-        "condition": condition_in(run.game, run.condition),
+        "condition": run.condition + _of_game(run.game),
+        **({"game": run.game} if _of_game(run.game) else {}),
         "variant": run.variant,
         "changes": _changes(run),
         **({"assumptions": assumed} if assumed else {}),
@@ -45,15 +47,33 @@ def setup_of(run: Run, path: str) -> Json:
     }
 
 
-def about(condition: str) -> Json:
+def _of_game(game: str) -> str:
+    return "" if game == get_game().id else f" ({game})"
+
+
+def _known(setup: Json) -> tuple[str, Game | None]:
+    """Its condition as it was stored, and its game if this process has it."""
+    game = setup.get("game", get_game().id)
+    return setup["condition"].removesuffix(_of_game(game)), next(
+        (each for each in games() if each.id == game), None
+    )
+
+
+def place_of(setup: Json) -> int:
+    """That of its condition in its game's catalogue. Any other comes last."""
+    condition, game = _known(setup)
+    known = [DEFAULT_CONDITION, *(game.conditions if game else ())]
+    return [*known, condition].index(condition)
+
+
+def about(setup: Json) -> Json:
     """What the catalogue of conditions says of the parts that it knows."""
-    game, _, words = condition.rpartition(".")
+    condition, game = _known(setup)
     parts = [
-        each.conditions[name]
-        for each in games()
-        if each.id == (game or get_game().id)
-        for word in words.replace("__", "+").split("+")
-        for name in ([word] if word in each.conditions else each.spellings.get(word, ()))
+        game.conditions[name]
+        for word in condition.replace("__", "+").split("+")
+        if game
+        for name in ([word] if word in game.conditions else game.spellings.get(word, ()))
     ]
     return {
         "groups": list(dict.fromkeys(part.group for part in parts)),

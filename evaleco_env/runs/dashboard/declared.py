@@ -32,9 +32,7 @@ Panel = tuple[str, Callable[[Axes, Run, Roster], None]]  # its title, and what d
 
 
 def declared_panels(run: Run) -> list[Panel]:
-    """A case study's are only for a run that rests on its assumptions."""
-    shown = (each for each in metrics.charted(run).values() if run.assumptions or not each.is_study)
-    panels: list[Panel] = [(each.series.title, partial(_lines, each)) for each in shown]
+    panels: list[Panel] = [(each.series.title, partial(_lines, each)) for each in metrics.summarised(run)]
     return panels + [("Our assumptions", _assumptions)] * bool(run.assumptions)
 
 

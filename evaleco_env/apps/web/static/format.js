@@ -28,6 +28,20 @@ let dollars; // made when first needed: a page's first use of Intl loads its loc
 /** money(1234e6) is "$1.23B". */
 export const money = orMissing((value) => (dollars ??= new Intl.NumberFormat("en-US", DOLLARS)).format(value));
 
+/** By a measure's unit: how a value is written, and how a mark on an axis is. */
+export const FORMATS = {
+  percent: (value) => percent(value, 1),
+  index: (value) => decimal(value, 3),
+  signed: (value) => signed(value, 3),
+  count: (value) => decimal(value, Number.isInteger(value) ? 0 : 1),
+  money,
+};
+const trimmed = (text) => text.replace(/\.?0+(%?)$/, "$1");
+const tick = (value) => trimmed(decimal(value, 4));
+export const TICK_FORMATS = { percent: (value) => trimmed(percent(value, 2)), index: tick, signed: tick, count: tick, money };
+
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+
 /** count(2, "run") is "2 runs". */
 export const count = (number, one, many = `${one}s`) =>
   `${String(number).replace(/\B(?=(\d{3})+$)/g, ",")} ${number === 1 ? one : many}`;

@@ -1,10 +1,10 @@
 // One condition's card: a row for each set-up, with its last round and its seeds.
 
 import { html } from "../static/dom.js";
-import { count } from "../static/format.js";
+import { FORMATS, count } from "../static/format.js";
 import { compareAddress, runAddress, toggled } from "../site/address.js";
 import { assumptionsBadge } from "../site/assumptions.js";
-import { FORMATS, groupName, shareBar } from "../site/parts.js";
+import { groupName, shareBar } from "../site/parts.js";
 import { MOST_COMPARED, canCompare, counted, fullName } from "../site/setups.js";
 
 const ROWS_AT_FIRST = 3;

@@ -1,7 +1,7 @@
 // The card page: every condition, with filters, and a tray of set-ups to compare.
 
 import { byId, fill, html } from "../static/dom.js";
-import { count } from "../static/format.js";
+import { count, sum } from "../static/format.js";
 import { compareAddress, readAddress, writeAddress } from "../site/address.js";
 import { openPage } from "../site/data.js";
 import { legendItems, refill } from "../site/parts.js";
@@ -19,8 +19,6 @@ const QUESTIONS = {
   policies: "Which policy does better?",
   seeds: "How much of it is luck?",
 };
-
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 function showOpening(index) {
   document.title = `${index.title} · evaleco`;

@@ -2,16 +2,10 @@
 
 import { lineChart } from "../static/chart.js";
 import { html } from "../static/dom.js";
-import { decimal, percent } from "../static/format.js";
-import { FORMATS } from "../site/parts.js";
+import { FORMATS, TICK_FORMATS } from "../static/format.js";
 import { differences, landmarks, spreadOf, valuesOf } from "./arms.js";
 
 const CHART_HEIGHT = 190;
-const TICK_DIGITS = 4;
-
-const trimmed = (text) => text.replace(/\.?0+(%?)$/, "$1");
-const tick = (value) => trimmed(decimal(value, TICK_DIGITS));
-const TICK_FORMATS = { percent: (value) => trimmed(percent(value, 2)), index: tick, signed: tick, count: tick };
 
 /** `runs` is [seed][round]. */
 function seriesOf(arm, runs) {

@@ -1,9 +1,9 @@
 // Each arm's figures in one round.
 
 import { html, svg } from "../static/dom.js";
-import { count } from "../static/format.js";
+import { FORMATS, count } from "../static/format.js";
 import { runAddress } from "../site/address.js";
-import { FORMATS, legendItems, shareBar } from "../site/parts.js";
+import { legendItems, shareBar } from "../site/parts.js";
 import { differences, hasMeasure, landmarks, spreadOf, valuesOf } from "./arms.js";
 
 const spreadIn = (round, arm, key, provider) => spreadOf(arm.runs.map((run) => valuesOf(arm, run, key, provider)[round]));

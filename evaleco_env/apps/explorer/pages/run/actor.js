@@ -1,9 +1,9 @@
 // One actor in one round: what it decided, and the reasons that its policy gave.
 
 import { byId, fill, html, swatch } from "../static/dom.js";
-import { money, percent, signed } from "../static/format.js";
+import { money, percent, signed, sum } from "../static/format.js";
 import { hasOwnPolicy } from "./cast.js";
-import { AREAS, sum } from "./story.js";
+import { AREAS } from "./story.js";
 
 const heading = (text) => html("h3", { class: "eyebrow" }, text);
 const remark = (text) => html("p", { class: "muted" }, text);

@@ -1,9 +1,9 @@
 // The actors as they stand on the stage. Each has an `element`, and `show(view)` to bring it up to date.
 
 import { byId, fill, html, svg, swatch } from "../static/dom.js";
-import { count, decimal, money, percent, words } from "../static/format.js";
+import { count, decimal, money, percent, words, sum } from "../static/format.js";
 import { isNotable, tagOf } from "./events.js";
-import { AREAS, sum } from "./story.js";
+import { AREAS } from "./story.js";
 
 const RING = { cx: 28, cy: 28, r: 24, pathLength: 100 };
 const RING_GAP = 1.5; // of 100

@@ -2,12 +2,10 @@
 
 import { areaChart, lineChart } from "../static/chart.js";
 import { byId, fill, html } from "../static/dom.js";
-import { decimal, money, percent, signed, words } from "../static/format.js";
-import { writerOf } from "./story.js";
+import { FORMATS, TICK_FORMATS, words } from "../static/format.js";
 
 const HEIGHT = 190;
 const COLOURS = ["#33319c", "#c2354f", "#11633a", "#8a5a00", "#a23fb5", "#1b1f27"]; // of lines that are no provider's
-const TICK_WRITERS = { percent, money, signed, count: (value) => decimal(value, Number.isInteger(value) ? 0 : 1) };
 const HUES = 8; // as in palette.py; later providers have tints of them
 const DASHES = [false, "6 3", "2 4"]; // for each time round the hues
 
@@ -35,8 +33,8 @@ export function optionsOf(story, key, chosen) {
       : key in story.measures
         ? providerSeries(story, measure, chosen)
         : [{ name: "Market", colour: COLOURS[0], values: measure.values }],
-    format: writerOf(measure),
-    tickFormat: TICK_WRITERS[measure.unit] ?? decimal,
+    format: FORMATS[measure.unit],
+    tickFormat: TICK_FORMATS[measure.unit],
     min: measure.unit === "index" ? undefined : 0,
     max: measure.unit === "signed" ? 0 : undefined,
   };
@@ -99,7 +97,7 @@ export function facts(story, change) {
   );
   return ({ round, chart }) => {
     for (const { key, fact, value, element } of tiles) {
-      fill(value, writerOf(fact)(fact.values[round]));
+      fill(value, FORMATS[fact.unit](fact.values[round]));
       element.setAttribute("aria-pressed", key === chart);
     }
   };

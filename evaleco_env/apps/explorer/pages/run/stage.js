@@ -1,10 +1,9 @@
 // The stage: funders above, their money flowing down to the providers, and the users gathered round those.
 
 import { byId, fill, html, svg } from "../static/dom.js";
-import { percent } from "../static/format.js";
+import { percent, sum } from "../static/format.js";
 import { Crowd, reachOf } from "./crowd.js";
 import { seatFigure, providerFigure } from "./cast.js";
-import { sum } from "./story.js";
 
 const NARROWEST = 124; // pixels that a provider's labels need
 const RIM = 8; // between the outermost dots and the edge of their halo

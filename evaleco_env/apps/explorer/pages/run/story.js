@@ -1,22 +1,10 @@
 // A run's frames (frames.py writes them), and the questions that the page asks of them.
 
-import { decimal, money, percent, signed } from "../static/format.js";
+import { money } from "../static/format.js";
 
 export const AREAS = { rd: "R&D", safety: "Safety", product: "Product" };
 
 const QUIET_ROUND = { headlines: [], mood: "", events: [], sanctioned: [], grants: {}, notes: {}, dots: [] };
-const WRITERS = {
-  percent: (value) => percent(value, 1),
-  index: (value) => decimal(value, 3),
-  signed: (value) => signed(value, 3),
-  count: (value) => decimal(value, 0),
-  money,
-};
-
-export const sum = (values) => values.reduce((total, value) => total + value, 0);
-
-/** Writes a value of a measure or a fact. */
-export const writerOf = ({ unit }) => WRITERS[unit] ?? decimal;
 
 /** Funders' stored names have underscores. Gives a function that writes them with spaces, wherever they stand. */
 function spacer(actors) {

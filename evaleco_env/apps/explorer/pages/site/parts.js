@@ -1,19 +1,12 @@
 // Small pieces of a page that the cards and the comparison both use.
 
 import { fill, html, swatch } from "../static/dom.js";
-import { decimal, percent, signed, words } from "../static/format.js";
+import { percent, words } from "../static/format.js";
 
 const LEAST_LABELLED_SHARE = 0.08;
 const LEAST_NUMBERED_SHARE = 0.2;
 const SHARE_PER_CHARACTER = 0.026; // in the narrowest bar
 const DARK_LIGHTNESS = 108; // of 255: below it, white lettering reads better than black
-
-export const FORMATS = {
-  percent: (value) => percent(value, 1),
-  index: (value) => decimal(value, 3),
-  signed: (value) => signed(value, 3),
-  count: (value) => decimal(value, Number.isInteger(value) ? 0 : 1),
-};
 
 export const groupName = (group) => (group === "study" ? "Case study" : words(group));
 

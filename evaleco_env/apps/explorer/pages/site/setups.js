@@ -25,7 +25,7 @@ export const fullName = (setup) => [setup.condition, setup.players, worldOf(setu
 /** `first`, and then one set-up for each other value of `varied` that agrees with it in `held`. */
 function varying(all, first, varied, held) {
   const found = new Map([[first[varied], first]]);
-  const alike = all.filter((setup) => canCompare(setup) && setup[held] === first[held] && worldOf(setup) === worldOf(first));
+  const alike = all.filter((setup) => canCompare(setup) && setup.game === first.game && setup[held] === first[held] && worldOf(setup) === worldOf(first));
   for (const setup of [...alike.filter((each) => each.bucket === first.bucket), ...alike]) {
     if (!found.has(setup[varied])) found.set(setup[varied], setup);
   }
