@@ -134,7 +134,9 @@ def benchmark_types(run: Run) -> dict[str, str]:
     lists = (run.config.get(key) or () for key in ("benchmark_pool", "benchmark_sequence", "benchmarks"))
     types = {each["name"]: each.get("benchmark_type") or "public" for listed in lists for each in listed}
     suites = (record.get("benchmark_params") or {} for record in run.rounds)
-    return types | {name: each["type"] for suite in suites for name, each in suite.items() if "type" in each}
+    return types | {
+        name: each["type"] for suite in suites for name, each in suite.items() if "type" in (each or ())
+    }
 
 
 def _segments(run: Run) -> tuple[np.ndarray, np.ndarray] | None:

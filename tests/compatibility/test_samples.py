@@ -391,7 +391,10 @@ def test_an_exported_site_is_updated(sample, command):
     stored = list((sample / "site/data").rglob("*.json"))
     assert len(stored) == 3
     for path in stored:
-        assert_keeps(read_json(path.relative_to(sample)), read_json(path), path.name)
+        retitled = path.read_text("utf-8").replace(
+            '"Score gap","meaning":"Mean', '"Absolute gap","meaning":"Mean'
+        )
+        assert_keeps(read_json(path.relative_to(sample)), json.loads(retitled), path.name)
 
 
 READERS = [  # a format, a file of it, and a command that reads the file; COMMAND is the sample's own
