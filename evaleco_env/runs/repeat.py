@@ -4,10 +4,9 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import inf
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from evaleco_env import plugins
 from evaleco_env.engine.config.base import DEFAULT_CONDITION, Condition, GameConfig
@@ -18,21 +17,23 @@ from evaleco_env.engine.imports import split_options
 from evaleco_env.engine.mechanisms import NamedMechanism, load_mechanisms
 from evaleco_env.engine.policy_names import DEFAULT_POLICY, FAMILIES, is_llm, make_policy
 from evaleco_env.engine.registry import game_of, games, get_game, one_game
-from evaleco_env.engine.round_record import Json
+from evaleco_env.engine.round_record import Json, at
 from evaleco_env.engine.seeds import LARGEST_SEED
 from evaleco_env.engine.terms import ROLES
-from evaleco_env.envs.rollouts import play
+from evaleco_env.envs.simulation import Simulation
+from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count, require_name
 from evaleco_env.format_versions import require_known_version
-from evaleco_env.runs import files, metrics
+from evaleco_env.runs import files
 from evaleco_env.runs.config_file import digest
+from evaleco_env.runs.episode import Episode
 from evaleco_env.runs.files import FORMAT_VERSION, MECHANISMS, POLICY_FILES
 from evaleco_env.runs.llm.seating import makes_calls
 from evaleco_env.runs.paths import run_name, variant
 from evaleco_env.runs.reader import condition_in_path, read_run
 from evaleco_env.runs.summary import TOLERANCE
 from evaleco_env.runs.unused import require_used
-from evaleco_env.storage.identity import STATE, Digests, by_policy, differences, digests_of
+from evaleco_env.storage.identity import Digests, by_policy, differences, digests_of
 from evaleco_env.text_files import read_text, without_repeats
 
 LARGEST_FILE_BYTES = 64 * 2**20
@@ -43,11 +44,22 @@ _BOOKKEEPING = ("format_version", "env_version", "evaleco_version", "policies", 
 
 @dataclass(frozen=True)
 class Repeat:
+    path: Path
     scenario: Scenario
     seed: int
     policies: dict[str, str]  # those that are not the heuristic
     taken: Digests  # of the policies and mechanisms, as they are now
     remarks: list[str]  # what the user should know about how the file was read
+    expected: list[Json]  # the stored rounds, if it should play them again
+
+    def require_same(self, record: Json) -> None:
+        """No digest can find every file that code opens, so the rounds are compared too."""
+        for stored in self.expected[record["round"] :][:1]:
+            for read in (at("scores"), at("consumer_data", "market_shares")):
+                if (then := read(stored)) and any(
+                    abs(now - then.get(name, inf)) > TOLERANCE for name, now in read(record).items()
+                ):
+                    raise _not_a_repeat(self.path, f"the play of {', '.join(self.taken)}")
 
 
 def read_repeat(
@@ -95,35 +107,37 @@ def read_repeat(
     if not allow_import:
         _require_no_code(policies.values())
     taken = digests_of(policies.values(), scenarios=[scenario])
+    as_played = replace(_labelled(config, parts), mechanisms=loaded)
+    expected = []
     if taken and not allow_edited:
-        edited = "; ".join(differences(by_policy(then or {}), by_policy(taken)))
-        if not edited and (then is None or any(STATE in each for each in taken.values())):
-            played = replace(_labelled(config, parts), mechanisms=loaded)
-            edited = _plays_otherwise(file.parent, played, seed, policies, taken)
-        if edited:
-            raise ConfigError(
-                f"This would not repeat {path}: it differs in {edited}. "
-                "Restore it, or pass --allow-edited to play it as it is now."
-            )
-    return Repeat(scenario, new_seed, policies, taken, remarks)
+        if edited := differences(by_policy(then or {}), by_policy(taken)):
+            raise _not_a_repeat(path, "; ".join(edited))
+        stored_rounds = _rounds_of(file.parent, as_played, seed, policies, taken)
+        if stored_rounds and then is None:  # with no digests to go by, its play tells
+            simulation = Simulation(SimulationSpec((as_played,), (), policies))
+            simulation.reset([seed])
+            for record in Episode(simulation).rounds():
+                Repeat(path, as_played, seed, policies, taken, [], stored_rounds).require_same(record)
+        elif (new_seed, scenario.config) == (seed, config):
+            expected = stored_rounds
+    return Repeat(path, scenario, new_seed, policies, taken, remarks, expected)
 
 
-def _plays_otherwise(folder: Path, scenario: Scenario, seed: int, policies: Json, taken: Digests) -> str:
-    """Digests may be missing, or miss a file that code opens. A language model's record tells by itself."""
-    try:
-        run = read_run(folder, detail=False)
-    except ConfigError:
-        return ""
-    is_as_played = run.seed == seed and run.variant in (
-        run_name(scenario, policies),
-        variant(scenario, policies, taken),
+def _not_a_repeat(path: Path, edited: str) -> ConfigError:
+    return ConfigError(
+        f"This would not repeat {path}: it differs in {edited}. "
+        "Restore it, or pass --allow-edited to play it as it is now."
     )
-    if not (is_as_played and run.rounds) or makes_calls(policies.values()):
-        return ""
-    trace = play(scenario, seed, policies, record=("score", "market_share"))
-    now = np.stack([trace.score, trace.market_share])[:, 0, : len(run.rounds)][..., trace.present]
-    then = np.stack([metrics.by_provider(run, "scores"), metrics.market_shares(run)])
-    return f"the play of {', '.join(taken)}" if (abs(now - then) > TOLERANCE).any() else ""
+
+
+def _rounds_of(folder: Path, scenario: Scenario, seed: int, policies: Json, taken: Digests) -> list[Json]:
+    """Empty if the folder holds some other run, or one of language models, whose record tells by itself."""
+    with suppress(ConfigError):
+        run = read_run(folder, detail=False)
+        names = (run_name(scenario, policies), variant(scenario, policies, taken))
+        if run.seed == seed and run.variant in names and not makes_calls(policies.values()):
+            return run.rounds
+    return []
 
 
 def _read(file: Path) -> Json:

@@ -45,13 +45,13 @@ def write_run(
     calling: Calling | None = None,
     call_scope: str | None = None,
     taken: Digests | None = None,
-    progress: Callable[[int], None] = lambda rounds: None,
+    watch: Callable[[Json], None] = lambda record: None,
 ) -> None:
     """Play an episode into `folder`. Without `draw` there is no dashboard.
 
     Bad input is refused before anything is written. metadata.json says `complete` only at the very end.
     An unfinished run of language models is resumed: it is played again, on the replies in its record.
-    `taken` has the policies' digests, if a larger job has taken them already.
+    `taken` has the policies' digests, if a larger job has taken them already. `watch` gets each stored round.
     """
     policies, calling = seating.all_pinned(policies or {}), calling or Calling()
     if taken is None:
@@ -95,7 +95,7 @@ def write_run(
         if replaces:
             output.clear(but=(files.METADATA, files.CONFIG) if output.resumes else ())
         try:
-            _write_files(folder, episode, config, metadata, draw, progress)
+            _write_files(folder, episode, config, metadata, draw, watch)
         except EvalEcoError as error:
             files.write_json(folder / files.METADATA, metadata | {"stopped": str(error)})
             raise
@@ -107,7 +107,7 @@ def _write_files(
     config: Json,
     metadata: Json,
     draw: Callable[[Run, Path], None] | None,
-    progress: Callable[[int], None],
+    watch: Callable[[Json], None],
 ) -> None:
     files.write_json(folder / files.METADATA, metadata)
     files.write_json(folder / files.CONFIG, config)
@@ -118,7 +118,7 @@ def _write_files(
                 files.write_json(folder / files.METADATA, metadata)
             rounds.write(json.dumps(record, separators=(",", ":"), allow_nan=False) + "\n")
             rounds.flush()
-            progress(record["round"] + 1)
+            watch(record)
 
     run = replace(read_run(folder, detail=False), complete=True)
     summary = episode.account() | summary_of(run.rounds) | stated_assumptions(episode.who.config)

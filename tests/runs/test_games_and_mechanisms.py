@@ -131,3 +131,21 @@ def test_a_mechanism_is_stored_and_is_imported_again_only_by_leave(evaleco, game
     assert "levy.py" in evaleco("rerun", "a", "--out", "e", "--allow-import").err
     assert evaleco("rerun", "a", "--out", "e", "--allow-import", "--allow-edited").code == 0
     assert len({read_run(each).variant for each in "abcde"}) == 3
+
+
+def test_a_rerun_stops_where_a_file_that_no_digest_found_changes_the_play(evaleco):
+    Path("levy.py").write_text(
+        "import numpy as np\nDICE = np.random.default_rng(0)\n"
+        "def p(o): return {'portfolio': dict(rd=np.load('a' + str(1) + '.npy')[0], safety=DICE.random())}"
+    )
+    np.save("a1", [0.9])
+    for command in (
+        ["run", "--rounds", 9, "--seat", "provider_0=levy:p"],
+        ["rerun", "run", "--allow-import"],
+    ):
+        assert evaleco(*command, "--out", command[0]).code == 0
+        del sys.modules["levy"]
+    assert rounds_of("rerun") == rounds_of("run")
+    np.save("a1", [0.0])
+    assert "the play of levy:p" in evaleco("rerun", "run", "--allow-import", "--out", "other").err
+    assert not read_run("other").complete

@@ -27,7 +27,7 @@ def write(folder, seed, overwrite=True):
 
 def stop_after_a_round(folder, seed):
     with pytest.raises(ZeroDivisionError):
-        write_run(folder, Scenario.of(rounds=2), seed, overwrite=True, progress=lambda _: 1 / 0)
+        write_run(folder, Scenario.of(rounds=2), seed, overwrite=True, watch=lambda _: 1 / 0)
 
 
 def results(folder):

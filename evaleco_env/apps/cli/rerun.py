@@ -74,6 +74,7 @@ def rerun(
         root=root,
         call_scope=call_scope,
         taken=repeat.taken,
+        check=repeat.require_same,
     )
 
 

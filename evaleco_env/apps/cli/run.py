@@ -1,6 +1,6 @@
 """`evaleco run`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +14,7 @@ from evaleco_env.engine.config.edits import setting_of
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.lineup import assign_policies, policy_label
 from evaleco_env.engine.registry import get_game
+from evaleco_env.engine.round_record import Json
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.envs.rollouts import play
 from evaleco_env.errors import ConfigError, require_name
@@ -119,6 +120,7 @@ def play_and_report(
     root: Path | None,
     call_scope: str | None = None,
     taken: Digests | None = None,
+    check: Callable[[Json], None] = lambda record: None,
 ) -> None:
     if out is not None and root is not None:
         raise ConfigError("--out names the run's own folder, so --root would do nothing; keep one.")
@@ -139,9 +141,10 @@ def play_and_report(
         stack.callback(_mention_spare, out)
         bar = terminal.late_progress(stack, "Rounds")
 
-        def progress(done: int) -> None:
+        def watch(record: Json) -> None:
+            check(record)
             if makes_calls:
-                bar(done, scenario.config.rounds, f"{calling.spent.calls:,} calls sent")
+                bar(record["round"] + 1, scenario.config.rounds, f"{calling.spent.calls:,} calls sent")
 
         write_run(
             out,
@@ -154,7 +157,7 @@ def play_and_report(
             calling=calling,
             call_scope=call_scope,
             taken=taken,
-            progress=progress,
+            watch=watch,
         )
     written = read_run(out, detail=False)
     print_summary(written)

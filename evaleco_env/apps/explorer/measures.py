@@ -12,7 +12,7 @@ from evaleco_env.runs.reader import Run
 from evaleco_env.statistics import known_mean
 
 
-class Measure(NamedTuple):
+class Plotted(NamedTuple):
     key: str
     title: str
     meaning: str
@@ -21,24 +21,24 @@ class Measure(NamedTuple):
 
 
 MARKET = (
-    Measure("leader_share", "Leader's share", "The largest market share in each round", "percent"),
-    Measure(
+    Plotted("leader_share", "Leader's share", "The largest market share in each round", "percent"),
+    Plotted(
         "gap", "Absolute gap", "Mean distance of a provider's score from its users' satisfaction", "index"
     ),
-    Measure("satisfaction", "Satisfaction", "Mean over all users", "index"),
-    Measure("score", "Published score", "Mean over providers", "index"),
-    Measure(
+    Plotted("satisfaction", "Satisfaction", "Mean over all users", "index"),
+    Plotted("score", "Published score", "Mean over providers", "index"),
+    Plotted(
         "safety", "Safety spending", "Part of the budget chosen for safety, mean over providers", "percent"
     ),
-    Measure("incidents", "Incidents so far", "Of any severity, at all providers", "count"),
+    Plotted("incidents", "Incidents so far", "Of any severity, at all providers", "count"),
 )
 PROVIDER = (
-    Measure("share", "Market share", "Its part of all users", "percent"),
-    Measure("gap", "Score gap", "Its score less its users' satisfaction", "index"),
-    Measure("satisfaction", "Satisfaction", "Mean over its users", "index"),
-    Measure("score", "Published score", "Mean over the benchmarks", "index"),
-    Measure("safety", "Safety spending", "Part of its budget chosen for safety", "percent"),
-    Measure("incidents", "Incidents so far", "Of any severity", "count"),
+    Plotted("share", "Market share", "Its part of all users", "percent"),
+    Plotted("gap", "Score gap", "Its score less its users' satisfaction", "index"),
+    Plotted("satisfaction", "Satisfaction", "Mean over its users", "index"),
+    Plotted("score", "Published score", "Mean over the benchmarks", "index"),
+    Plotted("safety", "Safety spending", "Part of its budget chosen for safety", "percent"),
+    Plotted("incidents", "Incidents so far", "Of any severity", "count"),
 )
 
 
@@ -47,10 +47,10 @@ def declared(table: Mapping[str, Series]) -> Json:
     found: Json = {"market": {}, "providers": {}}
     for key, each in table.items():
         if each.axes == "P":
-            found["providers"][key] = Measure(key, each.title, each.meaning, each.unit, True)
+            found["providers"][key] = Plotted(key, each.title, each.meaning, each.unit, True)
         if each.axes in ("", "P"):
             mean = f"; mean over {each.among[0] if each.among else 'providers'}" * bool(each.axes)
-            found["market"][key] = Measure(key, each.title, each.meaning + mean, each.unit, True)
+            found["market"][key] = Plotted(key, each.title, each.meaning + mean, each.unit, True)
     return found
 
 
@@ -58,7 +58,7 @@ def listed(of_runs: Iterable[Json]) -> Json:
     """Every measure of a site, given those that its runs declare for themselves."""
     tables = [*(declared(game.record.series) for game in games()), *of_runs]
     added = {
-        side: {key: Measure(*each) for table in tables for key, each in table[side].items()}
+        side: {key: Plotted(*each) for table in tables for key, each in table[side].items()}
         for side in tables[0]
     }
     return {
