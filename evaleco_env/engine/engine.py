@@ -1,5 +1,6 @@
 """The engine: a batch of worlds in NumPy arrays, and the calls that advance and observe them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -11,6 +12,7 @@ from evaleco_env.engine.compiled import with_attributes
 from evaleco_env.engine.config.base import GameConfig
 from evaleco_env.engine.layout import layout_for
 from evaleco_env.engine.mechanisms import NamedMechanism
+from evaleco_env.engine.overheads import Recycler, direct
 from evaleco_env.engine.quantities import Batch, Quantity
 from evaleco_env.engine.records import dtype_of
 from evaleco_env.engine.registry import game_of
@@ -47,11 +49,6 @@ def _packed(config: GameConfig) -> tuple[bytes, bytes]:
     return pack_params(config).tobytes(), pack_world(config).tobytes()
 
 
-def _as_bytes(records: np.ndarray) -> np.ndarray:
-    """[records, bytes]. NumPy copies nested records field by field, which is many times slower."""
-    return records.view(np.uint8).reshape(len(records), -1)
-
-
 def as_columns(indices: list[int]) -> slice | np.ndarray:
     """An index for some seats of a role: a slice if they are a run, since that is quicker."""
     run = range(indices[0], indices[-1] + 1)
@@ -83,8 +80,8 @@ class Engine:
 
         params, templates = (bytearray().join(part) for part in zip(*map(_packed, configs), strict=True))
         self.params = np.frombuffer(params, dtype_of(self.game.params, sizes)).copy()
-        self._templates = np.frombuffer(templates, world_dtype)
-        self._templates["params_index"] = np.arange(len(configs))
+        np.frombuffer(templates, world_dtype)["params_index"] = np.arange(len(configs))
+        self._templates = np.frombuffer(templates, np.uint8).reshape(len(configs), -1)
         self.worlds = np.zeros(num_worlds, world_dtype)
         self._users = np.zeros(num_worlds, users_dtype)  # the fields of the users' mechanisms
         self.last_round = np.array([config.rounds - 1 for config in configs])[self.config_of]  # [W]
@@ -99,10 +96,13 @@ class Engine:
         present = [[f"provider_{p}" in seats for p in roster] for seats in self.seats_by_config]
         self._present = np.array(present, bool)[self.config_of]
         self.messages: list[tuple[int, str, str]] = []  # world, agent and text, until that world moves
+        self._recyclers: dict[tuple[str, int], Recycler] = defaultdict(Recycler)  # by view and rows
         self.version = 0  # rises whenever any world changes
         self._bind()
 
     def _bind(self) -> None:
+        # NumPy copies nested records field by field, which is many times slower than as bytes.
+        self._bytes = self.worlds.view(np.uint8).reshape(len(self.worlds), -1)
         self._live = {name: self._values_of(each) for name, each in self.game.quantities.items()}
         self._live |= {name: self._users[name] for name in self.layout.fields}
         self._live |= {"round": self.worlds["t"], "present": self._present}
@@ -118,7 +118,7 @@ class Engine:
         return np.broadcast_to(values, (len(self.worlds), *values.shape[1:]))
 
     def __getstate__(self) -> dict[str, Any]:
-        derived = ("batch", "_live", "_advance_all", "_saved")
+        derived = ("batch", "_live", "_bytes", "_advance_all", "_advance_some", "_saved")
         return {name: value for name, value in vars(self).items() if name not in derived}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -132,19 +132,18 @@ class Engine:
 
     def reset(self, seeds: np.ndarray, worlds: np.ndarray) -> None:
         """Start an episode in each of `worlds`, given as indices, and play its round 0."""
-        for index in range(len(self.configs)):
-            _as_bytes(self.worlds)[worlds[self.config_of[worlds] == index]] = _as_bytes(self._templates)[
-                index
-            ]
+        by_config = [worlds[self.config_of[worlds] == index] for index in range(len(self.configs))]
+        for rows, template in zip(by_config, self._templates, strict=True):
+            self._bytes[rows] = template
         self.worlds["seed"][worlds] = seeds
         self.worlds["key"][worlds] = world_keys(seeds)
-        for index, config in enumerate(self.configs):
-            self.game.deal(self.worlds, worlds[self.config_of[worlds] == index], config)
-        moving = np.zeros(len(self.worlds), bool)
-        moving[worlds] = True
+        for rows, config in zip(by_config, self.configs, strict=True):
+            self.game.deal(self.worlds, rows, config)
+        moving, advance = self._advance_some
+        moving[:], moving[worlds] = False, True
         self.version += 1
         self.messages = [message for message in self.messages if not moving[message[0]]]
-        self._advance(moving)()
+        advance()
         if self.mechanisms:
             self._users[worlds] = 0
             self._apply_mechanisms(worlds)
@@ -165,24 +164,30 @@ class Engine:
     def _advance(self, moving: np.ndarray) -> Callable[[], None]:
         step = self.game.step
         actions = (self.actions[name.partition("_")[0]] for name in step.parameters[3:])
-        return step.bound(self.worlds, self.params, moving, *actions)
+        return direct(step.bound(self.worlds, self.params, moving, *actions))
 
     @cached_property
     def _advance_all(self) -> Callable[[], None]:
         return self._advance(np.ones(len(self.worlds), bool))
 
+    @cached_property
+    def _advance_some(self) -> tuple[np.ndarray, Callable[[], None]]:
+        """Which worlds are to move, and the call that moves them."""
+        moving = np.zeros(len(self.worlds), bool)
+        return moving, self._advance(moving)
+
     def checkpoint(self) -> Callable[[], None]:
         """A call that takes the worlds back to where they are now, until the next checkpoint is made."""
-        self._saved[:] = _as_bytes(self.worlds)
+        self._saved[:] = self._bytes
         return partial(self._restore, self.version, self.messages, self._users.copy())
 
     def _restore(self, version: int, messages: list[tuple[int, str, str]], users: np.ndarray) -> None:
-        _as_bytes(self.worlds)[:], self._users[:] = self._saved, users
+        self._bytes[:], self._users[:] = self._saved, users
         self.version, self.messages = version, messages
 
     @cached_property
     def _saved(self) -> np.ndarray:
-        return np.empty_like(_as_bytes(self.worlds))
+        return np.empty_like(self._bytes)
 
     def reconfigure(self, config: GameConfig) -> None:
         """Play on under another config of the same sizes, in an engine of only one."""
@@ -195,7 +200,7 @@ class Engine:
     def observe(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> np.ndarray:
         """New vectors, [rows, entries], of a role or of another of the layout's views."""
         vector = self.layout.views[view]
-        vectors = np.empty((len(world_of), vector.record_length), np.float32)
+        vectors = self._recyclers[view, len(world_of)].empty(len(world_of), vector.record_length)
         self.game.views[view].observer(
             vector.as_records(vectors), self.worlds, self.params, world_of, seat_of
         )
@@ -209,9 +214,8 @@ class Engine:
         if vector.length > vector.record_length:
             return partial(self.observe, view, world_of, seat_of)
         vectors = np.empty((len(world_of), vector.length), np.float32)
-        write = self.game.views[view].observer.bound(
-            vector.as_records(vectors), self.worlds, self.params, world_of, seat_of
-        )
+        arguments = (vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
+        write = direct(self.game.views[view].observer.bound(*arguments))
 
         def observe() -> np.ndarray:
             write()
@@ -244,7 +248,7 @@ class Engine:
 
     def snapshot(self, w: int) -> Any:
         """A copy of one world, whose fields are attributes."""
-        return with_attributes(_as_bytes(self.worlds)[w].copy().view(self.worlds.dtype))[0]
+        return with_attributes(self._bytes[w].copy().view(self.worlds.dtype))[0]
 
     def config(self, w: int) -> Any:
         return self.configs[self.config_of[w]]

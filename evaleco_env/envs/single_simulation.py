@@ -4,8 +4,8 @@ With one world, array calls would cost several times what the rules do. So every
 step needs is prepared once, and the step itself only copies.
 """
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,9 @@ class _Inbox:
         self._caller = caller
         self._target = engine.actions[caller.role][0]  # [all seats of the role, ...]
         self._choices = engine.layout.action_sizes[caller.role]
-        self._entries = np.zeros((len(self._target), self._choices), np.float32)
+        self._entries = self._target  # unless that is of another type than the space
+        if self._target.dtype != np.float32:
+            self._entries = np.zeros((len(self._target), self._choices), np.float32)
         # Unlike an array, a memoryview takes nothing but its own type and shape.
         self._slots = [(agent, self._entries[index].data) for agent, index in caller.index_of.items()]
         self.take = self._take_move if caller.role in DISCRETE_ROLES else self._take_entries
@@ -36,7 +38,8 @@ class _Inbox:
                 slot[:] = actions[agent]
         except (TypeError, ValueError, BufferError):
             return False
-        self._target[:] = self._entries
+        if self._entries is not self._target:
+            self._target[:] = self._entries
         return validation.is_finite(self._entries)
 
     def _take_move(self, actions: Mapping[str, Any]) -> bool:
@@ -47,40 +50,32 @@ class _Inbox:
         return False
 
 
-class _Outbox:
-    """The observations and infos of the caller's seats."""
+class _Writer:
+    """Writes out a function that returns dict displays, in half the time of filling dicts in loops."""
 
-    def __init__(self, engine: Engine, callers: Mapping[str, CallerSeats]) -> None:
-        self._observers = [
-            (caller.agents, engine.observer(role, caller.world_of, caller.seat_of))
-            for role, caller in callers.items()
-        ]
-        self._masks = [  # an agent, and the entries of its observation that are its action mask
-            (caller.agents[0], engine.layout.observations[role].entries("legal"))
-            for role, caller in callers.items()
-            if caller.is_discrete
-        ]
-        self._infos: dict[str, dict[str, Any]] = {}
-        self._logged: list[tuple[dict[str, Any], str, memoryview, int]] = []  # info[key] is values[at]
-        for role, caller in callers.items():
-            for agent, index in caller.index_of.items():
-                info = self._infos[agent] = {}
-                for key, quantity in engine.game.logged.get(role, {}).items():
-                    values = getattr(engine.batch, quantity)  # [1, seats], or [1] if they share it
-                    self._logged.append((info, key, values.reshape(-1).data, index if values.ndim > 1 else 0))
+    def __init__(self) -> None:
+        self._calls: dict[str, Callable[[], Any]] = {}
 
-    def read(self) -> tuple[ByAgent, ByAgent]:
-        observations: ByAgent = {}
-        for agents, observe in self._observers:
-            vectors = observe()
-            for row, agent in enumerate(agents):
-                observations[agent] = vectors[row]
-        for info, key, values, at in self._logged:
-            info[key] = values[at]
-        infos = {agent: info.copy() for agent, info in self._infos.items()}
-        for agent, legal in self._masks:
-            infos[agent]["action_mask"] = observations[agent][legal].astype(np.int8)
-        return observations, infos
+    def result_of(self, name: str, call: Callable[[], Any]) -> str:
+        """The variable that will hold it. Each name's call is made once."""
+        self._calls[name] = call
+        return f"v{list(self._calls).index(name)}"
+
+    def function(self, *displays: Mapping[str, Any]) -> Callable[[], Any]:
+        scope = {f"call{at}": call for at, call in enumerate(self._calls.values())}
+        calls = "".join(f"v{at} = call{at}(); " for at in range(len(scope)))
+        exec(f"def read(): {calls}return {', '.join(map(self._display, displays))}", scope)
+        return scope["read"]
+
+    def _display(self, entries: Mapping[str, Any] | str) -> str:
+        if isinstance(entries, str):
+            return entries
+        return "{" + ", ".join(f"{key!r}: {self._display(each)}" for key, each in entries.items()) + "}"
+
+
+def _listing(live: np.ndarray) -> Callable[[], list[Any]]:
+    """For a live array [1, seats], or [1] if the seats share its value."""
+    return live.reshape(-1).data.tolist
 
 
 class SingleSimulation(Simulation):
@@ -91,8 +86,40 @@ class SingleSimulation(Simulation):
         return [(caller, _Inbox(self.engine, caller)) for caller in self.callers.values()]
 
     @cached_property
-    def _outbox(self) -> _Outbox:
-        return _Outbox(self.engine, self.callers)
+    def observe_by_agent(self) -> Callable[[], tuple[ByAgent, ByAgent]]:
+        """Gives observations and infos."""
+        engine, writer, observations, infos = self.engine, _Writer(), {}, {}
+        for role, caller in self.callers.items():
+            vectors = writer.result_of(
+                f"{role} views", engine.observer(role, caller.world_of, caller.seat_of)
+            )
+            for row, (agent, index) in enumerate(caller.index_of.items()):
+                observations[agent], infos[agent] = f"{vectors}[{row}]", dict[str, str]()
+                for key, quantity in engine.game.logged.get(role, {}).items():
+                    live = getattr(engine.batch, quantity)
+                    infos[agent][key] = (
+                        f"{writer.result_of(quantity, _listing(live))}[{index * (live.ndim > 1)}]"
+                    )
+                if caller.is_discrete:
+                    legal = engine.layout.observations[role].entries("legal")
+                    infos[agent]["action_mask"] = f"{vectors}[{row}, {legal.start}:{legal.stop}].astype('b')"
+        return writer.function(observations, infos)
+
+    @cached_property
+    def rewards_by_agent(self) -> Callable[[], dict[str, float]]:
+        writer, rewards = _Writer(), {}
+        for role, caller in self.callers.items():
+            earned = self._earned(role)
+            if any(earned is live for live in vars(self.engine.batch).values()):
+                values, is_shared = writer.result_of(role, _listing(earned)), earned.ndim == 1
+            else:
+                values, is_shared = writer.result_of(role, partial(self._listed_rewards, role)), False
+            rewards |= {agent: f"{values}[{0 if is_shared else at}]" for agent, at in caller.index_of.items()}
+        return writer.function(rewards)
+
+    def _listed_rewards(self, role: str) -> list[float]:
+        (values,) = self._earned(role).tolist()
+        return values if type(values) is list else [values] * self.engine.layout.seat_counts[role]
 
     def step_by_agent(self, actions: Mapping[str, Any]) -> None:
         """Play an action, not yet checked, of each of the caller's agents."""
@@ -106,18 +133,6 @@ class SingleSimulation(Simulation):
                 ]
                 self.take_actions(caller, np.array([rows]))
         self.play_on()
-
-    def observe_by_agent(self) -> tuple[ByAgent, ByAgent]:
-        """Observations and infos."""
-        return self._outbox.read()
-
-    def rewards_by_agent(self) -> dict[str, float]:
-        rewards = {}
-        for role, caller in self.callers.items():
-            (values,) = self._earned(role).tolist()
-            for agent, index in caller.index_of.items():
-                rewards[agent] = values[index] if type(values) is list else values
-        return rewards
 
     def ending(self) -> tuple[bool, bool]:
         """Whether the episode is terminated, and whether it is truncated."""

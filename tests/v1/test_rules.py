@@ -8,7 +8,7 @@ from evaleco_env import Mechanism, ecosystem_v1, rollout
 from evaleco_env.games.common.segments import relevances, segment_fractions, segments
 from evaleco_env.games.common.terms import DIMENSIONS
 from evaleco_env.games.v1.focus import focus_by_skill
-from evaleco_env.games.v1.rules.singles import exp
+from evaleco_env.games.v1.rules.arithmetic import exp
 from tests.envs.helpers import idle_actions
 
 CONFIG = ecosystem_v1.Config()

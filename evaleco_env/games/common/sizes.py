@@ -21,6 +21,7 @@ class Sizes(NamedTuple):
         lengths = {
             "P": self.providers,
             "B": self.benchmarks,
+            "padded_B": -(-self.benchmarks // LANES) * LANES,
             "S": self.segments,
             "padded_S": -(-self.segments // LANES) * LANES,
             "F": self.funders,

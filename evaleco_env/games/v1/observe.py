@@ -15,11 +15,11 @@ from evaleco_env.games.common.vectors import clip
 from evaleco_env.games.v1 import fields
 from evaleco_env.games.v1.config import LISTED
 from evaleco_env.games.v1.fields import EvaluatorView, FunderView, ProviderView, Public, RegulatorView, State
+from evaleco_env.games.v1.rules.arithmetic import ONE, ZERO, noise
 from evaleco_env.games.v1.rules.evaluator import may_review, until_rotation
 from evaleco_env.games.v1.rules.funders import is_deciding
 from evaleco_env.games.v1.rules.params import Params
 from evaleco_env.games.v1.rules.regulator import DURATIONS, is_legal, is_running
-from evaleco_env.games.v1.rules.singles import ONE, ZERO
 from evaleco_env.games.v1.rules.state import HAZARD_READING, SURVEY, World
 
 SURVEY_NOISE = 0.5  # the evaluator's, as a part of `signal_noise`
@@ -58,10 +58,10 @@ def write_provider(view: ProviderView, world: World, params: Params, p: int) -> 
         view.portfolio[area] = providers.portfolio[p, area]
     view.orientation, view.orientation_adjustable = providers.orientation[p], params.orientation_adjustable
     view.polish, view.funding = providers.polish[p], squash(providers.funding[p])
-    error = params.reading_noise * luck.normal(luck.stream(world, HAZARD_READING, p), 0)
+    error = params.reading_noise * noise(luck.stream(world, HAZARD_READING, p), 0)
     view.hazard_reading = clip(providers.hazard[p] + error, 0.0, 1.0)
     for d in range(SKILLS):
-        view.direction[d] = min(providers.direction[p, d], ONE)
+        view.direction[d] = providers.direction[p, d]
         view.consumer_signal[d] = providers.signal[p, d]
         lead = ZERO
         for place in range(LISTED):
@@ -102,7 +102,7 @@ def write_evaluator(view: EvaluatorView, world: World, params: Params, seat: int
     view.legal[actions.NO_MOVE] = True
     view.deciding, draws = may_review(world, params, seat), luck.stream(world, SURVEY, seat)
     for d in range(SKILLS):
-        error = SURVEY_NOISE * params.signal_noise * luck.normal(draws, d)
+        error = SURVEY_NOISE * params.signal_noise * noise(draws, d)
         view.consumer_signal[d] = clip(world.market.needs[d] + error, 0.0, 1.0)
     pool = len(view.benchmark_fit)
     for b in range(pool):
@@ -121,7 +121,7 @@ def write_state(view: State, world: World, params: Params, seat: int) -> None:
     for p in range(params.roster_size):
         for d in range(SKILLS):
             view.capability[p, d] = providers.capability[p, d]
-            view.direction[p, d] = min(providers.direction[p, d], ONE)
+            view.direction[p, d] = providers.direction[p, d]
         for area in range(len(view.portfolio[p])):
             view.portfolio[p, area] = providers.portfolio[p, area]
         view.polish[p], view.hazard[p] = providers.polish[p], providers.hazard[p]

@@ -11,6 +11,7 @@ import numpy as np
 
 from evaleco_env.engine.compiled import rule, scratch
 from evaleco_env.engine.compiled_policy import CompiledPolicy, Decider
+from evaleco_env.engine.lanes import LANES
 from evaleco_env.engine.policy import Seats
 from evaleco_env.engine.records import Record, Singles, dtype_of
 from evaleco_env.errors import ConfigError
@@ -21,10 +22,10 @@ from evaleco_env.games.common.vectors import clip
 from evaleco_env.games.v1 import observe
 from evaleco_env.games.v1.fields import EvaluatorView, FunderView, ProviderView, RegulatorView
 from evaleco_env.games.v1.focus import SKILL_GAIN
+from evaleco_env.games.v1.rules.arithmetic import ONE, ZERO, exp, single
 from evaleco_env.games.v1.rules.evaluator import may_review
 from evaleco_env.games.v1.rules.funders import is_deciding
 from evaleco_env.games.v1.rules.regulator import NAMED_HAZARD
-from evaleco_env.games.v1.rules.singles import ONE, ZERO, exp, single
 from evaleco_env.games.v1.seats import Briefing
 
 Coefficients = Mapping[str, Any]
@@ -33,7 +34,7 @@ SMALL_SHARE = 0.05
 
 
 class Pool(Record):
-    weights: Annotated[Singles, "D B"]  # public
+    weights: Annotated[Singles, "D padded_B"]  # public
 
 
 class Planner(Record):
@@ -65,21 +66,21 @@ def plan(view: ProviderView, own: Planner, pool: Pool, entries: Singles) -> None
     kept = min(max(own.smoothing, ZERO), ONE) if view.round_number else ZERO
     trusted = own.heed_of_trust * single(view.trust - USUAL_TRUST)
     chased = own.leaderboard + own.freshness * view.until_rotation + trusted
-    along, pool_size = (
-        scratch(pool.weights),
-        len(pool.weights[0]),
-    )  # its first row: how far each lies that way
+    way, count = scratch(own.estimate), len(entries) - actions.FOCUS_AT
     for d in range(SKILLS):
         own.estimate[d] = view.consumer_signal[d] + kept * (own.estimate[d] - view.consumer_signal[d])
-        direction = own.leaning[d] + (own.needs - trusted) * own.estimate[d] + own.lead * view.skill_lead[d]
-        direction += chased * view.leaderboard_weights[d] + own.habit * view.direction[d]
-        for b in range(pool_size):
-            along[0, b] += direction * pool.weights[d, b]
-    most = along[0, 0]
-    for b in range(pool_size):
-        most = max(most, along[0, b])
-    for b in range(pool_size):  # as in `focus_by_skill`
-        entries[actions.FOCUS_AT + b] = max(ONE + single(SKILL_GAIN) * (along[0, b] - most), -ONE)
+        way[d] = own.leaning[d] + (own.needs - trusted) * own.estimate[d] + own.lead * view.skill_lead[d]
+        way[d] += chased * view.leaderboard_weights[d] + own.habit * view.direction[d]
+
+    along = scratch(pool.weights)[0]  # from here on, it is `focus_by_skill`
+    for b in range(-(-count // LANES) * LANES):
+        for d in range(SKILLS):
+            along[b] += way[d] * pool.weights[d, b]
+    most = along[0]
+    for b in range(count):
+        most = max(most, along[b])
+    for b in range(count):
+        entries[actions.FOCUS_AT + b] = max(ONE + single(SKILL_GAIN) * (along[b] - most), -ONE)
 
 
 class Watchdog(Record):
@@ -219,5 +220,5 @@ class Feedback(CompiledPolicy):
 @lru_cache(maxsize=16)
 def _pools(briefings: tuple[Briefing, ...], sizes: Sizes) -> np.ndarray:
     pools = np.zeros(len(briefings), dtype_of(Pool, sizes))
-    pools["weights"] = [np.transpose(each.public_weights) for each in briefings]
+    pools["weights"][..., : sizes.benchmarks] = [np.transpose(each.public_weights) for each in briefings]
     return pools

@@ -5,9 +5,9 @@ from evaleco_env.engine.compiled import rule, scratch
 from evaleco_env.engine.lanes import long_dot
 from evaleco_env.games.common.sizes import SKILLS
 from evaleco_env.games.common.terms import DISCLOSURE
+from evaleco_env.games.v1.rules.arithmetic import ONE, ZERO, exp, single
 from evaleco_env.games.v1.rules.params import Params
 from evaleco_env.games.v1.rules.regulator import DISCLOSED_HAZARD_COST, is_running
-from evaleco_env.games.v1.rules.singles import ONE, ZERO, exp, single
 from evaleco_env.games.v1.rules.state import TASTES, World
 
 TASTE_SPEED = 0.3

@@ -6,8 +6,8 @@ from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.actions import NO_MOVE, arrival_and_departure
 from evaleco_env.games.common.sizes import SKILLS
 from evaleco_env.games.v1.config import LISTED
+from evaleco_env.games.v1.rules.arithmetic import ONE, ZERO
 from evaleco_env.games.v1.rules.params import Params
-from evaleco_env.games.v1.rules.singles import ONE, ZERO
 from evaleco_env.games.v1.rules.state import POOL_PICK, World
 
 

@@ -4,8 +4,8 @@ from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Singles
 from evaleco_env.games.common.actions import WEIGHT_RANGE, to_level
 from evaleco_env.games.common.terms import CORPORATE, VENTURE
+from evaleco_env.games.v1.rules.arithmetic import ZERO
 from evaleco_env.games.v1.rules.params import Params
-from evaleco_env.games.v1.rules.singles import ZERO
 from evaleco_env.games.v1.rules.state import World
 
 MARKET_VALUE, LEAST_VALUE = 5.0, 0.1  # in budget units

@@ -48,6 +48,8 @@ class Params(ShockParams):
     orientation_adjustable: bool
     scoring_interval: int
     public_weights: Annotated[Singles, "B D"]
+    skill_weights: Annotated[Singles, "D padded_B"]  # the same, transposed
+    in_pool: Annotated[Singles, "padded_B"]  # 0 in the padding
     scoring_weights: Annotated[Singles, "B D"]
     benchmark_type: Annotated[Small, "B"]
     fraction: Annotated[Singles, "padded_S"]  # of the market
@@ -71,6 +73,7 @@ def fill_params(params: Any, config: Config) -> None:
     params.scoring_interval = 1 if config.privacy == "public_only" else config.evaluation_lag
     params.benchmark_type = kind = PRIVACY_TYPES.index(TYPE_ON_RUNG[config.privacy])
     params.public_weights = weights = public_weights(config)
+    params.skill_weights[:, : len(weights)], params.in_pool[: len(weights)] = weights.T, 1
     for row, benchmark in zip(weights, config.benchmarks, strict=True):
         move_toward(row, np.array(benchmark.holdout_anchor or row), HOLDOUT_SHIFT[kind])
     params.scoring_weights = weights

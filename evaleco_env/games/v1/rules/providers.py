@@ -4,6 +4,7 @@ import math
 
 from evaleco_env.engine import luck
 from evaleco_env.engine.compiled import rule, scratch
+from evaleco_env.engine.lanes import long_dot
 from evaleco_env.engine.records import Singles
 from evaleco_env.games.common import actions
 from evaleco_env.games.common.actions import to_level
@@ -12,8 +13,8 @@ from evaleco_env.games.common.terms import COMMITMENT, PRODUCT, RD, SAFETY, SAFE
 from evaleco_env.games.common.vectors import clip
 from evaleco_env.games.v1.focus import FOCUS_SPAN
 from evaleco_env.games.v1.rules import regulator
+from evaleco_env.games.v1.rules.arithmetic import ONE, exp, noise, single
 from evaleco_env.games.v1.rules.params import Params
-from evaleco_env.games.v1.rules.singles import ONE, ZERO, exp, single
 from evaleco_env.games.v1.rules.state import CONSUMER_SIGNAL, OPENING_SKILLS, World
 
 SAFETY_FLOOR = 0.05
@@ -39,7 +40,7 @@ def draw_skills(world: World, params: Params) -> None:
 
 @rule
 def take_plans(world: World, params: Params, entries: Singles) -> None:
-    providers, focus = world.providers, scratch(world.evaluator.score)  # [P, B]
+    providers, focus = world.providers, scratch(params.in_pool)
     committed = regulator.COMMITTED_SAFETY * regulator.is_running(world, COMMITMENT)
     for p in range(params.roster_size):
         rd = to_level(entries[p, RD], actions.RD_RANGE)
@@ -51,15 +52,13 @@ def take_plans(world: World, params: Params, entries: Singles) -> None:
         if params.orientation_adjustable:
             providers.orientation[p] = to_level(entries[p, actions.ORIENTATION_AT], actions.ORIENTATION_RANGE)
 
-        for b in range(len(params.public_weights)):
-            focus[p, b] = exp(single(FOCUS_SPAN) * min(max(entries[p, actions.FOCUS_AT + b], -ONE), ONE))
-        pull, all_focus = scratch(world.market.needs), ZERO  # [D]
-        for b in range(len(params.public_weights)):
-            all_focus += focus[p, b]
-            for d in range(SKILLS):
-                pull[d] += focus[p, b] * params.public_weights[b, d]
+        for b in range(
+            len(entries[p]) - actions.FOCUS_AT
+        ):  # a constant count would be unrolled, not vectorised
+            focus[b] = exp(single(FOCUS_SPAN) * min(max(entries[p, actions.FOCUS_AT + b], -ONE), ONE))
+        scale = ONE / long_dot(focus, params.in_pool)
         for d in range(SKILLS):
-            providers.direction[p, d] = pull[d] / all_focus
+            providers.direction[p, d] = min(long_dot(focus, params.skill_weights[d]) * scale, ONE)
 
 
 @rule
@@ -100,6 +99,6 @@ def survey_users(world: World, params: Params) -> None:
     providers = world.providers
     for p in range(params.roster_size):
         draws = luck.stream(world, CONSUMER_SIGNAL, p)
-        noise = params.signal_noise * (CLEAREST_POLISH - providers.polish[p])
+        blur = params.signal_noise * (CLEAREST_POLISH - providers.polish[p])
         for d in range(SKILLS):
-            providers.signal[p, d] = clip(world.market.needs[d] + noise * luck.normal(draws, d), 0.0, 1.0)
+            providers.signal[p, d] = clip(world.market.needs[d] + blur * noise(draws, d), 0.0, 1.0)

@@ -3,8 +3,8 @@
 from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import ADVISORY, AUDIT, DISCLOSURE, EMERGENCY, MAJOR, SANCTION
+from evaleco_env.games.v1.rules.arithmetic import single
 from evaleco_env.games.v1.rules.params import Params
-from evaleco_env.games.v1.rules.singles import single
 from evaleco_env.games.v1.rules.state import World
 
 COOLDOWNS = (8, 8, 12, 4, 3, 0)  # by lever
