@@ -5,7 +5,7 @@ market. It is a designed game, and makes no empirical claim. docs/v1.md defines 
 lists the arguments.
 """
 
-import warnings
+import gymnasium
 
 from evaleco_env.envs.registration import register_game
 from evaleco_env.games.v1.config import Config
@@ -16,5 +16,6 @@ __all__ = ["Config", "batched_env", "env", "parallel_env"]
 _forms = register_game(GAME, "EvalEco")
 parallel_env, env, batched_env = _forms.parallel_env, _forms.env, _forms.batched_env
 
-# Gymnasium takes a higher version for a replacement, and v0 is another game.
-warnings.filterwarnings("ignore", r".*The environment EvalEco/\w+-v0 is out of date", DeprecationWarning)
+# Gymnasium would take these for replacements of v0's ids, which are another game, and call those out of date.
+for _role in GAME.actions:
+    gymnasium.spec(f"EvalEco/{_role.capitalize()}-v1").version = None

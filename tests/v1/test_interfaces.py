@@ -17,7 +17,7 @@ from evaleco_env.envs import rollouts
 from evaleco_env.games.v1.config import CONDITIONS
 from evaleco_env.wrappers import NoRegulator, PrivateOnly, SteadyTastes
 from tests.envs import test_checkers
-from tests.envs.helpers import ROLES, episode, heuristic_episode, idle_actions, play_on, run_python, same
+from tests.envs.helpers import ROLES, episode, heuristic_episode, idle_actions, play_on, same
 from tests.envs.test_checkers import pass_api_and_seed_tests
 from tests.envs.test_processes import computed_elsewhere
 
@@ -139,12 +139,9 @@ def test_plain_python_in_a_new_process_agrees_with_the_compiled_engine(tmp_path)
         np.testing.assert_allclose(plain[name], values, atol=2e-4, err_msg=name)
 
 
-@pytest.mark.slow
 def test_gymnasium_does_not_call_v0_out_of_date():
-    assert (
-        "out of date"
-        not in run_python("import gymnasium; gymnasium.make('evaleco_env:EvalEco/Funder-v0')").stderr
-    )
+    gymnasium.make("evaleco_env:EvalEco/Funder-v0")  # a warning is an error here
+    assert gymnasium.make(gymnasium_id("funder")).spec.id == "EvalEco/Funder-v1"
 
 
 @pytest.mark.parametrize(
