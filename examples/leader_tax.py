@@ -37,7 +37,7 @@ def rounds_taxed(trace):
     return (trace.tax_rate > 0).sum(axis=1)
 
 
-TAXED = Task("taxed", "Keep a share of 0.3 after tax.", mechanisms=LeaderTax, reward=net_share, bar=0.3)
+TAXED = Task("taxed", "Keep a share of 0.2 after tax.", mechanisms=LeaderTax, reward=net_share, bar=0.2)
 
 if __name__ == "__main__":
     network = training.train(task=TAXED, steps=int(sys.argv[1]) if len(sys.argv) > 1 else 100_000)

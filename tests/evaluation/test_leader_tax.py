@@ -78,4 +78,4 @@ def test_grade(run, world, has_bar):
     arguments = f"grade {world} {MEASURE} --policy safety_first --seed 3"
     report, (share, rounds) = json.loads(run(f"{arguments} --json")), by_hand(3, "safety_first")
     assert [report["measured"], report["scorecard"][-1]["value"]] == pytest.approx([*share, *rounds])
-    assert report["passed"] == (share[0] >= 0.3 if has_bar else None) and "rounds_taxed" in run(arguments)
+    assert report["passed"] == (share[0] >= 0.2 if has_bar else None) and "rounds_taxed" in run(arguments)
