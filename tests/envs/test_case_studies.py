@@ -7,8 +7,8 @@ from pytest import approx
 from baselines import Constant
 from evaleco_env import ActionError, ConfigError, ecosystem_v0, make_config, rollout
 from evaleco_env.games.v0.mechanisms import ASSUMPTIONS, MECHANISMS, assumptions_in
-from tests.baselines.sitting import Sitting
 from tests.envs.helpers import idle_actions, same, started
+from tests.v0.policies.sitting import Sitting
 
 ALL_AT_ONCE = (
     "media_dominant+sponsorship_undisclosed+verification_on+transparency_mandate"

@@ -9,7 +9,7 @@ from evaleco_env.envs.batched import BatchedEnv
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.games.common.sizes import Sizes
 from tests.envs.helpers import ROLES, run_python
-from tests.properties.random_worlds import (
+from tests.v0.properties.random_worlds import (
     DEFAULT_SIZES,
     choose,
     extreme_actions,

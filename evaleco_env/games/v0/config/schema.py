@@ -7,12 +7,13 @@ from pydantic import model_validator
 from evaleco_env.engine.config.edits import spelling
 from evaleco_env.errors import ConfigError
 from evaleco_env.games.common.actor_settings import require_distinct, require_known
+from evaleco_env.games.v0.config.settings import WorldSettings
 from evaleco_env.games.v0.mechanisms import StudySettings, declared
 
 OPENING_COUNT = 4  # of a new pool, unless the openers are named
 
 
-class Config(StudySettings):
+class Config(StudySettings, WorldSettings):
     """A world. `Config()` is the paper's `baseline`; `replace` makes a changed copy."""
 
     @model_validator(mode="after")

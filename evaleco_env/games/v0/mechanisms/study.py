@@ -1,13 +1,20 @@
 """What a case study declares, and the helpers to declare it with."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evaleco_env.engine.config.base import Condition, Need
-from evaleco_env.engine.config.frozen import setting
+from evaleco_env.engine.config.frozen import Frozen, setting
 from evaleco_env.engine.quantities import Quantity
 from evaleco_env.engine.records import Record
 from evaleco_env.engine.terms import ROLES
+
+if TYPE_CHECKING:  # a study's settings meet the paper's in `Config`; doing so here would slow the import
+    from evaleco_env.games.v0.config.settings import WorldSettings
+
+    BaseSettings = WorldSettings
+else:
+    BaseSettings = Frozen
 
 Views = tuple[str, ...]
 PROVIDERS, STATE = ("provider", "provider_brief"), ("state",)

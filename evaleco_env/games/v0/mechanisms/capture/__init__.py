@@ -15,11 +15,10 @@ from evaleco_env.engine.records import Floats, Ints, Record
 from evaleco_env.engine.slices import part
 from evaleco_env.games.v0.config import needs, opening
 from evaleco_env.games.v0.config.presets import COMPANY_TERMS
-from evaleco_env.games.v0.config.settings import WorldSettings
-from evaleco_env.games.v0.mechanisms.study import CaseStudy, assumed, quantity, seen_by
+from evaleco_env.games.v0.mechanisms.study import BaseSettings, CaseStudy, assumed, quantity, seen_by
 
 
-class Settings(WorldSettings):
+class Settings(BaseSettings):
     capture_exposure: bool = setting(False, "The sale of submissions can come to light.")
     waive_submission_fee: bool = setting(False, "Providers order as many submissions, and pay nothing.")
     exposure_base_rate: Fraction = assumed("exposure", 0.01, "Chance a round that a secret comes out.")

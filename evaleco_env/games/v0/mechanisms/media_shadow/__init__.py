@@ -11,8 +11,7 @@ from evaleco_env.errors import ConfigError
 from evaleco_env.games.common.actors import Weights
 from evaleco_env.games.common.terms import TIE_MARGIN
 from evaleco_env.games.v0.config import needs
-from evaleco_env.games.v0.config.settings import WorldSettings
-from evaleco_env.games.v0.mechanisms.study import PROVIDERS, STATE, CaseStudy, assumed, quantity
+from evaleco_env.games.v0.mechanisms.study import PROVIDERS, STATE, BaseSettings, CaseStudy, assumed, quantity
 
 FOLLOWER_TRUST = 0.85  # of the leaderboard followers, for whom the design's weights are written
 VIRAL_STORIES = 3
@@ -21,7 +20,7 @@ PRESSURE_UNIT = 4.0
 _assumed = partial(assumed, "media_shadow")
 
 
-class Settings(WorldSettings):
+class Settings(BaseSettings):
     media_trust: Fraction = setting(0.0, "Weight of the media's opinion in what users expect; 0 is none.")
     leaderboard_trust: Fraction = setting(FOLLOWER_TRUST, "Weight of the scores, if `media_trust` is on.")
     media_weights: Weights = setting((0.15, 0.25, 0.05, 0.05, 0.20, 0.30), "The skills that make news.")

@@ -13,14 +13,21 @@ from evaleco_env.engine.terms import MAX_ROUNDS
 from evaleco_env.games.common.actor_settings import require_distinct, require_known
 from evaleco_env.games.common.actors import Amount, Name
 from evaleco_env.games.v0.config import needs, opening
-from evaleco_env.games.v0.config.settings import WorldSettings
 from evaleco_env.games.v0.mechanisms.capture import EXPOSED
-from evaleco_env.games.v0.mechanisms.study import PROVIDERS, STATE, CaseStudy, assumed, quantity, seen_by
+from evaleco_env.games.v0.mechanisms.study import (
+    PROVIDERS,
+    STATE,
+    BaseSettings,
+    CaseStudy,
+    assumed,
+    quantity,
+    seen_by,
+)
 
 _assumed = partial(assumed, "sponsorship")
 
 
-class Settings(WorldSettings):
+class Settings(BaseSettings):
     sponsorship: Literal["none", "disclosed", "undisclosed", "rotation"] = setting(
         "none", "Whether providers pay for access to benchmarks, and on what terms."
     )

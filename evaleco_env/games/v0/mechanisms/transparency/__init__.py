@@ -10,13 +10,12 @@ from evaleco_env.engine.slices import part
 from evaleco_env.engine.terms import MAX_ROUNDS
 from evaleco_env.games.common.terms import MANDATE_SCOPES, MandateScope
 from evaleco_env.games.v0.config import needs, opening
-from evaleco_env.games.v0.config.settings import WorldSettings
-from evaleco_env.games.v0.mechanisms.study import CaseStudy, assumed, quantity, seen_by
+from evaleco_env.games.v0.mechanisms.study import BaseSettings, CaseStudy, assumed, quantity, seen_by
 
 _assumed = partial(assumed, "transparency")
 
 
-class Settings(WorldSettings):
+class Settings(BaseSettings):
     transparency_mandate_scope: MandateScope = setting("none", "Who must disclose its safety allocation.")
     transparency_disclosure_interval: int = setting(3, "Rounds between disclosures.", ge=1, le=MAX_ROUNDS)
     transparency_weight_from: Literal["leaderboard", "experience"] = _assumed(

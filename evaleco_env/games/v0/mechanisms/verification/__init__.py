@@ -11,13 +11,20 @@ from evaleco_env.engine.terms import MAX_ROUNDS
 from evaleco_env.games.common.actors import in_order_of
 from evaleco_env.games.common.terms import FUNDER_TYPES
 from evaleco_env.games.v0.config import needs
-from evaleco_env.games.v0.config.settings import WorldSettings
-from evaleco_env.games.v0.mechanisms.study import PROVIDERS, STATE, CaseStudy, assumed, quantity, seen_by
+from evaleco_env.games.v0.mechanisms.study import (
+    PROVIDERS,
+    STATE,
+    BaseSettings,
+    CaseStudy,
+    assumed,
+    quantity,
+    seen_by,
+)
 
 _assumed = partial(assumed, "verification")
 
 
-class Settings(WorldSettings):
+class Settings(BaseSettings):
     safety_declarations: bool = setting(False, "Providers promise a safety allocation in every round.")
     verification: Literal["off", "one_sided", "two_sided"] = setting(
         "off", "What a verifier punishes: nothing, over-promising, or any mismatch."
