@@ -67,4 +67,3 @@ GAME = Game(
         "rd_then_safety": RdThenSafety,
     },
 )
-ENV_VERSION = GAME.id
