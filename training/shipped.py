@@ -27,7 +27,8 @@ def _folder_for(seat: Seat) -> str:
     game = seat.layout.game.id
     folders = NETWORKS.get(game, {})
     if seat.role not in folders:
-        raise PolicyError(f"rl:{NAME} has no network for a {seat.role} of {game}.")
+        who = "an evaluator" if seat.role == "evaluator" else f"a {seat.role}"
+        raise PolicyError(f"rl:{NAME} has no network for {who} of {game}.")
     return folders.get(seat.agent, folders[seat.role])
 
 

@@ -9,7 +9,7 @@ from evaleco_env.storage.folders import Earlier, Kind
 from evaleco_env.storage.tables import Markdown, csv_text, markdown_table
 from evaleco_env.text_files import write_text
 
-from .lever_table import Row, verdicts
+from .lever_table import LeverRow, verdicts
 
 CSV_FILE, MARKDOWN_FILE, VERSION = "levers.csv", "levers.md", 1
 TITLE = "Gain of the best use found over the lever's minimum (paired 95% intervals, held-out seeds)"
@@ -31,7 +31,7 @@ def _read(folder: Path, _: dict[str, Any]) -> Earlier | None:
 LEVER_FOLDER = Kind("lever table", CSV_FILE, VERSION, _read)
 
 
-def cells(rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
+def cells(rows: Sequence[LeverRow]) -> tuple[list[str], list[list[str]]]:
     """The header and the lines: one for each seat and lever, with a column for each set of rules."""
     rule_sets = list(dict.fromkeys(row.rules for row in rows))
     gains: dict[tuple[str, str, str], dict[str, str]] = {}
@@ -43,7 +43,7 @@ def cells(rows: Sequence[Row]) -> tuple[list[str], list[list[str]]]:
     return ["Seat", "Lever", "Measure", *rule_sets], lines
 
 
-def write_files(folder: Path, rows: Sequence[Row], method: str) -> None:
+def write_files(folder: Path, rows: Sequence[LeverRow], method: str) -> None:
     write_text(folder / CSV_FILE, _as_csv(rows))
     header, lines = cells(rows)
     table = markdown_table(header, [[Markdown(cell) for cell in line] for line in lines])
@@ -52,7 +52,7 @@ def write_files(folder: Path, rows: Sequence[Row], method: str) -> None:
     write_text(folder / MARKDOWN_FILE, "\n\n".join(blocks) + "\n")
 
 
-def _as_csv(rows: Sequence[Row]) -> str:
+def _as_csv(rows: Sequence[LeverRow]) -> str:
     records = [
         {
             "version": VERSION,

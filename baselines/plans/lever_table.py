@@ -21,7 +21,7 @@ SYMMETRY_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
-class Row:
+class LeverRow:
     rules: str
     seat: str
     lever: str
@@ -52,7 +52,7 @@ def chosen_seats(scenario: Scenario, names: Sequence[str] | None) -> list[str]:
     return [a for a in agents if seats[a].role != "funder" or a in names or a in typical]
 
 
-def seat_rows(objective: Objective, effort: float, seed: int, seeds: int) -> Iterator[Row]:
+def seat_rows(objective: Objective, effort: float, seed: int, seeds: int) -> Iterator[LeverRow]:
     """They do not depend on which other seats or rules are in the table."""
     held_out = held_out_seeds(seeds)
     played: dict[tuple[PlanScorer, bytes], np.ndarray] = {}
@@ -67,7 +67,7 @@ def seat_rows(objective: Objective, effort: float, seed: int, seeds: int) -> Ite
     for each in CONTRASTS[objective.role](objective, seed, effort):
         effect = paired_effect(rewards(each.scorer, each.best), rewards(each.scorer, each.minimum))
         plans = _in_words(each.scorer, each.best), _in_words(each.scorer, each.minimum)
-        yield Row(
+        yield LeverRow(
             objective.condition, objective.name, each.lever, objective.reward_name, seeds, effect, *plans
         )
 
@@ -81,7 +81,7 @@ def with_conditions(scenario: Scenario, *names: str) -> Scenario:
     return scenario.plus("+".join([scenario.condition, *(scenario.game.conditions.keys() & names)]))
 
 
-def symmetry_row(scenario: Scenario, seeds: int) -> Row:
+def symmetry_row(scenario: Scenario, seeds: int) -> LeverRow:
     """The heuristic provider with the highest share, averaged over the rounds, against the lowest."""
     trace = play(with_conditions(scenario, SYMMETRIC), held_out_seeds(seeds), record=["market_share"])
     providers = [seat for seat in seats_of(trace.config).values() if seat.role == "provider"]
@@ -89,16 +89,16 @@ def symmetry_row(scenario: Scenario, seeds: int) -> Row:
     ranked = sorted(shares, key=lambda agent: shares[agent].mean())
     first, last = ranked[-1], ranked[0]
     effect = paired_effect(shares[first], shares[last])
-    return Row(scenario.condition, SYMMETRIC, "largest difference", "share", seeds, effect, first, last)
+    return LeverRow(scenario.condition, SYMMETRIC, "largest difference", "share", seeds, effect, first, last)
 
 
-def corrected(rows: Sequence[Row]) -> list[Row]:
+def corrected(rows: Sequence[LeverRow]) -> list[LeverRow]:
     """With Holm's correction over the levers. The symmetric pair was picked by its result: no test."""
     adjusted = holm([np.nan if row.seat == SYMMETRIC else row.effect.p for row in rows])
     return [replace(row, p_holm=float(p)) for row, p in zip(rows, adjusted, strict=True)]
 
 
-def verdicts(rows: Sequence[Row]) -> Iterator[str]:
+def verdicts(rows: Sequence[LeverRow]) -> Iterator[str]:
     for rules in dict.fromkeys(row.rules for row in rows):
         own = [row for row in rows if row.rules == rules]
         for row in own:
@@ -112,7 +112,7 @@ def verdicts(rows: Sequence[Row]) -> Iterator[str]:
         yield f"{rules}: product spending pays in at least one seat: {_verdict(product)}."
 
 
-def _verdict(rows: Mapping[str, Row]) -> str:
+def _verdict(rows: Mapping[str, LeverRow]) -> str:
     if not rows:
         return "not measured"
     if all(row.effect.identical for row in rows.values()):

@@ -17,7 +17,7 @@ from evaleco_env.text_files import unused
 from . import lever_files
 from .lever_table import (
     SYMMETRIC,
-    Row,
+    LeverRow,
     chosen_seats,
     corrected,
     seat_rows,
@@ -92,7 +92,7 @@ def levers(
     method += f" ({symmetric_seeds:,} for {SYMMETRIC})" if symmetric else ""
     stated = [*filter(None, [game, task]), *(mechanism or ()), *(reward or ()), *(settings or ())]
     method += f", with {', '.join(stated)}." if stated else "."
-    rows: list[Row] = []
+    rows: list[LeverRow] = []
     with output.draft() as draft:
         with terminal.progress("Measuring seats", len(jobs) + len(symmetric)) as report:
             for done, each in enumerate(jobs):

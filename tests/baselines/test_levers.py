@@ -3,7 +3,7 @@ import csv
 import numpy as np
 import pytest
 
-from baselines.plans.lever_table import Row, chosen_seats, corrected, symmetry_row, verdicts
+from baselines.plans.lever_table import LeverRow, chosen_seats, corrected, symmetry_row, verdicts
 from baselines.plans.levers import at_minimum, provider_contrasts
 from evaleco_env import make_config, rollout
 from evaleco_env.engine.config.scenario import Scenario
@@ -52,7 +52,7 @@ def test_a_declaration_is_a_lever_whose_minimum_is_the_truth():
 
 def row(seat, lever, gain, p):
     effect = Effect(0, gain, Estimate(gain, gain - 0.001, gain + 0.001), 0, 0, p, False)
-    return Row("repaired", seat, lever, "share", 100, effect, "", "")
+    return LeverRow("repaired", seat, lever, "share", 100, effect, "", "")
 
 
 @pytest.mark.parametrize(

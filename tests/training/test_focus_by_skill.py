@@ -64,7 +64,10 @@ VIEWS = {
 
 @pytest.fixture(scope="module")
 def expected():
-    wrapped, plain = FocusBySkill(gymnasium.make(PROVIDER)), gymnasium.make(PROVIDER, condition="private_only")
+    wrapped, plain = (
+        FocusBySkill(gymnasium.make(PROVIDER)),
+        gymnasium.make(PROVIDER, condition="private_only"),
+    )
     plain.reset()
     full = [plain.encode_action("provider_0", wrapped.decode_action("provider_0", each)) for each in ACTIONS]
     return in_single(plain, full)

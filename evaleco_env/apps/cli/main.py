@@ -34,8 +34,8 @@ COMMANDS = {
     "grade": "evaleco_env.apps.cli.grade:grade",
     "judge": "llm_policies.cli:judge",
     "explore": "evaleco_env.apps.cli.explore:explore",
-    "search": "baselines.cli:search",
-    "levers": "baselines.cli:levers",
+    "search": "baselines.plans.search_command:search",
+    "levers": "baselines.plans.levers_command:levers",
     "serve": "evaleco_env.apps.cli.serve:serve",
     "list": "evaleco_env.apps.cli.listing:list_names",
 }
