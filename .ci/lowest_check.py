@@ -10,12 +10,12 @@ from pathlib import Path
 from clean_venv import VARIABLES, CleanVenv, last_commit
 
 TEST_TOOLS = ("distributed", "httpx", "pandas", "psutil", "pytest")
-CORE_TESTS = ("config", "rules", "envs", "golden", "properties", "baselines", "cli", "experiments")
+CORE_TESTS = ("config", "rules", "envs", "golden", "properties", "baselines", "cli", "engine", "v1", "storage", "runs", "evaluation", "studies")
 EXTRA_TESTS = {
     "train": ("training",),
     "llm": ("llm",),
     "server": ("server",),
-    "cluster": ("experiments/test_sweep_faults.py",),
+    "cluster": ("evaluation/test_sweep_faults.py",),
 }
 
 

@@ -1,1 +1,1 @@
-"""Layer 4: thin adapters from the one engine to PettingZoo, Gymnasium and whole rollouts."""
+"""Thin adapters from the one engine to PettingZoo, Gymnasium and whole rollouts."""

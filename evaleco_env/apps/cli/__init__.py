@@ -1,1 +1,1 @@
-"""Layer 6: the `evaleco` command."""
+"""The `evaleco` command."""

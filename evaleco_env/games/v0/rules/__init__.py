@@ -1,1 +1,1 @@
-"""Layer 2: the rules, as compiled functions over one record per world. No I/O and no text."""
+"""The rules, as compiled functions over one record per world. No I/O and no text."""
