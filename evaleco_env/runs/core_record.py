@@ -64,6 +64,7 @@ def core_record(played: Round) -> Json:
         "capability_vectors": who.by_provider(now["capability"], DIMENSIONS),
         "strategies": who.by_provider(now["portfolio"], AREAS),
         **_benchmarks(who, now),
+        **gaps_record(who, now),
     }
     optional = {
         "consumer_data": _consumers(who, now),
@@ -85,7 +86,7 @@ def _benchmarks(who: Participants, now: Values) -> Json:
     }
     scored = {who.benchmarks[b]: b for b in np.flatnonzero(now["benchmark_scored"])}
     types = now.get("benchmark_type", np.zeros(len(who.benchmarks), int))
-    record = {
+    return {
         "benchmark_params": {name: {"type": PRIVACY_TYPES[types[b]]} for name, b in listed.items()},
         "benchmark_dimension_weights": {
             name: named(now["public_weights"][b], DIMENSIONS) for name, b in listed.items()
@@ -94,10 +95,16 @@ def _benchmarks(who: Participants, now: Values) -> Json:
             name: who.by_provider(now["benchmark_score"][:, b]) for name, b in scored.items()
         },
     }
-    if now.keys() >= {*GAP_QUANTITIES}:
-        gaps = benchmark_gaps(*(now[name] for name in GAP_QUANTITIES))[who.present].mean(axis=0)
-        record["benchmark_gaps"] = {name: by_name(who, gaps[b], ()) for name, b in scored.items()}
-    return record
+
+
+def gaps_record(who: Participants, now: Values) -> Json:
+    """Where needs can change, a reader could not work these out."""
+    if not now.keys() >= {*GAP_QUANTITIES}:
+        return {}
+    gaps = benchmark_gaps(*(now[name] for name in GAP_QUANTITIES))[who.present].mean(axis=0)
+    return {
+        "benchmark_gaps": {who.benchmarks[b]: rounded(gaps[b]) for b in np.flatnonzero(np.isfinite(gaps))}
+    }
 
 
 def _consumers(who: Participants, now: Values) -> Json:

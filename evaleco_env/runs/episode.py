@@ -11,7 +11,7 @@ from evaleco_env.engine.round_record import Json
 from evaleco_env.engine.terms import NONE
 from evaleco_env.engine.usage import Usage, invalid_seats, total
 from evaleco_env.envs.simulation import Simulation
-from evaleco_env.runs.core_record import by_name, core_record, declared_quantities
+from evaleco_env.runs.core_record import by_name, core_record, declared_quantities, gaps_record
 from evaleco_env.runs.llm import accounts
 
 _CLOSING_ROLES = ("regulator", "funder")  # their decisions belong to the round seen, the others' to the next
@@ -69,6 +69,8 @@ class Episode:
     def _record(self, played: Round, decisions: list[tuple[str, Usage]]) -> Json:
         """It has no tokens or times, so equal play gives equal bytes."""
         record = (self._engine.game.record.write or core_record)(played)
+        if self._engine.mechanisms and "consumer_data" in record:
+            record |= gaps_record(self.who, played.quantities)
         for name, each in self.quantities.items():
             values = by_name(self.who, played.quantities[name], each["axes"].split())
             record.setdefault("quantities", {})[name] = values

@@ -162,7 +162,7 @@ def score_and_matched(run: Run) -> dict[str, tuple[float, float]]:
     """
     if gaps := run.rounds[-1].get("benchmark_gaps"):
         means = {name: fmean(row.values()) for name, row in benchmark_scores(run.rounds[-1]).items()}
-        return {name: (means[name], means[name] - gap) for name, gap in gaps.items() if gap is not None}
+        return {name: (means[name], means[name] - gap) for name, gap in gaps.items() if name in means}
     if (segments := _segments(run)) is None:
         return {}
     needs, sizes = segments

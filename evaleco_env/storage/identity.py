@@ -134,7 +134,7 @@ def require_unchanged(taken: Digests) -> None:
     """
     for name, then in taken.items():
         if _CODE.match(name):
-            now = {}
+            now = dict[str, str]()
             for module in (key.removesuffix(".py") for key in then if key.endswith(".py")):
                 now |= module_digests(module.removesuffix("/__init__").replace("/", "."))
         elif seen := _held.get((name, then.get(STATE, ""))):

@@ -225,13 +225,10 @@ def _parts(value: Any, within: tuple[int, ...]) -> Iterator[Any]:
 def _files_read(code: CodeType, names: set[str]) -> Iterator[Path]:
     """Code that loads may name any file, with a suffix or not. Code that only saves names its logs."""
     reads, writes = (any(name.startswith(verbs) for name in names) for verbs in (_READERS, _WRITERS))
+    suffixes = ("", *_DATA) if reads and not writes else ("",)
     for text in code.co_consts:
-        if (
-            isinstance(text, str)
-            and text.isprintable()
-            and (reads if writes else reads or text.endswith(_DATA))
-        ):
-            suffixes = ("", *_DATA) if not writes else [""] * text.endswith(_DATA)
+        is_name = isinstance(text, str) and text.isprintable() and not text.endswith(".env")  # not of keys
+        if is_name and ((reads or not writes) if text.endswith(_DATA) else (reads and not writes)):
             for folder in (Path(), Path(code.co_filename).absolute().parent):
                 yield from (folder / (text + suffix) for suffix in suffixes)
 

@@ -149,3 +149,13 @@ def test_a_rerun_stops_where_a_file_that_no_digest_found_changes_the_play(evalec
     np.save("a1", [0.0])
     assert "the play of levy:p" in evaleco("rerun", "run", "--allow-import", "--out", "other").err
     assert not read_run("other").complete
+
+
+def test_the_gaps_of_a_run_follow_the_needs_that_a_mechanism_wrote(evaleco):
+    Path("levy.py").write_text(TAX + "        worlds.needs = worlds.needs[:, ::-1].copy()\n")
+    assert evaleco("run", "--rounds", 5, "--mechanism", "levy:Tax", "--out", "a").code == 0
+    gaps = {
+        name: score - matched for name, (score, matched) in metrics.score_and_matched(read_run("a")).items()
+    }
+    expected = rollout(seeds=1, rounds=5, mechanisms="levy:Tax").benchmark_gap()
+    assert gaps == approx({name: gap[0] for name, gap in expected.items()}, abs=STORED)
