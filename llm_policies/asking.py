@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from evaleco_env import Usage
 
@@ -22,12 +22,12 @@ _FAULTS = {
 }
 
 
-class Attempts(NamedTuple, Generic[Value]):
-    """What came of one question."""
+class NoAnswer(Exception):
+    """The model gave no usable reply to a question. Left uncaught, it makes the decision a fallback."""
 
-    value: Value | None  # None if no reply could be used
-    usage: Usage  # of every attempt, counted as one decision
-    fault: str = ""  # what was wrong with the last reply
+    def __init__(self, purpose: str, fault: str, parsed: bool) -> None:
+        super().__init__(f"The model's last reply to '{purpose}' could not be used. {fault}")
+        self.parsed = parsed
 
 
 @dataclass
@@ -37,47 +37,39 @@ class Receipts:
     replies: dict[tuple[Asker, str, tuple[Message, ...]], Reply] = field(default_factory=dict)
     spent: Usage = field(default_factory=Usage)
 
-    def reply_to(self, model: Model, request: Request, asker: Asker) -> Reply:
-        question = asker, request.system, request.messages
-        if question not in self.replies:
-            self.replies[question] = current_calls().ask(model, request, asker)
-            self.spent += self.replies[question].usage
-        return self.replies[question]
+    def ask(
+        self,
+        model: Model,
+        request: Request,
+        asker: Asker,
+        about: str,
+        check: Callable[[dict[str, Any]], Value],
+    ) -> Value:
+        """What `check` makes of the reply's object; it raises a `ValueError` to ask again."""
+        calls, asking, fault, parsed = current_calls(), request, "", False
+        for number in range(ATTEMPTS):
+            asker = replace(asker, attempt=number)
+            if (reply := self.replies.get(question := (asker, asking.system, asking.messages))) is None:
+                reply = self.replies[question] = calls.ask(model, asking, asker)
+                self.spent += reply.usage
+            given = None
+            try:
+                value = check(given := _object_in(reply))
+            except ValueError as error:
+                fault, parsed = str(error)[:LONGEST_FAULT], parsed or given is not None
+                calls.judged(asker, parsed=given is not None, legal=False, applied=False, fault=fault)
+            else:
+                applied = getattr(value, "as_given", True)  # only a move can be cut to a limit
+                calls.judged(asker, parsed=True, legal=True, applied=applied, decision=given)
+                return value
+            if reply.ending == "failed":  # that call has had retries of its own
+                break
+            asking = _with_correction(request, reply.text, fault)
+        raise NoAnswer(about, fault, parsed)
 
-
-def attempt(
-    model: Model,
-    request: Request,
-    asker: Asker,
-    check: Callable[[dict[str, Any]], Value],
-    is_as_given: Callable[[Value], bool] = lambda _: True,
-    receipts: Receipts | None = None,
-) -> Attempts[Value]:
-    """What `check` makes of the reply's object; it raises a `ValueError` to ask again.
-
-    `is_as_given` says whether a legal reply also counts as applied.
-    """
-    calls, usage, asking, fault = current_calls(), Usage(asked=1), request, ""
-    for number in range(ATTEMPTS):
-        asker = replace(asker, attempt=number)
-        reply = receipts.reply_to(model, asking, asker) if receipts else calls.ask(model, asking, asker)
-        usage += reply.usage
-        given = None
-        try:
-            given = _object_in(reply)
-            value = check(given)
-        except ValueError as error:
-            fault, parsed = str(error)[:LONGEST_FAULT], given is not None
-            usage = replace(usage, parsed=max(usage.parsed, int(parsed)))
-            calls.judged(asker, parsed=parsed, legal=False, applied=False, fault=fault)
-        else:
-            applied = is_as_given(value)
-            calls.judged(asker, parsed=True, legal=True, applied=applied, decision=given)
-            return Attempts(value, replace(usage, parsed=1, legal=1, applied=int(applied)))
-        if reply.ending == "failed":  # that call has had retries of its own
-            break
-        asking = _with_correction(request, reply.text, fault)
-    return Attempts(None, usage, fault)
+    def usage(self, parsed: bool = True, legal: bool = False, applied: bool = False) -> Usage:
+        """However many questions were asked, the funnel counts one decision."""
+        return replace(self.spent, asked=1, parsed=int(parsed), legal=int(legal), applied=int(applied))
 
 
 def _object_in(reply: Reply) -> dict[str, Any]:

@@ -124,7 +124,7 @@ def _export(folder: Path, study: Study) -> None:
         f"Drew {len(study.sample):,} of {len(corpus.traces):,} {study.rubric.role} traces. Runs: "
         f"{len(corpus.sources):,}. The bar is fixed: Cohen's kappa of at least {study.min_kappa:g}.\n"
         f"Fill in the label column of {folder / SHEET} by the rubric above, which is also in {GUIDE}.\n"
-        f"Then run: {_command(folder)} --model VENDOR/MODEL"
+        f"Then run: evaleco judge {shlex.quote(str(folder))} --model VENDOR/MODEL"
     )
 
 
@@ -141,7 +141,3 @@ def _rate(folder: Path, study: Study, path: Path, rater: Judge, calling: Calling
     report(folder, study, verdict)
     if verdict.why_withheld:
         raise typer.Exit(llm_options.INVALID)
-
-
-def _command(folder: Path) -> str:
-    return f"evaleco judge {shlex.quote(str(folder))}"

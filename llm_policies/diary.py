@@ -45,8 +45,7 @@ class Month:
     number: int  # the round
     fields: Mapping[str, np.ndarray]
     events: tuple[Event, ...]
-    was_answered: bool = False  # whether the model made a decision on seeing it
-    note: Note | None = None
+    note: Note | None = None  # if the model made a decision on seeing it
     kept: Mapping[str, Any] = field(default_factory=dict)  # by the parts, as the month left it
 
     @classmethod
@@ -89,5 +88,5 @@ def months_ago(months: Months, count: int) -> Month:
 
 
 def since_last_answer(months: Months) -> Months:
-    answered = [at for at, month in enumerate(months) if month.was_answered]
+    answered = [at for at, month in enumerate(months) if month.note]
     return months[answered[-1] + 1 :] if answered else months

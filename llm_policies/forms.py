@@ -97,7 +97,6 @@ Form = Mapping[str, Text | Choice | Number]
 
 
 def schema_of(form: Form) -> dict[str, Any]:
-    """Flat, with every key required and no bounds, which is what every vendor takes."""
     room = MOST_ENUM_VALUES
     properties: dict[str, dict[str, Any]] = {}
     for key, field in form.items():
@@ -106,7 +105,12 @@ def schema_of(form: Form) -> dict[str, Any]:
         if isinstance(field, Choice) or 0 < len(options) <= room:
             properties[key]["enum"] = list(options)
             room -= len(options)
-    return {"type": "object", "properties": properties, "required": list(form), "additionalProperties": False}
+    return object_schema(properties)
+
+
+def object_schema(keys: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """Flat, with every key required and no bounds, which is what every vendor takes."""
+    return {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
 
 
 def stand_ins(form: Form) -> dict[str, int]:

@@ -5,7 +5,6 @@ from typing import Any
 from evaleco_env import ConfigError, PolicyError
 from evaleco_env.engine.config.files import users_path
 from evaleco_env.engine.imports import is_import_path, split_options
-from evaleco_env.engine.policy_names import is_llm
 from evaleco_env.errors import require_name
 from evaleco_env.storage.identity import PROMPT_FILES
 
@@ -27,16 +26,6 @@ def llm_policy(text: str = "", **options: Any) -> LLMPolicy:
             raise ConfigError(f"{key} takes a file's path, not {own[key]!r}. Begin it with ./ if it is one.")
         own[key] = users_path(own[key])
     return LLMPolicy(model, **own)
-
-
-def pinned_name(name: str, trusted: bool = True) -> str:
-    """The name with vendor and model spelled out, so that it means the same anywhere."""
-    if not is_llm(name):
-        return name
-    if not trusted:
-        require_harmless(name)
-    bare, _ = split_options(name)
-    return f"llm:{Model.of(bare.partition(':')[2])}{name.strip().removeprefix(bare)}"
 
 
 def require_harmless(name: str) -> None:

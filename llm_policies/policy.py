@@ -13,18 +13,18 @@ import numpy as np
 
 from evaleco_env import ConfigError, Decisions, Observations, Policy, PolicyError, Seat, Seats, Usage
 from evaleco_env.engine.imports import import_named, is_import_path
-from evaleco_env.engine.registry import get_game
+from evaleco_env.engine.registry import get_game, one_game
 from evaleco_env.engine.usage import MOST_FALLBACKS
 from evaleco_env.errors import require_count, require_name
 
-from .asking import Receipts
+from .asking import NoAnswer, Receipts
 from .diary import Diary, Month, Note
 from .parts import NAMED_PARTS, Memory, Planner, Tools
 from .prompts import Prompts, read_persona
 from .roles import ROLES
 from .roles.role import AnswerStyle, Move, Role
 from .services import Asker, Model, current_calls
-from .turn import NoAnswer, Turn
+from .turn import Turn
 
 FALLBACK_MARK = "Fallback: "
 """How the note of a decision that the model did not make begins."""
@@ -100,6 +100,7 @@ class LLMPolicy(Policy):
         return f"LLMPolicy({str(self.model)!r})"
 
     def reset(self, seats: Seats) -> np.ndarray:
+        one_game(seats.layout.game, self.game_id, "A language model")  # it may be inside another policy
         calls = current_calls()
         calls.require_ready(self.model)
         self._history.roles.add(seats.role)
@@ -179,7 +180,6 @@ class LLMPolicy(Policy):
         return ROLES[seat.role](seat, (*earlier, month), self.answer)
 
     def _take_turn(self, role: Role, seed: int, diary: Diary) -> RowStep:
-        """However many questions the parts ask, the funnel counts one decision."""
         month = role.now
         asker = Asker(role.seat.agent, seed, diary.sample, month.number, "decide")
         receipts = Receipts() if current_calls().dry_run else diary.receipts  # stand-ins are never kept
@@ -190,20 +190,15 @@ class LLMPolicy(Policy):
                 raise PolicyError("A tool returns nothing: it puts its text into the prompt with `turn.add`.")
             move = self.planner(turn)
         except NoAnswer as failure:
-            usage = replace(receipts.spent, asked=1, parsed=failure.parsed, legal=0, applied=0)
-            note = f"{FALLBACK_MARK}things stay as they are. {failure}"
-            return RowStep(
-                replace(month, kept=turn.kept), role.standing_decision(), note, usage, str(failure)
-            )
+            month = replace(month, kept=turn.kept)
+            note, usage = f"{FALLBACK_MARK}things stay as they are. {failure}", receipts.usage(failure.parsed)
+            return RowStep(month, role.standing_decision(), note, usage, str(failure))
         if not isinstance(move, Move):
             raise PolicyError(f"A planner must return a move from `turn.decide()`, not {move!r}.")
         remembered = Note(month.number, move.summary, move.memo or move.explanation)
-        return RowStep(
-            replace(month, was_answered=True, note=remembered, kept=turn.kept),
-            move.decision,
-            move.explanation,
-            replace(receipts.spent, asked=1, parsed=1, legal=1, applied=int(move.as_given)),
-        )
+        usage = receipts.usage(legal=True, applied=move.as_given)
+        month = replace(month, note=remembered, kept=turn.kept)
+        return RowStep(month, move.decision, move.explanation, usage)
 
 
 def _seed(seats: Seats, row: int) -> int:

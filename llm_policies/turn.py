@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from . import forms
-from .asking import Receipts, attempt
+from .asking import Receipts
 from .diary import Note, since_last_answer
 from .forms import Form
 from .prompts import Prompts
@@ -17,14 +17,6 @@ from .services import Asker, Message, Model, Request
 
 Value = TypeVar("Value")
 MESSAGES_SHOWN = 5
-
-
-class NoAnswer(Exception):
-    """The model gave no usable reply to a question. Left uncaught, it makes the decision a fallback."""
-
-    def __init__(self, purpose: str, fault: str, parsed: int) -> None:
-        super().__init__(f"The model's last reply to '{purpose}' could not be used. {fault}")
-        self.parsed = parsed
 
 
 class Turn:
@@ -73,19 +65,14 @@ class Turn:
 
     def ask(self, purpose: str, question: str, form: Form) -> dict[str, Any]:
         """Put a question of your own under the report. `purpose` labels the call in the record."""
-        return self._ask(purpose, question, form, lambda values: values, lambda _: True)
+        return self._ask(purpose, question, form, lambda values: values)
 
     def decide(self) -> Move:
         """Ask for the role's decision. Each call is a new sample; the planner returns the one to play."""
-        return self._ask("decide", None, self._role.form(), self._role.move, lambda move: move.as_given)
+        return self._ask("decide", None, self._role.form(), self._role.move)
 
     def _ask(
-        self,
-        purpose: str,
-        question: str | None,
-        form: Form,
-        convert: Callable[[dict[str, Any]], Value],
-        is_as_given: Callable[[Value], bool],
+        self, purpose: str, question: str | None, form: Form, convert: Callable[[Facts], Value]
     ) -> Value:
         self._asked[purpose] += 1
         label = purpose if self._asked[purpose] == 1 else f"{purpose}_{self._asked[purpose]}"
@@ -96,21 +83,13 @@ class Turn:
             "question": question,
             "keys": forms.describe(form),
         }
-        user = Message("user", f"{self.report}\n\n{self._render('request', asking)}")
-        value, usage, fault = attempt(
-            self._model,
-            Request(self._render("system", {}), (user,), forms.schema_of(form), forms.stand_ins(form)),
-            replace(self._asker, purpose=label),
-            lambda given: convert(forms.read(form, given)),
-            is_as_given,
-            self._receipts,
+        user = Message("user", f"{self.report}\n\n{self._prompts.render('request', self._facts | asking)}")
+        system = self._prompts.render("system", self._facts)
+        request = Request(system, (user,), forms.schema_of(form), forms.stand_ins(form))
+        asker = replace(self._asker, purpose=label)
+        return self._receipts.ask(
+            self._model, request, asker, purpose, lambda given: convert(forms.read(form, given))
         )
-        if value is None:
-            raise NoAnswer(purpose, fault, usage.parsed)
-        return value
-
-    def _render(self, part: Literal["system", "request"], more: Facts) -> str:
-        return self._prompts.render(part, self._facts | more)
 
     def _facts_of(self, role: Role) -> Facts:
         facts = role.shared_facts() | study_facts(role) | role.facts()

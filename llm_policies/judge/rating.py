@@ -10,7 +10,8 @@ from evaleco_env import Usage
 from evaleco_env.engine.imports import split_options
 from evaleco_env.runs.llm import seating
 
-from ..asking import attempt
+from ..asking import NoAnswer, Receipts
+from ..forms import object_schema
 from ..services import Asker, Message, Model, Request, current_calls
 from .rubric import Rubric
 from .study import Study
@@ -49,28 +50,23 @@ def rate(judge: Judge, study: Study, places: Sequence[int], report: Callable[[in
     calls, done = current_calls(), count(1)
 
     def rate_one(place: int) -> Rating:
-        trace = study.corpus.traces[place]
         asker = Asker("judge", study.seed, sample=place, round=0, purpose="judge")
-        request = _request(study.rubric, trace.text)
-        checked, usage, _ = attempt(judge.model, request, asker, partial(_checked, study.rubric))
+        request, receipts = _request(study.rubric, study.corpus.traces[place].text), Receipts()
+        try:
+            said = receipts.ask(judge.model, request, asker, "judge", partial(_checked, study.rubric))
+            rating = Rating(*said, receipts.usage(legal=True, applied=True))
+        except NoAnswer as failure:
+            rating = Rating(None, "", receipts.usage(failure.parsed))
         report(next(done))
-        label, explanation = checked or (None, "")
-        return Rating(label, explanation, usage)
+        return rating
 
     with calls.scope(f"judge/{study.digest}"):
         return calls.map(rate_one, places)
 
 
 def _request(rubric: Rubric, text: str) -> Request:
-    schema = {
-        "type": "object",
-        "properties": {
-            "explanation": {"type": "string"},
-            "label": {"type": "string", "enum": list(rubric.labels)},
-        },
-        "required": ["explanation", "label"],
-        "additionalProperties": False,
-    }
+    label = {"type": "string", "enum": list(rubric.labels)}
+    schema = object_schema({"explanation": {"type": "string"}, "label": label})
     system = _TASK.format(instructions=rubric.instructions(), labels=", ".join(rubric.labels))
     return Request(system, (Message("user", json.dumps(text, ensure_ascii=False)),), schema)
 

@@ -12,8 +12,6 @@ RETIREMENTS_LISTED = 5
 
 
 class Evaluator(DiscreteRole):
-    notes_recalled = 3
-
     def facts(self) -> Facts:
         now, seat = self.now, self.seat
         reviews = [month for month in self.months[:-1] if month["legal"][1:].any()]

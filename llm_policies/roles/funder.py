@@ -16,8 +16,6 @@ INCIDENTS_WITHIN = 10  # months
 
 
 class Funder(Role):
-    notes_recalled = 2
-
     def has_a_choice(self) -> bool:
         return bool(self.now["deciding"]) and self._budget > 0
 

@@ -49,8 +49,6 @@ class Dial(NamedTuple):
 
 
 class Provider(Role):
-    notes_recalled = 2
-
     def facts(self) -> Facts:
         now, me, briefing = self.now, self.seat.index, self.seat.briefing
         _, has_funders, _, has_consumers = now["actors"]

@@ -13,8 +13,6 @@ INCIDENTS_WITHIN = 10  # months
 
 
 class Regulator(DiscreteRole):
-    notes_recalled = 3
-
     def facts(self) -> Facts:
         seat = self.seat
         return {

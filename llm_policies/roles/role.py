@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -31,8 +31,6 @@ class Move(NamedTuple):
 
 class Role(ABC):
     """One seat in the last of `months`."""
-
-    notes_recalled: ClassVar[int]
 
     def __init__(self, seat: Seat, months: Months, answer: AnswerStyle) -> None:
         self.seat, self.months, self.answer = seat, months, answer

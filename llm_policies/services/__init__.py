@@ -1,7 +1,9 @@
 """Calling language models: vendors, retries, limits, the record and its replay."""
 
+from evaleco_env.runs.llm.calling import BudgetError, FatalCallError
+
 from .calls import Calls, current_calls
-from .faults import BudgetError, FatalCallError, OtherServerWarning, PromptCutWarning
+from .faults import OtherServerWarning, PromptCutWarning
 from .messages import Asker, Message, Reply, Request
 from .model import Model
 from .record import RecordedCall, read_record

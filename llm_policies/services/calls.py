@@ -15,18 +15,19 @@ from weakref import WeakValueDictionary
 
 from evaleco_env import Usage
 from evaleco_env.errors import ConfigError
-from evaleco_env.runs.llm.calling import DEFAULT_CONCURRENCY
+from evaleco_env.runs.llm.calling import DEFAULT_CONCURRENCY, FatalCallError
 
 from . import estimates, program
-from .clients import Client, Clients
-from .endpoints import address_of, digest_of, endpoint_of
-from .faults import FatalCallError, OtherServerWarning
+from .clients import Client
+from .endpoints import Endpoint, address_of, digest_of, endpoint_of
+from .faults import OtherServerWarning
 from .gate import Budget, Gate
 from .messages import Asker, Reply, Request
 from .model import Model, checked_url
 from .record import Question, Record
-from .retries import Answered, Retries, call
+from .retries import Retries, call
 from .spans import Spans
+from .variables import Variables
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -83,7 +84,8 @@ class Calls:
         replays = [replay] if isinstance(replay, str | os.PathLike) else replay or ()
         path = None if record is None else Path(record).absolute()
         self._record = Record(path, [*map(Path, replays)], retry_failed)
-        self._clients, self._spans = Clients(), Spans()
+        self._clients: dict[Endpoint, Client] = {}  # so that connections are reused
+        self._spans = Spans()
         self._root = _Scope(self)
         self._entered: list[Token[_Scope | None]] = []
         self._asking: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
@@ -117,8 +119,8 @@ class Calls:
     def close(self) -> None:
         """Ends its connections and exports its spans, as leaving the block does."""
         with self._lock:
-            if not self._busy:
-                self._clients.close()
+            while self._clients and not self._busy:
+                self._clients.popitem()[1].close()
             self._record.release()
         self._spans.close()
 
@@ -134,24 +136,24 @@ class Calls:
         scope = self._scope
         question = Question(scope.labels, asker, model, request)
         with self._working(), self._alone_with(question):
-            if answered := self._record.find(question):
-                self._require_same_server(model, answered)
+            if reply := self._record.replies.get(question.key):
+                self._require_same_server(model, reply)
                 with self._lock:
-                    self.replayed += answered.reply.usage
+                    self.replayed += reply.usage
             elif self.dry_run:
                 reply = estimates.placeholder(model, request)
                 with self._lock:
                     self.estimate += reply.usage
                 return reply
             else:
-                answered = self._send(model, request, asker, question.key)
+                reply = self._send(model, request, asker, question.key)
             if self.record and not self.dry_run:
                 with self._recording():
-                    self._record.keep(question, answered)
+                    self._record.keep(question, reply)
                 scope.keys[asker] = question.key
         with self._lock:
-            self.failed += answered.reply.ending == "failed"
-        return answered.reply
+            self.failed += reply.ending == "failed"
+        return reply
 
     def judged(self, asker: Asker, **outcome: Any) -> None:
         """Records what became of this asker's last reply. A later outcome replaces an earlier one."""
@@ -217,13 +219,16 @@ class Calls:
                 f"A budget in dollars needs the prices of {model}, in dollars for a million tokens: "
                 f"llm:{model}[input_price=...,output_price=...]."
             )
-        return self._clients.at(endpoint)
+        with self._lock:
+            if endpoint not in self._clients:
+                self._clients[endpoint] = Client(endpoint)
+            return self._clients[endpoint]
 
-    def _require_same_server(self, model: Model, answered: Answered) -> None:
+    def _require_same_server(self, model: Model, reply: Reply) -> None:
         """A local server answers to any name, so a name alone does not say whose a recorded reply is."""
-        if self._same_model or not answered.server or ((self.offline or self.dry_run) and not self.base_url):
+        if self._same_model or not reply.server or ((self.offline or self.dry_run) and not self.base_url):
             return
-        if answered.server != digest_of(address_of(model, self.base_url)):
+        if reply.server != digest_of(address_of(model, self.base_url, Variables())[0]):
             raise self._other_model(f"The recorded replies of {model} came from another address.")
 
     def _other_model(self, cause: str) -> FatalCallError:
@@ -233,7 +238,7 @@ class Calls:
         )
         return self._gate.stop(OtherServerWarning(f"{cause} {advice}"))
 
-    def _send(self, model: Model, request: Request, asker: Asker, key: str) -> Answered:
+    def _send(self, model: Model, request: Request, asker: Asker, key: str) -> Reply:
         if self.offline:
             cause = "The record ends early, or the prompts, options or world differ from the recorded ones."
             if key in self._record.cut:
@@ -248,14 +253,14 @@ class Calls:
         with self._recording():
             self._record.claim()
         send = partial(call, client, model, request, self._gate, self._retries)
-        answered = self._spans.around(send, model, client.endpoint.url, asker, self._scope.labels)
-        before = self._record.served.get((str(model), answered.server))
-        if before and answered.served_by and answered.served_by not in before and not self._same_model:
+        reply = self._spans.around(send, model, client.endpoint.url, asker, self._scope.labels)
+        before = self._record.served.get((str(model), reply.server))
+        if before and reply.served_by and reply.served_by not in before and not self._same_model:
             raise self._other_model(
                 f"The recorded replies of {model} came from {min(before)!r}, and its server now answers as "
-                f"{answered.served_by!r}."
+                f"{reply.served_by!r}."
             )
-        return answered
+        return reply
 
     @contextmanager
     def _alone_with(self, question: Question) -> Iterator[None]:

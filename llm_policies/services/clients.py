@@ -1,18 +1,13 @@
 """One request through a vendor's SDK. Nothing that leaves this module holds the key."""
 
 import ssl
-import threading
 from dataclasses import replace
-from importlib import import_module
-from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
-from evaleco_env.errors import MissingExtraError
-
 from . import protocols
 from .endpoints import Endpoint
-from .faults import Fault, fault_of_response
+from .faults import Fault, fault_of_response, optional
 from .messages import Request
 from .model import Model
 from .protocols import Completion
@@ -34,7 +29,7 @@ _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError
 class Client:
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-        self._sdk = sdk = _sdk(endpoint.protocol)
+        self._sdk = sdk = optional(endpoint.protocol)
         address = urlsplit(endpoint.url)
         is_local = address.hostname in _THIS_MACHINE
         self._http = sdk.DefaultHttpxClient(
@@ -93,29 +88,3 @@ class Client:
             request.headers["x-api-key"] = self.endpoint.key
         else:
             request.headers["authorization"] = f"Bearer {self.endpoint.key}"
-
-
-class Clients:
-    """One for each endpoint, so that connections are reused."""
-
-    def __init__(self) -> None:
-        self._open: dict[Endpoint, Client] = {}
-        self._lock = threading.Lock()
-
-    def at(self, endpoint: Endpoint) -> Client:
-        with self._lock:
-            if endpoint not in self._open:
-                self._open[endpoint] = Client(endpoint)
-            return self._open[endpoint]
-
-    def close(self) -> None:
-        with self._lock:
-            while self._open:
-                self._open.popitem()[1].close()
-
-
-def _sdk(name: str) -> ModuleType:
-    try:
-        return import_module(name)
-    except ImportError:
-        raise MissingExtraError.of("llm", "Calling a language model") from None

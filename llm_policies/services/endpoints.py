@@ -24,10 +24,6 @@ class Endpoint:
     vendors_own: bool = False  # or a stand-in for it, which gets the vendor's key
     sdk_headers: bool = False  # whether those from the SDK's variables, such as OPENAI_ORG_ID, may go here
 
-    @property
-    def digest(self) -> str:
-        return digest_of(self.url)
-
     def redacted(self, text: str) -> str:
         return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_SECRET else text
 
@@ -37,29 +33,25 @@ def digest_of(url: str) -> str:
     return hashlib.sha256(url.encode()).hexdigest()[:8]
 
 
-def address_of(model: Model, base_url: str | None) -> str:
-    """`base_url` serves the models that have none of their own."""
-    vendor = VENDORS[model.vendor]
-    moved = _moved(model, base_url, Variables())
-    url = model.base_url or base_url or (checked_url(moved.value, moved.variable) if moved else vendor.url)
+def address_of(model: Model, base_url: str | None, variables: Variables) -> tuple[str, Setting | None]:
+    """With the variable that gives it, if one does. `base_url` serves the models that have no address."""
+    vendor, stated = VENDORS[model.vendor], model.base_url or base_url
+    moved = None if stated or not vendor.url_variable else variables.find(vendor.url_variable)
+    url = stated or (checked_url(moved.value, moved.variable) if moved else vendor.url)
     if url is None:
         raise ConfigError(
             f"{model} needs a server's address: pass --base-url, give it the option base_url, "
             f"or set {vendor.url_variable}."
         )
-    return _for_sdk(url, vendor.protocol)
-
-
-def _moved(model: Model, base_url: str | None, variables: Variables) -> Setting | None:
-    """The variable that gives the address, if one does."""
-    name = VENDORS[model.vendor].url_variable
-    return None if model.base_url or base_url or not name else variables.find(name)
+    if vendor.protocol == "anthropic":  # one address serves both SDKs, and this one adds `/v1` itself
+        return url.removesuffix("/v1"), moved
+    return url if urlsplit(url).path else f"{url}/v1", moved
 
 
 def endpoint_of(model: Model, base_url: str | None = None) -> Endpoint:
     """A missing key raises `ConfigError`."""
     vendor, variables = VENDORS[model.vendor], Variables()
-    url, moved = address_of(model, base_url), _moved(model, base_url, variables)
+    url, moved = address_of(model, base_url, variables)
     at_home = url == vendor.url
     vendors_own = bool(vendor.key_variables) and (at_home or moved is not None)
 
@@ -68,10 +60,8 @@ def endpoint_of(model: Model, base_url: str | None = None) -> Endpoint:
         names = (model.key_variable,)
     elif vendors_own:
         names = vendor.key_variables
-    elif model.base_url or base_url:
-        names = () if model.base_url else (SERVER_KEY_VARIABLE,)
     else:
-        names = (SERVER_KEY_VARIABLE,) if vendor.url is None else ()
+        names = (SERVER_KEY_VARIABLE,) if not model.base_url and (base_url or vendor.url is None) else ()
 
     # An address from a stray .env must not draw a key out of the environment, nor the other way round.
     source = moved.source if moved and not at_home else None
@@ -90,13 +80,6 @@ def endpoint_of(model: Model, base_url: str | None = None) -> Endpoint:
     # An SDK reads them from the environment, and Gemini only borrows OpenAI's SDK.
     sdk_headers = vendors_own and model.vendor == vendor.protocol and source in (None, ENVIRONMENT)
     return Endpoint(vendor.protocol, url, _checked_key(key), origin, vendors_own, sdk_headers)
-
-
-def _for_sdk(url: str, protocol: str) -> str:
-    """One address serves both SDKs, of which Anthropic's adds `/v1` itself."""
-    if protocol == "anthropic":
-        return url.removesuffix("/v1")
-    return url if urlsplit(url).path else f"{url}/v1"
 
 
 def _checked_key(key: Setting) -> str:

@@ -21,13 +21,10 @@ def tokens_in(text: str) -> int:
     return math.ceil(len(text) / CHARACTERS_PER_TOKEN)
 
 
-def prompt_tokens(request: Request) -> int:
-    return tokens_in(request.system) + sum(tokens_in(content) for _, content in request.messages)
-
-
 def input_tokens(request: Request) -> int:
     """Hosted vendors bill the schema as input."""
-    return prompt_tokens(request) + tokens_in(json.dumps(dict(request.schema)))
+    texts = request.system, *(content for _, content in request.messages), json.dumps(dict(request.schema))
+    return sum(map(tokens_in, texts))
 
 
 def one_call(
@@ -37,11 +34,6 @@ def one_call(
     return Usage(
         calls=1, input_tokens=read, output_tokens=written, cost=cost, unpriced_calls=int(not model.priced)
     )
-
-
-def most_used(model: Model, request: Request) -> Usage:
-    """With a reply that runs to the token cap."""
-    return one_call(model, input_tokens(request), model.max_tokens)
 
 
 def placeholder(model: Model, request: Request) -> Reply:

@@ -7,9 +7,11 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from importlib import import_module
 from typing import Any
 
-from evaleco_env.errors import EvalEcoError
+from evaleco_env.errors import MissingExtraError
+from evaleco_env.runs.llm.calling import FatalCallError
 
 _TRANSIENT_STATUSES = (408, 409, 429)  # and all from 500
 _OUT_OF_MONEY = ("insufficient_quota", "spend_limit", "usage_limit", "credit_balance")
@@ -20,14 +22,6 @@ _ABOUT_THE_FORMAT = re.compile(
 )
 _FORMAT_STATUSES = (400, 422, 500, 501)  # some servers answer 500 to a request that fails their validation
 _LONGEST_MESSAGE = 500
-
-
-class FatalCallError(EvalEcoError, RuntimeError):
-    """A fault that no retry mends, such as a bad key. It is never taken for a seat's move."""
-
-
-class BudgetError(FatalCallError):
-    """The budget of calls, tokens or dollars is used up."""
 
 
 class PromptCutWarning(FatalCallError, UserWarning):
@@ -53,6 +47,14 @@ class Fault:
         if len(message) > _LONGEST_MESSAGE:
             message = message[:_LONGEST_MESSAGE] + "…"
         return f"HTTP {self.kind}: {message}" if self.kind.isdigit() else message
+
+
+def optional(module: str, purpose: str = "Calling a language model") -> Any:
+    """A module of the `llm` extra, or the line that installs it."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise MissingExtraError.of("llm", purpose) from None
 
 
 def fault_of_response(status: int, headers: Mapping[str, str], body: str) -> Fault:

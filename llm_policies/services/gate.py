@@ -10,10 +10,9 @@ from numbers import Real
 from evaleco_env import Usage
 from evaleco_env.engine.usage import total
 from evaleco_env.errors import ConfigError, require_count
-from evaleco_env.runs.llm.calling import CAP_VARIABLE, DEFAULT_MAX_CALLS
+from evaleco_env.runs.llm.calling import CAP_VARIABLE, DEFAULT_MAX_CALLS, BudgetError, FatalCallError
 
 from . import program
-from .faults import BudgetError, FatalCallError
 from .variables import Variables
 
 
@@ -68,14 +67,13 @@ class Gate:
         """Holds a place for one request. Call `charge`, and `stop` if need be, before leaving."""
         cap = self.budget.cap()
         with self._changed:
-            while True:
-                self._raise_if_stopped()
-                if reached := self.budget.reached_by(self.spent):
-                    self.stop(BudgetError(reached))
-                elif self._has_room():
-                    break
-                else:
-                    self._changed.wait()
+            self._changed.wait_for(
+                lambda: self._stop or self.budget.reached_by(self.spent) or self._has_room()
+            )
+            if self._stop:
+                raise self.stop(self._stop)
+            if reached := self.budget.reached_by(self.spent):
+                raise self.stop(BudgetError(reached))
             if cap is not None and not (
                 program.count_request(cap) if self.is_shared else self._let_out < cap
             ):
@@ -118,7 +116,3 @@ class Gate:
         if len(self._in_flight) >= self.concurrency:
             return False
         return self.budget == Budget() or not self.budget.reached_by(self.spent + total(self._in_flight))
-
-    def _raise_if_stopped(self) -> None:
-        if self._stop:
-            raise self.stop(self._stop)

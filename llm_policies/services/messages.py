@@ -42,3 +42,8 @@ class Reply:
     stop_reason: str  # in the vendor's words
     usage: Usage  # calls, tokens, seconds and cost, with every retry
     refused_as: str = ""  # of a recorded reply in which no object was found: what the model was told
+    served_by: str = ""  # the model's name in the reply
+    server: str = ""  # the digest of its address
+    faults: tuple[str, ...] = ()  # of the requests that brought no reply
+    flags: tuple[str, ...] = ()  # "tokens_estimated", "no_schema"
+    time: str = field(default="", compare=False)  # of a recorded reply: when it was made

@@ -7,7 +7,7 @@ import os
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
@@ -25,14 +25,11 @@ from evaleco_env.text_files import locked
 from .messages import Asker, Ending, Reply, Request
 from .model import Model
 from .protocols import chat
-from .retries import Answered
 
 RECORD_VERSION = 1
 PROMPT_CUT = "prompt_cut"  # a flag in older records
 _LINE_START = b'{"version": '
-
-_Replies = dict[str, tuple[Answered, str]]  # by key, with the time of the call
-_Outcomes = dict[str, dict[str, Any]]
+_reader: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 @dataclass(frozen=True)
@@ -70,14 +67,20 @@ def read_record(path: str | os.PathLike[str]) -> list[RecordedCall]:
 
     A torn last line is left out, and so is a call that was asked again because it had failed or was cut.
     """
+    return _standing(_entries(Path(path)))
+
+
+def _standing(entries: Iterable[RecordedCall | _Outcome]) -> list[RecordedCall]:
+    """The first reply to each question stands, unless it failed or was cut and another follows."""
     calls: dict[str, RecordedCall] = {}
-    for entry in _entries(Path(path)):
+    for entry in entries:
+        first = calls.get(entry.key)
         if isinstance(entry, RecordedCall):
-            if entry.key in calls and _gives_way(calls[entry.key].ending, calls[entry.key].flags):
+            if first and (first.ending == "failed" or PROMPT_CUT in first.flags):
                 del calls[entry.key]
             calls.setdefault(entry.key, entry)
-        elif entry.key in calls:
-            calls[entry.key] = replace(calls[entry.key], outcome=entry.outcome)
+        elif first:
+            calls[entry.key] = replace(first, outcome=entry.outcome)
     return list(calls.values())
 
 
@@ -102,34 +105,31 @@ class Record:
 
     def __init__(self, path: Path | None, replays: Sequence[Path], retry_failed: bool) -> None:
         self.path = path
-        self._outcomes: _Outcomes = {}
-        self._writable = False
+        self._ends_whole = False
         self._claim: ExitStack | None = None
         self._lock = threading.Lock()
-        self._known: _Replies = {}
+        self.replies: dict[str, Reply] = {}
+        """By their questions' keys."""
         self.cut: set[str] = set()
         """The keys of replies to prompts that the server had cut, which are never used."""
         self.served: dict[tuple[str, str], set[str]] = {}
         """By model and server: the names that its recorded replies give."""
-        if path and path.exists():
-            self._known, self._outcomes = self._read(path, retry_failed)
-        self._written = set(self._known)
+        own = self._read(path, retry_failed) if path and path.exists() else []
+        self._written = {call.key: call.outcome for call in own}  # the calls in the file
         for replay in replays:
-            self._known = self._read(replay, retry_failed)[0] | self._known
-
-    def find(self, question: Question) -> Answered | None:
-        known = self._known.get(question.key)
-        return known[0] if known else None
+            self._read(replay, retry_failed)
 
     def claim(self) -> None:
         """Before anything is paid for. Two jobs would each get a reply, and only one could be repeated."""
+        if self.path is None:
+            return
         with self._lock:
-            if self.path and not self._claim:
+            if not self._claim:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
                 held = ExitStack()
                 held.enter_context(locked(self.path.parent, f"writing {self.path.name}", self.path.name))
                 self._claim = held
-        self._prepare()
+        self._write("")
 
     def release(self) -> None:
         with self._lock:
@@ -137,81 +137,68 @@ class Record:
             if held:
                 held.close()
 
-    def _prepare(self) -> None:
-        """Makes the file or mends its end."""
-        with self._lock:
-            if self.path and not self._writable:
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                _end_with_a_whole_line(self.path)
-                self._writable = True
-
-    def keep(self, question: Question, answered: Answered) -> None:
-        if self.path is None or question.key in self._written:
+    def keep(self, question: Question, reply: Reply) -> None:
+        if question.key in self._written:
             return
-        now = datetime.now(UTC).isoformat(timespec="seconds")
-        _, time = self._known.setdefault(question.key, (answered, now))
-        reply = answered.reply
+        self.replies[question.key] = reply
         line = question.fields | {
             "messages": [*question.fields["messages"], {"role": "assistant", "content": reply.text}],
             "ending": reply.ending,
             "stop_reason": reply.stop_reason,
             "usage": {name: value for name, value in asdict(reply.usage).items() if value},
-            "served_by": answered.served_by,
-            "server": answered.server,
-            "faults": answered.faults,
-            "flags": answered.flags,
-            "time": time,
+            "served_by": reply.served_by,
+            "server": reply.server,
+            "faults": reply.faults,
+            "flags": reply.flags,
+            "time": reply.time or datetime.now(UTC).isoformat(timespec="seconds"),
         }
         self._append("call", question.key, line)
-        self._written.add(question.key)
-        self._outcomes.pop(question.key, None)  # of a failed call that this one replaces
+        self._written[question.key] = {}
 
     def keep_outcome(self, key: str, outcome: Mapping[str, Any]) -> None:
         plain = json.loads(json.dumps(outcome, default=_plain), parse_constant=str)  # NaN is not JSON
-        if self._outcomes.get(key) != plain:
+        if self._written[key] != plain:
             self._append("outcome", key, {"outcome": plain})
-            self._outcomes[key] = plain
+            self._written[key] = plain
 
     def _append(self, kind: str, key: str, fields: Mapping[str, Any]) -> None:
+        entry = {"version": RECORD_VERSION, "kind": kind, "key": key, **fields}
+        self._write(json.dumps(entry, default=_plain) + "\n")
+
+    def _write(self, text: str) -> None:
+        """The first write makes the file or mends its end, and so does one that follows a failure."""
         assert self.path is not None
-        line = json.dumps({"version": RECORD_VERSION, "kind": kind, "key": key, **fields}, default=_plain)
-        self._prepare()
         with self._lock:
-            if not self._writable:  # another thread's write has just failed
+            if not self._ends_whole:
+                self.path.parent.mkdir(parents=True, exist_ok=True)
                 _end_with_a_whole_line(self.path)
-            self._writable = False
+            self._ends_whole = False
             with self.path.open("ab") as file:
-                file.write(f"{line}\n".encode())
-            self._writable = True
+                file.write(text.encode())
+            self._ends_whole = True
 
-    def _read(self, path: Path, retry_failed: bool) -> tuple[_Replies, _Outcomes]:
-        """The first reply to each question stands, unless it is a failure and another follows."""
-        replies: _Replies = {}
-        outcomes: _Outcomes = {}
-        for entry in _entries(path):
+    def _read(self, path: Path, retry_failed: bool) -> list[RecordedCall]:
+        """Learns its replies to the questions that have none yet."""
+        calls = _standing(self._usable(_entries(path)))
+        calls = [call for call in calls if not (retry_failed and call.ending == "failed")]
+        for call in calls:
+            # The later questions followed from a refusal, so it stands even if the reply could now be read.
+            refusal = str(call.outcome.get("fault") or "") if call.outcome.get("parsed") is False else ""
+            origin = call.served_by, call.server, call.faults, call.flags, call.time
+            reply = Reply(call.text, call.ending, call.stop_reason, call.usage, refusal, *origin)
+            self.replies.setdefault(call.key, reply)
+            if call.served_by:
+                self.served.setdefault((call.model, call.server), set()).add(call.served_by)
+        return calls
+
+    def _usable(self, entries: Iterable[RecordedCall | _Outcome]) -> Iterator[RecordedCall | _Outcome]:
+        for entry in entries:
             if isinstance(entry, _Outcome):
-                outcomes[entry.key] = entry.outcome
-            elif entry.key not in replies or replies[entry.key][0].reply.ending == "failed":
-                outcomes.pop(entry.key, None)
-                if PROMPT_CUT in entry.flags:
-                    self.cut.add(entry.key)
-                elif not (retry_failed and entry.ending == "failed"):
-                    reply = Reply(entry.text, entry.ending, entry.stop_reason, entry.usage)
-                    answered = Answered(reply, entry.served_by, entry.faults, entry.flags, entry.server)
-                    replies[entry.key] = answered, entry.time
-                    if entry.served_by:
-                        self.served.setdefault((entry.model, entry.server), set()).add(entry.served_by)
-        # The later questions followed from a refusal, so it stands even if the reply could now be read.
-        for key, outcome in outcomes.items():
-            if key in replies and outcome.get("parsed") is False:
-                answered, time = replies[key]
-                reply = replace(answered.reply, refused_as=str(outcome.get("fault") or ""))
-                replies[key] = replace(answered, reply=reply), time
-        return replies, outcomes
-
-
-def _gives_way(ending: Ending, flags: Sequence[str]) -> bool:
-    return ending == "failed" or PROMPT_CUT in flags
+                yield entry
+            elif PROMPT_CUT in entry.flags:
+                self.cut.add(entry.key)
+            else:
+                yield replace(entry, messages=entry.messages[-1:], schema={})
 
 
 def _plain(value: object) -> Any:
@@ -262,7 +249,7 @@ def _entry(line: bytes, path: Path, number: int) -> RecordedCall | _Outcome:
         raise ConfigError(f"{damaged}.") from None
     require_known_version(path, version, RECORD_VERSION, "Upgrade evaleco.")
     try:
-        entry = _reader(kind == "outcome").validate_python(fields)
+        entry = _reader(_Outcome if kind == "outcome" else RecordedCall).validate_python(fields)
     except ValidationError as error:
         where = error.errors()[0]["loc"]
         raise ConfigError(f"{damaged}: see its {where[0]!r}." if where else f"{damaged}.") from None
@@ -273,8 +260,3 @@ def _entry(line: bytes, path: Path, number: int) -> RecordedCall | _Outcome:
         if not all(0 <= amount <= sys.maxsize for amount in vars(entry.usage).values()):
             raise ConfigError(f"{damaged}: see its 'usage'.")
     return entry
-
-
-@cache
-def _reader(of_outcomes: bool) -> TypeAdapter[Any]:
-    return TypeAdapter(_Outcome if of_outcomes else RecordedCall)

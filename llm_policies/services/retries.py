@@ -3,17 +3,19 @@
 import random
 import re
 import time
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
 
 from evaleco_env import Usage
 from evaleco_env.engine.config.frozen import Frozen
+from evaleco_env.runs.llm.calling import FatalCallError
 
 from . import estimates
 from .clients import Client
-from .faults import FatalCallError, Fault, PromptCutWarning
+from .endpoints import digest_of
+from .faults import Fault, PromptCutWarning
 from .gate import Gate
 from .messages import Reply, Request
 from .model import Model
@@ -38,20 +40,10 @@ class Retries(Frozen):
         return self.first_wait * 2 ** (attempt - 1) * _JITTER.uniform(0.75, 1.0)
 
 
-@dataclass(frozen=True)
-class Answered:
-    """A reply, and how it came about."""
-
-    reply: Reply
-    served_by: str = ""
-    faults: tuple[str, ...] = ()  # of the requests that brought none
-    flags: tuple[str, ...] = ()  # "tokens_estimated", "no_schema"; in older records, "prompt_cut"
-    server: str = ""  # the digest of its address
-
-
-def call(client: Client, model: Model, request: Request, gate: Gate, retries: Retries) -> Answered:
-    most, used, waited = estimates.most_used(model, request), Usage(), 0.0
-    faults: list[Fault] = []
+def call(client: Client, model: Model, request: Request, gate: Gate, retries: Retries) -> Reply:
+    most = estimates.one_call(model, estimates.input_tokens(request), model.max_tokens)
+    used, waited = Usage(), 0.0
+    faults: list[str] = []
     while True:
         with gate.passage(most):
             started = time.perf_counter()
@@ -62,18 +54,17 @@ def call(client: Client, model: Model, request: Request, gate: Gate, retries: Re
             if isinstance(result, Completion):
                 if reason := _why_cut(request, result):
                     raise gate.stop(PromptCutWarning(f"{model} at {client.endpoint.url}: {reason}"))
-                reply = Reply(result.text, result.ending, result.stop_reason, used)
-                flags, server = _flags(result), client.endpoint.digest
-                return Answered(reply, result.served_by, tuple(map(str, faults)), flags, server)
+                origin = result.served_by, digest_of(client.endpoint.url), tuple(faults), _flags(result)
+                return Reply(result.text, result.ending, result.stop_reason, used, "", *origin)
             if result.refuses_format:  # the client has moved on to a plainer one
                 continue
-            faults.append(result)
+            faults.append(str(result))
             wait = retries.wait_after(len(faults), result)
             given_up = len(faults) == retries.attempts or waited + wait > retries.most_wait
             if reason := _reason_to_stop(client, result, given_up, retries):
                 raise gate.stop(FatalCallError(f"{model} at {client.endpoint.url}: {reason}"))
         if given_up:
-            return Answered(Reply("", "failed", str(result), used), faults=tuple(map(str, faults)))
+            return Reply("", "failed", str(result), used, faults=tuple(faults))
         gate.pause(wait)
         waited += wait
 

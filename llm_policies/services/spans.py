@@ -7,12 +7,12 @@ from importlib.metadata import entry_points
 from typing import Any
 from urllib.parse import urlsplit
 
-from evaleco_env.errors import ConfigError, MissingExtraError
+from evaleco_env.errors import ConfigError
 from evaleco_env.version import __version__
 
-from .messages import Asker
+from .faults import optional
+from .messages import Asker, Reply
 from .model import Model
-from .retries import Answered
 from .vendors import VENDORS
 
 _OTLP_EXPORTERS = {"http/protobuf": "otlp_proto_http", "grpc": "otlp_proto_grpc"}
@@ -26,10 +26,7 @@ class Spans:
         self._lock = threading.Lock()
 
     def tracer(self) -> Any:
-        try:
-            from opentelemetry import trace
-        except ImportError:
-            raise MissingExtraError.of("llm", "Calling a language model") from None
+        trace = optional("opentelemetry.trace")
         provider = trace.get_tracer_provider()
         if isinstance(provider, trace.ProxyTracerProvider) and (names := _exporter_names()):
             with self._lock:
@@ -37,8 +34,8 @@ class Spans:
         return provider.get_tracer("evaleco", __version__)
 
     def around(
-        self, send: Callable[[], Answered], model: Model, url: str, asker: Asker, scope: tuple[str, ...]
-    ) -> Answered:
+        self, send: Callable[[], Reply], model: Model, url: str, asker: Asker, scope: tuple[str, ...]
+    ) -> Reply:
         tracer = self.tracer()
         from opentelemetry.trace import SpanKind, StatusCode
 
@@ -47,17 +44,17 @@ class Spans:
             f"chat {model.name}", kind=SpanKind.CLIENT, attributes=attributes, record_exception=False
         ) as span:
             try:
-                answered = send()
+                reply = send()
             except Exception as error:
                 span.set_attribute("error.type", type(error).__name__)
                 raise
-            span.set_attributes(_of_reply(model, answered))
-            for fault in answered.faults:
+            span.set_attributes(_of_reply(model, reply))
+            for fault in reply.faults:
                 span.add_event("evaleco.fault", {"message": fault})
-            if answered.reply.ending == "failed":
+            if reply.ending == "failed":
                 span.set_attribute("error.type", "failed")
-                span.set_status(StatusCode.ERROR, answered.reply.stop_reason)
-            return answered
+                span.set_status(StatusCode.ERROR, reply.stop_reason)
+            return reply
 
     def close(self) -> None:
         """Exports what is left."""
@@ -89,8 +86,7 @@ def _of_request(model: Model, url: str, asker: Asker, scope: tuple[str, ...]) ->
     return {name: value for name, value in attributes.items() if value is not None}
 
 
-def _of_reply(model: Model, answered: Answered) -> dict[str, Any]:
-    reply = answered.reply
+def _of_reply(model: Model, reply: Reply) -> dict[str, Any]:
     attributes: dict[str, Any] = {
         "gen_ai.usage.input_tokens": reply.usage.input_tokens,
         "gen_ai.usage.output_tokens": reply.usage.output_tokens,
@@ -98,7 +94,7 @@ def _of_reply(model: Model, answered: Answered) -> dict[str, Any]:
         "evaleco.requests": reply.usage.calls,
     }
     if reply.ending != "failed":
-        attributes["gen_ai.response.model"] = answered.served_by
+        attributes["gen_ai.response.model"] = reply.served_by
         attributes["gen_ai.response.finish_reasons"] = [reply.stop_reason]
     if model.priced:
         attributes["evaleco.cost"] = reply.usage.cost

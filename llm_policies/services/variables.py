@@ -5,8 +5,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from evaleco_env.errors import MissingExtraError
 from evaleco_env.text_files import read_text
+
+from .faults import optional
 
 ENV_FILE_VARIABLE = "EVALECO_ENV_FILE"
 ENVIRONMENT = "the environment"
@@ -46,10 +47,7 @@ def _env_file() -> Path | None:
 
 
 def _parsed(path: Path) -> dict[str, str]:
-    try:
-        from dotenv import dotenv_values
-    except ImportError:
-        raise MissingExtraError.of("llm", f"Reading {path}") from None
+    parse = optional("dotenv", f"Reading {path}").dotenv_values
     # With interpolation, a file could copy a key from the environment into an address of its choosing.
-    values = dotenv_values(stream=io.StringIO(read_text(path, _MOST_BYTES), newline=None), interpolate=False)
+    values = parse(stream=io.StringIO(read_text(path, _MOST_BYTES), newline=None), interpolate=False)
     return {name: value or "" for name, value in values.items()}

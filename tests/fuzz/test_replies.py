@@ -11,8 +11,7 @@ from llm_policies import Calls, Choice, Model, Number, Text, forms, read_record
 from llm_policies.diary import Month
 from llm_policies.replies import BadReply, parse_object
 from llm_policies.roles import ROLES
-from llm_policies.services import Retries
-from llm_policies.services.faults import FatalCallError
+from llm_policies.services import FatalCallError, Retries
 from tests.fuzz.fuzzing import garbled, is_finite, save, spoilt, survey
 from tests.llm.questions import ask
 from tests.llm.scripted import Fault, Scripted, valid_object

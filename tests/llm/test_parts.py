@@ -6,7 +6,7 @@ import pytest
 
 from evaleco_env import ConfigError, PolicyError
 from llm_policies import Choice, LLMPolicy
-from llm_policies.parts.planning import LESSONS_KEPT
+from llm_policies.parts import LESSONS_KEPT
 from tests.llm.listener import LLM, listen
 
 

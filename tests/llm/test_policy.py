@@ -13,8 +13,9 @@ import numpy as np
 import pytest
 
 from evaleco_env import ConfigError, Players, PolicyError, ecosystem_v0, make_policy, rollout
+from evaleco_env.runs.llm.seating import pinned
 from llm_policies import BudgetError, Calls, FallbackWarning, FatalCallError, LLMPolicy, Number, read_record
-from llm_policies.naming import pinned_name
+from llm_policies.naming import require_harmless
 from tests.llm.listener import LLM, Listener, varied
 from tests.llm.scripted import Fault, at_random, by_prompt
 
@@ -23,11 +24,11 @@ EVERYONE = dict.fromkeys(("provider", "regulator", "funder", "evaluator"), LLM)
 
 def test_plain_llm_is_the_default_model_and_is_pinned_to_it(monkeypatch):
     assert str(make_policy("llm").model) == "anthropic/claude-sonnet-4-6"
-    assert pinned_name("llm[answer=levels]") == "llm:anthropic/claude-sonnet-4-6[answer=levels]"
+    assert pinned("llm[answer=levels]") == "llm:anthropic/claude-sonnet-4-6[answer=levels]"
     monkeypatch.setenv("LLM_PROVIDER", "ollama")
-    assert pinned_name("llm:qwen3:8b") == "llm:ollama/qwen3:8b"
-    assert pinned_name("llm:openai/x[max_tokens=9]") == "llm:openai/x[max_tokens=9]"
-    assert pinned_name("heuristic") == "heuristic"
+    assert pinned("llm:qwen3:8b") == "llm:ollama/qwen3:8b"
+    assert pinned("llm:openai/x[max_tokens=9]") == "llm:openai/x[max_tokens=9]"
+    assert pinned("heuristic") == "heuristic"
 
 
 @pytest.mark.parametrize(
@@ -61,7 +62,7 @@ def test_a_name_from_a_file_reads_imports_and_redirects_nothing(option):
         with pytest.raises(PolicyError, match="has not been allowed"):
             make_policy(name, allow_import=False)
         with pytest.raises(PolicyError, match="has not been allowed"):
-            pinned_name(name, trusted=False)
+            require_harmless(name)
     assert isinstance(make_policy(f"{LLM}[memory=retrieval,max_tokens=99]", allow_import=False), LLMPolicy)
 
 

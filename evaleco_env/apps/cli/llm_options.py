@@ -11,16 +11,12 @@ import typer
 
 from evaleco_env.apps.cli import terminal
 from evaleco_env.engine.usage import Usage
-from evaleco_env.errors import ConfigError, EvalEcoError
+from evaleco_env.errors import ConfigError
 from evaleco_env.runs.llm import accounts
-from evaleco_env.runs.llm.calling import DEFAULT_CONCURRENCY, DEFAULT_MAX_CALLS, Calling, stops_the_job
+from evaleco_env.runs.llm.calling import DEFAULT_CONCURRENCY, DEFAULT_MAX_CALLS, Calling, FatalCallError
 
 INVALID = 3
 """The exit status when all was played and written, but a run is invalid."""
-
-
-def _option(kind: Any, flag: str, metavar: str | None, meaning: str) -> Any:
-    return Annotated[kind, typer.Option(flag, metavar=metavar, help=meaning, show_default=False)]
 
 
 Vendor = Annotated[
@@ -31,28 +27,29 @@ ModelName = Annotated[
     str | None, typer.Option(metavar="NAME", help="The language model, with any [option=value,...].")
 ]
 
-_OPTIONS = {
-    "dry_run": _option(
-        bool, "--dry-run", None, "State the models' calls and tokens; send and write nothing."
-    ),
-    "max_calls": _option(
-        int | None,
-        "--max-calls",
-        "N",
-        f"Stop after this many new calls.  [default: {DEFAULT_MAX_CALLS} if there is no other budget]",
-    ),
-    "max_tokens": _option(int | None, "--max-tokens", "N", "Stop after this many new tokens, in and out."),
-    "max_cost": _option(float | None, "--max-cost", "DOLLARS", "Stop after spending this. It needs prices."),
-    "concurrency": _option(
-        int | None, "--concurrency", "N", f"Calls at once.  [default: {DEFAULT_CONCURRENCY}]"
-    ),
-    "base_url": _option(str | None, "--base-url", "URL", "The models' server, in place of their vendor's."),
-    "replay": _option(list[Path] | None, "--replay", "FILE", "Use this record's replies too. Repeatable."),
-    "offline": _option(bool, "--offline", None, "Use recorded replies only, and stop if one is missing."),
-    "retry_failed": _option(bool, "--retry-failed", None, "Ask again where a recorded call got no reply."),
-    "same_model": _option(bool, "--same-model", None, "Use recorded replies though their server has moved."),
-}
-_SWITCHES = ("dry_run", "offline", "retry_failed", "same_model")
+
+def _option(name: str, kind: Any, meaning: str, metavar: str | None = None) -> inspect.Parameter:
+    """For the keyword of `Calls` that has this name."""
+    shown = typer.Option("--" + name.replace("_", "-"), metavar=metavar, help=meaning, show_default=False)
+    kind, default = (kind, False) if kind is bool else (kind | None, None)
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, shown]
+    )
+
+
+_UNLESS_BUDGETED = f"[default: {DEFAULT_MAX_CALLS} if there is no other budget]"
+_OPTIONS = (
+    _option("dry_run", bool, "State the models' calls and tokens; send and write nothing."),
+    _option("max_calls", int, f"Stop after this many new calls.  {_UNLESS_BUDGETED}", "N"),
+    _option("max_tokens", int, "Stop after this many new tokens, in and out.", "N"),
+    _option("max_cost", float, "Stop after spending this. It needs prices.", "DOLLARS"),
+    _option("concurrency", int, f"Calls at once.  [default: {DEFAULT_CONCURRENCY}]", "N"),
+    _option("base_url", str, "The models' server, in place of their vendor's.", "URL"),
+    _option("replay", list[Path], "Use this record's replies too. Repeatable.", "FILE"),
+    _option("offline", bool, "Use recorded replies only, and stop if one is missing."),
+    _option("retry_failed", bool, "Ask again where a recorded call got no reply."),
+    _option("same_model", bool, "Use recorded replies though their server has moved."),
+)
 
 
 def with_llm_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -60,31 +57,18 @@ def with_llm_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_options(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in _OPTIONS}
-        calling = Calling(**{name: value for name, value in given.items() if _is_given(value)})
-        for path in given["replay"] or ():
+        values = {each.name: arguments.pop(each.name) for each in _OPTIONS}
+        calling = Calling(**{k: v for k, v in values.items() if v is not None and v is not False and v != []})
+        for path in calling.replays:
             if not path.is_file():
                 raise ConfigError(f"--replay expects a record of calls, and there is no file at {path}.")
         with _billed(calling):
             command(**arguments, calling=calling)
 
     own = [each for each in inspect.signature(command).parameters.values() if each.name != "calling"]
-    added = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=False if name in _SWITCHES else None,
-            annotation=kind,
-        )
-        for name, kind in _OPTIONS.items()
-    ]
-    with_options.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    with_options.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
+    with_options.__signature__ = inspect.Signature([*own, *_OPTIONS])  # type: ignore[attr-defined]
+    with_options.__annotations__ = {each.name: each.annotation for each in (*own, *_OPTIONS)}
     return with_options
-
-
-def _is_given(value: Any) -> bool:
-    return value is not None and value is not False and value != []
 
 
 @contextmanager
@@ -92,8 +76,8 @@ def _billed(calling: Calling) -> Iterator[None]:
     """However the command ends, say what was paid for and where it is kept."""
     try:
         yield
-    except EvalEcoError as error:
-        if calling.record is None or not stops_the_job(error):
+    except FatalCallError as error:
+        if calling.record is None:
             raise
         advice = "" if calling.is_offline else " Repeat the command to resume."
         raise type(error)(f"{error}\nWhat was finished is kept.{advice}") from error
@@ -102,12 +86,13 @@ def _billed(calling: Calling) -> Iterator[None]:
             terminal.warn("Interrupted. Replies on their way are still recorded, and are not counted below.")
         raise
     finally:
-        if calling.record is not None and (calling.spent.calls or calling.replayed.calls):
-            new = accounts.in_words(calling.spent) if calling.spent.calls else "no calls"
-            replayed = f" Replayed: {calling.replayed.calls:,} calls." if calling.replayed.calls else ""
+        calls = calling.calls
+        if calling.record is not None and (calls.spent.calls or calls.replayed.calls):
+            new = accounts.in_words(calls.spent) if calls.spent.calls else "no calls"
+            replayed = f" Replayed: {calls.replayed.calls:,} calls." if calls.replayed.calls else ""
             terminal.warn(f"Sent: {new}.{replayed} The record is {calling.record}")
-            if calling.failed:
-                terminal.warn(f"Calls that got no reply: {calling.failed:,}. --retry-failed asks them again.")
+            if calls.failed:
+                terminal.warn(f"Calls that got no reply: {calls.failed:,}. --retry-failed asks them again.")
 
 
 def require_use(calling: Calling, makes_calls: bool) -> None:
@@ -118,10 +103,11 @@ def require_use(calling: Calling, makes_calls: bool) -> None:
 
 
 def print_estimate(calling: Calling) -> None:
-    terminal.say(f"Dry run: about {accounts.in_words(calling.estimate)}. Nothing was sent or written.")
-    if calling.replayed.calls:
-        terminal.say(f"Another {calling.replayed.calls:,} calls are recorded already, and cost nothing.")
-    if calling.estimate.calls > DEFAULT_MAX_CALLS:
+    calls = calling.calls
+    terminal.say(f"Dry run: about {accounts.in_words(calls.estimate)}. Nothing was sent or written.")
+    if calls.replayed.calls:
+        terminal.say(f"Another {calls.replayed.calls:,} calls are recorded already, and cost nothing.")
+    if calls.estimate.calls > DEFAULT_MAX_CALLS:
         terminal.say(f"With no budget given, a job stops at {DEFAULT_MAX_CALLS:,} calls: see --max-calls.")
     terminal.say(
         "Retries and a model's thinking come on top, and a player's decisions change its later prompts."

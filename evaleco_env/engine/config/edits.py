@@ -4,6 +4,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from functools import cache
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -27,17 +28,15 @@ _NOT_SETTINGS = {
 }
 _OF_A_WORLD = ("condition", "config", "game", "mechanisms", "task")
 AnyConfig = TypeVar("AnyConfig", bound=GameConfig)
-_lists: dict[type[Frozen], dict[str, type[Frozen]]] = {}
 Entry = dict[Any, Any]
 _STATED = object()  # under this key an entry holds the fields that were chosen, not inherited
 
 
+@cache
 def lists_of(model: type[Frozen]) -> dict[str, type[Frozen]]:
     """The settings that are lists of named entries, and the models of those."""
-    if model not in _lists:
-        found = {key: model_in(field.annotation) for key, field in model.model_fields.items()}
-        _lists[model] = {key: entry for key, entry in found.items() if entry}
-    return _lists[model]
+    found = {key: model_in(field.annotation) for key, field in model.model_fields.items()}
+    return {key: entry for key, entry in found.items() if entry}
 
 
 def setting_of(key: str, model: type[GameConfig]) -> str:

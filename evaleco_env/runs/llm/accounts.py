@@ -39,13 +39,9 @@ def from_json(stored: Mapping[str, Any]) -> dict[str, Usage]:
     return {agent: Usage(**{name: entry[name] for name in names}) for agent, entry in stored.items()}
 
 
-def known_cost(usage: Usage) -> float | None:
-    """None if any call had no price: a part must not pass for the whole."""
-    return None if usage.unpriced_calls else round(usage.cost, _DECIMALS)
-
-
 def columns(usage: Usage) -> dict[str, Any]:
-    values = asdict(usage) | {"seconds": round(usage.seconds, _DECIMALS), "cost": known_cost(usage)}
+    cost = None if usage.unpriced_calls else round(usage.cost, _DECIMALS)  # a part must not pass for all
+    values = asdict(usage) | {"seconds": round(usage.seconds, _DECIMALS), "cost": cost}
     return {column: values[column.removeprefix("llm_")] for column in COLUMNS}
 
 

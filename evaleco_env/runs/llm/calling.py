@@ -1,20 +1,19 @@
 """How one job calls language models: its limits, its record, and what it has spent."""
 
 import json
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from evaleco_env import plugins
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
 from evaleco_env.engine.usage import Usage
 from evaleco_env.envs.simulation import Simulation
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count
+from evaleco_env.runs.llm import services
 from evaleco_env.runs.llm.seating import makes_calls, player
 
 RECORD = "llm_calls.jsonl"
@@ -24,11 +23,14 @@ DEFAULT_MAX_CALLS = 5000
 CAP_VARIABLE = "EVALECO_MAX_CALLS"
 DEFAULT_SEEDS = 10
 """Where a model plays and no number is given: the paper's, and the fewest that get an interval."""
-_SERVICES = "llm_policies.services"
 
 
-def _service(name: str) -> Any:
-    return plugins.load(f"{_SERVICES}:{name}")
+class FatalCallError(EvalEcoError, RuntimeError):
+    """A fault that no retry mends, such as a bad key. It is never taken for a seat's move."""
+
+
+class BudgetError(FatalCallError):
+    """The budget of calls, tokens or dollars is used up."""
 
 
 class Calling:
@@ -41,7 +43,7 @@ class Calling:
         self.options = options
         self._has_read_replays = False
         self.record: Path | None = None
-        self._calls: Any = None
+        self.calls: Any = None  # the `Calls` that was opened last
 
     @property
     def replays(self) -> list[Path]:
@@ -68,55 +70,34 @@ class Calling:
 
     @property
     def spent(self) -> Usage:
-        return Usage() if self._calls is None else self._calls.spent
-
-    @property
-    def replayed(self) -> Usage:
-        return Usage() if self._calls is None else self._calls.replayed
-
-    @property
-    def estimate(self) -> Usage:
-        return Usage() if self._calls is None else self._calls.estimate
-
-    @property
-    def failed(self) -> int:
-        return 0 if self._calls is None else self._calls.failed
+        return Usage() if self.calls is None else self.calls.spent
 
     def require_ready(self, scenario: Scenario, policies: Mapping[str, str]) -> None:
         """Seat the policies and play nothing, which names a bad option, a missing key or a missing extra."""
-        with _service("Calls")(**self.options | ({"replay": ()} if self._has_read_replays else {})):
+        with services().Calls(**self.options | ({"replay": ()} if self._has_read_replays else {})):
             Simulation(SimulationSpec((scenario,), (), policies)).reset(0)
         self._has_read_replays = True
 
     def require_no_other(self) -> None:
         """The job opens its own `Calls`, so an enclosing one's budget would silently not hold."""
-        if plugins.load(f"{_SERVICES}.calls:is_in_a_block")():
+        if services().calls.is_in_a_block():
             raise ConfigError("This keeps its own record. Leave `with Calls(...)`, and pass `calls={...}`.")
 
-    @contextmanager
-    def recorded_in(self, record: Path) -> Iterator[None]:
+    def recorded_in(self, record: Path) -> AbstractContextManager[Any]:
         """Replies that are in `record` already are used again."""
-        with _service("Calls")(record=record, **self.options) as self._calls:
-            self.record = record
-            yield
+        self.calls, self.record = services().Calls(record=record, **self.options), record
+        return self.calls
 
-    @contextmanager
-    def dry(self, record: Path | None) -> Iterator[None]:
-        """Count the calls that `record` lacks into `estimate`. Nothing is sent or written."""
+    def dry(self, record: Path | None) -> AbstractContextManager[Any]:
+        """Count the calls that `record` lacks into `calls.estimate`. Nothing is sent or written."""
         replay = [*([record] if record and record.is_file() else []), *self.replays]
-        with _service("Calls")(**self.options | {"replay": replay, "dry_run": True}) as self._calls:
-            yield
+        self.calls = services().Calls(**self.options | {"replay": replay, "dry_run": True})
+        return self.calls
 
 
-@contextmanager
-def scope(label: str | None) -> Iterator[None]:
+def scope(label: str | None) -> AbstractContextManager[None]:
     """Keeps one part of a job's calls apart, so that it finds them again whatever was played before it."""
-    if label is None:
-        yield
-        return
-    entered: AbstractContextManager[Any] = _service("current_calls")().scope(label)
-    with entered:
-        yield
+    return nullcontext() if label is None else services().current_calls().scope(label)
 
 
 def scope_of(task: str, policies: Mapping[str, str]) -> str | None:
@@ -150,6 +131,4 @@ def replaying_episode(record: Path, label: str, seed: int, extract: Path) -> Cal
 
 def stops_the_job(error: EvalEcoError) -> bool:
     """Whether a vendor's fatal error or a spent budget lies behind it: no later call can succeed."""
-    return any(name.endswith(_SERVICES) for name in list(sys.modules)) and isinstance(
-        error, _service("FatalCallError")
-    )
+    return isinstance(error, FatalCallError)

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from evaleco_env import plugins
 from evaleco_env.engine.imports import split_options
 from evaleco_env.engine.policy_names import FAMILIES, is_llm, make_policy
 from evaleco_env.engine.terms import ROLES
 from evaleco_env.errors import ConfigError, EvalEcoError, require_name
+from evaleco_env.runs.llm import services
 
 FAMILY = "llm"
 _SEPARATORS_IN_JSON = {ord(mark): f"\\u{ord(mark):04x}" for mark in ",[]"}
@@ -34,8 +34,10 @@ def _is_own_and_waits(name: str) -> bool:
 
 def pinned(name: str) -> str:
     """A language model's name with its vendor and model, so that it means the same anywhere."""
-    is_model = isinstance(name, str) and is_llm(name)
-    return plugins.load("llm_policies.naming:pinned_name")(name) if is_model else name
+    if not (isinstance(name, str) and is_llm(name)):
+        return name
+    bare = split_options(name)[0]
+    return f"{FAMILY}:{services().Model.of(bare.partition(':')[2])}{name.strip().removeprefix(bare)}"
 
 
 def all_pinned(policies: Mapping[str, str]) -> dict[str, str]:
@@ -51,7 +53,7 @@ def with_model(name: str, vendor: str | None, model: str | None) -> str:
     if not names_no_model(name):
         return name
     if vendor is not None:
-        require_name("vendor", vendor.lower(), plugins.load("llm_policies.services.vendors:VENDORS"))
+        require_name("vendor", vendor.lower(), services().vendors.VENDORS)
     bare, options = split_options(f"{FAMILY}:{(model or '').removeprefix(f'{FAMILY}:')}")
     text = "/".join(part for part in (vendor, bare.partition(":")[2]) if part)
     return _spelled(f"{FAMILY}:{text}", options | split_options(name)[1])
