@@ -21,18 +21,23 @@ import typer
 from pydantic import BaseModel
 from stable_baselines3.common.vec_env import VecEnv
 
-from evaleco_env import CONDITIONS, TASKS, ecosystem_v0, plugins, wrappers
+from baselines import NAMED_POLICIES
+from evaleco_env import (
+    MEASURES,
+    ecosystem_v0,
+    ecosystem_v1,
+    make_config,
+    plugins,
+    wrappers,
+)
 from evaleco_env.apps.cli import main
 from evaleco_env.apps.server import bodies, openenv, replies, routes
 from evaleco_env.apps.server.asgi import app
 from evaleco_env.apps.server.refusals import STATUSES
 from evaleco_env.engine.layout import layout_of
-from evaleco_env.engine.policy_names import FAMILIES, named_policies
+from evaleco_env.engine.policy_names import FAMILIES
+from evaleco_env.engine.seat import seats_of
 from evaleco_env.evaluation.comparison.experiment import Experiment
-from evaleco_env.games.v0.config.conditions import ALIASES
-from evaleco_env.games.v0.quantities import QUANTITIES
-from evaleco_env.games.v0.rewards import LOGGED, REWARDS
-from evaleco_env.games.v0.views.extra_fields import EXTRAS
 from evaleco_env.studies import GROUPS, STUDIES
 from llm_policies.judge.rubric import Rubric
 from llm_policies.naming import POLICY_OPTIONS
@@ -41,12 +46,12 @@ from llm_policies.services.model import MODEL_OPTIONS
 from llm_policies.services.vendors import VENDORS
 from tests.compatibility.promises import HEADING, REQUIRED, STORED, broken, read_facts, written
 from tests.compatibility.sources import PACKAGES, PAGES, ROOT, sources
-from tests.golden.games import PETTINGZOO_ID
 from training.job import Hyperparameters
 
 MODULES = (
     *PACKAGES,
     "evaleco_env.ecosystem_v0",
+    "evaleco_env.ecosystem_v1",
     "evaleco_env.engine",
     "evaleco_env.wrappers",
     "llm_policies.services",
@@ -216,40 +221,48 @@ def objects_handed_out():
 
 
 def environments():
-    yield f"id {PETTINGZOO_ID}", ""
     for name, spec in gymnasium.registry.items():
         if name.startswith("EvalEco/"):
             yield f"id {name}", ""
             yield from ((f"id {name} {key}", f" = {shown(value)}") for key, value in spec.kwargs.items())
             yield f"id {name} in make", constructor(plugins.load(spec.entry_point))
             yield f"id {name} in make_vec", constructor(plugins.load(spec.vector_entry_point))
-    env = ecosystem_v0.parallel_env("dynamic_evaluator")
-    yield from ((f"agent {agent}", "") for agent in env.possible_agents)
-    layout = layout_of(
-        env.seat("provider_0").layout.game, env.seat("provider_0").layout.sizes, frozenset(EXTRAS.fields)
+    for game in (ecosystem_v0.GAME, ecosystem_v1.GAME):
+        yield f"id EvalEco/{game.name}-v{game.version}", ""
+        yield from ((f"{game.id} {name}", detail) for name, detail in of_a_game(game))
+
+
+def of_a_game(game):
+    config = make_config("+".join(game.seated_by.values()) or "baseline", game=game)
+    layout = layout_of(game, game.sizes(config), frozenset(game.extras.fields if game.extras else ()))
+    listed = {
+        "agent": seats_of(config),
+        **{f"observation {view}": layout.views[view].slices for view in (*game.actions, "state")},
+        **{f"action {role}": slices for role, slices in layout.action_slices.items()},
+        **{f"info {role}": keys for role, keys in game.logged.items()},
+        **{f"reward of {role}": named for role, named in game.rewards.items()},
+        "condition": [*game.conditions, *game.spellings],
+        "quantity": game.quantities,
+        "task": game.tasks,
+    }
+    yield from ((f"{kind} {name}", "") for kind, named in listed.items() for name in named)
+    yield from (
+        (f"policy {name}", constructor(policy) if inspect.isclass(policy) else "")
+        for name, policy in game.policies.items()
     )
-    for role, vector in {**layout.observations, "state": layout.state}.items():
-        yield from ((f"observation {role}.{name}", "") for name in vector.slices)
-    for role, slices in layout.action_slices.items():
-        yield from ((f"action {role}.{name}", "") for name in slices)
-    for role, keys in LOGGED.items():
-        yield from ((f"info {role}.{key}", "") for key in keys)
 
 
 def names():
     listed = {
-        "condition": [*CONDITIONS, *ALIASES],
+        "measure": MEASURES,
         "policy": [f"{family}:..." for family in FAMILIES],
         "llm option": [*POLICY_OPTIONS, *MODEL_OPTIONS],
         "llm vendor": VENDORS,
         **{f"llm option {part} takes": named for part, named in NAMED_PARTS.items()},
-        **{f"reward of {role}": named for role, named in REWARDS.items()},
-        "quantity": QUANTITIES,
-        "task": TASKS,
         "study": [*STUDIES, *GROUPS],
     }
     yield from ((f"{kind} {name}", "") for kind, named in listed.items() for name in named)
-    yield from ((f"policy {name}", constructor(policy)) for name, policy in named_policies().items())
+    yield from ((f"policy {name}", constructor(policy)) for name, policy in NAMED_POLICIES.items())
     for prefix, model in {
         "hyperparameters": Hyperparameters,
         "experiment": Experiment,

@@ -12,4 +12,9 @@ PAGES = [ROOT / "README.md", ROOT / "examples/README.md", *(ROOT / "docs").rglob
 def sources():
     """By module name."""
     paths = (path for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
-    return {".".join(path.relative_to(ROOT).with_suffix("").parts): path.read_text("utf-8") for path in paths}
+    return {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path.read_text(
+            "utf-8"
+        )
+        for path in paths
+    }
