@@ -10,6 +10,7 @@ CHECKSUMS = "SHA256SUMS"
 # A sample's name, and the constants that hold the versions of the files in it.
 FORMATS = {
     "run": ["evaleco_env.runs.files:FORMAT_VERSION"],
+    "run_of_v1": ["evaleco_env.runs.files:FORMAT_VERSION"],
     "llm_run": [
         "evaleco_env.runs.files:FORMAT_VERSION",
         "llm_policies.services.record:RECORD_VERSION",

@@ -76,6 +76,11 @@ def run():
     evaleco("run", "--condition", condition, "--seat", seat, "--seed", 7, "--rounds", 3, "--out", "run")
 
 
+def run_of_v1():
+    world = ["--game", "v1", "--condition", "private_only", "--set", "benchmark_introduction_interval=2"]
+    evaleco("run", *world, "--seat", "provider_1=random", "--seed", 7, "--rounds", 4, "--out", "run")
+
+
 def llm_run():
     command = ["run", "--seat", f"provider_0={MODEL}", "--seed", "3", "--rounds", "3"]
     with Scripted(by_prompt) as server:

@@ -166,6 +166,19 @@ def test_replot_draws_a_run(sample, command):
     assert "private_only+verification_on" in picture and "Orion Labs" in picture
 
 
+@opens("run_of_v1")
+def test_a_run_of_v1_is_read_indexed_explored_and_repeated(sample, command):
+    run = read_run("run", game="v1")
+    assert (run.condition, run.seed, run.complete) == ("private_only", 7, True)
+    assert_keeps(run.rounds, read_lines("run/rounds.jsonl"))
+    command("index", "run", "--out", "registry", "--strict")
+    assert "Runs: 1;" in command("explore", "run", "--export", "site")
+    command("rerun", "run", "--out", "again")
+    assert_keeps(read_lines("again/rounds.jsonl"), run.rounds)
+    for name in ("config.json", "summary.json", "ground_truth.json"):
+        assert_keeps(read_json(f"again/{name}"), read_json(f"run/{name}"), name, but=["derived"])
+
+
 @opens("llm_run")
 def test_a_language_models_run_is_read_and_repeated_offline(sample, command):
     as_if_by("0.0.1", "finished/config.json", "finished/metadata.json")
