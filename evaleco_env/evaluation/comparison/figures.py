@@ -65,10 +65,11 @@ def _task_section(comparison: Comparison, arena: Arena) -> Section:
 def _intervals(arena: Arena, results: list[ContenderResult]) -> Figure:
     further = [name for name in arena.measures if name not in (*OF_THE_SEAT, *MARKET)]  # a game's or a user's
     wanted = ("judged", *further[:1], *MARKET)
-    drawn = [name for name in wanted if any((name, "mean") in result.estimates for result in results)][
-        :_MOST_DRAWN
-    ]
-    figure, panels = new_figure(1, len(drawn), height=0.6 + 0.22 * len(results), sharey=True)
+    known = [name for name in wanted if any((name, "mean") in result.estimates for result in results)]
+    drawn = known[:_MOST_DRAWN] or ["return"]
+    figure, (panels,) = new_figure(
+        1, len(drawn), height=0.6 + 0.22 * len(results), sharey=True, squeeze=False
+    )
     for axes, measure in zip(panels, drawn, strict=True):
         axes.set_title(short(arena.measures[measure].title, _LONGEST_LABEL))
         axes.grid(axis="x")

@@ -194,7 +194,8 @@ _played("own_harm", "Harm to its users", "incident_cost", lambda r: r.incident_c
 _whole("incidents", "Incidents", _SEVERITY, _incidents, "lower", over=_count)
 _whole("incidents_per_round", "Incidents a round", _SEVERITY, lambda r: _incidents(r).sum(axis=-1), "lower")
 _whole("growth_need_alignment", "Growth's alignment with needs", _NEEDED, _alignment, "higher")
-_whole("mean_share", "Its mean share", _SHARE, lambda r: r.market_share, "higher", over=_EACH)
+# A copy is summed round by round, which gives the last digit of the sweeps that are already stored.
+_whole("mean_share", "Its mean share", _SHARE, lambda r: r.market_share.copy(), "higher", over=_EACH)
 
 for _theirs, _ours in {"total_gap": "gap", "mean_satisfaction": "market_satisfaction"}.items():
     NAMED[_theirs] = replace(NAMED[_ours], name=_theirs)  # as the paper spells them
