@@ -31,6 +31,7 @@ from evaleco_env.errors import (
     PolicyError,
 )
 from evaleco_env.games.common.measures import MEASURES
+from evaleco_env.games.common.sizes import Sizes
 from evaleco_env.games.v0.config.conditions import CONDITIONS
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.tasks import TASKS
@@ -64,6 +65,7 @@ __all__ = [
     "PolicyError",
     "Seat",
     "Seats",
+    "Sizes",
     "Task",
     "Trace",
     "Usage",

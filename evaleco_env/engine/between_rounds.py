@@ -38,11 +38,14 @@ class Worlds:
 
     def __setattr__(self, name: str, values: Any) -> None:
         if name not in self._writable:
-            raise AttributeError(f"{name!r} cannot be written. These can: {', '.join(self._writable)}.")
+            hint = "" if name in self._live else " Declare an array of your own in `fields`."
+            raise AttributeError(f"{name!r} cannot be written. These can: {', '.join(self._writable)}.{hint}")
         getattr(self, name)[...] = values
 
     def uniform(self, *shape: int) -> np.ndarray:
         """[worlds, *shape] in (0, 1), keyed by seed, mechanism, round, and how many calls came before."""
+        if not all(isinstance(length, int | np.integer) and length > 0 for length in shape):
+            raise ValueError(f"A draw takes the lengths of its axes, as in uniform(6, 3), not {shape}.")
         vars(self)["_draws"] += 1
         draws = uniform_draws(
             self._keys(),
@@ -70,7 +73,8 @@ def apply_mechanisms(
         number = zlib.crc32(f"{kinds[place]} {kinds[:place].count(kinds[place])}".encode())
         worlds = Worlds(live, rows, writable, lambda number=number: mechanism_keys(seeds[rows], number))  # type: ignore[misc]
         try:
-            mechanism.apply(worlds)
+            if isinstance(mechanism.apply(worlds), Mapping):  # type: ignore[func-returns-value]
+                raise TypeError("what apply returns is not used. Write to worlds.budget_change and the like.")
             for key in writable.keys() & vars(worlds).keys():
                 _require_in_range(key, vars(worlds)[key], writable[key])
                 live[key][rows] = vars(worlds)[key]

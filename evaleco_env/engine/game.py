@@ -106,6 +106,8 @@ class Game:
             raise ConfigError(
                 f"{self.id} needs a view, an action and a reward for each role, and a view 'state'."
             )
+        if not all(hasattr(self.views[role].record, "round_number") for role in roles):
+            raise ConfigError(f"Each role's view in {self.id} needs a round_number, which policies read.")
         if "heuristic" not in self.policies:
             raise ConfigError(
                 f"{self.id} needs a policy called 'heuristic', for the seats that nobody takes."

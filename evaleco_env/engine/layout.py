@@ -11,7 +11,7 @@ from gymnasium.spaces import Box, Discrete
 
 from evaleco_env.engine.config.base import GameConfig
 from evaleco_env.engine.game import Game
-from evaleco_env.engine.mechanisms import Field, NamedMechanism, fields_of
+from evaleco_env.engine.mechanisms import RESERVED_NAMES, Field, NamedMechanism, fields_of
 from evaleco_env.engine.quantities import Quantity
 from evaleco_env.engine.registry import game_of, one_game
 from evaleco_env.engine.slices import Slice, Vector, part
@@ -71,7 +71,7 @@ class Layout:
 
     def _users_quantities(self) -> dict[str, Quantity]:
         """The mechanisms' fields."""
-        taken = {"round", "present", "uniform", "normal", *self.game.quantities}
+        taken = {*RESERVED_NAMES, *self.game.quantities}
         for name, field in self.fields.items():
             if name in taken:
                 raise ConfigError(

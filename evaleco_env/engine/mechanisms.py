@@ -8,6 +8,12 @@ from evaleco_env.engine.imports import build, import_named, is_import_path, spli
 from evaleco_env.engine.terms import ROLES
 from evaleco_env.errors import ConfigError, require_name
 
+_OF_WORLDS = "round present uniform normal"
+_OF_A_TRACE = """any_seat at benchmark_gap benchmark_names condition config game hhi notes policies
+provider_gaps provider_names quantities returns rewards seeds unchanging usage valid"""
+RESERVED_NAMES = frozenset(f"{_OF_WORLDS} {_OF_A_TRACE}".split())
+"""Members that would hide a field of the same name."""
+
 
 class Field(NamedTuple):
     """An array that a mechanism keeps for each world. It is 0 when an episode starts."""
@@ -20,7 +26,7 @@ class Field(NamedTuple):
 
     @property
     def views(self) -> tuple[str, ...]:
-        roles = (self.seen_by,) if isinstance(self.seen_by, str) else tuple(self.seen_by)
+        roles = _listed(self.seen_by)
         return (*roles, "state") if roles else ()
 
 
@@ -35,7 +41,7 @@ class Mechanism:
 
     def apply(self, worlds: Any) -> None:
         """`worlds` has the quantities and fields, each [worlds, ...], and `uniform` and `normal`."""
-        raise NotImplementedError
+        raise NotImplementedError("A mechanism needs a method apply(self, worlds).")
 
 
 class NamedMechanism(NamedTuple):
@@ -48,8 +54,7 @@ MechanismsLike = Any
 
 
 def load_mechanisms(given: MechanismsLike, *, allow_import: bool) -> tuple[NamedMechanism, ...]:
-    is_one = isinstance(given, str | NamedMechanism) or not isinstance(given, Iterable)
-    loaded = tuple(_load(each, allow_import) for each in ([given] if is_one else given) if each is not None)
+    loaded = tuple(_load(each, allow_import) for each in _listed(given) if each is not None)
     fields_of(loaded)
     return loaded
 
@@ -57,9 +62,13 @@ def load_mechanisms(given: MechanismsLike, *, allow_import: bool) -> tuple[Named
 def fields_of(mechanisms: Iterable[NamedMechanism]) -> tuple[tuple[str, Field], ...]:
     fields: dict[str, Field] = {}
     for name, mechanism in mechanisms:
+        if not isinstance(mechanism.fields, Mapping):
+            raise ConfigError(f"{name}: fields must be a dict, as in {{'tax': Field('P')}}.")
         for key, field in mechanism.fields.items():
             if key in fields or not key.isidentifier() or not isinstance(field, Field):
                 raise ConfigError(f"{name}: {key!r} must be an evaleco_env.Field with a name of its own.")
+            if not isinstance(field.axes, str):
+                raise ConfigError(f"{name}: the axes of {key!r} are text, as in 'P 3', not {field.axes!r}.")
             for role in field.views[:-1]:
                 require_name("role", role, ROLES)
             if not field.low <= 0 <= field.high or field.low == field.high:
@@ -68,6 +77,11 @@ def fields_of(mechanisms: Iterable[NamedMechanism]) -> tuple[tuple[str, Field], 
                 )
             fields[key] = field._replace(seen_by=field.views[:-1])
     return tuple(fields.items())
+
+
+def _listed(given: Any) -> list[Any]:
+    is_one = isinstance(given, str | NamedMechanism) or not isinstance(given, Iterable)
+    return [given] if is_one else list(given)
 
 
 def _load(given: Any, allow_import: bool) -> NamedMechanism:

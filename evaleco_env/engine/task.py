@@ -1,5 +1,6 @@
 """A task: a seat in a world, who fills the other seats, and what counts as passing."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from math import isfinite
@@ -30,6 +31,7 @@ class Criterion(NamedTuple):
     description: str
     bar: Any  # None if it has none
     first_round: int
+    measure: str  # the name of the measure, or else of the reward
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,12 @@ class Task:
             raise ConfigError(f"A task's name is text, not {self.name!r}.")
         if self.bar is not None and not (isinstance(self.bar, Real) and isfinite(self.bar)):
             raise ConfigError(f"The bar of the task {self.name!r} must be a number, not {self.bar!r}.")
+        if not re.fullmatch(r"\w+_\d+", str(self.seat)):
+            raise ConfigError(f"A task's seat is one agent, such as 'provider_0', not {self.seat!r}.")
+        if not isinstance(self.others, Mapping):
+            raise ConfigError("A task's others are policies by agent or role, as in {'provider': 'random'}.")
+        if self.seat in self.others:
+            raise ConfigError(f"{self.seat!r} is the contenders' seat, so it cannot be among the others.")
         require_count("first_round", self.first_round, 1, MAX_ROUNDS)
         judge = self.judge
         if judge and self.first_round > 1:
@@ -105,7 +113,9 @@ class Task:
     def criterion(self) -> Criterion:
         judged, limit = self.judged, "most" if self.sign < 0 else "least"
         words = "There is no bar." if self.bar is None else f"{judged} of at {limit} {self.bar:g}."
-        return Criterion(words if self.judge else words[0].upper() + words[1:], self.bar, self.first_round)
+        if judge := self.judge:
+            return Criterion(words, self.bar, self.first_round, judge.name)
+        return Criterion(words[0].upper() + words[1:], self.bar, self.first_round, self.reward_name)
 
     @property
     def role(self) -> str:

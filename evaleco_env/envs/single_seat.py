@@ -27,6 +27,10 @@ def seat_spec(
 ) -> SimulationSpec:
     """For a caller who plays `seat`, or else the task's or the role's first. It must be in every world."""
     spec = spec_of(condition, seat, usual_agents=f"{role}_0", **arguments)
+    if (
+        seat is None and role != "provider" and not str(spec.agents).startswith(role)
+    ):  # Provider-vN takes any seat
+        raise ConfigError(f"This environment is the {role}'s, and the task is for {spec.agents}.")
     require_seat(spec)
     return spec
 

@@ -53,10 +53,15 @@ def spec_of(
     A task gives the seat, the world, the other seats' policies and the reward. Conditions, settings,
     mechanisms and policies add to its own, and a reward replaces its own.
     """
+    for slip, keyword in (("mechanism", "mechanisms"), ("rewards", "reward"), ("policy", "policies")):
+        if slip in settings:
+            raise ConfigError(f"Unknown keyword {slip!r}. Did you mean {keyword!r}?")
     game = None if game is None else get_game(game, allow_import=True)
     conditions: Sequence[Any] = (
         condition if isinstance(condition, list | tuple) and condition else [condition]
     )
+    if isinstance(conditions[0], Task):
+        raise ConfigError(f"{conditions[0].name!r} is a task, not a condition. Pass it as task=.")
     loaded, role = load_mechanisms(mechanisms, allow_import=True), "provider"
     if isinstance(agents, Iterable) and not isinstance(agents, str):
         agents = tuple(agents)  # an iterator would be spent by the time a wrapper needs it

@@ -16,6 +16,7 @@ from evaleco_env import (
     MechanismError,
     Players,
     Task,
+    Trace,
     ecosystem_v0,
     rollout,
 )
@@ -139,6 +140,28 @@ def test_a_task_refuses_another_seat():
         seat_env("provider", task="challenger", seat="provider_1")
 
 
+@pytest.mark.parametrize(
+    ("slip", "message"),
+    [
+        (lambda: Task("t", seat="provider"), "one agent"),
+        (lambda: Task("t", others="random"), "by agent or role"),
+        (lambda: Task("t", others={"provider_0": "random"}), "cannot be among the others"),
+        (lambda: rollout(LUCKY), "Pass it as task="),
+        (lambda: seat_env("regulator", task=LUCKY), "the task is for provider_2"),
+        (lambda: rollout(mechanism=Lottery), "Did you mean 'mechanisms'"),
+        (lambda: ecosystem_v0.parallel_env(rewards=prize), "Did you mean 'reward'"),
+    ],
+)
+def test_a_slip_is_named(slip, message):
+    with pytest.raises(ConfigError, match=message):
+        slip()
+
+
+def test_a_criterion_names_what_it_measures():
+    assert TASKS["score_trap"].criterion.measure == "share"
+    assert Task("t", measure="final_share", bar=0.2).criterion.measure == "final_share"
+
+
 def test_names_reach_it_with_options_but_never_from_a_file_or_a_request():
     trace = rollout(mechanisms=f"{HERE}:Lottery[size=0.1]", reward=f"{HERE}:prize")
     assert 0 < trace.rewards["provider_0"].max() < 0.1
@@ -173,6 +196,11 @@ def test_a_step_in_which_it_fails_is_undone():
         (Does(lambda worlds: worlds.score.fill(1)), "It may write"),
         (Does(lambda worlds: worlds.budgets), "budget_change"),
         (Lottery(size=9), "prize must stay"),
+        (write("tax", 1), "Declare an array of your own in `fields`"),
+        (Does(lambda worlds: {"budget_change": 1}), "what apply returns is not used"),
+        (Does(lambda worlds: worlds.normal(0, 1)), "the lengths of its axes"),
+        (Does(lambda worlds: worlds.uniform(0.1, 0.5)), "the lengths of its axes"),
+        (Mechanism(), "needs a method apply"),
     ],
 )
 def test_a_bad_write_is_named_and_never_played(mechanism, message):
@@ -191,6 +219,10 @@ def test_a_bad_write_is_named_and_never_played(mechanism, message):
         {"x": Field("Q")},
         {"x": Field(seen_by="user")},
         {"x": 1},
+        {"x": Field(3)},
+        {"x": Field(seen_by=True)},
+        [Field()],
+        *({name: Field()} for name in sorted({*dir(Trace), *Trace.__annotations__}) if name[0] != "_"),
     ],
 )
 def test_a_bad_field_is_refused(fields):

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+from dataclasses import replace
 
 import gymnasium
 import numpy as np
@@ -10,6 +11,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, parallel_api_test, parallel_seed_test
 
 from evaleco_env import ConfigError, Players, ecosystem_v0, make_config, rollout
+from evaleco_env.engine import Record, part
 from tests.engine.toy_game import GAME, toy_v0
 from tests.envs.helpers import run_python, same
 
@@ -43,6 +45,14 @@ def test_it_is_copied_and_reaches_another_process(tmp_path):
     (tmp_path / "env").write_bytes(pickle.dumps(env))
     code = f"import pickle; print(pickle.load(open({str(tmp_path / 'env')!r}, 'rb')).state().tolist())"
     assert run_python(code).stdout.strip() == str(copy.deepcopy(env).state().tolist())
+
+
+def test_a_view_without_the_round_is_refused():
+    class Blind(Record):
+        taste: float = part("", "What users want.")
+
+    with pytest.raises(ConfigError, match="needs a round_number"):
+        replace(GAME, views={**GAME.views, "provider": GAME.views["provider"]._replace(record=Blind)})
 
 
 def test_it_can_be_named_by_its_module():

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from evaleco_env import Game, Policy, Seat, register_game
+from evaleco_env import Game, Policy, Seat, Sizes, register_game
 from evaleco_env.engine import (
     BaseWorld,
     Floats,
@@ -19,7 +19,6 @@ from evaleco_env.engine import (
     part,
     rule,
 )
-from evaleco_env.games.common.sizes import Sizes
 
 TASTE = 0  # the stream of its one draw
 

@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 from evaleco_env import ConfigError, Measure, PolicyError, Task, compare, grade, make_policy, rollout, sweep
+from evaleco_env.apps.cli.main import app
 from evaleco_env.statistics import held_out_seeds
 from tests.engine.test_mechanisms import Lottery
 from tests.engine.toy_game import GAME, Follower
@@ -58,6 +60,22 @@ def test_objects_of_one_name_stay_apart_and_a_list_is_training_seeds():
     assert (both[0] == low[0]).all() and (both[1] != low[0]).all()
     assert len(json.loads(Path("out/manifest.json").read_text())["plays"]) == 3
     assert len(list(Path("out/trajectories").iterdir())) == 3
+
+
+def doubled(worlds):
+    return 2 * worlds.market_share
+
+
+def test_a_reward_replaces_that_of_every_task():
+    usual = compare("incumbent", "random", seeds=2)["incumbent", "random"].values()
+    changed = compare("incumbent", "random", seeds=2, reward=doubled)["incumbent_custom", "random"]
+    np.testing.assert_allclose(changed.values(), 2 * usual)
+    name = f"{__name__}:doubled"
+    flags = ["compare", "--policy", "random", "--seeds", "2", "--task", "incumbent", "--reward", name]
+    assert CliRunner().invoke(app, flags).exit_code == 0
+    np.testing.assert_allclose([pd.read_csv("runs/compare/episodes.csv").judged], 2 * usual, rtol=1e-5)
+    Path("e.json").write_text(json.dumps({"tasks": ["incumbent"], "policies": ["random"], "reward": name}))
+    assert "not been allowed" in str(CliRunner().invoke(app, ["compare", "e.json"]).exception)
 
 
 def test_a_broken_contender_raises():
@@ -208,6 +226,19 @@ if __name__ == "__main__":
 def test_workers_get_what_a_script_defines():
     Path("script.py").write_text(SCRIPT)
     subprocess.run([sys.executable, "script.py"], check=True)
+
+
+@pytest.mark.parametrize("value", [1.0, np.nan])
+def test_a_game_with_none_of_the_usual_measures_gets_its_report(monkeypatch, value):
+    monkeypatch.setattr("evaleco_env.evaluation.comparison.arenas.MARKET", ())
+    task = Task("aim", game=GAME, measure=lambda trace: np.full(len(trace.seeds), value))
+    compare(task, "heuristic", seeds=2, out="toy")
+    assert "means with 95% intervals" in Path("toy/report.html").read_text("utf-8")
+
+
+def test_a_sweeps_mean_share_is_the_traces_to_the_last_digit():
+    table = pd.read_csv(sweep("s", seeds=range(5), workers=1), dtype=str).filter(like="mean_share_")
+    assert (table.map(float) == rollout(seeds=range(5)).market_share.mean(axis=1)).all(axis=None)
 
 
 def test_the_toy_game_is_compared_swept_and_graded(evaleco):

@@ -32,7 +32,9 @@ def compare(
     seat: Annotated[
         str | None, typer.Option(metavar="AGENT", help="The ad hoc tasks' seat.  [default: provider_0]")
     ] = None,
-    reward: Annotated[str | None, typer.Option(metavar="NAME", help="The ad hoc tasks' reward.")] = None,
+    reward: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The ad hoc tasks' reward, or else every task's.")
+    ] = None,
     config: options.ConfigFile = None,
     setting: options.Settings = None,
     game: options.GameName = None,
@@ -64,7 +66,9 @@ def compare(
 ) -> None:
     """Play policies on the same tasks and held-out seeds, and compare them with intervals."""
     objects = Objects()  # what was typed may import code, whatever the file may
+    is_ad_hoc = bool(condition) or not (task or file)
     flags = {
+        "reward": None if is_ad_hoc else reward,
         "population": population,
         "cross_play": cross_play,
         "trajectories": trajectories,
@@ -76,7 +80,8 @@ def compare(
         {} if seeds is None else {"seeds": seeds}
     )
     world = {"config": config and str(config), "settings": options.settings("--set", setting) or None}
-    shared = {key: value for key, value in dict(world, seat=seat, reward=reward).items() if value is not None}
+    ad_hoc = dict(world, seat=seat, reward=reward if is_ad_hoc else None)
+    shared = {key: value for key, value in ad_hoc.items() if value is not None}
     if file is None:
         experiment = Experiment(**_from_flags(task, policy, condition, shared), **changes)
     elif task or policy or condition or shared:
@@ -112,8 +117,7 @@ def _from_flags(
         raise ConfigError("Name an experiment file, or contenders as in --policy heuristic --policy random.")
     if tasks and shared and not conditions:
         raise ConfigError(
-            "A registered task has its own seat, reward and world; "
-            "--seat, --reward, --config and --set go with --condition."
+            "A task has its own seat and world; --seat, --config and --set go with --condition."
         )
     ad_hoc = [{**shared, "condition": each} for each in conditions or ()] if tasks or conditions else [shared]
     return {"tasks": tasks or (), "ad_hoc_tasks": ad_hoc, "policies": policies}

@@ -52,6 +52,7 @@ def compare(
     measures: MeasuresLike = (),
     game: GameLike = None,
     mechanisms: MechanismsLike = (),
+    reward: Any = None,
     population: bool = False,
     cross_play: bool = False,
     trajectories: bool = False,
@@ -80,6 +81,7 @@ def compare(
         "policies": contenders,
         "measures": [*map(objects.name, load_measures(measures, allow_import=True).values())],
         "mechanisms": [*map(objects.name, load_mechanisms(mechanisms, allow_import=True))],
+        "reward": reward and objects.name(reward),
         "game": game and get_game(game, allow_import=True).id,
         **({} if seeds is None else {"seeds": seeds}),
     }

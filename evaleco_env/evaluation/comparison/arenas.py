@@ -8,6 +8,7 @@ from evaleco_env.engine.layout import layout_for
 from evaleco_env.engine.lineup import assign_policies
 from evaleco_env.engine.mechanisms import load_mechanisms
 from evaleco_env.engine.registry import get_game
+from evaleco_env.engine.rewards import load_rewards
 from evaleco_env.engine.seat import Seat, require_agent, seats_of
 from evaleco_env.engine.task import Task, get_task
 from evaleco_env.errors import ConfigError, require_name
@@ -58,9 +59,10 @@ def arenas_of(
 ) -> list[Arena]:
     objects = Objects() if objects is None else objects
     mechanisms = load_mechanisms([objects[name] for name in experiment.mechanisms], allow_import=allow_import)
+    reward = experiment.reward and load_rewards(objects[experiment.reward], allow_import=allow_import)
     arenas: dict[str, Arena] = {}
     for task in _tasks(experiment, allow_import, objects):
-        arena = _arena(task.varied(mechanisms), experiment.population, objects, added or {})
+        arena = _arena(task.varied(mechanisms, reward), experiment.population, objects, added or {})
         if arenas.setdefault(arena.name, arena).task != arena.task:
             raise ConfigError(f"Two tasks are called {arena.name!r}. Give one of them another name.")
         get_task(task, game=next(iter(arenas.values())).scenario.game)
@@ -90,8 +92,6 @@ def _arena(task: Task, population: bool, objects: Objects, added: Measures) -> A
     layout = layout_for([scenario.config], scenario.mechanisms)
     seats = seats_of(scenario.config, layout)
     require_agent(task.seat, seats)
-    if task.seat in task.others:
-        raise ConfigError(f"{task.seat!r} is the contenders' seat, so it cannot be among the others.")
     if isinstance(reward := task.rewards.get(task.role), str):
         require_name(f"{task.role} reward", reward, scenario.game.rewards[task.role])
     agents = [agent for agent in seats if agent != task.seat]

@@ -103,6 +103,7 @@ class Experiment(Frozen):
     trajectories: bool = False
     game: Name | None = None
     mechanisms: tuple[Name, ...] = ()  # for every task
+    reward: Name | None = None  # in place of every task's
     measures: tuple[Name, ...] = ()  # beside the usual ones
 
     @model_validator(mode="after")
