@@ -10,7 +10,19 @@ from pathlib import Path
 from clean_venv import VARIABLES, CleanVenv, last_commit
 
 TEST_TOOLS = ("distributed", "httpx", "pandas", "psutil", "pytest")
-CORE_TESTS = ("config", "rules", "envs", "golden", "properties", "baselines", "cli", "engine", "v1", "storage", "runs", "evaluation", "studies")
+CORE_TESTS = (
+    "v0",
+    "envs",
+    "golden",
+    "baselines",
+    "cli",
+    "engine",
+    "v1",
+    "storage",
+    "runs",
+    "evaluation",
+    "studies",
+)
 EXTRA_TESTS = {
     "train": ("training",),
     "llm": ("llm",),
