@@ -20,7 +20,7 @@ from evaleco_env.errors import MissingExtraError, require_name
 from evaleco_env.evaluation.objective import Objective
 from evaleco_env.storage.identity import Digests, digests_of
 
-from .hyperparameters import ONLY_FOR, PPO_DEFAULTS, Hyperparameters
+from .hyperparameters import MINIBATCHES, ONLY_FOR, PPO_DEFAULTS, Hyperparameters
 
 SEATS_AT_ONCE = {"ppo": 128, "sac": 16}
 SAC_RANDOM_STEPS, SAC_BATCH_SIZE, PPO_MINIBATCHES = 2_000, 256, 6
@@ -50,9 +50,8 @@ class Training(Objective):
             SEATS_AT_ONCE[tuning.algorithm] // len(self.agents), len(self.spec.scenarios)
         )
         self.rollout = self.worlds * len(self.agents) * tuning.rollout_steps  # steps between PPO's updates
-        self.batch_size = tuning.batch_size or (
-            max(self.rollout // PPO_MINIBATCHES, 2) if is_ppo else SAC_BATCH_SIZE
-        )
+        usual = max(self.rollout // MINIBATCHES.get(self.game.id, PPO_MINIBATCHES), 2)
+        self.batch_size = tuning.batch_size or (usual if is_ppo else SAC_BATCH_SIZE)
         by_skill = tuning.focus_by_skill and "focus_by_skill" not in self._unused()
         self.spec = replace(self.spec, num_worlds=self.worlds, focus_by_skill=by_skill)
 
