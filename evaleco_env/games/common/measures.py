@@ -71,7 +71,8 @@ _late = partial(_define, slice(-LAST_ROUNDS, None), f"over the last {LAST_ROUNDS
 _final = partial(_define, slice(-1, None), "in the last round")
 _played = partial(_define, slice(1, None), "over the rounds played")
 _whole = partial(_define, slice(None), "over the whole game")
-_EACH, _EACH_COUNT = partial(np.mean, axis=1), partial(np.sum, axis=1)  # these keep the providers apart
+_EACH: Callable[..., Any] = partial(np.mean, axis=1)  # these two keep the providers apart
+_EACH_COUNT = partial(np.sum, axis=1)
 
 
 def _gap(r: _Rounds) -> np.ndarray:
