@@ -127,6 +127,8 @@ def _not_a_repeat(path: Path, edited: str) -> ConfigError:
     return ConfigError(
         f"This would not repeat {path}: it differs in {edited}. "
         "Restore it, or pass --allow-edited to play it as it is now."
+        + " A run keeps a mechanism's options only if it was named, as module:Class[key=value]."
+        * ("mechanism" in edited)
     )
 
 
