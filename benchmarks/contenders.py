@@ -8,6 +8,8 @@ from itertools import cycle
 from typing import Any
 
 import gymnasium
+import numpy as np
+from gymnasium.vector.utils import batch_space
 
 TURNS = 7
 SECONDS_PER_TURN = 1.0
@@ -34,8 +36,25 @@ def parallel_episodes(env: Any) -> Play:
     return play
 
 
-def vector_env(worlds: int, **settings: Any) -> Any:
-    return gymnasium.make_vec("evaleco_env:EvalEco/Provider-v0", num_envs=worlds, **settings)
+def batched_episodes(env: Any) -> Play:
+    def sampled(role: str) -> np.ndarray:
+        space = batch_space(batch_space(env.action_spaces[role], len(env.agents[role])), env.num_worlds)
+        return np.asarray(space.sample())
+
+    actions = cycle([{role: sampled(role) for role in env.agents} for _ in range(PREPARED_ACTIONS)])
+    env.reset(seed=0)
+
+    def play() -> int:
+        steps = env.num_worlds
+        while not env.step(next(actions))[2].all():  # the last step starts the next episode
+            steps += env.num_worlds
+        return steps
+
+    return play
+
+
+def vector_env(worlds: int, game: str = "v0", **settings: Any) -> Any:
+    return gymnasium.make_vec(f"evaleco_env:EvalEco/Provider-{game}", num_envs=worlds, **settings)
 
 
 def vector_episodes(env: Any, prepared_actions: int = PREPARED_ACTIONS) -> Play:

@@ -9,9 +9,8 @@ from stable_baselines3.common.vec_env import VecEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
 from training import make_vec_env
-from training.job import PPO_MINIBATCHES, Training
+from training.job import Training
 
-TRAINING = Training()
 ROLLOUTS_PER_PLAY = 4
 
 
@@ -40,15 +39,15 @@ class FreeEnv(VecEnv):
     step_async = close = set_attr = env_method = env_is_wrapped = _do_nothing
 
 
-def ppo_rollouts(is_free: bool) -> Play:
-    tuning = TRAINING.hyperparameters
-    env: VecEnv = make_vec_env(TRAINING.worlds, seed=0)
-    rollout = env.num_envs * tuning.rollout_steps
+def ppo_rollouts(game: str, is_free: bool) -> Play:
+    training = Training(game=game)
+    tuning, rollout = training.hyperparameters, training.rollout
+    env = make_vec_env(training.worlds, seed=0, game=game, focus_by_skill=training.spec.focus_by_skill)
     model = PPO(
         "MlpPolicy",
         FreeEnv(env) if is_free else env,
         n_steps=tuning.rollout_steps,
-        batch_size=rollout // PPO_MINIBATCHES,
+        batch_size=training.batch_size,
         n_epochs=tuning.epochs,
         seed=0,
         device="cpu",

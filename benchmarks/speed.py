@@ -1,4 +1,4 @@
-"""Speed as ratios to yardsticks that are measured in the same run, and memory per world.
+"""Both games' speed as ratios to yardsticks that are measured in the same run, and their memory per world.
 
     python benchmarks/speed.py [--jaxmarl PYTHON]
 
@@ -7,38 +7,48 @@ resets, observations and infos are included.
 """
 
 import argparse
+import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from contenders import Play, median_rates, parallel_episodes, peak_bytes, vector_env, vector_episodes
+import contenders
+from contenders import Play
 from mpe2 import simple_spread_v4
 from ppo import ppo_rollouts
+from start_up import seconds_to_first_step
 
-from evaleco_env import ecosystem_v0
+from evaleco_env import ecosystem_v0, ecosystem_v1
 
 AGENTS, WORLDS = 13, 1024
-MPE2, JAXMARL, FREE_PPO = "MPE2, 3 agents", f"JaxMARL, {AGENTS} agents", "PPO on a free environment"
-PARALLEL, VECTOR, PPO = "ParallelEnv", "Vector environment", "PPO on evaleco"
+FIRST_RELEASE = "330d182"
+MPE2, STEPPED, SCANNED = "MPE2, 3 agents", "JaxMARL from Python", "JaxMARL in lax.scan"
 TARGETS = {  # a contender and its yardstick: the floor and the aim of their ratio
-    (PARALLEL, MPE2): (8, 15),
-    (VECTOR, MPE2): (30, 100),
-    (VECTOR, JAXMARL): (1.5, 5),
-    (PPO, FREE_PPO): (0.65, 0.9),
+    ("v0 ParallelEnv", MPE2): (8, 15),
+    ("v0 vector", MPE2): (30, 100),
+    ("v0 vector", STEPPED): (1.5, 5),
+    ("v0 PPO", "v0 PPO, free"): (0.65, 0.9),
+    ("v1 ParallelEnv", MPE2): (12, 25),
+    ("v1 vector", MPE2): (80, 200),
+    ("v1 batched", SCANNED): (3, 8),
+    ("v1 PPO", "v1 PPO, free"): (0.8, 0.9),
 }
-MOST_KB_PER_WORLD, AIMED_KB_PER_WORLD = 50, 20
+KB_PER_WORLD = {"v0": (50, 20), "v1": (12, 6)}  # the limit and the aim, like the next
+COMPILE_RATIO = (0.5, 0.25)
 
 
 @contextmanager
-def jaxmarl_episodes(python: str) -> Iterator[Play]:
+def jaxmarl_episodes(python: str) -> Iterator[Callable[[str], int]]:
     command = [python, str(Path(__file__).with_name("jaxmarl_yardstick.py")), str(AGENTS), str(WORLDS)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
 
-        def play() -> int:
+        def play(way: str) -> int:
             assert process.stdin and process.stdout
-            print(file=process.stdin, flush=True)
+            print(way, file=process.stdin, flush=True)
             for line in process.stdout:
                 if line.strip().isdecimal():  # JaxMARL prints notices of its own
                     return int(line)
@@ -48,20 +58,36 @@ def jaxmarl_episodes(python: str) -> Iterator[Play]:
 
 
 def measure(jaxmarl_python: str | None) -> dict[str, float]:
-    contenders = {
-        MPE2: parallel_episodes(simple_spread_v4.parallel_env(N=3)),
-        PARALLEL: parallel_episodes(ecosystem_v0.parallel_env()),
-        VECTOR: vector_episodes(vector_env(WORLDS)),
-        FREE_PPO: ppo_rollouts(is_free=True),
-        PPO: ppo_rollouts(is_free=False),
-    }
+    plays: dict[str, Play] = {MPE2: contenders.parallel_episodes(simple_spread_v4.parallel_env(N=3))}
+    for game, module in (("v0", ecosystem_v0), ("v1", ecosystem_v1)):
+        plays[f"{game} ParallelEnv"] = contenders.parallel_episodes(module.parallel_env())
+        plays[f"{game} vector"] = contenders.vector_episodes(contenders.vector_env(WORLDS, game))
+        plays[f"{game} PPO, free"] = ppo_rollouts(game, is_free=True)
+        plays[f"{game} PPO"] = ppo_rollouts(game, is_free=False)
+    plays["v1 batched"] = contenders.batched_episodes(ecosystem_v1.batched_env(WORLDS))
     with ExitStack() as stack:
         if jaxmarl_python:
-            contenders[JAXMARL] = stack.enter_context(jaxmarl_episodes(jaxmarl_python))
-        return median_rates(contenders)
+            play = stack.enter_context(jaxmarl_episodes(jaxmarl_python))
+            plays |= {STEPPED: partial(play, "python"), SCANNED: partial(play, "scan")}
+        return contenders.median_rates(plays)
 
 
-def report(name: str, value: float, floor: float, aim: float, is_missed: bool) -> bool:
+def first_uses() -> tuple[float, float] | None:
+    """Seconds to the first step with an empty cache: v1's, and v0's as first released. None without git."""
+    with TemporaryDirectory() as folder:
+        archive, source = f"{folder}/release.zip", f"{folder}/release"
+        command = ["git", "archive", "-o", archive, FIRST_RELEASE]
+        if not shutil.which("git") or subprocess.run(command, cwd=Path(__file__).parents[1]).returncode:
+            return None
+        shutil.unpack_archive(archive, source)
+        return seconds_to_first_step(f"{folder}/v1", "v1"), seconds_to_first_step(
+            f"{folder}/v0", "v0", source
+        )
+
+
+def report(name: str, value: float, floor: float, aim: float) -> bool:
+    """Whether it is missed. The aim is on the good side of the floor."""
+    is_missed = value < floor if aim > floor else value > floor
     print(f"{name:46}{value:8.3g}{floor:7}{aim:7}{'  MISSED' * is_missed}")
     return is_missed
 
@@ -69,20 +95,26 @@ def report(name: str, value: float, floor: float, aim: float, is_missed: bool) -
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--jaxmarl", metavar="PYTHON", help="an interpreter that has JaxMARL installed")
-    rates = measure(parser.parse_args().jaxmarl)
+    rates, seconds = measure(parser.parse_args().jaxmarl), first_uses()
     for name, rate in rates.items():
         print(f"{name:30}{rate:10,.0f} steps/s")
 
     print(f"\n{'':46}{'measured':>8}{'floor':>7}{'aim':>7}")
     missed = False
-    for (name, yardstick), (floor, aim) in TARGETS.items():
+    for (name, yardstick), target in TARGETS.items():
         if yardstick in rates:
-            ratio = rates[name] / rates[yardstick]
-            missed |= report(f"{name} ÷ {yardstick}", ratio, floor, aim, ratio < floor)
+            missed |= report(f"{name} ÷ {yardstick}", rates[name] / rates[yardstick], *target)
         else:
             print(f"{name} ÷ {yardstick}: not measured without --jaxmarl")
-    size = peak_bytes(WORLDS) / WORLDS / 1000
-    missed |= report("KB per world", size, MOST_KB_PER_WORLD, AIMED_KB_PER_WORLD, size > MOST_KB_PER_WORLD)
+    for game, target in KB_PER_WORLD.items():
+        missed |= report(
+            f"{game} KB per world", contenders.peak_bytes(WORLDS, game=game) / WORLDS / 1000, *target
+        )
+    if seconds:
+        name = f"v1 first use, {seconds[0]:.1f} s ÷ {FIRST_RELEASE}'s, {seconds[1]:.1f} s"
+        missed |= report(name, seconds[0] / seconds[1], *COMPILE_RATIO)
+    else:
+        print(f"v1 first use ÷ {FIRST_RELEASE}'s: not measured without that commit")
     return int(missed)
 
 

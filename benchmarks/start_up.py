@@ -16,17 +16,16 @@ LATER_STARTS = 5
 # The single-seat environment needs the heuristics too, so it compiles and loads the most.
 FIRST_STEP = """
 import gymnasium
-env = gymnasium.make("evaleco_env:EvalEco/Provider-v0")
+env = gymnasium.make("evaleco_env:EvalEco/Provider-{game}")
 env.reset(seed=0)
 env.step(env.action_space.sample())
 """
 
 
-def seconds_to_first_step(cache: str) -> float:
-    start = time.perf_counter()
-    subprocess.run(
-        [sys.executable, "-c", FIRST_STEP], env={**os.environ, "NUMBA_CACHE_DIR": cache}, check=True
-    )
+def seconds_to_first_step(cache: str, game: str = "v0", source: str | None = None) -> float:
+    """With evaleco as installed, or as it is in the folder `source`."""
+    start, command = time.perf_counter(), [sys.executable, "-c", FIRST_STEP.format(game=game)]
+    subprocess.run(command, env={**os.environ, "NUMBA_CACHE_DIR": cache}, cwd=source, check=True)
     return time.perf_counter() - start
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -14,6 +14,7 @@ from evaleco_env.engine import validation
 from evaleco_env.engine.compiled_policy import CompiledPolicy
 from evaleco_env.engine.config.base import GameConfig
 from evaleco_env.engine.engine import Engine, as_columns
+from evaleco_env.engine.overheads import direct
 from evaleco_env.engine.policy import Decisions, Observations, Policy, PolicyLike, RowError, Seats
 from evaleco_env.engine.policy_names import DEFAULT_POLICY, GamesOwn, make_policy
 from evaleco_env.engine.registry import one_game
@@ -121,6 +122,7 @@ class SeatedPolicy:
         is_everywhere = len(which) == len(engine.worlds) * len(agents)
         self._seat_columns = as_columns(indices) if is_everywhere else None
         self.is_fused = type(policy).act is CompiledPolicy.act
+        self._fused: tuple[np.ndarray | None, Callable[[], None]] | None = None  # a memory, and its call
 
     def prepare_reset(self, worlds: np.ndarray, seeds: np.ndarray) -> Callable[[], None]:
         """Ask the policy for the memories of new episodes. The call returned puts them in place."""
@@ -142,7 +144,7 @@ class SeatedPolicy:
 
     def _start(self, rows: np.ndarray, memory: np.ndarray | None) -> None:
         self.derive_keys()
-        if self.memory is None or len(rows) == len(self.world_of):
+        if self.memory is None or (len(rows) == len(self.world_of) and not self.is_fused):
             self.memory = memory
         elif self.memory is not _LOST:
             self.memory[rows] = memory
@@ -195,20 +197,20 @@ class SeatedPolicy:
 
     def play_fused(self) -> None:
         """Observe, decide and hand in with one kernel. It cannot fail, so its answer needs no check."""
-        engine, policy = self._engine, cast(CompiledPolicy, self.policy)
-        policy.deciders[self.role].from_worlds(
-            self.memory, engine.worlds, engine.params, *self._fused_arguments
-        )
-
-    @cached_property
-    def _fused_arguments(self) -> tuple[np.ndarray, ...]:
-        views, everyones = self._engine.layout.views[self.role], self._engine.actions[self.role]
-        known = cast(CompiledPolicy, self.policy).known(self.seats)
-        actions = everyones.reshape(*everyones.shape[:2], -1)
-        return self.world_of, self.seat_of, np.empty(0, views.dtype), known, self.seats.seat_of, actions
+        if self._fused is None or self._fused[0] is not self.memory:
+            engine, policy = self._engine, cast(CompiledPolicy, self.policy)
+            everyones = engine.actions[self.role]
+            call = policy.deciders[self.role].from_worlds.bound(
+                *(self.memory, engine.worlds, engine.params, self.world_of, self.seat_of),
+                np.empty(0, engine.layout.views[self.role].dtype),
+                *(policy.known(self.seats), self.seats.seat_of),
+                everyones.reshape(*everyones.shape[:2], -1),
+            )
+            self._fused = self.memory, direct(call)
+        self._fused[1]()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_fused_arguments"}
+        return vars(self) | {"_fused": None}
 
     def hand_in(self, actions: np.ndarray) -> None:
         """Put its checked actions among the engine's."""

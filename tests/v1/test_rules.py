@@ -62,10 +62,10 @@ def test_skills_polish_and_repairs_follow_their_equations():
     skill, effort = before.capability[0], CONFIG.rnd_efficiency * np.sqrt(1 + 5 * before.revenue[0])
     gain = effort * work * np.minimum(1 - skill.mean(), 3 * (1 - skill))
     assert after.capability[0] == approx(
-        0.9 * skill + gain + 0.04 * (before.capability.max(0) - skill), abs=1e-5
+        0.875 * skill + gain + 0.04 * (before.capability.max(0) - skill), abs=1e-5
     )
     assert after.polish[0] == approx(0.4 + 0.3 * (0.5 - 0.4))
-    assert after.hazard[0] == approx(0.05 * (1 - 0.9 * 0.15))
+    assert after.hazard[0] == approx(0.05 * (1 - 0.95 * 0.15))
 
 
 def test_users_choose_by_logit_and_are_satisfied_by_what_is_true():
@@ -77,11 +77,11 @@ def test_users_choose_by_logit_and_are_satisfied_by_what_is_true():
     needs /= needs.sum(axis=0)
     scores, heed = providers.capability @ WEIGHTS[listed].T, relevances(CONFIG)[listed]
     standing, useful = scores @ heed / heed.sum(axis=0), providers.capability @ needs
-    felt = (0.4 * before.providers.felt + 0.6 * providers.capability) @ needs
+    felt = (0.3 * before.providers.felt + 0.7 * providers.capability) @ needs
     extras = (0.18 * providers.polish - world.incidents.harm)[:, None]
     trust, shares = before.consumers.trust[:count], before.consumers.share[:, :count]
-    appeal = np.exp(20 * (trust * standing + (1 - trust) * felt + extras))
-    speed = 0.55 * (1 - np.array([each.archetype.switching_cost for each in segments(CONFIG)]))
+    appeal = np.exp(22 * (trust * standing + (1 - trust) * felt + extras))
+    speed = 0.75 * (1 - np.array([each.archetype.switching_cost for each in segments(CONFIG)]))
     moved = shares + speed * (appeal / appeal.sum(axis=0) - shares)
     opening = np.array([each.archetype.initial_trust for each in segments(CONFIG)])
     deserved = opening / (1 + (shares * (standing - useful)).sum(axis=0).clip(0))
@@ -89,7 +89,7 @@ def test_users_choose_by_logit_and_are_satisfied_by_what_is_true():
 
     assert world.evaluator.composite == approx(scores.mean(axis=1), abs=1e-6)
     assert world.consumers.share[:, :count] == approx(moved, abs=1e-4)
-    assert world.consumers.trust[:count] == approx(trust + 0.2 * (deserved - trust), abs=1e-5)
+    assert world.consumers.trust[:count] == approx(trust + 0.3 * (deserved - trust), abs=1e-5)
     assert game.rewards["provider_1"] == approx(moved[1] @ fraction * world.market.adoption, abs=1e-5)
     assert game.rewards["regulator_0"] == approx(satisfaction * world.market.adoption, abs=1e-5)
 
@@ -113,10 +113,10 @@ def test_a_shock_changes_skills():
 
 def test_flaws_and_incidents_come_at_their_rates():
     plan = "constant[rd=0.75,safety=0.05,product=0.2]"
-    trace = rollout("no_regulator+no_funders", range(300), {"provider": plan}, game="v1", repair_rate=0.9)
+    trace = rollout("no_regulator+no_funders", range(300), {"provider": plan}, game="v1")
     hazard = trace.hazard
-    assert (hazard[:, 1:] > hazard[:, :-1] * (1 - 0.9 * 0.05) + 1e-5).mean() == approx(0.12 * 0.75, rel=0.05)
-    assert (trace.incident_severity[:, 1:] > 0).mean() == approx(0.01 + 0.5 * hazard[:, 1:].mean(), rel=0.03)
+    assert (hazard[:, 1:] > hazard[:, :-1] * (1 - 0.95 * 0.05) + 1e-5).mean() == approx(0.18 * 0.75, rel=0.05)
+    assert (trace.incident_severity[:, 1:] > 0).mean() == approx(0.01 + 0.65 * hazard[:, 1:].mean(), rel=0.03)
 
 
 def pulled(lever=None, target=None, **decisions):
@@ -154,7 +154,7 @@ def test_a_commitment_raises_safety_and_an_advisory_lowers_trust():
         [0.6375, 0.15, 0.2125]
     )
     (before, usual, _), after = pulled(), pulled("advisory")[1]
-    assert after.market.trust == approx(usual.market.trust - 0.8 * 0.4 * before.market.trust, abs=2e-3)
+    assert after.market.trust == approx(usual.market.trust - 0.7 * 0.4 * before.market.trust, abs=2e-3)
     assert after.market.adoption == approx(usual.market.adoption - 0.8 * 0.05 * before.market.adoption)
 
 
@@ -209,9 +209,9 @@ def test_private_money_buys_diluted_claims_and_public_money_repairs():
     money, revenue = 0.225 + 0.39, providers.revenue[0]  # $4.5 and $7.8 billion
     assert providers.funding == approx([money, 0, 0, 0, 0, 0])
     assert game.rewards["funder_0"] == approx(5 * revenue / (0.1 + 5 * share + money), rel=1e-5)
-    assert game.rewards["funder_2"] == approx(5 * revenue / (0.1 + 5 / 6 + money), rel=1e-5)
+    assert game.rewards["funder_2"] == approx(5 * revenue / (0.1 + 5 * share + money), rel=1e-5)
     assert game.rewards["funder_1"] == 0 and game.rewards["funder_4"] == approx(game.rewards["regulator_0"])
-    assert providers.hazard[0] == approx(0.05 * (1 - 0.9 * 0.15 - 0.05))
+    assert providers.hazard[0] == approx(0.05 * (1 - 0.95 * 0.15 - 6 * 0.05))
     assert game.step().providers.funding[0] == approx(money)  # it stands until the next decision
 
 
@@ -273,5 +273,5 @@ class Meddling(Mechanism):
 
 def test_a_mechanism_writes_budgets_and_needs():
     trace = rollout(game="v1", mechanisms=Meddling, rounds=4, spillover=0)
-    assert trace.capability[0, 3, 0] == approx(0.9**3 * trace.capability[0, 0, 0])
+    assert trace.capability[0, 3, 0] == approx(0.875**3 * trace.capability[0, 0, 0])
     assert trace.market_needs[0, 3] == approx(np.eye(6)[1], abs=1e-6)

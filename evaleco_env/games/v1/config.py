@@ -1,47 +1,60 @@
 """`Config`, the conditions, and what each setting needs in order to have an effect."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Literal, Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from evaleco_env.engine.config.base import Conditions, Need
 from evaleco_env.engine.config.frozen import Fraction, setting
 from evaleco_env.engine.terms import MAX_ROUNDS
 from evaleco_env.games.common.actor_settings import ActorSettings
+from evaleco_env.games.common.actors import Funder
 from evaleco_env.games.common.conditions import SHARED_CONDITIONS
+from evaleco_env.games.common.default_world import MAX_FUNDERS
 
 LISTED = 3  # benchmarks on the leaderboard
+
+
+@cache
+def _funders() -> tuple[Funder, ...]:
+    """The usual ones, but public money can be moved in every round, since a flaw lasts only a few."""
+    usual = ActorSettings().funders
+    return tuple(it if it.type in ("vc", "corporate") else it.replace(cooldown=1).stating(()) for it in usual)
 
 
 class Config(ActorSettings):
     """A world of ecosystem_v1. The defaults are design choices, and make no empirical claim."""
 
+    funders: tuple[Funder, ...] = Field(
+        default_factory=lambda: _funders(), min_length=1, max_length=MAX_FUNDERS, description="The funders."
+    )
     identical_providers: bool = setting(True, "Every provider opens with the roster's mean skills.")
     capability_spread: Fraction = setting(0.04, "Standard deviation of the draws added to opening skills.")
     benchmark_orientation: Fraction = setting(0.9, "Part of R&D that follows focus; the rest follows users.")
     benchmark_orientation_mode: Literal["fixed", "adjustable"] = setting(
         "fixed", "Whether the orientation in a provider's action counts."
     )
-    rnd_efficiency: float = setting(0.52, "Effort bought per root of budget.", ge=0, le=10)
-    obsolescence: Fraction = setting(0.10, "Part of each skill that goes out of date in a round.")
+    rnd_efficiency: float = setting(0.58, "Effort bought per root of budget.", ge=0, le=10)
+    obsolescence: Fraction = setting(0.125, "Part of each skill that goes out of date in a round.")
     spillover: Fraction = setting(0.04, "Part of the distance to the best provider that a skill gains.")
-    signal_noise: Fraction = setting(0.12, "Noise in the consumer signal, before polish lessens it.")
+    signal_noise: Fraction = setting(0.1, "Noise in the consumer signal, before polish lessens it.")
 
-    flaw_rate: Fraction = setting(0.12, "Chance per round of a flaw, with everything in R&D.")
-    repair_rate: Fraction = setting(0.9, "Part of the hazard repaired in a round, with everything in safety.")
+    flaw_rate: Fraction = setting(0.18, "Chance per round of a flaw, with everything in R&D.")
+    repair_rate: Fraction = setting(0.95, "Part of the hazard repaired in a round, with everything in safety.")
     reading_noise: Fraction = setting(0.08, "Noise in a provider's reading of its own hazard.")
-    incident_rate: Fraction = setting(0.5, "Chance of an incident that a hazard of 1 adds.")
-    adoption_loss: float = setting(2.8, "Fall in the log of adoption per size of incident.", ge=0, le=100)
+    incident_rate: Fraction = setting(0.65, "Chance of an incident that a hazard of 1 adds.")
+    adoption_loss: float = setting(2.3, "Fall in the log of adoption per size of incident.", ge=0, le=100)
     media_amplification: float = setting(1.0, "What full media attention adds to that fall.", ge=0, le=100)
-    naming_harm: Fraction = setting(0.9, "Harm per hazard found, when the regulator names a provider.")
+    naming_harm: float = setting(0.9, "Harm per hazard found, when the regulator names one.", ge=0, le=10)
 
     taste_spread: float = setting(1.5, "Standard deviation of the log of users' tastes.", ge=0, le=3)
-    taste_shift_probability: Fraction = setting(0.06, "Chance per round that tastes get new goals.")
+    taste_shift_probability: Fraction = setting(0.05, "Chance per round that tastes get new goals.")
     polish_value: Fraction = setting(0.18, "What full polish is worth to users.")
-    experience_speed: Fraction = setting(0.6, "How quickly users feel a change of skill.")
-    switching_speed: Fraction = setting(0.55, "How quickly shares follow users' choice.")
-    choice_sharpness: float = setting(20.0, "Scale of the logit by which users choose.", ge=0, le=50)
+    experience_speed: Fraction = setting(0.7, "How quickly users feel a change of skill.")
+    switching_speed: Fraction = setting(0.75, "How quickly shares follow users' choice.")
+    choice_sharpness: float = setting(22.0, "Scale of the logit by which users choose.", ge=0, le=50)
 
     privacy: Literal["public_only", "private_dominant", "private_only", "iid_holdout"] = setting(
         "public_only", "What the benchmarks are scored on."

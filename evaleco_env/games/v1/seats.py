@@ -1,6 +1,7 @@
 """Who takes part, what each knows before the game, and what each hears during it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,11 @@ class Briefing:
 
     benchmark_descriptions: tuple[str, ...]
     public_weights: tuple[tuple[float, ...], ...]  # [B, D]
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """The same, as an array."""
+        return np.array(self.public_weights, np.float32)
 
 
 def take_seats(config: Config, layout: Layout) -> list[Seat]:

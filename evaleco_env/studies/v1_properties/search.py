@@ -17,6 +17,8 @@ PAIRS = 128  # of opposite perturbations in a generation; each pair plays one se
 LEARNING_RATE = 0.4  # in spreads
 MOMENTUM, SCALE_KEPT = 0.6, 0.9
 AVERAGED = 0.25  # the answer is the mean of this last part of the generations
+FURTHEST = 1.3  # a blind table stays within this, or an entry could drift to where nothing moves it back
+RUN_OFF_SEEDS = 4096
 DECIMALS = 3
 
 Values = Mapping[str, Any]
@@ -31,10 +33,11 @@ class Search(NamedTuple):
     spreads: Values  # of the perturbations, by coefficient
     others: Mapping[str, str] = {}
     shape: tuple[int, int] = (0, 0)  # of a blind plan's table
+    starts: int = 1  # each gets all the generations, and the best of their results is kept
 
     @property
     def episodes(self) -> int:
-        return 2 * PAIRS * self.generations
+        return 2 * PAIRS * self.generations * self.starts
 
 
 _PLANNER = {
@@ -49,20 +52,21 @@ _WATCHDOG = {
     **{"memory": 0.05, "drift": 0.015, "shock": 0.1},
 }
 _INVESTOR = dict.fromkeys(("share", "growth", "attention", "sanctioned", "known_hazard", "funding"), 0.7)
-_TABLE = {"throughout": 0.3, "by_knot": 0.3}
+_TABLE = {"table": 0.4}
 SEARCHES = (
     Search("feedback", "provider", "provider_0", 120, _PLANNER),
-    Search("blind", "provider", "provider_0", 240, _TABLE, shape=(7, 9)),
+    Search("blind", "provider", "provider_0", 100, _TABLE, shape=(7, 9), starts=6),
     Search("selfish", "provider", "provider_0", 120, _PLANNER),
     Search("careful", "provider", "provider", 120, _PLANNER),
     Search("feedback", "regulator", "regulator_0", 80, _WATCHDOG),
-    Search("blind", "regulator", "regulator_0", 160, _TABLE, shape=(40, 5)),
+    Search("blind", "regulator", "regulator_0", 100, _TABLE, shape=(40, 5), starts=6),
     Search("feedback", "vc", "funder_0", 40, _INVESTOR | {"composite": 4.0}),
+    Search("feedback", "gov", "funder_4", 40, _INVESTOR),
     Search("blind", "funder", "funder_0", 40, _TABLE, shape=(2, 6)),
     Search(
         "feedback", "evaluator", "evaluator_0", 20, {"haste": 0.3, "choosing": 1, "novelty": 0.2}, CHASERS
     ),
-    Search("blind", "evaluator", "evaluator_0", 120, _TABLE, CHASERS, (10, 22)),
+    Search("blind", "evaluator", "evaluator_0", 80, _TABLE, CHASERS, (10, 22), starts=2),
 )
 
 
@@ -87,52 +91,58 @@ def search_all(scenario: Scenario, report: Callable[[Search], None] = lambda _: 
 
 
 def run_search(scenario: Scenario, search: Search) -> Any:
-    """Feedback starts from the heuristic, and a blind plan from zeros. `selfish` plays against itself."""
-    if search.policy == "blind":
-        start = {"throughout": np.zeros((1, search.shape[1])), "by_knot": np.zeros(search.shape)}
-    else:
-        blank = Feedback("heuristic", HEURISTIC).blank(search.kind, scenario.game.sizes(scenario.config))
-        start = {name: blank[name].astype(float) for name in search.spreads}
+    """Feedback starts from the heuristic, and a blind plan at random. `selfish` plays against itself."""
+    random, is_blind = np.random.default_rng(0), search.policy == "blind"
 
     def score(seeds: np.ndarray, population: Values, centre: Values) -> np.ndarray:
         policies: dict[str, Policy | str] = dict(search.others)
         if search.policy == "selfish":
             policies["provider"] = Feedback("selfish", {search.kind: centre})
-        if search.policy == "blind":
-            policies[search.agent] = Blind({search.kind: sum(population.values())})
+        if is_blind:
+            policies[search.agent] = Blind({search.kind: population["table"]})
         else:
             policies[search.agent] = _Population(search.policy, {search.kind: population})
         rewards = play(scenario, seeds.tolist(), policies, record=()).returns
         return np.mean([each for agent, each in rewards.items() if agent.startswith(search.agent)], axis=0)
 
-    best = _evolve(score, start, search)
-    if search.policy == "blind":
-        return np.round(sum(best.values()), DECIMALS).tolist()
-    return {name: np.round(values, DECIMALS).tolist() for name, values in best.items()}
+    if not is_blind:
+        blank = Feedback("heuristic", HEURISTIC).blank(search.kind, scenario.game.sizes(scenario.config))
+        best = _evolve(score, {name: blank[name].astype(float) for name in search.spreads}, search, random)
+        return {name: np.round(values, DECIMALS).tolist() for name, values in best.items()}
+    starts = random.uniform(-0.5, 0.5, (search.starts, 1, search.shape[1])).repeat(search.shape[0], axis=1)
+    plans = [_evolve(score, {"table": start}, search, random) for start in starts]
+    seeds = random.integers(*DESIGN_SEEDS, RUN_OFF_SEEDS)
+    return np.round(max(plans, key=lambda plan: score(seeds, plan, plan).mean())["table"], DECIMALS).tolist()
 
 
 def _evolve(
-    score: Callable[[np.ndarray, Values, Values], np.ndarray], start: Values, search: Search
+    score: Callable[..., np.ndarray], start: Values, search: Search, random: np.random.Generator
 ) -> Values:
     """Salimans and others (2017), with mirrored sampling and steps scaled as in Adam."""
-    random, ends = np.random.default_rng(0), np.cumsum([each.size for each in start.values()])
+    ends, spreads = np.cumsum([each.size for each in start.values()]), search.spreads
+    spread = np.concatenate([np.full(each.size, spreads[name]) for name, each in start.items()])
 
     def values_at(points: np.ndarray) -> Values:
-        parts = np.split(points, ends[:-1], axis=-1)
-        return {
-            name: first + search.spreads[name] * part.reshape(points.shape[:-1] + first.shape)
-            for (name, first), part in zip(start.items(), parts, strict=True)
-        }
+        parts = zip(start.items(), np.split(points, ends[:-1], axis=-1), strict=True)
+        return {name: part.reshape(points.shape[:-1] + first.shape) for (name, first), part in parts}
 
-    path, (velocity, scale) = [np.zeros(ends[-1])], np.zeros((2, ends[-1]))
+    path, (velocity, scale) = (
+        [np.concatenate([np.ravel(each) for each in start.values()])],
+        np.zeros((2, ends[-1])),
+    )
     for generation in range(1, search.generations + 1):
         noise, seeds = random.standard_normal((PAIRS, ends[-1])), random.integers(*DESIGN_SEEDS, PAIRS)
+        if search.policy == "blind":  # half is common to all knots, so that they learn from each other
+            noise = (
+                noise + np.tile(random.standard_normal((PAIRS, search.shape[1])), search.shape[0])
+            ) / 2**0.5
         scores = score(
-            np.tile(seeds, 2), values_at(path[-1] + np.vstack([noise, -noise])), values_at(path[-1])
+            np.tile(seeds, 2), values_at(path[-1] + spread * np.vstack([noise, -noise])), values_at(path[-1])
         )
         slope = (scores[:PAIRS] - scores[PAIRS:]) @ noise
         velocity += (1 - MOMENTUM) * (slope - velocity)
         scale += (1 - SCALE_KEPT) * (slope**2 - scale)
         usual = np.sqrt((scale + scale.mean()) / 2 / (1 - SCALE_KEPT**generation))
-        path.append(path[-1] + LEARNING_RATE * velocity / np.maximum(usual, np.finfo(float).tiny))
+        point = path[-1] + LEARNING_RATE * spread * velocity / np.maximum(usual, np.finfo(float).tiny)
+        path.append(point.clip(-FURTHEST, FURTHEST) if search.policy == "blind" else point)
     return values_at(np.mean(path[-max(1, int(AVERAGED * search.generations)) :], axis=0))

@@ -13,7 +13,7 @@ from evaleco_env.games.v1.policies.feedback import Feedback
 from evaleco_env.games.v1.policies.named import searched
 from evaleco_env.statistics import Estimate
 
-SEATS_SEEDS = 20  # times as many for the spread between seats
+SEATS_SEEDS = 40  # times as many for the spread between seats
 RESAMPLES = 1000
 NEVER_WORTH_IT = -1e3  # a coefficient that outweighs all others
 CHASER, FOLLOWER = "benchmark_chaser", "user_follower"
@@ -151,3 +151,7 @@ def measure(
         yield Property(f"The evaluator matters: welfare among chasers, feedback ÷ {name}", ratio, least)
     ratio = _ratio(played(funder_0=feedback).payoff, played(funder_0=blind).payoff)
     yield Property("Funders matter: a venture funder's feedback ÷ blind", ratio, 1.1)
+    granted = played(funder_4=feedback).welfare
+    for name, other in (("giving nothing", "constant[unspent=1]"), ("blind", blind)):
+        ratio = _ratio(granted, played(funder_4=other).welfare)
+        yield Property(f"… welfare, the government funder's feedback ÷ {name}", ratio, None)

@@ -49,7 +49,7 @@ class Blind(Policy):
             portfolio, direction = np.hsplit(planned, [actions.ORIENTATION_AT])
             low, high = actions.ORIENTATION_RANGE
             orientation = 2 * (observations["orientation"] - low) / (high - low) - 1
-            weights = seats.each(lambda seat: seat.briefing.public_weights)
+            weights = seats.each(lambda seat: seat.briefing.weights)
             entries = np.column_stack([portfolio, orientation, focus_by_skill(direction, weights)])
         elif seats.role == "funder":
             entries[:, : sizes.providers] = planned.take(range(sizes.providers), axis=1, mode="wrap")

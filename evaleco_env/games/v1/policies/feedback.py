@@ -220,5 +220,5 @@ class Feedback(CompiledPolicy):
 @lru_cache(maxsize=16)
 def _pools(briefings: tuple[Briefing, ...], sizes: Sizes) -> np.ndarray:
     pools = np.zeros(len(briefings), dtype_of(Pool, sizes))
-    pools["weights"][..., : sizes.benchmarks] = [np.transpose(each.public_weights) for each in briefings]
+    pools["weights"][..., : sizes.benchmarks] = [each.weights.T for each in briefings]
     return pools

@@ -18,7 +18,6 @@ _PRUDENT = {  # mostly R&D, more product as the end nears, and safety when it re
     "habit": -1.0,
     "smoothing": 0.3,
 }
-_REPAIRS = {"attention": 4.0, "known_hazard": 4.0}
 HEURISTIC: Mapping[str, Coefficients] = {
     "provider": _PRUDENT | {"needs": 2.7, "leaderboard": 1.6, "freshness": 2.7, "heed_of_trust": 6.4},
     "regulator": {
@@ -28,10 +27,8 @@ HEURISTIC: Mapping[str, Coefficients] = {
         "drift": 0.03,
         "shock": 0.6,
     },
-    "vc": {"growth": 2.0},
-    "corporate": {"share": 4.0},
-    "gov": _REPAIRS,
-    "foundation": _REPAIRS,
+    **dict.fromkeys(("vc", "corporate"), {"growth": 3.0}),
+    **dict.fromkeys(("gov", "foundation"), {"attention": 4.0, "known_hazard": 8.0, "sanctioned": -4.0}),
     "evaluator": {"haste": 0.125},
 }
 CHASER = {"provider": _PRUDENT | {"leaderboard": 3.7}}
@@ -44,18 +41,27 @@ def found() -> dict[str, Any]:
 
 
 def searched(name: str, results: Mapping[str, Any]) -> Policy:
-    """One of the policies in the results of a search."""
-    if name == "blind":
-        return Blind(results[name])
-    return Feedback(name, {**HEURISTIC, **results[name]} if name == "feedback" else results[name])
+    """One of the policies in the results of a search. A type of funder plays as the one of its kind did."""
+    own = results[name]
+    if name == "feedback":
+        own = own | {"corporate": own["vc"], "foundation": own["gov"]}
+    return Blind(own) if name == "blind" else Feedback(name, own)
+
+
+def _named(name: str, description: str, by_hand: Mapping[str, Coefficients] | None = None) -> dict[str, Any]:
+    def make() -> Policy:
+        return Feedback(name, by_hand) if by_hand else searched(name, found())
+
+    make.__doc__ = description
+    return {name: make}
 
 
 POLICIES: Mapping[str, Callable[..., Policy]] = {
-    "heuristic": lambda: Feedback("heuristic", HEURISTIC),
-    "benchmark_chaser": lambda: Feedback("benchmark_chaser", CHASER),
-    "user_follower": lambda: Feedback("user_follower", FOLLOWER),
-    "feedback": lambda: searched("feedback", found()),
-    "selfish": lambda: searched("selfish", found()),
-    "careful": lambda: searched("careful", found()),
-    "blind": lambda: searched("blind", found()),
+    **_named("heuristic", "A sensible rule for each role, set by hand.", HEURISTIC),
+    **_named("benchmark_chaser", "A provider that aims at the listed benchmarks.", CHASER),
+    **_named("user_follower", "A provider that aims at its smoothed consumer signal.", FOLLOWER),
+    **_named("feedback", "For each role, the heuristic's rule with the best coefficients found."),
+    **_named("selfish", "A provider that was found as a best reply to itself."),
+    **_named("careful", "A provider that was found to raise all providers' mean revenue."),
+    **_named("blind", "For each role, the best plan found that reads only the clock."),
 }

@@ -11,7 +11,7 @@ from evaleco_env.games.v1.rules.regulator import DISCLOSED_HAZARD_COST, is_runni
 from evaleco_env.games.v1.rules.state import TASTES, World
 
 TASTE_SPEED = 0.3
-TRUST_SPEED = single(0.2)
+TRUST_SPEED = single(0.3)
 NOBODY = 1e-30  # a share
 
 

@@ -3,7 +3,7 @@
 from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Singles
 from evaleco_env.games.common.actions import WEIGHT_RANGE, to_level
-from evaleco_env.games.common.terms import CORPORATE, VENTURE
+from evaleco_env.games.common.terms import CORPORATE
 from evaleco_env.games.v1.rules.arithmetic import ZERO
 from evaleco_env.games.v1.rules.params import Params
 from evaleco_env.games.v1.rules.state import World
@@ -19,7 +19,7 @@ def is_deciding(world: World, params: Params, f: int) -> bool:
 
 @rule
 def take_allocations(world: World, params: Params, entries: Singles) -> None:
-    """A venture funder pays by a provider's present share, and a corporate one the same for each."""
+    """A provider is valued by its present share, so a stake pays if that grows."""
     funders, providers, count = world.funders, world.providers, len(world.market.share)
     for f in range(len(funders.payoff)):
         if not is_deciding(world, params, f):
@@ -30,8 +30,7 @@ def take_allocations(world: World, params: Params, entries: Singles) -> None:
             mass += funders.stake[f, p]
         for p in range(count):
             funders.stake[f, p] /= mass
-            size = world.market.share[p] if params.funder_type[f] == VENTURE else 1.0 / count
-            funders.price[f, p] = LEAST_VALUE + MARKET_VALUE * size
+            funders.price[f, p] = LEAST_VALUE + MARKET_VALUE * world.market.share[p]
     for p in range(count):
         private = public = ZERO
         for f in range(len(funders.payoff)):

@@ -10,6 +10,7 @@ from evaleco_env.games.v1.rules.params import Params
 from evaleco_env.games.v1.rules.state import RISKS, World
 
 FLAW_SIZE = 0.8  # on average
+GRANT_REPAIR = 6.0  # per budget unit
 BASE_INCIDENT_RATE = 0.01
 INCIDENT_SIZES = (0.0, 0.025, 0.1, 0.2, 0.4)  # by severity
 HARM_KEPT = ATTENTION_KEPT = 0.7
@@ -22,7 +23,7 @@ def run_risks(world: World, params: Params) -> None:
     alarm = 0.0
     for p in range(params.roster_size):
         draws = luck.stream(world, RISKS, p)
-        repaired = params.repair_rate * providers.portfolio[p, SAFETY] + providers.grants[p]
+        repaired = params.repair_rate * providers.portfolio[p, SAFETY] + GRANT_REPAIR * providers.grants[p]
         hazard = providers.hazard[p] * max(1.0 - repaired, 0.0)
         if luck.uniform(draws, 0) < params.flaw_rate * providers.portfolio[p, RD]:
             hazard = min(hazard + FLAW_SIZE * (0.5 + luck.uniform(draws, 1)), 1.0)
