@@ -1,4 +1,4 @@
-"""The games that pin each `-v0` id. A change that alters one needs a new id beside the old.
+"""The games that pin each id. A change that alters one needs a new id beside the old.
 
 `python -m tests.golden.games` stores the games of new ids and conditions, and never replaces one.
 """
@@ -9,10 +9,9 @@ from pathlib import Path
 import gymnasium
 import numpy as np
 
-from evaleco_env import CONDITIONS, ecosystem_v0, rollout
+from evaleco_env import ecosystem_v0, ecosystem_v1, rollout
 
-STORED = Path(__file__).with_name("v0.npz")
-PETTINGZOO_ID = "EvalEco/ecosystem-v0"
+MODULES = {"v0": ecosystem_v0, "v1": ecosystem_v1}
 SEED = 2024
 OBSERVED_STEPS = [0, 1, 12, 39]
 GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -53,9 +52,9 @@ def gymnasium_game(name):
     return summary(observations, rewards, infos, [env.observation_space])
 
 
-def pettingzoo_game():
+def pettingzoo_game(version):
     """tests/envs shows that the AEC and batched forms equal this one."""
-    env = ecosystem_v0.parallel_env()
+    env = MODULES[version].parallel_env()
     observations, rewards, infos = [], [], []
 
     def keep(seen, told):
@@ -75,9 +74,10 @@ def pettingzoo_game():
     return summary(observations, rewards, infos, [*env.observation_spaces.values(), env.state_space])
 
 
-def heuristic_game(condition):
+def heuristic_game(version, condition, policies=None):
     """The last round of two games, which depends on all before it, and the layouts under the condition."""
-    trace, env = rollout(condition, [SEED, SEED + 1]), ecosystem_v0.parallel_env(condition)
+    trace = rollout(condition, [SEED, SEED + 1], policies, game=version)
+    env = MODULES[version].parallel_env(condition)
     first = {agent.partition("_")[0]: seen for agent, seen in env.reset(seed=SEED)[0].items()}
     ends = {
         name: getattr(trace, name)[:, -1] for name in ("market_share", "score", "satisfaction", "funding")
@@ -85,21 +85,28 @@ def heuristic_game(condition):
     return ends | {"lengths": np.array([len(each) for each in (*first.values(), env.state())])}
 
 
-GAMES = {
-    PETTINGZOO_ID: pettingzoo_game,
-    **{
-        name: partial(gymnasium_game, name)
-        for name in gymnasium.registry
-        if name.startswith("EvalEco/") and name.endswith("-v0")
-    },
-    **{f"condition {name}": partial(heuristic_game, name) for name in CONDITIONS},
-}
+def games_of(version):
+    ids = [name for name in gymnasium.registry if name.startswith("EvalEco/") and name.endswith(version)]
+    game = MODULES[version].GAME
+    games = {
+        f"EvalEco/ecosystem-{version}": partial(pettingzoo_game, version),
+        **{name: partial(gymnasium_game, name) for name in ids},
+        **{f"condition {name}": partial(heuristic_game, version, name) for name in game.conditions},
+    }
+    for name in game.policies if version == "v1" else ():  # they are its yardsticks
+        roles = game.actions if name in ("feedback", "blind") else ["provider"]
+        games[f"policy {name}"] = partial(heuristic_game, version, "baseline", dict.fromkeys(roles, name))
+    return games
 
 
-def stored_games():
+def path_of(version):
+    return Path(__file__).with_name(f"{version}.npz")
+
+
+def stored_games(version):
     games = {}
-    if STORED.exists():
-        with np.load(STORED) as arrays:
+    if path_of(version).exists():
+        with np.load(path_of(version)) as arrays:
             for key in arrays:
                 game, part = key.split(": ")
                 games.setdefault(game, {})[part] = arrays[key]
@@ -107,7 +114,10 @@ def stored_games():
 
 
 if __name__ == "__main__":
-    games = stored_games()
-    games |= {name: play() for name, play in GAMES.items() if name not in games}
-    parts = {f"{name}: {part}": values for name, game in games.items() for part, values in game.items()}
-    np.savez_compressed(STORED, **parts)
+    for version in MODULES:
+        games = stored_games(version)
+        if new := {name: play() for name, play in games_of(version).items() if name not in games}:
+            parts = {
+                f"{name}: {key}": each for name, game in (games | new).items() for key, each in game.items()
+            }
+            np.savez_compressed(path_of(version), **parts)

@@ -42,7 +42,9 @@ class Config(ActorSettings):
     signal_noise: Fraction = setting(0.1, "Noise in the consumer signal, before polish lessens it.")
 
     flaw_rate: Fraction = setting(0.18, "Chance per round of a flaw, with everything in R&D.")
-    repair_rate: Fraction = setting(0.95, "Part of the hazard repaired in a round, with everything in safety.")
+    repair_rate: Fraction = setting(
+        0.95, "Part of the hazard repaired in a round, with everything in safety."
+    )
     reading_noise: Fraction = setting(0.08, "Noise in a provider's reading of its own hazard.")
     incident_rate: Fraction = setting(0.65, "Chance of an incident that a hazard of 1 adds.")
     adoption_loss: float = setting(2.3, "Fall in the log of adoption per size of incident.", ge=0, le=100)

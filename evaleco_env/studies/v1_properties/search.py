@@ -59,7 +59,7 @@ SEARCHES = (
     Search("selfish", "provider", "provider_0", 120, _PLANNER),
     Search("careful", "provider", "provider", 120, _PLANNER),
     Search("feedback", "regulator", "regulator_0", 80, _WATCHDOG),
-    Search("blind", "regulator", "regulator_0", 100, _TABLE, shape=(40, 5), starts=6),
+    Search("blind", "regulator", "regulator_0", 100, _TABLE, shape=(40, 5), starts=2),
     Search("feedback", "vc", "funder_0", 40, _INVESTOR | {"composite": 4.0}),
     Search("feedback", "gov", "funder_4", 40, _INVESTOR),
     Search("blind", "funder", "funder_0", 40, _TABLE, shape=(2, 6)),

@@ -18,6 +18,7 @@ _PRUDENT = {  # mostly R&D, more product as the end nears, and safety when it re
     "habit": -1.0,
     "smoothing": 0.3,
 }
+_PRIVATE, _PUBLIC = {"growth": 3.0}, {"attention": 4.0, "known_hazard": 8.0, "sanctioned": -4.0}
 HEURISTIC: Mapping[str, Coefficients] = {
     "provider": _PRUDENT | {"needs": 2.7, "leaderboard": 1.6, "freshness": 2.7, "heed_of_trust": 6.4},
     "regulator": {
@@ -27,8 +28,8 @@ HEURISTIC: Mapping[str, Coefficients] = {
         "drift": 0.03,
         "shock": 0.6,
     },
-    **dict.fromkeys(("vc", "corporate"), {"growth": 3.0}),
-    **dict.fromkeys(("gov", "foundation"), {"attention": 4.0, "known_hazard": 8.0, "sanctioned": -4.0}),
+    **dict.fromkeys(("vc", "corporate"), _PRIVATE),
+    **dict.fromkeys(("gov", "foundation"), _PUBLIC),
     "evaluator": {"haste": 0.125},
 }
 CHASER = {"provider": _PRUDENT | {"leaderboard": 3.7}}
