@@ -14,7 +14,7 @@ ONLY_FOR = {
 _V1 = {"steps": 2_000_000, "learning_rate": 1.5e-3, "gamma": 0.8, "rollout_steps": 20, "epochs": 3}
 PPO_DEFAULTS: Mapping[tuple[str, str], Mapping[str, Any]] = {
     ("ecosystem_v1", "provider"): _V1,
-    ("ecosystem_v1", "regulator"): _V1 | {"entropy": 0.01},
+    ("ecosystem_v1", "regulator"): _V1 | {"gamma": 0.92, "gae_lambda": 0.7},
     ("ecosystem_v1", "funder"): _V1 | {"steps": 1_000_000, "gae_lambda": 0.8},
     ("ecosystem_v1", "evaluator"): _V1 | {"steps": 1_000_000, "gamma": 0.9, "gae_lambda": 0.9},
 }
