@@ -12,13 +12,16 @@ ONLY_FOR = {
     "sac": ("buffer_size", "updates_per_step", "return_steps", "first_entropy"),
 }
 _V1 = {"steps": 2_000_000, "learning_rate": 1.5e-3, "gamma": 0.8, "rollout_steps": 20, "epochs": 3}
+_PUBLIC_FUNDER = _V1 | {"gamma": 0.85, "gae_lambda": 0.8, "paired_with": "constant"}
 PPO_DEFAULTS: Mapping[tuple[str, str], Mapping[str, Any]] = {
     ("ecosystem_v1", "provider"): _V1,
     ("ecosystem_v1", "regulator"): _V1 | {"gamma": 0.92, "gae_lambda": 0.7},
     ("ecosystem_v1", "funder"): _V1 | {"steps": 1_000_000, "gae_lambda": 0.8},
+    ("ecosystem_v1", "gov"): _PUBLIC_FUNDER,
+    ("ecosystem_v1", "foundation"): _PUBLIC_FUNDER,
     ("ecosystem_v1", "evaluator"): _V1 | {"steps": 1_000_000, "gamma": 0.9, "gae_lambda": 0.9},
 }
-"""By game and role, where they differ from those below."""
+"""By game, and by role or a funder's type, where they differ from those below."""
 MINIBATCHES = {"ecosystem_v1": 4}  # in a rollout, by game, where it is not the usual number
 
 Units = Annotated[int, Field(ge=1, le=4096)]

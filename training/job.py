@@ -44,7 +44,8 @@ class Training(Objective):
             raise ConfigError(f"The task {self.task.name!r} is held out from training; it tests transfer.")
         self._stated = set(hyperparameters)
         is_ppo = Hyperparameters(**hyperparameters).algorithm == "ppo"
-        defaults = PPO_DEFAULTS.get((self.game.id, self.role), {}) if is_ppo else {}
+        found = (PPO_DEFAULTS.get((self.game.id, kind or "")) for kind in (self.seat.funder_type, self.role))
+        defaults = next(filter(None, found), {}) if is_ppo else {}
         self.hyperparameters = tuning = Hyperparameters(**{**defaults, **hyperparameters})
         self.worlds = tuning.worlds or max(
             SEATS_AT_ONCE[tuning.algorithm] // len(self.agents), len(self.spec.scenarios)
