@@ -107,7 +107,7 @@ class SingleSimulation(Simulation):
 
     @cached_property
     def rewards_by_agent(self) -> Callable[[], dict[str, float]]:
-        writer, rewards = _Writer(), {}
+        writer, rewards = _Writer(), dict[str, str]()
         for role, caller in self.callers.items():
             earned = self._earned(role)
             if any(earned is live for live in vars(self.engine.batch).values()):

@@ -148,6 +148,12 @@ def test_levers_cost_effort_and_find_hazards(lever, effort, hazard, harm):
     assert after.incidents.harm[0] == approx(0.7 * harm)
 
 
+def test_naming_a_provider_without_a_flaw_costs_adoption():
+    (before, usual, _), founded, unfounded = pulled(), *(pulled("sanction", name)[1] for name in NAMES[:2])
+    assert founded.market.adoption == usual.market.adoption
+    assert unfounded.market.adoption == approx(usual.market.adoption - 0.8 * 0.04 * before.market.adoption)
+
+
 def test_a_commitment_raises_safety_and_an_advisory_lowers_trust():
     careless = {"portfolio": {"rd": 0.75, "safety": 0.05, "product": 0.25}}
     assert pulled("commitment", provider_0=careless)[1].providers.portfolio[0] == approx(

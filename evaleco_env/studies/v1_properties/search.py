@@ -8,6 +8,7 @@ import numpy as np
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.policy import Policy, Seats
 from evaleco_env.envs.rollouts import play
+from evaleco_env.games.common.segments import sizes_of
 from evaleco_env.games.v1.policies.blind import Blind
 from evaleco_env.games.v1.policies.feedback import Feedback
 from evaleco_env.games.v1.policies.named import HEURISTIC
@@ -59,7 +60,7 @@ SEARCHES = (
     Search("selfish", "provider", "provider_0", 120, _PLANNER),
     Search("careful", "provider", "provider", 120, _PLANNER),
     Search("feedback", "regulator", "regulator_0", 80, _WATCHDOG),
-    Search("blind", "regulator", "regulator_0", 100, _TABLE, shape=(40, 5), starts=2),
+    Search("blind", "regulator", "regulator_0", 100, _TABLE, shape=(40, 6), starts=3),
     Search("feedback", "vc", "funder_0", 40, _INVESTOR | {"composite": 4.0}),
     Search("feedback", "gov", "funder_4", 40, _INVESTOR),
     Search("blind", "funder", "funder_0", 40, _TABLE, shape=(2, 6)),
@@ -106,7 +107,7 @@ def run_search(scenario: Scenario, search: Search) -> Any:
         return np.mean([each for agent, each in rewards.items() if agent.startswith(search.agent)], axis=0)
 
     if not is_blind:
-        blank = Feedback("heuristic", HEURISTIC).blank(search.kind, scenario.game.sizes(scenario.config))
+        blank = Feedback("heuristic", HEURISTIC).blank(search.kind, sizes_of(scenario.config))
         best = _evolve(score, {name: blank[name].astype(float) for name in search.spreads}, search, random)
         return {name: np.round(values, DECIMALS).tolist() for name, values in best.items()}
     starts = random.uniform(-0.5, 0.5, (search.starts, 1, search.shape[1])).repeat(search.shape[0], axis=1)

@@ -17,7 +17,8 @@ class Blind(Policy):
 
     The columns are a provider's portfolio entries and direction, a funder's entries, or the urge to pull each
     lever or to introduce each benchmark. The regulator and the evaluator take the legal move with the most
-    urge, if that is positive. Sanctions go round the roster in turn.
+    urge, if that is positive. Sanctions go round the roster in turn, or to the first provider where the
+    last column is positive.
     """
 
     game_id = "ecosystem_v1"
@@ -58,7 +59,8 @@ class Blind(Policy):
         else:
             turn = (observations["round_number"] // COOLDOWNS[SANCTION] % sizes.providers).astype(int)
             entries[:, 1 : 1 + SANCTION] = planned[:, :SANCTION]
-            entries[np.arange(len(seats)), 1 + SANCTION + turn] = planned[:, SANCTION]
+            target = np.where(planned[:, SANCTION + 1] > 0, 0, turn)
+            entries[np.arange(len(seats)), 1 + SANCTION + target] = planned[:, SANCTION]
         if seats.role in ("provider", "funder"):
             return entries.clip(-1, 1).astype(np.float32)
         entries[:, actions.NO_MOVE] = 0

@@ -15,6 +15,7 @@ ADVISORY_TRUST, ADVISORY_ADOPTION = single(0.6), 0.95
 DISCLOSED_HAZARD_COST, DISCLOSURE_EFFORT = 0.15, 0.97
 AUDIT_HAZARD, AUDIT_EFFORT = 0.7, 0.9
 NAMED_HAZARD, SANCTION_EFFORT = 0.1, 0.5
+UNFOUNDED_ADOPTION_LOSS, WELL_FOUNDED = 0.04, 0.4  # or keeping one scapegoat down would pay
 
 
 @rule
@@ -47,6 +48,7 @@ def regulator_acts(world: World, params: Params, lever: int, target: int) -> Non
             hazard[p] *= AUDIT_HAZARD
     elif lever >= SANCTION:  # the target is named
         world.incidents.harm[target] += params.naming_harm * hazard[target]
+        world.market.adoption *= 1.0 - UNFOUNDED_ADOPTION_LOSS * max(1.0 - hazard[target] / WELL_FOUNDED, 0.0)
         hazard[target] *= NAMED_HAZARD
         if lever == SANCTION:
             regulator.sanctioned_in[target] = world.t
