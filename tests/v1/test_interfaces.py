@@ -191,3 +191,27 @@ def test_a_world_file_names_its_game(tmp_path):
     path.write_text('game = "v1"\nrounds = 5\nflaw_rate = 0\n')
     trace = rollout(config=path)
     assert trace.game.id == "ecosystem_v1" and (np.diff(trace.hazard, axis=1) < 0).all()
+
+
+def test_memory_of_large_observations_is_reused_only_once_nothing_refers_to_it():
+    env = gymnasium.make_vec(gymnasium_id("provider"), 512)
+    actions, one_row = env.action_space.sample(), env.reset(seed=0)[0][7]
+    kept = one_row.copy()
+    addresses = {env.step(actions)[0].ctypes.data for _ in range(6)}
+    assert same(one_row, kept) and len(addresses) == 1
+
+
+def test_a_failed_step_is_undone_with_the_memories_of_fused_policies():
+    failures = []
+
+    def reward(batch):
+        if failures:
+            raise failures.pop()
+        return batch.revenue
+
+    env, twin = (ecosystem_v1.parallel_env(agents="provider_0", reward=reward) for _ in range(2))
+    assert same(episode(env, 1, steps=5), episode(twin, 1, steps=5))
+    failures.append(KeyboardInterrupt())
+    with pytest.raises(KeyboardInterrupt):
+        env.step(idle_actions(env))
+    assert same(play_on(env), play_on(twin))
