@@ -1,11 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+# The demo runs this on the second core, while v0 compiles on the first.
+COMPILE_V1 := $(BIN)/python -c 'import evaleco_env; evaleco_env.rollout(task="provider_v1", policies="rl:pretrained")'
 
 .PHONY: demo test quick lint engine browser docs benchmark install-check lowest-check
 
 demo: $(INSTALLED)  ## Play the paper's baseline, train a v1 provider with PPO, and compare it on held-out seeds
-	$(BIN)/evaleco run --condition baseline --seed 42 --out runs/demo --overwrite
+	$(COMPILE_V1) 2>/dev/null & $(BIN)/evaleco run --condition baseline --seed 42 --out runs/demo --overwrite && wait
 	$(BIN)/evaleco train --game v1
 
 test: $(INSTALLED)  ## Every check that CI runs

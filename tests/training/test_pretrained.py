@@ -5,7 +5,7 @@ from evaleco_env import PolicyError, rollout
 from evaleco_env.statistics import estimate, held_out_seeds
 from training import load_policy
 from training.job import Training
-from training.shipped import FOLDER
+from training.shipped import FOLDER, NETWORKS
 
 
 def mean_shares(agent, policy, seeds):
@@ -13,7 +13,7 @@ def mean_shares(agent, policy, seeds):
 
 
 def test_it_is_small():
-    assert 0 < sum(path.stat().st_size for path in FOLDER.rglob("*.*")) < 2_000_000
+    assert 0 < sum(path.stat().st_size for path in FOLDER.parent.glob("pretrained*/*/*")) < 2_000_000
 
 
 @pytest.mark.slow
@@ -21,19 +21,26 @@ def test_it_reaches_its_published_share_as_the_leader():
     assert mean_shares("provider_0", "rl:pretrained", 2000).mean() >= 0.64
 
 
-@pytest.mark.parametrize("name", ["leader", "rival"])
+@pytest.mark.parametrize("name", [folder for each in NETWORKS.values() for folder in each.values()])
 def test_a_network_is_its_trainings_last_and_names_the_seeds_of_its_curve(name):
-    policy = load_policy(FOLDER / name)
+    policy = load_policy(FOLDER.parent / name)
     made = policy.description.training
     (first, last), end = made["curve_seeds"], made["curve"][-1]
     assert end["steps"] == made["steps"] >= made["hyperparameters"]["steps"]
-    score = Training(seat=made["seat"]).mean_rewards(policy, range(first, last + 1)).mean()
+    score = Training(seat=made["seat"], game=policy.game_id).mean_rewards(policy, range(first, last + 1)).mean()
     assert score == pytest.approx(end["mean"], abs=1e-4)
 
 
 def test_it_beats_the_heuristic_in_a_rivals_seat():
     gain = mean_shares("provider_1", "rl:pretrained", 200) - mean_shares("provider_1", "heuristic", 200)
     assert estimate(gain).low > 0
+
+
+@pytest.mark.parametrize(("seat", "floor"), [("provider_0", 1.15), ("provider_4", 1.15), ("regulator_0", 1)])
+def test_it_beats_the_blind_plan_in_v1(seat, floor):
+    game = Training(seat=seat, game="v1")
+    trained, blind = (game.mean_rewards(each, held_out_seeds(1000)) for each in ("rl:pretrained", "blind"))
+    assert estimate(trained, floor * blind).low > 0
 
 
 def test_each_seat_gets_its_own_network_in_a_shared_batch():
