@@ -1,4 +1,5 @@
 import os
+import sys
 from typing import NamedTuple
 
 import pytest
@@ -27,6 +28,17 @@ def own_env_file(request, monkeypatch):
     """The only .env that a test can see is the one that it writes into `tmp_path`."""
     if "tmp_path" in request.fixturenames:
         monkeypatch.setenv("EVALECO_ENV_FILE", str(request.getfixturevalue("tmp_path") / ".env"))
+
+
+@pytest.fixture(autouse=True)
+def own_modules(request):
+    """A module that a test writes into `tmp_path` must not be taken for the next test's of that name."""
+    folder = str(request.getfixturevalue("tmp_path")) if "tmp_path" in request.fixturenames else None
+    before = set(sys.modules) if folder else set()
+    yield
+    for name in sys.modules.keys() - before if folder else ():
+        if str(getattr(sys.modules[name], "__file__", "")).startswith(folder):
+            del sys.modules[name]
 
 
 class Result(NamedTuple):

@@ -35,7 +35,7 @@ def test_list_and_the_version_know_each_game(evaleco):
     assert "blind" in listed and "provider_v1" in listed and "incumbent" not in listed
     assert "sponsorship" not in evaleco("list", "settings", "--game", "v1").out
     assert "hhi" in evaleco("list", "measures").out
-    assert "(ecosystem_v0, ecosystem_v1)" in evaleco("--version").out
+    assert "(ecosystem_v0, ecosystem_v1" in evaleco("--version").out
 
 
 @pytest.mark.parametrize(

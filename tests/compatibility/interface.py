@@ -36,8 +36,10 @@ from evaleco_env.apps.server.asgi import app
 from evaleco_env.apps.server.refusals import STATUSES
 from evaleco_env.engine.layout import layout_of
 from evaleco_env.engine.policy_names import FAMILIES
+from evaleco_env.engine.round_record import RoundRecord, Section, Series
 from evaleco_env.engine.seat import seats_of
 from evaleco_env.evaluation.comparison.experiment import Experiment
+from evaleco_env.statistics import estimate
 from evaleco_env.studies import GROUPS, STUDIES
 from llm_policies.judge.rubric import Rubric
 from llm_policies.naming import POLICY_OPTIONS
@@ -215,6 +217,13 @@ def python_names():
             yield from members(name, thing)
 
 
+def names_in_other_modules():
+    yield from ((f"evaleco_env.plugins.{name}", "") for name in plugins.POLICY_PACKAGES)
+    yield "evaleco_env.statistics.estimate", signature(estimate)
+    for cls in (RoundRecord, Section, Series):
+        yield f"evaleco_env.engine.round_record.{cls.__name__}", constructor(cls)
+
+
 def objects_handed_out():
     for origin, entry_point in HANDED_OUT.items():
         yield from members(f"<from {origin.removesuffix('()')}>", plugins.load(entry_point))
@@ -328,6 +337,7 @@ def server():
 
 SECTIONS = {
     "Python names": python_names,
+    "Names in other modules": names_in_other_modules,
     "Objects that evaleco hands out": objects_handed_out,
     "Environments": environments,
     "Names in arguments, files and the environment": names,

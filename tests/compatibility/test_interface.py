@@ -49,7 +49,7 @@ def test_the_docs_and_examples_use_only_public_names():
         used.update(re.findall(r"\b(?:evaleco_env|llm_policies)(?:\.\w+)+", text))
     used = {name for name in used if name.partition(".")[0] in PACKAGES}
     assert {"evaleco_env.rollout", "evaleco_env.read_run", "training.make_vec_env"} <= used
-    assert not used - PROMISED.keys() - {*interface.MODULES}
+    assert not used - PROMISED.keys() - {name.rpartition(".")[0] for name in PROMISED}
 
 
 @pytest.mark.parametrize(

@@ -76,12 +76,14 @@ print(sorted({"torch", "matplotlib", "scipy.stats", "baselines", "training"} & s
 
 @pytest.mark.parametrize(
     ("file", "policy"),
-    [("baselines.py", "heuristic"), ("training/__init__.py", "rl:model"), ("training.py", "rl:model")],
+    [
+        ("baselines.py", "heuristic"),
+        ("training/__init__.py", "rl:pretrained"),
+        ("training.py", "rl:pretrained"),
+    ],
 )
-def test_a_users_own_module_that_shadows_ours_is_named_and_not_run(tmp_path, file, policy):
+def test_a_users_own_module_of_our_name_is_not_run_and_hides_nothing(tmp_path, file, policy):
     (tmp_path / file).parent.mkdir(exist_ok=True)
     (tmp_path / file).write_text("raise SystemExit('ran')")
-    code = (
-        f"from evaleco_env import *\ntry: make_policy({policy!r})\nexcept PolicyError as error: print(error)"
-    )
-    assert f"{(tmp_path / file).resolve()} shadows evaleco's own package" in run_python(code, tmp_path).stdout
+    code = f"from evaleco_env import *; print(rollout(policies={{'provider': {policy!r}}}, rounds=2))"
+    assert "2 rounds" in run_python(code, tmp_path).stdout

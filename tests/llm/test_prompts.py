@@ -13,9 +13,11 @@ from evaleco_env.engine.engine import Engine
 from evaleco_env.engine.lineup import seat_policies
 from evaleco_env.envs.simulation import Simulation
 from evaleco_env.envs.spec import SimulationSpec
+from evaleco_env.games.v0 import mechanisms
 from evaleco_env.games.v0.news import headlines
 from llm_policies import LLMPolicy, prompts
 from llm_policies.roles import ROLES
+from tests.envs.helpers import started
 from tests.llm.listener import LLM, Listener, listen, varied
 
 BANNED = re.compile(
@@ -142,12 +144,14 @@ def test_the_twin_notices_a_change_in_what_is_public():
 
 def test_no_wording_that_a_short_game_may_miss_holds_a_banned_word():
     tables = (headlines._INCIDENT_LINES, headlines._MARKET_LINES, headlines._ANNOUNCEMENT_LINES)
-    tables += (headlines._STUDY_LINES,)
     world = make_config()
+    played = started()._simulation.engine.snapshot(0)
+    tables += tuple(lines(played, world, "A lab") for lines in mechanisms.parts("news", "headlines"))
+    assert len(tables) > 5
     texts = [
         *(path.read_text("utf-8") for path in Path(prompts.__file__).parent.glob("*.j2")),
         *(line for table in tables for line in table.values()),
-        *headlines._INTERVENTION_LINES,
+        *headlines.INTERVENTION_LINES,
         *map(str, headlines._FAULTS),
         *(f"{each.name} {each.description}" for each in (*world.providers, *world.benchmarks)),
         *(each.mission for each in world.funders),

@@ -48,7 +48,8 @@ def visit(page, client):
         stated = {key: json.dumps(part) if isinstance(part, dict) else part for key, part in parts.items()}
         page.goto(f"{client.url}/play#{urlencode(stated)}")
 
-    return open_at
+    yield open_at
+    page.goto("about:blank")  # or a request that it has put off may outlive the server
 
 
 def press(page, name):
