@@ -154,9 +154,7 @@ class SeatedPolicy:
         memory = self.memory
         if memory is None or memory is _LOST:
             return memory
-        if self.is_fused:  # as bytes, like the next: NumPy copies records field by field, many times slower
-            return np.frombuffer(memory.view(np.uint8).copy(), memory.dtype)
-        if not memory.dtype.hasobject:
+        if not memory.dtype.hasobject:  # as bytes: NumPy copies records field by field, many times slower
             return np.ndarray(memory.shape, memory.dtype, bytearray(memory.tobytes()))
         try:
             return copy.deepcopy(memory) if self._edits_objects else memory.copy()

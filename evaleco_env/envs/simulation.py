@@ -57,8 +57,9 @@ class CallerSeats:
 
     def take(self, values: np.ndarray) -> np.ndarray:
         """A new [W, seats] array from one with a column for every seat of the role, or with none."""
-        taken = np.empty(self.shape, values.dtype)
-        taken[:] = values[:, None] if values.ndim == 1 else values[:, self.columns]
+        taken = (
+            values[:, None].repeat(self.shape[1], 1) if values.ndim == 1 else values[:, self.columns].copy()
+        )
         return self.blank_absent(taken)
 
     def blank_absent(self, values: np.ndarray) -> np.ndarray:
@@ -240,7 +241,8 @@ class Simulation:
         runs_users_code = self._paid_in_step or self.engine.mechanisms
         if not (self.seated or runs_users_code):
             return self.engine.step()
-        memories = [seated_policy.saved_memory() for seated_policy in self.seated] if self.can_undo else []
+        at_risk = self.seated if runs_users_code else self._asked  # fused ones wait until those have answered
+        memories = [seated_policy.saved_memory() for seated_policy in at_risk] if self.can_undo else []
         restore_worlds = self.engine.checkpoint() if runs_users_code and self.can_undo else None
         try:
             answers = decide_together(self._asked)
@@ -252,7 +254,7 @@ class Simulation:
             for role in self._paid_in_step:
                 self._paid_in_step[role] = self.reward_functions[role](self.engine.batch)
         except BaseException:
-            for seated_policy, memory in zip(self.seated, memories, strict=False):
+            for seated_policy, memory in zip(at_risk, memories, strict=False):
                 seated_policy.memory = memory
             if restore_worlds:
                 restore_worlds()

@@ -260,7 +260,7 @@ def test_a_policy_does_not_change_the_luck_of_tastes_or_arrivals():
 
 @pytest.mark.parametrize("skill", range(len(DIMENSIONS)))
 def test_focus_by_skill_points_that_way(skill):
-    levels = 500 ** (focus_by_skill(2 * np.eye(6)[skill] - 1, WEIGHTS) / 2)
+    levels = 500 ** (focus_by_skill(Game().env.seat("provider_0"), 2 * np.eye(6)[skill] - 1) / 2)
     direction = levels @ WEIGHTS / levels.sum()
     assert direction.argmax() == skill and direction[skill] > 0.55
 

@@ -40,7 +40,7 @@ GAME = Game(
     codec=Codec(
         partial(decisions.encode, scale=GEOMETRIC),
         partial(decisions.decode, scale=GEOMETRIC),
-        lambda seat, direction: focus_by_skill(direction, seat.briefing.weights),
+        focus_by_skill,
     ),
     quantities=QUANTITIES,
     rewards=REWARDS,

@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.engine.layout import Layout
+from evaleco_env.engine.records import dtype_of
 from evaleco_env.engine.seat import Event, Seat
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.shocks import shock_events
+from evaleco_env.games.common.sizes import Sizes
 from evaleco_env.games.common.terms import INTERVENTION_LINES, SEVERITIES
 from evaleco_env.games.v1.config import Config
+from evaleco_env.games.v1.focus import Pool
 from evaleco_env.games.v1.rules.params import public_weights
 from evaleco_env.games.v1.rules.providers import SAFETY_FLOOR
 from evaleco_env.games.v1.rules.state import World
@@ -25,9 +28,12 @@ class Briefing:
     public_weights: tuple[tuple[float, ...], ...]  # [B, D]
 
     @cached_property
-    def weights(self) -> np.ndarray:
-        """The same, as an array."""
-        return np.array(self.public_weights, np.float32)
+    def pool(self) -> np.ndarray:
+        """The same, as an array of one record for compiled policies."""
+        count = len(self.public_weights)
+        pool = np.zeros(1, dtype_of(Pool, Sizes(0, count)))
+        pool["weights"][..., :count] = np.transpose(self.public_weights)
+        return pool
 
 
 def take_seats(config: Config, layout: Layout) -> list[Seat]:

@@ -50,8 +50,10 @@ class Blind(Policy):
             portfolio, direction = np.hsplit(planned, [actions.ORIENTATION_AT])
             low, high = actions.ORIENTATION_RANGE
             orientation = 2 * (observations["orientation"] - low) / (high - low) - 1
-            weights = seats.each(lambda seat: seat.briefing.weights)
-            entries = np.column_stack([portfolio, orientation, focus_by_skill(direction, weights)])
+            entries[:, : actions.FOCUS_AT] = np.column_stack([portfolio, orientation])
+            for place, seat in enumerate(seats.distinct):
+                rows = seats.seat_of == place
+                entries[rows, actions.FOCUS_AT :] = focus_by_skill(seat, direction[rows])
         elif seats.role == "funder":
             entries[:, : sizes.providers] = planned.take(range(sizes.providers), axis=1, mode="wrap")
         elif seats.role == "evaluator":

@@ -4,14 +4,12 @@ Each record below holds the coefficients, and then whatever the rule remembers.
 """
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
 
 from evaleco_env.engine.compiled import rule, scratch
 from evaleco_env.engine.compiled_policy import CompiledPolicy, Decider
-from evaleco_env.engine.lanes import LANES
 from evaleco_env.engine.policy import Seats
 from evaleco_env.engine.records import Record, Singles, dtype_of
 from evaleco_env.errors import ConfigError
@@ -21,20 +19,15 @@ from evaleco_env.games.common.terms import ADVISORY, FUNDER_TYPES, SANCTION
 from evaleco_env.games.common.vectors import clip
 from evaleco_env.games.v1 import observe
 from evaleco_env.games.v1.fields import EvaluatorView, FunderView, ProviderView, RegulatorView
-from evaleco_env.games.v1.focus import SKILL_GAIN
+from evaleco_env.games.v1.focus import Pool, point_focus
 from evaleco_env.games.v1.rules.arithmetic import ONE, ZERO, exp, single
 from evaleco_env.games.v1.rules.evaluator import may_review
 from evaleco_env.games.v1.rules.funders import is_deciding
 from evaleco_env.games.v1.rules.regulator import NAMED_HAZARD
-from evaleco_env.games.v1.seats import Briefing
 
 Coefficients = Mapping[str, Any]
 USUAL_TRUST = 0.5
 SMALL_SHARE = 0.05
-
-
-class Pool(Record):
-    weights: Annotated[Singles, "D padded_B"]  # public
 
 
 class Planner(Record):
@@ -66,21 +59,12 @@ def plan(view: ProviderView, own: Planner, pool: Pool, entries: Singles) -> None
     kept = min(max(own.smoothing, ZERO), ONE) if view.round_number else ZERO
     trusted = own.heed_of_trust * single(view.trust - USUAL_TRUST)
     chased = own.leaderboard + own.freshness * view.until_rotation + trusted
-    way, count = scratch(own.estimate), len(entries) - actions.FOCUS_AT
+    way = scratch(own.estimate)
     for d in range(SKILLS):
         own.estimate[d] = view.consumer_signal[d] + kept * (own.estimate[d] - view.consumer_signal[d])
         way[d] = own.leaning[d] + (own.needs - trusted) * own.estimate[d] + own.lead * view.skill_lead[d]
         way[d] += chased * view.leaderboard_weights[d] + own.habit * view.direction[d]
-
-    along = scratch(pool.weights)[0]  # from here on, it is `focus_by_skill`
-    for b in range(-(-count // LANES) * LANES):
-        for d in range(SKILLS):
-            along[b] += way[d] * pool.weights[d, b]
-    most = along[0]
-    for b in range(count):
-        most = max(most, along[b])
-    for b in range(count):
-        entries[actions.FOCUS_AT + b] = max(ONE + single(SKILL_GAIN) * (along[b] - most), -ONE)
+    point_focus(way, pool, entries[actions.FOCUS_AT :])
 
 
 class Watchdog(Record):
@@ -214,11 +198,4 @@ class Feedback(CompiledPolicy):
         return as_bytes[seats.seat_of].view(records[0].dtype)[:, 0]
 
     def known(self, seats: Seats) -> np.ndarray:
-        return _pools(tuple(seat.briefing for seat in seats.distinct), seats.layout.sizes)
-
-
-@lru_cache(maxsize=16)
-def _pools(briefings: tuple[Briefing, ...], sizes: Sizes) -> np.ndarray:
-    pools = np.zeros(len(briefings), dtype_of(Pool, sizes))
-    pools["weights"][..., : sizes.benchmarks] = [each.weights.T for each in briefings]
-    return pools
+        return np.concatenate([seat.briefing.pool for seat in seats.distinct])
