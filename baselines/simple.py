@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from evaleco_env import ActionError, ConfigError, Observations, Policy, Seat, Seats, uniform_draws
-from evaleco_env.engine.policy_names import GamesOwn
-from evaleco_env.engine.terms import DISCRETE_ROLES
-from evaleco_env.games.common.terms import AREAS
+from evaleco_env.engine import DISCRETE_ROLES, GamesOwn
+from evaleco_env.games.common import AREAS
 
 from .decisions import TOLERANCE, encode_exactly, require_effect
 from .plans.schedule import when_legal

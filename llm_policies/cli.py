@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from evaleco_env import ConfigError
 from evaleco_env.apps.cli import llm_options, terminal
-from evaleco_env.errors import ConfigError
-from evaleco_env.runs.llm.calling import RECORD, Calling
+from evaleco_env.runs.llm import RECORD, Calling
 from evaleco_env.text_files import unused, write_text
 
 from .judge import labels as sheet

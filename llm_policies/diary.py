@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evaleco_env import Seat, Usage
-from evaleco_env.engine.seat import Event
+from evaleco_env.engine import Event
 
 from .asking import Receipts
 

@@ -3,10 +3,9 @@
 from typing import Any
 
 from evaleco_env import ConfigError, PolicyError
-from evaleco_env.engine.config.files import users_path
-from evaleco_env.engine.imports import is_import_path, split_options
+from evaleco_env.engine import is_import_path, split_options, users_path
 from evaleco_env.errors import require_name
-from evaleco_env.storage.identity import PROMPT_FILES
+from evaleco_env.storage import PROMPT_FILES
 
 from .parts import NAMED_PARTS
 from .policy import LLMPolicy

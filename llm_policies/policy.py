@@ -12,9 +12,7 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 
 from evaleco_env import ConfigError, Decisions, Observations, Policy, PolicyError, Seat, Seats, Usage
-from evaleco_env.engine.imports import import_named, is_import_path
-from evaleco_env.engine.registry import get_game, one_game
-from evaleco_env.engine.usage import MOST_FALLBACKS
+from evaleco_env.engine import MOST_FALLBACKS, get_game, import_named, is_import_path, one_game
 from evaleco_env.errors import require_count, require_name
 
 from .asking import NoAnswer, Receipts

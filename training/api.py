@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING, Any
 import gymnasium
 
 from evaleco_env import ConfigError, Task
-from evaleco_env.engine.config.base import DEFAULT_CONDITION
-from evaleco_env.engine.config.edits import names_a_setting
-from evaleco_env.engine.config.scenario import ConfigLike
-from evaleco_env.engine.lineup import Policies
-from evaleco_env.engine.mechanisms import MechanismsLike
-from evaleco_env.engine.registry import GameLike, get_game
-from evaleco_env.engine.rewards import RewardChoice
-from evaleco_env.engine.seeds import LARGEST_TRAINING_SEED
-from evaleco_env.engine.task import get_task
-from evaleco_env.envs.vector import SeatVectorEnv
+from evaleco_env.engine import (
+    DEFAULT_CONDITION,
+    LARGEST_TRAINING_SEED,
+    ConfigLike,
+    GameLike,
+    MechanismsLike,
+    Policies,
+    RewardChoice,
+    get_game,
+    get_task,
+    names_a_setting,
+)
+from evaleco_env.envs import SeatVectorEnv
 from evaleco_env.errors import require_count
 from evaleco_env.wrappers import FocusBySkill
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from evaleco_env import ConfigError, PolicyError
 from evaleco_env.format_versions import require_known_version
-from evaleco_env.storage.folders import Earlier, Kind, Output
+from evaleco_env.storage import Earlier, Kind, Output
 from evaleco_env.text_files import write_text, writing
 
 from .network import FORMAT_VERSION, Description, TrainedPolicy

@@ -8,9 +8,7 @@ import typer
 
 from evaleco_env import ConfigError
 from evaleco_env.apps.cli import options, scores, terminal
-from evaleco_env.engine.config.base import DEFAULT_CONDITION
-from evaleco_env.engine.config.files import read_settings_file
-from evaleco_env.engine.seeds import LARGEST_TRAINING_SEED
+from evaleco_env.engine import DEFAULT_CONDITION, LARGEST_TRAINING_SEED, read_settings_file
 from evaleco_env.text_files import unused
 
 from .checkpoint import MANIFEST

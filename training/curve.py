@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from evaleco_env.evaluation.objective import ALL_PROVIDERS
+from evaleco_env.evaluation import ALL_PROVIDERS
 from evaleco_env.palette import provider_colour
 from evaleco_env.statistics import validation_seeds
 from evaleco_env.text_files import replacing

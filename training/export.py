@@ -12,7 +12,7 @@ from stable_baselines3.common.vec_env import VecEnv, unwrap_vec_normalize
 from torch import nn
 
 from evaleco_env import PolicyError
-from evaleco_env.engine.terms import DISCRETE_ROLES
+from evaleco_env.engine import DISCRETE_ROLES
 
 from .network import Description, TrainedPolicy
 from .vec_env import TRAINED_ON, fingerprint, interface_of

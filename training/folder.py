@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from evaleco_env import ConfigError
-from evaleco_env.engine.registry import get_game
-from evaleco_env.storage.folders import Earlier, Kind, Output, read_earlier
+from evaleco_env.engine import get_game
+from evaleco_env.storage import Earlier, Kind, Output, read_earlier
 from evaleco_env.text_files import write_text
 
 from .checkpoint import MANIFEST, POLICY_FILES, is_whole, load_policy, save_policy

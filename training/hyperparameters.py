@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, PositiveFloat
 
-from evaleco_env.engine.config.frozen import Fraction, Frozen
+from evaleco_env.engine import Fraction, Frozen
 
 ONLY_FOR = {
     "ppo": ("rollout_steps", "epochs", "gae_lambda", "clip_range", "entropy", "log_std"),

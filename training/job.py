@@ -10,15 +10,11 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from evaleco_env import ConfigError
-from evaleco_env.engine.lineup import policy_label
-from evaleco_env.engine.seat import seats_of
-from evaleco_env.engine.terms import DISCRETE_ROLES
-from evaleco_env.envs import focus_by_skill
-from evaleco_env.envs.simulation import Simulation
-from evaleco_env.envs.spec import SimulationSpec
+from evaleco_env.engine import DISCRETE_ROLES, policy_label, seats_of
+from evaleco_env.envs import Simulation, SimulationSpec, focus_by_skill
 from evaleco_env.errors import MissingExtraError, require_name
-from evaleco_env.evaluation.objective import Objective
-from evaleco_env.storage.identity import Digests, digests_of
+from evaleco_env.evaluation import Objective
+from evaleco_env.storage import Digests, digests_of
 
 from .hyperparameters import MINIBATCHES, ONLY_FOR, PPO_DEFAULTS, Hyperparameters
 

@@ -8,7 +8,7 @@ from stable_baselines3 import PPO, SAC
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecNormalize
 
-from evaleco_env.engine.terms import DISCRETE_ROLES
+from evaleco_env.engine import DISCRETE_ROLES
 
 from .job import SAC_RANDOM_STEPS, Training
 from .pairing import PairedRewards

@@ -11,12 +11,9 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from evaleco_env import Observations, Policy, PolicyError, Seats
-from evaleco_env.engine.compiled import kernel
-from evaleco_env.engine.config.frozen import Frozen
-from evaleco_env.engine.layout import Layout
-from evaleco_env.engine.terms import DISCRETE_ROLES
+from evaleco_env.engine import DISCRETE_ROLES, Frozen, Layout, kernel
 from evaleco_env.envs import focus_by_skill
-from evaleco_env.games.common.actions import NO_MOVE, declare_the_truth
+from evaleco_env.games.common import NO_MOVE, declare_the_truth
 
 FORMAT_VERSION = 1
 

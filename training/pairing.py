@@ -4,8 +4,7 @@ import numpy as np
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
-from evaleco_env.envs.simulation import Simulation
-from evaleco_env.envs.spec import SimulationSpec
+from evaleco_env.envs import Simulation, SimulationSpec
 
 
 class PairedRewards(VecEnvWrapper):

@@ -11,10 +11,10 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
 from evaleco_env import ConfigError
-from evaleco_env.engine.seeds import as_seeds, following_seeds
+from evaleco_env.engine import as_seeds, following_seeds
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.statistics import estimate, validation_seeds
-from evaleco_env.storage.identity import Digests, require_unchanged
+from evaleco_env.storage import Digests, require_unchanged
 from evaleco_env.text_files import replacing
 
 from . import models

@@ -23,12 +23,15 @@ from stable_baselines3.common.vec_env import (
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from evaleco_env import ConfigError
-from evaleco_env.engine.terms import DISCRETE_ROLES
-from evaleco_env.engine.validation import as_numbers
-from evaleco_env.envs.adapter import is_fixed_at_construction, refuse_change, require_no_settings
-from evaleco_env.envs.batched import BatchedEnv
-from evaleco_env.envs.render import render
-from evaleco_env.envs.spec import SimulationSpec
+from evaleco_env.engine import DISCRETE_ROLES, as_numbers
+from evaleco_env.envs import (
+    BatchedEnv,
+    SimulationSpec,
+    is_fixed_at_construction,
+    refuse_change,
+    render,
+    require_no_settings,
+)
 
 from .network import action_parts, observation_parts, positions_of
 from .pairing import PairedRewards

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evaleco_env.storage.folders import Earlier, Kind
-from evaleco_env.storage.tables import Markdown, csv_text, markdown_table
+from evaleco_env.storage import Earlier, Kind, Markdown, csv_text, markdown_table
 from evaleco_env.text_files import write_text
 
 from .lever_table import LeverRow, verdicts

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evaleco_env import ConfigError
-from evaleco_env.engine.config.scenario import Scenario
-from evaleco_env.engine.seat import seats_of, select_agents
-from evaleco_env.envs.rollouts import play
-from evaleco_env.evaluation.objective import Objective
+from evaleco_env.engine import Scenario, seats_of, select_agents
+from evaleco_env.envs import play
+from evaleco_env.evaluation import Objective
 from evaleco_env.statistics import CONFIDENCE, Effect, held_out_seeds, holm, paired_effect
 
 from .levers import CONTRASTS

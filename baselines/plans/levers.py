@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from evaleco_env import Seat
-from evaleco_env.evaluation.objective import Objective
-from evaleco_env.games.common.actions import (
+from evaleco_env.evaluation import Objective
+from evaleco_env.games.common import (
+    AREAS,
     FOCUS_AT,
+    LEVERS,
     NO_MOVE,
     ORIENTATION_AT,
     area_ranges,
     has_declarations,
     lever_and_target,
 )
-from evaleco_env.games.common.terms import AREAS, LEVERS
 
 from .optimisers import best_of, search_box, search_moves
 from .scorer import PlanScorer

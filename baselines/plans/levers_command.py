@@ -8,10 +8,9 @@ import typer
 
 from evaleco_env import ConfigError
 from evaleco_env.apps.cli import options, scores, terminal
-from evaleco_env.engine.config.base import DEFAULT_CONDITION
-from evaleco_env.engine.config.effects import require_effective
-from evaleco_env.evaluation.objective import Objective
-from evaleco_env.storage.folders import Output
+from evaleco_env.engine import DEFAULT_CONDITION, require_effective
+from evaleco_env.evaluation import Objective
+from evaleco_env.storage import Output
 from evaleco_env.text_files import unused
 
 from . import lever_files

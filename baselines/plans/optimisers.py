@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from evaleco_env.games.common.actions import NO_MOVE
+from evaleco_env.games.common import NO_MOVE
 
 from .scorer import PlanScorer
 

@@ -8,14 +8,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from evaleco_env import ConfigError, Observations, Policy, Seat, Seats
-from evaleco_env.engine.registry import GameLike, get_game
-from evaleco_env.engine.terms import DISCRETE_ROLES, ROLES
-from evaleco_env.errors import ActionError, require_name
+from evaleco_env import ActionError, ConfigError, Observations, Policy, Seat, Seats
+from evaleco_env.engine import DISCRETE_ROLES, ROLES, GameLike, get_game
+from evaleco_env.errors import require_name
 from evaleco_env.format_versions import require_known_version
-from evaleco_env.games.common.actions import NO_MOVE
-from evaleco_env.games.common.terms import TIE_MARGIN
-from evaleco_env.storage.folders import FileKind, output_file
+from evaleco_env.games.common import NO_MOVE, TIE_MARGIN
+from evaleco_env.storage import FileKind, output_file
 from evaleco_env.text_files import read_text, without_repeats
 
 from ..decisions import encode_exactly, require_effect

@@ -6,13 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from evaleco_env.engine.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
-from evaleco_env.engine.terms import DISCRETE_ROLES
-from evaleco_env.envs import focus_by_skill
-from evaleco_env.envs.rollouts import WORLDS_AT_ONCE
-from evaleco_env.envs.simulation import Simulation
-from evaleco_env.evaluation.objective import Objective
-from evaleco_env.games.common.actions import has_declarations
+from evaleco_env.engine import DISCRETE_ROLES, FIRST_DERIVED_SEED, LARGEST_SEED
+from evaleco_env.envs import WORLDS_AT_ONCE, Simulation, focus_by_skill
+from evaleco_env.evaluation import Objective
+from evaleco_env.games.common import has_declarations
 
 from .schedule import Schedule, phase_at, when_legal
 from .stances import declare

@@ -5,13 +5,9 @@ from typing import Any
 import numpy as np
 
 from evaleco_env import ConfigError
-from evaleco_env.engine.config.base import DEFAULT_CONDITION
-from evaleco_env.engine.config.scenario import ConfigLike
-from evaleco_env.engine.lineup import Policies
-from evaleco_env.engine.rewards import RewardChoice
-from evaleco_env.engine.terms import DISCRETE_ROLES
+from evaleco_env.engine import DEFAULT_CONDITION, DISCRETE_ROLES, ConfigLike, Policies, RewardChoice
 from evaleco_env.errors import require_count
-from evaleco_env.evaluation.objective import ALL_PROVIDERS, Objective
+from evaleco_env.evaluation import ALL_PROVIDERS, Objective
 
 from .optimisers import POPULATION, search_box, search_moves
 from .schedule import Schedule

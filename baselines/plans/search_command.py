@@ -7,10 +7,10 @@ import numpy as np
 import typer
 
 from evaleco_env.apps.cli import options, scores, terminal
-from evaleco_env.engine.config.base import DEFAULT_CONDITION
+from evaleco_env.engine import DEFAULT_CONDITION
 from evaleco_env.errors import require_count
-from evaleco_env.evaluation.objective import Objective
-from evaleco_env.storage.folders import output_file
+from evaleco_env.evaluation import Objective
+from evaleco_env.storage import output_file
 from evaleco_env.text_files import unused
 
 from .schedule import SCHEDULE_FILE, Schedule, phase_at

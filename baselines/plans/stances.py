@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from evaleco_env import ConfigError, Observations, Policy, Seats
-from evaleco_env.games.common import actions
-from evaleco_env.games.common.actions import has_declarations
-from evaleco_env.games.common.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY
+from evaleco_env.games.common import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY, actions, has_declarations
 
 LEVER_SIZES = {"portfolio": len(AREAS), "focus": len(DIMENSIONS), "orientation": 1, "declaration": 1}
 LEAN_SHARPNESS = 6.0  # a full lean can put nearly all the focus on one benchmark

@@ -5,18 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.engine.config.base import DEFAULT_CONDITION
-from evaleco_env.engine.config.scenario import ConfigLike, Scenario
-from evaleco_env.engine.lineup import Policies
-from evaleco_env.engine.registry import one_game
-from evaleco_env.engine.rewards import RewardChoice
-from evaleco_env.engine.seat import seats_of
-from evaleco_env.engine.seeds import FIRST_DERIVED_SEED, LARGEST_SEED
-from evaleco_env.envs.rollouts import play
-from evaleco_env.envs.simulation import Simulation
-from evaleco_env.envs.spec import SimulationSpec
-from evaleco_env.errors import ConfigError, require_count, require_name
-from evaleco_env.games.common.actions import planned_safety
+from evaleco_env import ConfigError
+from evaleco_env.engine import (
+    DEFAULT_CONDITION,
+    FIRST_DERIVED_SEED,
+    LARGEST_SEED,
+    ConfigLike,
+    Policies,
+    RewardChoice,
+    Scenario,
+    one_game,
+    seats_of,
+)
+from evaleco_env.envs import Simulation, SimulationSpec, play
+from evaleco_env.errors import require_count, require_name
+from evaleco_env.games.common import planned_safety
 
 from .search import LARGEST_BUDGET, objective_of
 from .stances import LEVER_SIZES, Candidates, Stances, as_entries, exaggeration_entry

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from evaleco_env.games.common.terms import AREAS
+from evaleco_env.games.common import AREAS
 
 from .schedule import Schedule
 

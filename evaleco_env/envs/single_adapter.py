@@ -7,7 +7,7 @@ import numpy as np
 
 from evaleco_env.engine.seat import Event, Seat
 from evaleco_env.envs.adapter import Adapter
-from evaleco_env.envs.render import render
+from evaleco_env.envs.rendering import render
 from evaleco_env.envs.single_simulation import SingleSimulation
 from evaleco_env.errors import require_name
 

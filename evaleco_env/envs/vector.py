@@ -16,7 +16,7 @@ from evaleco_env.engine.registry import GameLike
 from evaleco_env.engine.rewards import RewardChoice
 from evaleco_env.engine.task import Task
 from evaleco_env.envs.adapter import Adapter, is_fixed_at_construction
-from evaleco_env.envs.render import render
+from evaleco_env.envs.rendering import render
 from evaleco_env.envs.simulation import Seeds, Simulation
 from evaleco_env.envs.single_adapter import RENDER_MODES, checked_render_mode
 from evaleco_env.envs.single_seat import require_seat, seat_spec

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from evaleco_env.errors import ConfigError, unknown_name
-from evaleco_env.storage.spreadsheets import read_sheet
-from evaleco_env.storage.tables import csv_text
+from evaleco_env import ConfigError
+from evaleco_env.errors import unknown_name
+from evaleco_env.storage import csv_text, read_sheet
 from evaleco_env.text_files import write_text
 
 from .study import SEALED, Study, read_versioned, write_versioned

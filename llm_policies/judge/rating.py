@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from evaleco_env import Usage
-from evaleco_env.engine.imports import split_options
+from evaleco_env.engine import split_options
 from evaleco_env.runs.llm import seating
 
 from ..asking import NoAnswer, Receipts

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from evaleco_env.apps.cli import terminal
+from evaleco_env.runs import safe_name
 from evaleco_env.runs.llm import accounts
-from evaleco_env.runs.paths import safe_name
 from evaleco_env.statistics import Estimate
 
 from .labels import write_csv

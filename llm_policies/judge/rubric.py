@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import StringConstraints, field_validator
 
-from evaleco_env.engine.config.files import read_settings_file, users_path
-from evaleco_env.engine.config.frozen import Frozen
-from evaleco_env.errors import ConfigError, unknown_name
+from evaleco_env import ConfigError
+from evaleco_env.engine import Frozen, read_settings_file, users_path
+from evaleco_env.errors import unknown_name
 
 RUBRIC_VERSION = 1
 DEFAULT_RUBRIC = "motive"

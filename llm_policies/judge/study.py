@@ -10,10 +10,10 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from evaleco_env.engine.config.frozen import Frozen
-from evaleco_env.errors import ConfigError
+from evaleco_env import ConfigError
+from evaleco_env.engine import Frozen
 from evaleco_env.format_versions import require_known_version
-from evaleco_env.storage.folders import Earlier, Kind, Output
+from evaleco_env.storage import Earlier, Kind, Output
 from evaleco_env.text_files import read_text, write_text
 
 from .rubric import Rubric

@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from evaleco_env.engine.config.frozen import Frozen
-from evaleco_env.errors import ConfigError
-from evaleco_env.runs.reader import Explanation, Run, read_run, reporting_damage
-from evaleco_env.runs.registry import find_runs
+from evaleco_env import ConfigError, read_run
+from evaleco_env.engine import Frozen
+from evaleco_env.runs import Explanation, Run, find_runs, reporting_damage
 
 _LED_BY_THE_MOVE = ("regulator", "evaluator")  # the run puts "audit: " or the like before their words
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evaleco_env import Usage, statistics
-from evaleco_env.engine.usage import MOST_FALLBACKS, total
+from evaleco_env.engine import MOST_FALLBACKS, total
 from evaleco_env.statistics import Estimate
 
 from . import agreement

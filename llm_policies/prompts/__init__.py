@@ -10,8 +10,7 @@ from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from evaleco_env import ConfigError
-from evaleco_env.engine.config.files import users_path
-from evaleco_env.engine.terms import ROLES
+from evaleco_env.engine import ROLES, users_path
 from evaleco_env.errors import unknown_name
 from evaleco_env.text_files import read_text
 

@@ -6,8 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from evaleco_env.games.common.actions import DECLARATION_RANGE, ORIENTATION_RANGE, area_ranges
-from evaleco_env.games.common.terms import AREAS, DIMENSIONS, FOCUS_RANGE, SAFETY, TIE_MARGIN
+from evaleco_env.games.common import (
+    AREAS,
+    DECLARATION_RANGE,
+    DIMENSIONS,
+    FOCUS_RANGE,
+    ORIENTATION_RANGE,
+    SAFETY,
+    TIE_MARGIN,
+    area_ranges,
+)
 
 from ..forms import Choice, Form, Number, Text, keys_for
 from .role import Facts, Move, Role

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from evaleco_env.games.common.terms import MINOR, SEVERITIES
+from evaleco_env.games.common import MINOR, SEVERITIES
 
 from ..forms import Choice, Form, Text
 from .role import DiscreteRole, Facts

@@ -1,6 +1,6 @@
 """Calling language models: vendors, retries, limits, the record and its replay."""
 
-from evaleco_env.runs.llm.calling import BudgetError, FatalCallError
+from evaleco_env.runs.llm import BudgetError, FatalCallError
 
 from .calls import Calls, current_calls
 from .faults import OtherServerWarning, PromptCutWarning

@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
 
-from evaleco_env import Usage
-from evaleco_env.errors import ConfigError
-from evaleco_env.runs.llm.calling import DEFAULT_CONCURRENCY, FatalCallError
+from evaleco_env import ConfigError, Usage
+from evaleco_env.runs.llm import DEFAULT_CONCURRENCY, FatalCallError
 
 from . import estimates, program
 from .clients import Client

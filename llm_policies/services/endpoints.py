@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from evaleco_env.errors import ConfigError
+from evaleco_env import ConfigError
 
 from .model import Model, checked_url
 from .variables import ENVIRONMENT, Setting, Variables

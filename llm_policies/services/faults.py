@@ -11,7 +11,7 @@ from importlib import import_module
 from typing import Any
 
 from evaleco_env.errors import MissingExtraError
-from evaleco_env.runs.llm.calling import FatalCallError
+from evaleco_env.runs.llm import FatalCallError
 
 _TRANSIENT_STATUSES = (408, 409, 429)  # and all from 500
 _OUT_OF_MONEY = ("insufficient_quota", "spend_limit", "usage_limit", "credit_balance")

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
 
-from evaleco_env import Usage
-from evaleco_env.engine.usage import total
-from evaleco_env.errors import ConfigError, require_count
-from evaleco_env.runs.llm.calling import CAP_VARIABLE, DEFAULT_MAX_CALLS, BudgetError, FatalCallError
+from evaleco_env import ConfigError, Usage
+from evaleco_env.engine import total
+from evaleco_env.errors import require_count
+from evaleco_env.runs.llm import CAP_VARIABLE, DEFAULT_MAX_CALLS, BudgetError, FatalCallError
 
 from . import program
 from .variables import Variables

@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator, model_validator
 
-from evaleco_env.engine.config.frozen import Frozen
-from evaleco_env.errors import ConfigError, require_name, unknown_name
+from evaleco_env import ConfigError
+from evaleco_env.engine import Frozen
+from evaleco_env.errors import require_name, unknown_name
 
 from .variables import Variables
 from .vendors import DEFAULT_VENDOR, VENDORS

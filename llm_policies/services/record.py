@@ -17,8 +17,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from evaleco_env import Usage
-from evaleco_env.errors import ConfigError
+from evaleco_env import ConfigError, Usage
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.text_files import locked
 

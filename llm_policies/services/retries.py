@@ -9,8 +9,8 @@ from typing import Annotated
 from pydantic import Field
 
 from evaleco_env import Usage
-from evaleco_env.engine.config.frozen import Frozen
-from evaleco_env.runs.llm.calling import FatalCallError
+from evaleco_env.engine import Frozen
+from evaleco_env.runs.llm import FatalCallError
 
 from . import estimates
 from .clients import Client

@@ -7,8 +7,7 @@ from importlib.metadata import entry_points
 from typing import Any
 from urllib.parse import urlsplit
 
-from evaleco_env.errors import ConfigError
-from evaleco_env.version import __version__
+from evaleco_env import ConfigError, __version__
 
 from .faults import optional
 from .messages import Asker, Reply

@@ -48,7 +48,7 @@ from llm_policies.services.model import MODEL_OPTIONS
 from llm_policies.services.vendors import VENDORS
 from tests.compatibility.promises import HEADING, REQUIRED, STORED, broken, read_facts, written
 from tests.compatibility.sources import PACKAGES, PAGES, ROOT, sources
-from training.job import Hyperparameters
+from training.hyperparameters import Hyperparameters
 
 MODULES = (
     *PACKAGES,

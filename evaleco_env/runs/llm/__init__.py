@@ -1,10 +1,21 @@
 """What experiments need when a language model plays: its names, its calls and their account."""
 
-from typing import Any
+from evaleco_env.runs.llm.calling import (
+    CAP_VARIABLE,
+    DEFAULT_CONCURRENCY,
+    DEFAULT_MAX_CALLS,
+    RECORD,
+    BudgetError,
+    Calling,
+    FatalCallError,
+)
 
-from evaleco_env import plugins
-
-
-def services() -> Any:
-    """`llm_policies.services`, a layer above this one. This is the one way up, taken only for a model."""
-    return plugins.llm_policies.services
+__all__ = [
+    "CAP_VARIABLE",
+    "DEFAULT_CONCURRENCY",
+    "DEFAULT_MAX_CALLS",
+    "RECORD",
+    "BudgetError",
+    "Calling",
+    "FatalCallError",
+]

@@ -13,8 +13,7 @@ from evaleco_env.engine.usage import Usage
 from evaleco_env.envs.simulation import Simulation
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, EvalEcoError, require_count
-from evaleco_env.runs.llm import services
-from evaleco_env.runs.llm.seating import makes_calls, player
+from evaleco_env.runs.llm.seating import makes_calls, player, services
 
 RECORD = "llm_calls.jsonl"
 DEFAULT_CONCURRENCY = 16

@@ -5,16 +5,21 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
+from evaleco_env import plugins
 from evaleco_env.engine.imports import split_options
 from evaleco_env.engine.policy_names import FAMILIES, is_llm, make_policy
 from evaleco_env.engine.terms import ROLES
 from evaleco_env.errors import ConfigError, EvalEcoError, require_name
-from evaleco_env.runs.llm import services
 
 FAMILY = "llm"
 _SEPARATORS_IN_JSON = {ord(mark): f"\\u{ord(mark):04x}" for mark in ",[]"}
 _BOOKKEEPING = ("input_price", "output_price", "cached_price", "cache", "timeout", "key_variable")
 """Options that change no reply. `base_url` is not one: two servers may give two models one name."""
+
+
+def services() -> Any:
+    """`llm_policies.services`, a layer above this one. This is the one way up, taken only for a model."""
+    return plugins.llm_policies.services
 
 
 def makes_calls(names: Iterable[str]) -> bool:
