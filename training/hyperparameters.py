@@ -11,7 +11,13 @@ ONLY_FOR = {
     "ppo": ("rollout_steps", "epochs", "gae_lambda", "clip_range", "entropy", "log_std"),
     "sac": ("buffer_size", "updates_per_step", "return_steps", "first_entropy"),
 }
-_V1 = {"steps": 2_000_000, "learning_rate": 1.5e-3, "gamma": 0.8, "rollout_steps": 20, "epochs": 3}
+_V1: dict[str, Any] = {
+    "steps": 2_000_000,
+    "learning_rate": 1.5e-3,
+    "gamma": 0.8,
+    "rollout_steps": 20,
+    "epochs": 3,
+}
 _PUBLIC_FUNDER = _V1 | {"gamma": 0.85, "gae_lambda": 0.8, "paired_with": "constant"}
 PPO_DEFAULTS: Mapping[tuple[str, str], Mapping[str, Any]] = {
     ("ecosystem_v1", "provider"): _V1,

@@ -61,7 +61,7 @@ class SeatVecEnv(VecEnv, BatchedEnv):  # type: ignore[misc]
         self._returns, self._lengths = np.zeros(slots), np.zeros(slots, np.int64)
         self._started = time.monotonic()
         VecEnv.__init__(self, slots, self.observation_spaces[self._role], self.action_spaces[self._role])
-        self.metadata["render_fps"] = 2
+        self.metadata = {**self.metadata, "render_fps": 2}  # type: ignore[dict-item]
 
     def _rebuilt(self, spec: SimulationSpec) -> Self:
         env = type(self)(spec, self.max_cycles, self.render_mode)

@@ -33,7 +33,8 @@ def print_scores(objective: Objective, found: Mapping[str, str], seeds: int, poo
     gains = {label: estimate(means, results[bar]) for label, means in results.items() if label != bar}
     who = "Each provider in turn, against heuristics," if objective.name == ALL_PROVIDERS else objective.name
     terminal.table(
-        f"{who} in {objective.game.id} under {objective.condition}, on {seeds:,} held-out seeds (95% intervals)",
+        f"{who} in {objective.game.id} under {objective.condition}, "
+        f"on {seeds:,} held-out seeds (95% intervals)",
         ["Policy", f"Mean {objective.reward_name} per step", f"Paired difference from {bar}"],
         [
             [label, f"{estimate(means):.4f}", f"{gains[label]:+.4f}" if label in gains else ""]
