@@ -70,6 +70,12 @@ def test_the_rounds_of_v1_hold_what_its_trace_does(tmp_path):
     assert "Cumulative funding" not in titles(run)
 
 
+@pytest.mark.parametrize(("condition", "lags"), [("baseline", False), ("private_only", True)])
+def test_the_dashboard_states_a_lag_only_where_scores_lag(condition, lags, tmp_path):
+    write_run(tmp_path / "run", Scenario.of(condition, game="v1", rounds=3), 1)
+    assert any("evaluation lag" in text for text in titles(read_run("run"))) == lags
+
+
 def test_a_run_of_v1_is_repeated_and_kept_apart_from_v0s(evaleco):
     for game in ("v0", "v1"):
         assert evaleco("run", "--game", game, "--rounds", 9, "--condition", "no_regulator").code == 0

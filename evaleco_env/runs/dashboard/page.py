@@ -130,12 +130,12 @@ def _header(figure: Figure, run: Run) -> None:
     facts = [f"seed {run.seed}", short(run.model, 60), length]
     if mode := run.config.get("evaluator_mode"):
         facts.append(f"evaluator: {mode}")
-    if (lag := run.config.get("evaluation_lag")) is not None:
+    types = metrics.benchmark_types(run)
+    if (lag := run.config.get("evaluation_lag")) is not None and set(types.values()) != {"public"}:
         facts.append(f"evaluation lag {lag}")
     facts += [short(f"mechanism {name}", 60) for name in run.metadata.get(MECHANISMS, ())]
     if run.assumptions:
         facts.append("rests on our assumptions: see the last panel")
-    types = metrics.benchmark_types(run)
     by_type: dict[str, list[str]] = {}
     for name in metrics.top_scores(run):
         by_type.setdefault(types.get(name, "public"), []).append(short(name, 30))
