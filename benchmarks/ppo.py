@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import torch
 from contenders import Play
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import VecEnv
@@ -12,6 +13,7 @@ from training import make_vec_env
 from training.job import Training
 
 ROLLOUTS_PER_PLAY = 4
+DEFAULT_THREADS = torch.get_num_threads()  # `evaleco train` uses one
 
 
 class FreeEnv(VecEnv):
@@ -39,7 +41,7 @@ class FreeEnv(VecEnv):
     step_async = close = set_attr = env_method = env_is_wrapped = _do_nothing
 
 
-def ppo_rollouts(game: str, is_free: bool) -> Play:
+def ppo_rollouts(game: str, is_free: bool, threads: int = DEFAULT_THREADS) -> Play:
     training = Training(game=game)
     tuning, rollout = training.hyperparameters, training.rollout
     env = make_vec_env(training.worlds, seed=0, game=game, focus_by_skill=training.spec.focus_by_skill)
@@ -54,6 +56,7 @@ def ppo_rollouts(game: str, is_free: bool) -> Play:
     )
 
     def play() -> int:
+        torch.set_num_threads(threads)
         model.learn(ROLLOUTS_PER_PLAY * rollout, reset_num_timesteps=False)
         return ROLLOUTS_PER_PLAY * rollout
 

@@ -36,6 +36,7 @@ TARGETS = {  # a contender and its yardstick: the floor and the aim of their rat
     ("v1 vector", MPE2): (80, 200),
     ("v1 batched", SCANNED): (3, 8),
     ("v1 PPO", "v1 PPO, free"): (0.8, 0.9),
+    ("v1 PPO on one thread", "v1 PPO on one, free"): (0.8, 0.9),
 }
 KB_PER_WORLD = {"v0": (50, 20), "v1": (12, 6)}  # the limit and the aim, like the next
 COMPILE_RATIO = (0.5, 0.25)
@@ -64,6 +65,8 @@ def measure(jaxmarl_python: str | None) -> dict[str, float]:
         plays[f"{game} vector"] = contenders.vector_episodes(contenders.vector_env(WORLDS, game))
         plays[f"{game} PPO, free"] = ppo_rollouts(game, is_free=True)
         plays[f"{game} PPO"] = ppo_rollouts(game, is_free=False)
+    plays["v1 PPO on one, free"] = ppo_rollouts("v1", is_free=True, threads=1)
+    plays["v1 PPO on one thread"] = ppo_rollouts("v1", is_free=False, threads=1)
     plays["v1 batched"] = contenders.batched_episodes(ecosystem_v1.batched_env(WORLDS))
     with ExitStack() as stack:
         if jaxmarl_python:

@@ -3,8 +3,8 @@
 import time
 import traceback
 import warnings
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import Any, Self
 
@@ -39,6 +39,14 @@ from .pairing import PairedRewards
 TRAINED_ON = "evaleco_trained_on"
 """The attribute of a model that holds `interface_of` its environment. SB3 saves it with the model."""
 _METHODS = ("action_masks", "state", "render", "seat", "events", "tell")
+
+
+@cache
+def _dicts_with(keys: tuple[str, ...]) -> Callable[..., list[dict[str, Any]]]:
+    """Takes the slots and a column for each key. Dict displays take half the time of filling dicts."""
+    display = ", ".join(f"{key!r}: v{at}" for at, key in enumerate(keys))
+    names = "".join(f"v{at}, " for at in range(len(keys)))
+    return eval(f"lambda *columns: [{{{display}}} for _, {names} in zip(*columns)]")
 
 
 class SeatVecEnv(VecEnv, BatchedEnv):  # type: ignore[misc]
@@ -118,12 +126,9 @@ class SeatVecEnv(VecEnv, BatchedEnv):  # type: ignore[misc]
         return values.reshape(self.num_envs, *values.shape[2:])
 
     def _infos_by_slot(self, infos: dict[str, Any]) -> list[dict[str, Any]]:
-        by_slot: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
-        for key, values in infos[self._role].items():
-            listed = values.ravel().tolist() if values.ndim == 2 else self._by_slot(values)
-            for info, value in zip(by_slot, listed, strict=True):
-                info[key] = value
-        return by_slot
+        own = infos[self._role]
+        columns = [each.ravel().tolist() if each.ndim == 2 else self._by_slot(each) for each in own.values()]
+        return _dicts_with(tuple(own))(range(self.num_envs), *columns)
 
     def close(self) -> None:
         pass

@@ -1,6 +1,5 @@
 """The engine: a batch of worlds in NumPy arrays, and the calls that advance and observe them."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from typing import Any
@@ -96,7 +95,6 @@ class Engine:
         present = [[f"provider_{p}" in seats for p in roster] for seats in self.seats_by_config]
         self._present = np.array(present, bool)[self.config_of]
         self.messages: list[tuple[int, str, str]] = []  # world, agent and text, until that world moves
-        self._recyclers: dict[tuple[str, int], Recycler] = defaultdict(Recycler)  # by view and rows
         self.version = 0  # rises whenever any world changes
         self._bind()
 
@@ -197,10 +195,13 @@ class Engine:
         """From now on, each world meets the luck of its new seed."""
         self.worlds["seed"], self.worlds["key"] = seeds, world_keys(seeds)
 
-    def observe(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> np.ndarray:
+    def observe(
+        self, view: str, world_of: np.ndarray, seat_of: np.ndarray, recycler: Recycler | None = None
+    ) -> np.ndarray:
         """New vectors, [rows, entries], of a role or of another of the layout's views."""
         vector = self.layout.views[view]
-        vectors = self._recyclers[view, len(world_of)].empty(len(world_of), vector.record_length)
+        shape = len(world_of), vector.record_length
+        vectors = recycler.empty(*shape) if recycler else np.empty(shape, np.float32)
         self.game.views[view].observer(
             vector.as_records(vectors), self.worlds, self.params, world_of, seat_of
         )

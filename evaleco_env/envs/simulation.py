@@ -19,6 +19,7 @@ from evaleco_env.engine.lineup import (
     require_seated,
     seat_policies,
 )
+from evaleco_env.engine.overheads import Recycler
 from evaleco_env.engine.rewards import RewardFunction, UsersReward, reward_functions
 from evaleco_env.engine.seat import Event, Seat, require_agent, select_agents
 from evaleco_env.engine.seeds import as_seeds, following_seeds, fresh_seeds, is_many
@@ -41,6 +42,7 @@ class CallerSeats:
         self.index_of = {seat.agent: seat.index for seat in seats}
         indices = list(self.index_of.values())
         self.columns = as_columns(indices)
+        self.recycler = Recycler()  # of its observations
         self.shape = (len(engine.worlds), len(seats))
         self.world_of = np.repeat(np.arange(len(engine.worlds)), len(seats))
         self.seat_of = np.tile(indices, len(engine.worlds))
@@ -284,7 +286,9 @@ class Simulation:
     def observe(self, role: str) -> np.ndarray:
         caller = self.callers[role]
         return caller.blank_absent(
-            self.engine.observe(role, caller.world_of, caller.seat_of).reshape(*caller.shape, -1)
+            self.engine.observe(role, caller.world_of, caller.seat_of, caller.recycler).reshape(
+                *caller.shape, -1
+            )
         )
 
     def state(self) -> np.ndarray:

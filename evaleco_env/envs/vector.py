@@ -1,9 +1,11 @@
 """The native Gymnasium vector environment: one seat in many worlds of one engine."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from gymnasium import Space
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
@@ -86,9 +88,13 @@ class SeatVectorEnv(Adapter, VectorEnv):
         }
         self.single_observation_space = layout.observations[self._caller.role].space()
         self.single_action_space = self._caller.action_space()
-        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._ended = np.zeros(self.num_envs, bool)  # and not reset yet
+
+    @cached_property
+    def observation_space(self) -> Space:  # type: ignore[override]
+        """Made when first asked for: it is several times the size of the observations, and seldom used."""
+        return batch_space(self.single_observation_space, self.num_envs)
 
     @classmethod
     def _of(cls, spec: SimulationSpec, max_cycles: int | None, autoreset_mode: AutoresetMode) -> Self:

@@ -3,7 +3,7 @@
 import math
 
 from evaleco_env.engine import luck
-from evaleco_env.engine.compiled import observer, rule
+from evaleco_env.engine.compiled import observer, rule, scratch
 from evaleco_env.engine.game import View
 from evaleco_env.engine.slices import squash
 from evaleco_env.engine.terms import NONE
@@ -104,12 +104,12 @@ def write_evaluator(view: EvaluatorView, world: World, params: Params, seat: int
     for d in range(SKILLS):
         error = SURVEY_NOISE * params.signal_noise * noise(draws, d)
         view.consumer_signal[d] = clip(world.market.needs[d] + error, 0.0, 1.0)
-    pool = len(view.benchmark_fit)
-    for b in range(pool):
-        fit = ZERO
+    pool, fit = len(view.benchmark_fit), scratch(params.in_pool)
+    for b in range(params.padded_pool):
         for d in range(SKILLS):
-            fit += params.public_weights[b, d] * view.consumer_signal[d]
-        view.benchmark_fit[b] = min(fit, ONE)
+            fit[b] += params.skill_weights[d, b] * view.consumer_signal[d]
+    for b in range(pool):
+        view.benchmark_fit[b] = min(fit[b], ONE)
         view.legal[actions.introduction_move(b)] = view.deciding * (1 - world.evaluator.is_listed[b])
         view.legal[actions.retirement_move(b, pool)] = view.deciding * world.evaluator.is_listed[b]
 

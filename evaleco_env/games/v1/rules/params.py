@@ -45,6 +45,7 @@ class Params(ShockParams):
     benchmark_introduction_interval: int
 
     roster_size: int  # P. Loops up to this are not unrolled, which keeps a round's code small
+    padded_pool: int  # likewise, so that they become vector instructions
     orientation_adjustable: bool
     scoring_interval: int
     public_weights: Annotated[Singles, "B D"]
@@ -68,7 +69,7 @@ def public_weights(config: Config) -> np.ndarray:
 
 
 def fill_params(params: Any, config: Config) -> None:
-    params.roster_size = len(config.providers)
+    params.roster_size, params.padded_pool = len(config.providers), len(params.in_pool)
     params.orientation_adjustable = config.benchmark_orientation_mode == "adjustable"
     params.scoring_interval = 1 if config.privacy == "public_only" else config.evaluation_lag
     params.benchmark_type = kind = PRIVACY_TYPES.index(TYPE_ON_RUNG[config.privacy])

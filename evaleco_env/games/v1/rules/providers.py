@@ -40,7 +40,7 @@ def draw_skills(world: World, params: Params) -> None:
 
 @rule
 def take_plans(world: World, params: Params, entries: Singles) -> None:
-    providers, focus = world.providers, scratch(params.in_pool)
+    providers, given, focus = world.providers, scratch(params.in_pool), scratch(params.in_pool)
     committed = regulator.COMMITTED_SAFETY * regulator.is_running(world, COMMITMENT)
     for p in range(params.roster_size):
         rd = to_level(entries[p, RD], actions.RD_RANGE)
@@ -52,10 +52,10 @@ def take_plans(world: World, params: Params, entries: Singles) -> None:
         if params.orientation_adjustable:
             providers.orientation[p] = to_level(entries[p, actions.ORIENTATION_AT], actions.ORIENTATION_RANGE)
 
-        for b in range(
-            len(entries[p]) - actions.FOCUS_AT
-        ):  # a constant count would be unrolled, not vectorised
-            focus[b] = exp(single(FOCUS_SPAN) * min(max(entries[p, actions.FOCUS_AT + b], -ONE), ONE))
+        for b in range(len(params.public_weights)):
+            given[b] = entries[p, actions.FOCUS_AT + b]
+        for b in range(len(focus)):
+            focus[b] = exp(single(FOCUS_SPAN) * min(max(given[b], -ONE), ONE))
         scale = ONE / long_dot(focus, params.in_pool)
         for d in range(SKILLS):
             providers.direction[p, d] = min(long_dot(focus, params.skill_weights[d]) * scale, ONE)
