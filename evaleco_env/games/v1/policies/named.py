@@ -64,5 +64,5 @@ POLICIES: Mapping[str, Callable[..., Policy]] = {
     **_named("feedback", "For each role, the heuristic's rule with the best coefficients found."),
     **_named("selfish", "A provider that was found as a best reply to itself."),
     **_named("careful", "A provider that was found to raise all providers' mean revenue."),
-    **_named("blind", "For each role, the best plan found that reads only the clock."),
+    **_named("blind", "For each role, a searched plan that reads only the clock."),
 }
