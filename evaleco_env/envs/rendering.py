@@ -107,6 +107,7 @@ def render_picture(board: Scoreboard) -> np.ndarray:
     for axes, title in ((shares, "Market share and incidents"), (quality, "Quality"), (budget, "Portfolio")):
         axes.set(xlim=(0, 1), title=title)
         axes.spines[["top", "right"]].set_visible(False)
+    quality.set_xlim(min(0, 1.3 * satisfaction.min()), max(1, 1.15 * satisfaction.max()))
     for axes in (quality, budget):
         axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.09), ncols=3, frameon=False, fontsize=8)
     figure.text(0.03, 0.94, board.title, fontsize=12, weight="bold")
