@@ -135,7 +135,7 @@ def _require_running(spec: ModuleSpec, source: bytes, digest: str) -> None:
         is_stale = _loaded[spec.name][1] != digest
     else:
         is_stale = False
-        if type(spec.loader) is SourceFileLoader and not (is_imported and sys.dont_write_bytecode):
+        if isinstance(spec.loader, SourceFileLoader) and not (is_imported and sys.dont_write_bytecode):
             with suppress(OSError, ValueError, EOFError, TypeError):
                 bytecode = Path(str(spec.cached))
                 if marshal.loads(bytecode.read_bytes()[16:]) != compile(

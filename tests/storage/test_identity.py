@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
+from importlib.machinery import SourceFileLoader
 from types import SimpleNamespace
 
 import numpy as np
@@ -133,8 +134,11 @@ def test_a_network_is_known_by_its_weights():
     assert digests(Net(1)) == digests(Net(1)) != digests(Net(2))
 
 
-def test_a_module_that_was_edited_after_its_import_is_refused_until_it_is_reloaded(here):
+@pytest.mark.parametrize("loader", [SourceFileLoader, type("Hooked", (SourceFileLoader,), {})])
+def test_a_module_that_was_edited_after_its_import_is_refused_until_it_is_reloaded(here, loader):
+    """A library such as beartype, which OpenEnv brings, puts its own loader in for every module."""
     module = importlib.import_module("mine")
+    module.__spec__.loader = loader("mine", module.__file__)
     (here / "mine.py").write_text(MODULE + "MORE = 1\n")
     for _ in range(2):
         with pytest.raises(ConfigError, match="since Python imported it"):
