@@ -88,7 +88,9 @@ class SeatedPolicy:
     def __init__(
         self, engine: Engine, agents: list[str], policy: Policy, label: str, reports_usage: bool
     ) -> None:
-        if type(policy).act is GamesOwn.act and type(policy).reset is GamesOwn.reset:
+        is_own = type(policy).act is GamesOwn.act and type(policy).reset is GamesOwn.reset
+        self.is_default = is_own and label == DEFAULT_POLICY  # so it has no reason to fail
+        if is_own:
             policy = cast(GamesOwn, policy).of(engine.game)
         if made_for := getattr(policy, "game_id", None):
             one_game(engine.game, made_for, f"The policy {label}")
@@ -161,6 +163,10 @@ class SeatedPolicy:
         except (TypeError, RuntimeError, copy.Error):  # such as a lock, or a tensor with a gradient
             return _LOST
 
+    def lose_memory(self) -> None:
+        """A step failed with no copy at hand, so this episode cannot go on."""
+        self.memory = None if self.memory is None else _LOST
+
     def derive_keys(self) -> None:
         """Give every row the key of its world's present seed."""
         seeds = self._engine.worlds["seed"][self.world_of]
@@ -173,7 +179,7 @@ class SeatedPolicy:
         if self.memory is _LOST:
             raise EpisodeError(
                 f"The last step failed, and cannot be repeated because the memory of the policy {self.label} "
-                "cannot be copied; call reset()."
+                "was not copied, or cannot be copied; call reset()."
             )
         if vectors is None:
             vectors = engine.observe(self._view, self.world_of, self.seat_of)

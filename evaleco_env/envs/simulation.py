@@ -104,6 +104,7 @@ class Simulation:
             for role in self.callers
             if isinstance(self.reward_functions[role], UsersReward)
         }
+        self._has_other_policies = not all(each.is_default for each in self.seated)
         self._is_fresh_copy = False
         self.notes: list[Note] = []  # from the last step
         self.usage: list[tuple[int, str, Usage]] = []  # from the last step, with the world and the agent
@@ -244,7 +245,8 @@ class Simulation:
         if not (self.seated or runs_users_code):
             return self.engine.step()
         at_risk = self.seated if runs_users_code else self._asked  # fused ones wait until those have answered
-        memories = [seated_policy.saved_memory() for seated_policy in at_risk] if self.can_undo else []
+        may_fail = self.can_undo and (runs_users_code or self._has_other_policies)
+        memories = [seated_policy.saved_memory() for seated_policy in at_risk] if may_fail else []
         restore_worlds = self.engine.checkpoint() if runs_users_code and self.can_undo else None
         try:
             answers = decide_together(self._asked)
@@ -258,6 +260,8 @@ class Simulation:
         except BaseException:
             for seated_policy, memory in zip(at_risk, memories, strict=False):
                 seated_policy.memory = memory
+            for seated_policy in () if may_fail else self._asked:  # as after an interrupt
+                seated_policy.lose_memory()
             if restore_worlds:
                 restore_worlds()
             raise

@@ -159,3 +159,16 @@ def test_a_memory_that_cannot_be_copied_plays_but_is_never_played_twice():
         env.step(action)
     env.reset()
     env.step(action)
+
+
+def test_an_interrupt_among_heuristics_alone_is_never_played_twice(monkeypatch):
+    env, action = seat_env("provider"), np.zeros(26)
+    env.reset(seed=0)
+    with monkeypatch.context() as patch:
+        patch.setattr(env._simulation.engine, "step", lambda: FAULTS["interrupt"](None))
+        with pytest.raises(KeyboardInterrupt):
+            env.step(action)
+    with pytest.raises(EpisodeError, match="reset"):
+        env.step(action)
+    env.reset(seed=0)
+    env.step(action)
