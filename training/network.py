@@ -71,6 +71,7 @@ class TrainedPolicy(Policy):
         _require_fit(self.description, self.weights)
         self.game_id = self.description.env_version
         self._by_skill = "focus_by_skill" in (part.name for part in self.description.action)
+        self._bound: dict[Layout, tuple[np.ndarray, np.ndarray]] = {}
 
     def reset(self, seats: Seats) -> np.ndarray | None:
         inputs, _ = self._bind(seats)
@@ -79,7 +80,7 @@ class TrainedPolicy(Policy):
 
     def act(self, observations: Observations, memory: np.ndarray | None) -> np.ndarray:
         inputs, outputs = self._bind(observations.seats)
-        seen = observations.vectors[:, inputs]
+        seen = observations.vectors.take(inputs, axis=1)
         if memory is not None:
             memory[:, :-1], memory[:, -1] = memory[:, 1:], seen
             seen = memory.reshape(len(seen), -1)
@@ -105,8 +106,9 @@ class TrainedPolicy(Policy):
         for layer in range(description.layers):
             if layer > 0:
                 values = np.tanh(values) if description.activation == "tanh" else np.maximum(values, 0)
-            sums = np.tile(weights[f"bias_{layer}"], (len(values), 1))
-            _add_product(sums, np.ascontiguousarray(values), weights[f"weight_{layer}"])
+            bias = weights[f"bias_{layer}"]
+            sums = np.empty((len(values), len(bias)), bias.dtype)
+            _linear(sums, np.ascontiguousarray(values), weights[f"weight_{layer}"], bias)
             values = sums
         return np.tanh(values) if description.squashed else values
 
@@ -115,10 +117,13 @@ class TrainedPolicy(Policy):
         description, role = self.description, seats.role
         if role != description.role:
             raise PolicyError(f"This policy was trained as a {description.role}; it cannot play a {role}.")
-        return (
-            positions_of(description.observation, observation_parts(seats.layout, role), "observation"),
-            positions_of(description.action, action_parts(seats.layout, role, self._by_skill), "action"),
-        )
+        layout = seats.layout
+        if layout not in self._bound:
+            self._bound[layout] = (
+                positions_of(description.observation, observation_parts(layout, role), "observation"),
+                positions_of(description.action, action_parts(layout, role, self._by_skill), "action"),
+            )
+        return self._bound[layout]
 
 
 def _require_fit(description: Description, weights: dict[str, np.ndarray]) -> None:
@@ -139,7 +144,6 @@ def _require_fit(description: Description, weights: dict[str, np.ndarray]) -> No
             raise PolicyError(f"The weights must hold {name!r} as finite numbers of shape {shape}.")
 
 
-@cache
 def positions_of(wanted: tuple[Part, ...], offered: tuple[Part, ...], vector: str) -> np.ndarray:
     starts = accumulate((part.length for part in offered), initial=0)
     found = {part.name: (part, start) for part, start in zip(offered, starts, strict=False)}
@@ -157,11 +161,19 @@ def positions_of(wanted: tuple[Part, ...], offered: tuple[Part, ...], vector: st
     return np.concatenate(indices)
 
 
-@kernel(rows_per_thread=128)
-def _add_product(start: int, stop: int, sums: np.ndarray, inputs: np.ndarray, weight: np.ndarray) -> None:
-    """`sums += inputs @ weight`, row by row. BLAS would round differently in batches of different sizes."""
+@kernel(rows_per_thread=256)
+def _linear(start: int, stop: int, sums: Any, inputs: Any, weight: Any, bias: Any) -> None:
+    """`sums = bias + inputs @ weight`, in order: how BLAS rounds depends on the size of the batch."""
+    width, units = weight.shape
     for row in range(start, stop):
-        for i in range(weight.shape[0]):
-            value = inputs[row, i]
-            for j in range(weight.shape[1]):
-                sums[row, j] += value * weight[i, j]
+        for j in range(units):
+            sums[row, j] = bias[j]
+        for i in range(0, width - 3, 4):  # four at a time, since storing a sum costs more than adding to it
+            a, b, c, d = inputs[row, i], inputs[row, i + 1], inputs[row, i + 2], inputs[row, i + 3]
+            first, second, third, fourth = weight[i], weight[i + 1], weight[i + 2], weight[i + 3]
+            for j in range(units):
+                sums[row, j] = sums[row, j] + a * first[j] + b * second[j] + c * third[j] + d * fourth[j]
+        for i in range(width - width % 4, width):
+            a = inputs[row, i]
+            for j in range(units):
+                sums[row, j] += a * weight[i, j]

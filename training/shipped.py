@@ -40,9 +40,15 @@ class Pretrained(Policy):
             _loaded(folder).reset(seats)  # raises if it does not fit
 
     def act(self, observations: Observations, memory: None) -> np.ndarray:
-        folders, which = np.unique(list(map(_folder_for, observations.seats.distinct)), return_inverse=True)
-        actions = np.array([_loaded(folder).act(observations, None) for folder in folders])
-        return actions[which[observations.seats.seat_of], np.arange(len(observations))]
+        seats = observations.seats
+        folders = list(map(_folder_for, seats.distinct))
+        if len(set(folders)) == 1:
+            return np.asarray(_loaded(folders[0]).act(observations, None))
+        actions = np.empty((len(seats), seats.layout.action_sizes[seats.role]), np.float32)
+        for folder in set(folders):
+            (rows,) = np.array([each == folder for each in folders])[seats.seat_of].nonzero()
+            actions[rows] = _loaded(folder).act(observations.take(rows), None)
+        return actions
 
 
 def trained_policy(name: str) -> Policy:

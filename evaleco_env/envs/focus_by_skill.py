@@ -24,11 +24,12 @@ def is_offered(game: Game) -> bool:
 
 def in_full(actions: np.ndarray, seats: Sequence[Seat], seat_of: np.ndarray | None = None) -> np.ndarray:
     """The game's own actions for these [rows, ..., SIZE]. With several seats, `seat_of` has each row's."""
-    layout, actions = seats[0].layout, np.clip(actions, -1, 1).astype(np.float32, copy=False)
+    layout, actions = seats[0].layout, actions.clip(-1, 1).astype(np.float32, copy=False)
     assert layout.game.codec is not None and layout.game.codec.focus_by_skill is not None
     full = np.empty((*actions.shape[:-1], layout.action_sizes["provider"]), np.float32)
     full[..., :FOCUS_AT] = actions[..., :FOCUS_AT]
-    for place, seat in enumerate(seats):
-        rows = slice(None) if len(seats) == 1 else seat_of == place
+    is_one_pool = all(seat.briefing is seats[0].briefing for seat in seats)
+    for place, seat in enumerate(seats[:1] if is_one_pool else seats):
+        rows = slice(None) if is_one_pool else seat_of == place
         full[rows, ..., FOCUS_AT:] = layout.game.codec.focus_by_skill(seat, actions[rows, ..., FOCUS_AT:])
-    return full.clip(-1, 1, out=full)
+    return full
