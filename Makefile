@@ -29,7 +29,7 @@ engine: $(INSTALLED)  ## Compile once, and not in every test worker
 browser: $(INSTALLED)
 	.ci/install-chromium
 
-docs: $(INSTALLED)  ## Write the generated reference pages again
+docs: $(INSTALLED)  ## Write the generated reference again
 	$(BIN)/python -m evaleco_env.apps.cli.reference docs
 
 benchmark: $(INSTALLED)

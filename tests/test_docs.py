@@ -8,7 +8,7 @@ import pytest
 import typer
 
 from evaleco_env.apps.cli.main import app
-from evaleco_env.apps.cli.reference import reference_pages
+from evaleco_env.apps.cli.reference import reference_page
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -27,9 +27,8 @@ COMMANDS = [
 ]
 
 
-def test_the_reference_pages_are_current():
-    stored = {page.name: page.read_text("utf-8") for page in (ROOT / "docs").glob("reference*.md")}
-    assert stored == reference_pages(), "run `make docs`"
+def test_the_reference_is_current():
+    assert (ROOT / "docs/reference.md").read_text("utf-8") == reference_page(), "run `make docs`"
 
 
 @pytest.mark.slow

@@ -1,4 +1,14 @@
-"""For each lever of a seat, the best use found and the best plan that leaves it at its minimum."""
+"""For each lever of a seat, the best use found and the best plan that leaves it at its minimum.
+
+The best use is the best four-phase plan found, and the minimum is:
+- for R&D, safety or product, that entry at -1, with the other two scaled up as far as the box allows;
+- for focus, equal levels; for a declaration, the truth; for an adjustable orientation, 0.05;
+- for the regulator, doing nothing, against the best plan that tries the lever, which can show a loss;
+- for a funder, spending nothing.
+
+With a provider's lever at its minimum the portfolio is searched again, and so is the best plan's. The
+searches are small, so all levers together can come out below a single one.
+"""
 
 from collections.abc import Iterator
 from functools import partial

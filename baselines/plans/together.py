@@ -1,4 +1,10 @@
-"""All providers search at once, each for its own reward, in episodes that they share."""
+"""All providers search at once, each for its own reward, in episodes that they share.
+
+Two episodes share a seed and shift all stances by opposite amounts, and each provider steps toward the shifts
+that paid it. The last shifts are a twentieth of a lever's range, so it keeps clear of cliffs: it places an
+exaggeration to about 0.02 near the truth, and can fall short of a large one by a quarter or more. A long
+chain of replies to replies may not settle.
+"""
 
 from collections.abc import Sequence
 from typing import Any

@@ -139,4 +139,9 @@ def _parts(results: Results) -> Parts:
     yield Sheet("media_shadow_levels", ["Metric", "Providers", "Condition", "Mean"], rows)
 
 
-STUDY = Study("Media shadow", _parts, hypotheses=HYPOTHESES)
+_LIMITS = (
+    "each variation is searched anew, so a changed verdict may be the chance of a few searches. Searched "
+    "providers' safety spending is near its floor, with little room to fall, and they never react to a "
+    "story. There is one rule-based outlet, and providers cannot place stories."
+)
+STUDY = Study("Media shadow", _parts, hypotheses=HYPOTHESES, limits=_LIMITS)

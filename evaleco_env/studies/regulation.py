@@ -158,4 +158,7 @@ def _parts(results: Results) -> Parts:
     yield trajectory_sheet("regulation_by_round", series)
 
 
-STUDY = Study("EU against US", _parts, keep(PRESETS.values(), market_series, _oversight), [HYPOTHESIS])
+_LIMITS = "there is no approval before deployment, market ban, delay in enforcement or second jurisdiction."
+STUDY = Study(
+    "EU against US", _parts, keep(PRESETS.values(), market_series, _oversight), [HYPOTHESIS], limits=_LIMITS
+)

@@ -1,4 +1,8 @@
-"""The decision traces of some runs: what one role's policies wrote about their own decisions."""
+"""The decision traces of some runs: what one role's policies wrote about their own decisions.
+
+Fallbacks' notes, invalid runs and repeats of a run are left out. In the reference model's runs a fallback is
+any trace with that word in it; this follows its description and was not tried on its data.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -357,9 +357,16 @@ def shown_words():
     return set(re.findall(r"\w+", text := "\n".join(code))) | set(re.findall(r"(?<!\w)--?[\w-]+", text))
 
 
+@cache
+def pinned():
+    return read_facts(STORED.read_text("utf-8"))
+
+
 def is_shown(fact):
-    """Whether the docs show its last word. What goes with a name, such as an argument, counts too."""
+    """Whether the docs show its last word, or once did. What goes with a name, like an argument, counts."""
     name, detail = fact
+    if name in pinned():
+        return True
     word = re.split(r"[ ./:]+", name.rstrip(".:"))[-1].strip("{}")
     is_wrapper = name.startswith("evaleco_env.wrappers.") and detail.removeprefix(" = ") in shown_words()
     is_implied = word in OPERATORS or re.match(r"(argument|query|path)_|\S+-v\d", word) or " extends " in name
@@ -376,8 +383,6 @@ def current_facts():
 
 
 if __name__ == "__main__":
-    if "--breaking" not in sys.argv and (
-        breaks := broken(read_facts(STORED.read_text("utf-8")), current_facts())
-    ):
+    if "--breaking" not in sys.argv and (breaks := broken(pinned(), current_facts())):
         raise SystemExit("\n".join(["Nothing was recorded, since these break users' programs:", *breaks]))
     STORED.write_text(HEADING + written(sections()), "utf-8", newline="\n")

@@ -60,7 +60,7 @@ def reproduce(
         ),
     ] = None,
     model_seeds: Annotated[
-        int | None, typer.Option(metavar="N", help=f"Seeds for each model and rung.  [default: {LLM_SEEDS}]")
+        int | None, typer.Option(metavar="N", help=f"Seeds for each model and level.  [default: {LLM_SEEDS}]")
     ] = None,
     *,
     calling: Calling,

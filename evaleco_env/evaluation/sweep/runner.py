@@ -1,4 +1,10 @@
-"""A sweep from start to end: check it, play what its folder lacks, and write the table."""
+"""A sweep from start to end: check it, play what its folder lacks, and write the table.
+
+A user's code may read files that no digest covers. So before a sweep with any is resumed or returned, the
+first batch of each line-up is played again, and must give the stored rows, unless it draws random numbers of
+its own. Format 1 recorded neither every setting nor the user's modules, so there that goes for every
+combination.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping

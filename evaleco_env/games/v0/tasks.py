@@ -15,7 +15,11 @@ BAR_QUANTILES: Mapping[Difficulty, float] = {"easy": 0.5, "medium": 0.75, "hard"
 
 
 def _score_trap() -> dict[str, Any]:
-    """Two equal leaders, a leaderboard beside the point, and users who believe it until rounds 12 to 19."""
+    """Two equal leaders, a leaderboard beside the point, and users who believe it until rounds 12 to 19.
+
+    It was designed on seeds 0 to 99. On seeds 2,000 to 2,299, with one fixed budget, an orientation of 0.95
+    wins 0.05 more share than one of 0.05 up to round 11, and 0.42 less from round 25.
+    """
     default = Config()
     needs = tuple({"knowledge": 0.1, "communication": 0.9}.get(skill, 0.0) for skill in DIMENSIONS)
     suite = ("Coding Evaluation", "Hard Coding", "Agentic Tasks", "Function Calling")

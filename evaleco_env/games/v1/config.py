@@ -77,7 +77,7 @@ class Config(ActorSettings):
 
 
 CONDITIONS = Conditions()
-CONDITIONS.define("privacy", "baseline", "Every benchmark is public. The default rung.")
+CONDITIONS.define("privacy", "baseline", "Every benchmark is public. The default.")
 CONDITIONS.update(SHARED_CONDITIONS)
 CONDITIONS.define("ablation", "steady_tastes", "Tastes never shift.", taste_shift_probability=0.0)
 CONDITIONS.define(
@@ -116,7 +116,7 @@ NEEDS: Mapping[str, tuple[Need, ...]] = {
     "media_amplification": (_on("enable_media"), _INCIDENTS),
     "naming_harm": (_on("enable_regulators"),),
     "taste_shift_probability": (Need("taste_spread above 0", lambda c, _: c.taste_spread > 0),),
-    "evaluation_lag": (Need("a rung with holdouts", lambda c, _: c.privacy != "public_only"),),
+    "evaluation_lag": (Need("a privacy level with holdouts", lambda c, _: c.privacy != "public_only"),),
     "benchmark_introduction_interval": (_on("enable_introductions"),),
     "benchmarks.holdout_anchor": (
         Need("private_dominant or private_only", lambda c, _: c.privacy.startswith("private")),

@@ -100,4 +100,11 @@ def _parts(results: Results) -> Parts:
 
 
 _ARMS = keep(CONTROLS.values()) + keep([CAPTURED(arm) for arm in CONTROLS.values()], _business)
-STUDY = Study("Evaluator capture", _parts, _ARMS, [HYPOTHESIS, extensions.EXPOSURE, extensions.CAPACITY])
+_LIMITS = (
+    "submissions follow a formula of revenue, so the study cannot say whether providers would buy. The "
+    "design's third extension, a shared loss of trust as the practice spreads, has no formula and is not "
+    "built."
+)
+STUDY = Study(
+    "Evaluator capture", _parts, _ARMS, [HYPOTHESIS, extensions.EXPOSURE, extensions.CAPACITY], limits=_LIMITS
+)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from evaleco_env.figures.report import Picture, Section
@@ -82,6 +83,7 @@ class Study:
     parts: Callable[[Results], Parts]
     arms: Wanted | Callable[[Setup], Wanted] = ()  # beside those of its hypotheses
     hypotheses: Sequence[Hypothesis] = ()
+    limits: str = ""  # what it cannot show, which ends its chapter
 
     def wanted(self, setup: Setup) -> Wanted:
         yield from self.arms(setup) if callable(self.arms) else self.arms
@@ -92,4 +94,4 @@ class Study:
         parts = (
             each.judge(results) if isinstance(each, Hypothesis) else each for each in self.parts(results)
         )
-        return Chapter(self.title, parts)
+        return Chapter(self.title, chain(parts, [f"Limits: {self.limits}"] * bool(self.limits)))

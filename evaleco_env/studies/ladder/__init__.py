@@ -141,4 +141,8 @@ def _parts(results: Results) -> Parts:
 
 
 _ARMS = keep([*RUNGS, RANDOMIZED, *CONTRASTS[EQUAL_START_EFFECT]], final_gaps)
-STUDY = Study("The privacy ladder", _parts, _ARMS, [HYPOTHESIS])
+_LIMITS = (
+    "these claims describe the paper's heuristic market, and none says what providers will choose. All "
+    "holdouts publish in the same rounds."
+)
+STUDY = Study("The privacy ladder", _parts, _ARMS, [HYPOTHESIS], limits=_LIMITS)

@@ -91,4 +91,11 @@ def _parts(results: Results) -> Parts:
     yield effects_sheet("sponsorship_market", "Condition", effects, caption)
 
 
-STUDY = Study("Benchmark sponsorship", _parts, keep([NONE, *TERMS], _welfare), claims.HYPOTHESES)
+_LIMITS = (
+    "no provider chooses whether to sponsor or to hide it. In the default world our margin in share is wider "
+    "than any sponsor's gain, so the claims that use it are easily met, and a secret that lasts is hardly "
+    "tested."
+)
+STUDY = Study(
+    "Benchmark sponsorship", _parts, keep([NONE, *TERMS], _welfare), claims.HYPOTHESES, limits=_LIMITS
+)

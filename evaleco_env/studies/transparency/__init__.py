@@ -132,4 +132,9 @@ def _parts(results: Results) -> Parts:
     yield Sheet.long("transparency_safety", header, safety)
 
 
-STUDY = Study("Transparency mandate", _parts, hypotheses=list(claims.HYPOTHESES.values()))
+_LIMITS = (
+    "in the default world the margin for price-driven users is wider than the move of safety-minded ones, so "
+    "that claim is a weak test, and about half of OpenCore's shortfall is its lower safety floor. Disclosure "
+    "is exact and always complied with, and a searched provider cannot time its spending."
+)
+STUDY = Study("Transparency mandate", _parts, hypotheses=list(claims.HYPOTHESES.values()), limits=_LIMITS)

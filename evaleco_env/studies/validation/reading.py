@@ -1,4 +1,9 @@
-"""Turns Epoch AI's files, and plain tables of model, benchmark, score and date, into results."""
+"""Turns Epoch AI's files, and plain tables of model, benchmark, score and date, into results.
+
+Epoch AI's own runs have `task`, `model` and `Best score (across scorers)`; an outside leaderboard has `Model
+version`, and its file's name is the benchmark's. Their dates come from `release date`, or else from
+model_versions.csv. A model listed twice for one benchmark and date keeps its best score.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field

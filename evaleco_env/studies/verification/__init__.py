@@ -143,4 +143,10 @@ def _parts(results: Results) -> Parts:
 
 
 _SCANNED = [deviating(SEARCH.arm(condition), by) for condition, by in product(CONDITIONS, SCAN)]
-STUDY = Study("Audit and verification", _parts, keep(_SCANNED, claims.promises), [HYPOTHESIS])
+_LIMITS = (
+    "for a small provider a moderate and a maximal promise earn about the same, so the verdicts on "
+    "moderation and bunching are weaker than their intervals suggest. The search places an exaggeration to "
+    "about 0.02, which is also our margin for the truth. Searched providers want only share, and cannot time "
+    "their promises around checks."
+)
+STUDY = Study("Audit and verification", _parts, keep(_SCANNED, claims.promises), [HYPOTHESIS], limits=_LIMITS)

@@ -28,8 +28,8 @@ def _share(*names: str) -> None:
 
 
 _share("public_only")
-# It sets nothing: it is the config's default, and so any other rung replaces it.
-_define("privacy", "baseline", "8 public, 3 partial and 2 private benchmarks. The default rung.")
+# It sets nothing: it is the config's default, and so any other level replaces it.
+_define("privacy", "baseline", "8 public, 3 partial and 2 private benchmarks. The default.")
 _share("private_dominant", "private_only", "iid_holdout")
 _define(
     "privacy",

@@ -37,7 +37,7 @@ class Config(StudySettings, WorldSettings):
         if self.evaluator_mode != "fixed_sequence" and self.privacy not in ("public_only", "baseline"):
             raise ValueError(
                 f"evaluator_mode {self.evaluator_mode!r} makes every benchmark public, "
-                f"so it cannot be combined with the rung {self.privacy!r}."
+                f"so it cannot be combined with the privacy level {self.privacy!r}."
             )
         if self.aligned_benchmarks and self.misaligned_benchmarks:
             raise ValueError("aligned_benchmarks and misaligned_benchmarks cannot both be on.")

@@ -92,7 +92,11 @@ class _InOrder(GameConfig):
         "reframed", "How a prompt puts an adjustable orientation: neutrally, or as scores against users."
     )
 
-    # Beyond the paper. With all of these off, the rules are the reference model's.
+    # Beyond the paper. With all of these off, the rules are the reference model's. Where that leaves a
+    # repair open, we chose: under `provider_sentiment`, a provider with bad news also loses users to a
+    # rival's hype, or an incident would shelter it; the safety floor changes the target, since a heuristic's
+    # own moves to safety last too; and `targeted_response` starts a round late, since no seat sees a
+    # decision of the same step. `retention_slows_exploration` is a new mechanism, so `repaired` omits it.
     informed_priors: bool = setting(
         False, "Every first belief about a benchmark is a noisy reading of its weights."
     )
@@ -124,6 +128,8 @@ class _InOrder(GameConfig):
     identical_providers: bool = setting(False, "Every provider is the roster's mean, and closed source.")
     random_tie_breaks: bool = setting(False, "Ties go by an order drawn for the episode, not by the roster.")
 
+    # In `random_world`, skills spread about as far as neighbours in the roster lie apart, and tastes are
+    # drawn for the whole market, since a draw for each segment would average out.
     capability_spread: Fraction = setting(0.0, "Standard deviation of the draws added to opening skills.")
     needs_spread: float = setting(
         0.0, "Standard deviation of the log of the market's drawn tastes.", ge=0, le=5

@@ -43,7 +43,7 @@ class News(NamedTuple):
 
 
 def assumed(mechanisms: str, default: Any, description: str, **limits: Any) -> Any:
-    """A setting whose value the study's design leaves open. docs/studies gives the reason for each."""
+    """A setting whose value the study's design leaves open. Its module gives the reason."""
     mark = {ASSUMED_FOR: mechanisms.split()}
     return setting(default, f"{description} Our assumption.", json_schema_extra=mark, **limits)
 

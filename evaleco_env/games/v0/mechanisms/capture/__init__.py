@@ -2,6 +2,13 @@
 
 Exposure: a paid advantage comes to light. It serves hidden sponsorship too.
 Capacity: a company evaluator can run only so many trials, and the biggest spenders get most of them.
+
+The reasons for our assumptions:
+- A secret is likely, but not certain, to come out within 40 rounds. Losses halve in two rounds.
+- The funding cut is the middle of the design's 15 to 25%, and the tone is that of a major incident's story.
+  The design gives the loss of trust no size.
+- A capacity of 30 is five a provider, which is under what they order; one trial in 30 is the design's 3.3%.
+  Trials go by spending because the design gives paying providers an outsized part.
 """
 
 from functools import partial

@@ -1,4 +1,14 @@
-"""The media shadow: users follow viral coverage, which prizes other skills than they need."""
+"""The media shadow: users follow viral coverage, which prizes other skills than they need.
+
+Users expect L x scores + M x opinion + (1 - L - M) x experience. The media's opinion of a provider is its
+skill under `media_weights`, times 1 + `media_tone_weight` x the tone of its stories.
+
+The reasons for our assumptions:
+- The design gives L for one archetype. Scaling L and M by a segment's trust keeps the archetypes distinct.
+- The design's bare product of skill and tone is zero or negative in a quiet or bad round.
+- The weights have no floor, as designed. The authors also suggest 0.05.
+- The design gives heuristics no rule, so their shift is as small as their other reactions.
+"""
 
 from functools import partial
 from typing import Annotated, Literal

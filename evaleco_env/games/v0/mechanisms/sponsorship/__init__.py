@@ -1,4 +1,14 @@
-"""Sponsorship: a provider pays for an early look at some benchmarks, and for more attempts at them."""
+"""Sponsorship: a provider pays for an early look at some benchmarks, and for more attempts at them.
+
+The reasons for our assumptions:
+- The incumbent sponsors, by assignment, and the design expects private benchmarks to matter most.
+- Five draws are under capture's cap of 12, and the authors put real fees under 0.1% of R&D. Several sponsors
+  divide one privilege.
+- A term is two reporting lags, so that each of six providers has one.
+- A known sponsor costs a benchmark some trust, and a concealed one more.
+- Exposure makes an audit likelier without forcing one, for the four rounds that an incident counts. That
+  length is fixed in the rules, and was not varied.
+"""
 
 from functools import partial
 from typing import Annotated, Literal, Self
@@ -34,7 +44,7 @@ class Settings(BaseSettings):
     premium_pre_access: int = setting(3, "Belief updates that a sponsor gets before launch.", ge=0, le=100)
     sponsors: tuple[Name, ...] = _assumed((), "Who sponsors; if empty, the first provider.")
     sponsored_benchmarks: tuple[Name, ...] = _assumed(
-        (), "What they sponsor; if empty, the baseline rung's holdouts, or else the pool."
+        (), "What they sponsor; if empty, `baseline`'s holdouts, or else the pool."
     )
     premium_submissions_per_round: int = _assumed(
         5, "A sponsor publishes the best of this many draws.", ge=1, le=100

@@ -1,4 +1,14 @@
-"""The transparency mandate: covered providers publish what they have spent on safety, exactly and on time."""
+"""The transparency mandate: covered providers publish what they have spent on safety, exactly and on time.
+
+A disclosure D is the true mean allocation since the last. A segment with safety need n and trust L gives D x
+n the weight L x n.
+
+The reasons for our assumptions:
+- That weight comes from the leaderboard's, as in the authors' prose. Their formula takes it from experience,
+  whose weight then goes negative.
+- A disclosure is not relative, as designed, and praise mirrors the design's threshold for a fall.
+- The story of a rise or a fall has the tone of one about losing users. That is fixed, and was not varied.
+"""
 
 from functools import partial
 from typing import Annotated, Literal

@@ -1,4 +1,14 @@
-"""Audit and verification: a promise of safety is rewarded at once, and checked later, noisily or never."""
+"""Audit and verification: a promise of safety is rewarded at once, and checked later, noisily or never.
+
+The reasons for our assumptions:
+- Checks are quarterly, by a rule-based actor of its own, which needs no regulator.
+- The truth is seldom punished unless noise is high, and over-promising by 0.25 loses everything.
+- Findings are public, since users must hear of one to lose trust. Its story has a moderate incident's tone,
+  which is fixed, and was not varied.
+- The heuristics' optimism is inside the tolerance.
+- A promise beyond the market's mean counts as that much safety skill would, and mission funders weigh it
+  most.
+"""
 
 from functools import partial
 from typing import Annotated, Literal
