@@ -1,22 +1,50 @@
 """What the speed benchmarks time: environments and PPO, each as a function that plays for a moment."""
 
+import shutil
 import statistics
+import subprocess
 import time
 import tracemalloc
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import gymnasium
 import numpy as np
 from gymnasium.vector.utils import batch_space
 
+from evaleco_env import make_config
+
+FIRST_RELEASE = "330d182"
 TURNS = 7
 SECONDS_PER_TURN = 1.0
 PREPARED_ACTIONS = 16
 
 Play = Callable[[], int]
 """Plays at least one whole episode, and returns how many environment steps that was."""
+
+
+@contextmanager
+def first_release() -> Iterator[Path | None]:
+    """A folder with its source, or None without git or that commit."""
+    with TemporaryDirectory() as folder:
+        command = ["git", "archive", "-o", f"{folder}/release.zip", FIRST_RELEASE]
+        if not shutil.which("git") or subprocess.run(command, cwd=Path(__file__).parent.parent).returncode:
+            yield None
+        else:
+            shutil.unpack_archive(f"{folder}/release.zip", folder)
+            yield Path(folder)
+
+
+def large_world(game: str) -> dict[str, Any]:
+    """Five times the providers and the rounds."""
+    usual = make_config(game=game)
+    names = [provider.name for provider in usual.providers]
+    providers = {f"{name} {copy}": {"like": name} for copy in range(1, 5) for name in names}
+    return {"providers": providers, "rounds": 5 * usual.rounds}
 
 
 def parallel_episodes(env: Any) -> Play:

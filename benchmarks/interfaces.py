@@ -1,0 +1,101 @@
+"""The CPU time of every interface that users call, in both games, in a small world and a large one.
+
+    python benchmarks/interfaces.py [WORD ...] [--release FOLDER] [--small]
+
+Each target is a ratio within this run: to the bare engine's step in the same world, or to the first release,
+whose turns alternate with today's. Everything runs on one thread.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from calls import CALLS
+from contenders import FIRST_RELEASE, first_release, large_world
+
+TODAY = Path(__file__).parents[1]
+TURNS = 7
+FASTER = {  # than the first release, at least, in v0's small world
+    "events": 4,
+    "named decision": 2,
+    "Players": 2,
+    "six pretrained": 2,
+    "six pretrained, 128": 2,
+    "Evaluator id": 2,
+    "AEC": 2,
+    "fork": 10,
+    "deepcopy": 10,
+    "rgb_array": 5,
+}
+MOST_STEPS: dict[str, float] = {}
+ONLY_V1 = ("FocusBySkill",)
+ONLY_SMALL = ("six pretrained", "six pretrained, 128")  # a network fits the roster that it was trained on
+
+Timer = Callable[..., float]
+
+
+def on(source: Path) -> dict[str, str]:
+    return {**os.environ, "PYTHONPATH": str(source), "EVALECO_THREADS": "1", "OMP_NUM_THREADS": "1"}
+
+
+@contextmanager
+def timer(source: Path) -> Iterator[Timer]:
+    """Of calls to the evaleco in that folder, in a process of its own."""
+    command = [sys.executable, str(Path(__file__).with_name("calls.py"))]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=on(source)) as process:
+
+        def seconds(*request: object) -> float:
+            assert process.stdin and process.stdout
+            print(json.dumps(request), file=process.stdin, flush=True)
+            return float(process.stdout.readline() or sys.exit(f"{request[0]} failed in {source}."))
+
+        yield seconds
+
+
+def report_call(call: str, game: str, size: str, today: Timer, release: Timer | None) -> bool:
+    """Whether a target is missed."""
+    world = (game, large_world(game) if size == "large" else {})
+    is_compared = release and (game, size) == ("v0", "small")
+    turns = []
+    for _ in range(TURNS):
+        step, now = today("engine", *world), today(call, *world)
+        turns.append((now, now / step, release(call, *world) / now if release and is_compared else 0))
+    seconds, steps, faster = map(statistics.median, zip(*turns, strict=True))
+    most, least = MOST_STEPS.get(call, 0), FASTER.get(call, 0) if is_compared else 0
+    is_missed = 0 < most < steps or faster < least
+    line = f"{call:22}{game:5}{size:6}{seconds * 1e6:10,.1f}{steps:9.1f}{most or '':>7}"
+    print(line + (f"{faster:9.1f}{least or '':>7}" if is_compared else "") + "  MISSED" * is_missed, flush=True)
+    return is_missed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("words", nargs="*", metavar="WORD", help="only the rows whose names hold one of these")
+    parser.add_argument("--release", type=Path, metavar="FOLDER", help=f"{FIRST_RELEASE}; by default from git")
+    parser.add_argument("--small", action="store_true", help="leave out the large worlds")
+    options, missed = parser.parse_args(), False
+
+    def is_wanted(name: str) -> bool:
+        return any(word in name for word in options.words or [""])
+
+    with ExitStack() as stack:
+        source = options.release or stack.enter_context(first_release())
+        release = stack.enter_context(timer(source.resolve())) if source else None
+        today = stack.enter_context(timer(TODAY))
+        print(f"{'':33}{'µs':>10}{'÷ engine':>9}{'most':>7}{'faster':>9}{'least':>7}")
+        for call in filter(is_wanted, CALLS):
+            for game in ("v1",) if call in ONLY_V1 else ("v0", "v1"):
+                for size in ("small",) if options.small or call in ONLY_SMALL else ("small", "large"):
+                    missed |= report_call(call, game, size, today, None if call == "engine" else release)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
