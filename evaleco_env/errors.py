@@ -31,6 +31,10 @@ class EpisodeError(EvalEcoError, RuntimeError):
     """A call that needs a running episode, made before `reset` or after the end."""
 
 
+class MaskedMoveWarning(UserWarning):
+    """The caller's regulator or evaluator made illegal moves, most likely because it ignores its mask."""
+
+
 class MissingExtraError(EvalEcoError, ImportError):
     """An optional dependency is not installed."""
 

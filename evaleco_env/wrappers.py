@@ -2,15 +2,21 @@
 
 A wrapper's name is its condition's, in CamelCase: `cadence_every_8` is `CadenceEvery8`.
 `ConditionWrapper("private_only+no_regulator")` makes one for any combination.
-`FocusBySkill` changes the form of providers' actions.
+`FocusBySkill` changes the form of providers' actions, and `MaskInObservation` that of masked observations.
 """
 
 from dataclasses import replace
+from typing import Any
+
+import gymnasium
+from pettingzoo import AECEnv, ParallelEnv
+from pettingzoo.utils.conversions import parallel_to_aec
 
 from evaleco_env.engine.registry import games
 from evaleco_env.envs import focus_by_skill
 from evaleco_env.envs.adapter import Adapter
 from evaleco_env.envs.conditioned import ConditionWrapper, Env
+from evaleco_env.envs.masks import MaskBeside, ParallelWithMasks, VectorWithMasks
 from evaleco_env.errors import ConfigError, unknown_name
 from evaleco_env.games.v0.config.conditions import ALIASES
 
@@ -18,7 +24,7 @@ _NAMES = [*(name for game in games() for name in game.conditions), *ALIASES]
 _WRAPPERS = {name.title().replace("_", ""): ConditionWrapper(name) for name in _NAMES}
 _WRAPPERS["NoOpenSource"] = _WRAPPERS["NoOpensource"]  # the condition spells it as one word
 
-__all__ = ["ConditionWrapper", "FocusBySkill", *_WRAPPERS]
+__all__ = ["ConditionWrapper", "FocusBySkill", "MaskInObservation", *_WRAPPERS]
 
 
 def FocusBySkill(env: Env) -> Env:
@@ -40,6 +46,30 @@ def FocusBySkill(env: Env) -> Env:
     if not any(agent.startswith("provider") for agent in agents):
         raise ConfigError("FocusBySkill would have no effect, since the caller plays no provider.")
     return env._rebuilt(replace(spec, focus_by_skill=True))
+
+
+def MaskInObservation(env: Any) -> Any:
+    """The regulator and the evaluator observe `{"observation": vector, "action_mask": mask}`.
+
+    It takes a PettingZoo or Gymnasium environment of evaleco's, after any conditions and `FocusBySkill`.
+    """
+    if not (isinstance(env, Adapter) and hasattr(env, "unwrapped")):
+        raise ConfigError(
+            f"Cannot apply MaskInObservation to a {type(env).__name__}. Apply it directly to an evaleco "
+            "environment for PettingZoo or Gymnasium, and other wrappers afterwards."
+        )
+    if isinstance(env, AECEnv):
+        return parallel_to_aec(MaskInObservation(env.env))
+    callers = [caller for caller in env._simulation.callers.values() if caller.is_discrete]
+    masks = {agent: MaskBeside(env.layout, caller.role) for caller in callers for agent in caller.agents}
+    if not masks:
+        raise ConfigError("MaskInObservation would have no effect, since the caller has no Discrete action.")
+    if isinstance(env, ParallelEnv):
+        return ParallelWithMasks(env, masks)
+    (mask,) = masks.values()
+    if isinstance(env, gymnasium.Env):
+        return gymnasium.wrappers.TransformObservation(env, mask, mask.space)
+    return VectorWithMasks(env, mask)
 
 
 def __getattr__(name: str) -> ConditionWrapper:

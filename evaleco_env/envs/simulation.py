@@ -26,6 +26,7 @@ from evaleco_env.engine.seeds import as_seeds, following_seeds, fresh_seeds, is_
 from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.engine.usage import Usage
 from evaleco_env.envs import focus_by_skill
+from evaleco_env.envs.masks import warn_of_masked_moves
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, EpisodeError, require_count
 
@@ -106,6 +107,7 @@ class Simulation:
         }
         self._has_other_policies = not all(each.is_default for each in self.seated)
         self._is_fresh_copy = False
+        self._unwarned = [role for role, caller in self.callers.items() if caller.is_discrete]
         self.notes: list[Note] = []  # from the last step
         self.usage: list[tuple[int, str, Usage]] = []  # from the last step, with the world and the agent
         self.has_started = False
@@ -180,6 +182,8 @@ class Simulation:
             worlds = self._all_worlds
         else:
             self.require_started()
+        if self._unwarned and self.has_started and warn_of_masked_moves(self.engine, self._unwarned):
+            self._unwarned = []
         if self.has_started and not self._is_fresh_copy:
             seeds = following_seeds(self.engine.worlds["seed"][worlds])
         else:

@@ -14,6 +14,7 @@ from tests.envs.helpers import EVERY_ROLE, ROLES, episode, every_condition, same
 
 pytestmark = pytest.mark.filterwarnings(
     "error",
+    "ignore::evaleco_env.errors.MaskedMoveWarning",  # some of them sample without masks
     # Mixed roles always give these four.
     "ignore:Agents have different action space sizes",
     "ignore:The class of action spaces is different between two agents",
