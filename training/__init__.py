@@ -12,13 +12,24 @@ from .network import TrainedPolicy
 if TYPE_CHECKING:
     from .api import make_vec_env, train
     from .export import export_policy
+    from .modules import TorchPolicy
 
-__all__ = ["TrainedPolicy", "export_policy", "load_policy", "make_vec_env", "save_policy", "train"]
+__all__ = [
+    "TorchPolicy",
+    "TrainedPolicy",
+    "export_policy",
+    "load_policy",
+    "make_vec_env",
+    "save_policy",
+    "train",
+]
 
 _NEEDING_TORCH = {"export_policy": "export", "make_vec_env": "api", "train": "api"}
 
 
 def __getattr__(name: str) -> Any:
+    if name == "TorchPolicy":  # whoever has a module has torch, and it needs nothing else
+        return _import_module(".modules", __name__).TorchPolicy
     if name not in _NEEDING_TORCH:
         raise AttributeError(f"module 'training' has no attribute {name!r}")
     _import_module(".job", __name__).require_extra()

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from evaleco_env.engine.game import Game
 from evaleco_env.engine.imports import build, import_named, is_import_path, split_options
 from evaleco_env.engine.policy import FunctionPolicy, Observations, Policy, PolicyLike, Seats
 from evaleco_env.engine.registry import GameLike, games, get_game, refuse_others
-from evaleco_env.errors import ConfigError, unknown_name
+from evaleco_env.errors import ConfigError, MissingExtraError, unknown_name
 
 DEFAULT_POLICY = "heuristic"
 FAMILIES = {
@@ -75,9 +76,26 @@ def is_llm(name: str) -> bool:
     return split_options(name)[0].partition(":")[0] == "llm"
 
 
+def is_torch_module(name: str) -> bool:
+    """Whether a name is `rl:FOLDER[module=FILE:CLASS]`, with or without further options."""
+    bare, options = split_options(name)
+    return bare.startswith("rl:") and "module" in options
+
+
+def require_allowed(name: str, allow_import: bool) -> None:
+    """For a name with a path, whose files are read later: it too may import code."""
+    if is_torch_module(name) and not allow_import:
+        import_named(name, allowed=False)
+
+
 def _from_name(text: str, allow_import: bool) -> Policy:
     name, options = split_options(text)
     family, colon, argument = name.partition(":")
+    if is_torch_module(text):
+        require_allowed(text, allow_import)
+        if not find_spec("torch"):
+            raise MissingExtraError.of("train", "A torch module")
+        return _build(plugins.load("training.modules:load_modules"), name, options, argument)
     if is_llm(text) and not allow_import:
         plugins.load("llm_policies.naming:require_harmless")(text)
     if is_llm(text) or (colon and family in FAMILIES):

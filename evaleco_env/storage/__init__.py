@@ -1,5 +1,6 @@
 """Stored work: output folders, and the identity of the job that fills one."""
 
+from evaleco_env.storage.checkpoints import checkpoints_at
 from evaleco_env.storage.folders import Earlier, FileKind, Kind, Output, output_file, read_earlier
 from evaleco_env.storage.identity import PROMPT_FILES, Digests, digests_of, require_unchanged
 from evaleco_env.storage.spreadsheets import read_sheet
@@ -13,6 +14,7 @@ __all__ = [
     "Kind",
     "Markdown",
     "Output",
+    "checkpoints_at",
     "csv_text",
     "digests_of",
     "markdown_table",
