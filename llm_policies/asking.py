@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from evaleco_env import Usage
 
@@ -30,6 +30,41 @@ class NoAnswer(Exception):
         self.parsed = parsed
 
 
+class Question(Generic[Value]):
+    """One question, through all its attempts. `check` reads a reply's object, or raises a `ValueError`."""
+
+    value: Value
+
+    def __init__(
+        self,
+        purpose: str,
+        request: Request,
+        check: Callable[[dict[str, Any]], Value],
+        attempts: int = ATTEMPTS,
+    ) -> None:
+        self._purpose, self._first, self._check, self._attempts = purpose, request, check, attempts
+        self.request = request
+        """What to send next."""
+        self.attempt, self.fault, self._parsed = 0, "", False
+        self.given: dict[str, Any] | None = None
+        """The object in the last reply."""
+
+    def hear(self, reply: Reply) -> bool:
+        """Whether the reply gave a `value`. If not, and no attempt is left, it raises `NoAnswer`."""
+        self.given = None
+        try:
+            self.given = _object_in(reply)
+            self.value, self.fault = self._check(self.given), ""
+            return True
+        except ValueError as error:
+            self.fault, self._parsed = str(error)[:LONGEST_FAULT], self._parsed or self.given is not None
+        self.attempt += 1
+        if self.attempt == self._attempts or reply.ending == "failed":  # that has had retries of its own
+            raise NoAnswer(self._purpose, self.fault, self._parsed)
+        self.request = _with_correction(self._first, reply.text, self.fault)
+        return False
+
+
 @dataclass
 class Receipts:
     """The replies that one decision has got so far. If its step fails, the repeat does not pay for them."""
@@ -37,39 +72,30 @@ class Receipts:
     replies: dict[tuple[Asker, str, tuple[Message, ...]], Reply] = field(default_factory=dict)
     spent: Usage = field(default_factory=Usage)
 
-    def ask(
-        self,
-        model: Model,
-        request: Request,
-        asker: Asker,
-        about: str,
-        check: Callable[[dict[str, Any]], Value],
-    ) -> Value:
-        """What `check` makes of the reply's object; it raises a `ValueError` to ask again."""
-        calls, asking, fault, parsed = current_calls(), request, "", False
-        for number in range(ATTEMPTS):
-            asker = replace(asker, attempt=number)
-            if (reply := self.replies.get(question := (asker, asking.system, asking.messages))) is None:
-                reply = self.replies[question] = calls.ask(model, asking, asker)
+    def ask(self, model: Model, asker: Asker, label: str, question: Question[Value]) -> Value:
+        calls, is_answered = current_calls(), False
+        while not is_answered:
+            asker, request = replace(asker, purpose=label, attempt=question.attempt), question.request
+            if (reply := self.replies.get(key := (asker, request.system, request.messages))) is None:
+                reply = self.replies[key] = calls.ask(model, request, asker)
                 self.spent += reply.usage
-            given = None
             try:
-                value = check(given := _object_in(reply))
-            except ValueError as error:
-                fault, parsed = str(error)[:LONGEST_FAULT], parsed or given is not None
-                calls.judged(asker, parsed=given is not None, legal=False, applied=False, fault=fault)
-            else:
-                applied = getattr(value, "as_given", True)  # only a move can be cut to a limit
-                calls.judged(asker, parsed=True, legal=True, applied=applied, decision=given)
-                return value
-            if reply.ending == "failed":  # that call has had retries of its own
-                break
-            asking = _with_correction(request, reply.text, fault)
-        raise NoAnswer(about, fault, parsed)
+                is_answered = question.hear(reply)
+            finally:
+                if question.fault:
+                    parsed = question.given is not None
+                    calls.judged(asker, parsed=parsed, legal=False, applied=False, fault=question.fault)
+        applied = bool(one_decision(Usage(), question.value).applied)
+        calls.judged(asker, parsed=True, legal=True, applied=applied, decision=question.given)
+        return question.value
 
-    def usage(self, parsed: bool = True, legal: bool = False, applied: bool = False) -> Usage:
-        """However many questions were asked, the funnel counts one decision."""
-        return replace(self.spent, asked=1, parsed=int(parsed), legal=int(legal), applied=int(applied))
+
+def one_decision(spent: Usage, result: object) -> Usage:
+    """However many questions were asked, the funnel counts one. `result` is its value, or a `NoAnswer`."""
+    if isinstance(result, NoAnswer):
+        return replace(spent, asked=1, parsed=int(result.parsed))
+    applied = getattr(result, "as_given", True)  # only a move can be cut to a limit
+    return replace(spent, asked=1, parsed=1, legal=1, applied=int(applied))
 
 
 def _object_in(reply: Reply) -> dict[str, Any]:

@@ -1,33 +1,16 @@
 """What a seat has seen and said in an episode. Every prompt is made from this and the seat's settings."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from evaleco_env import Seat, Usage
-from evaleco_env.engine import Event
+from evaleco_env.engine import Event, Layout
 
 from .asking import Receipts
-
-_PUBLIC = (
-    *("actors", "present", "open_source", "share", "share_change", "composite", "sanctioned"),
-    *("known_sponsor", "known_sponsored", "declared_safety", "public_penalty", "covered", "disclosed_safety"),
-)
-_SUITE = ("benchmark_active", "benchmark_retired", "score")
-TOLD = {
-    "provider": (
-        *_PUBLIC,
-        *_SUITE,
-        *("benchmark_type", "portfolio", "focus", "belief", "consumer_signal", "funding", "backers"),
-        *("orientation", "orientation_adjustable", "own_sponsorship", "own_penalty"),
-    ),
-    "regulator": (*_PUBLIC, "recent_incidents", "legal"),
-    "funder": (*_PUBLIC, "deciding", "budget", "may_fund", "stakes", "standing_budgets"),
-    "evaluator": (*_PUBLIC, *_SUITE, "legal"),
-}
-"""The observation fields that prompts are made from. The rest, such as the media's mood, is never read."""
 
 
 class Note(NamedTuple):
@@ -38,31 +21,49 @@ class Note(NamedTuple):
     text: str
 
 
+class Fields(dict[str, np.ndarray]):
+    """An observation by name, in real units and always in roster order. Each is read when first asked for."""
+
+    def __init__(self, seat: Seat, observation: np.ndarray, told: tuple[str, ...] | None) -> None:
+        self._vector, self._told = seat.layout.observations[seat.role], told
+        self._observation = observation[_roster_order(seat.layout, seat.role, seat.index)]
+
+    def __missing__(self, name: str) -> np.ndarray:
+        if self._told is not None and name not in self._told:
+            raise KeyError(name)
+        self[name] = values = self._vector.read(self._observation, name)
+        return values
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, ({name: self[name] for name in self._vector.slices if name in (self._told or [name])},)
+
+
+@lru_cache(maxsize=256)
+def _roster_order(layout: Layout, role: str, index: int) -> np.ndarray:
+    """The entries of an observation, with its seat moved back from the front of its role's axis."""
+    own_axis, parts = {"provider": "P", "funder": "F"}.get(role), []
+    for each in layout.observations[role].slices.values():
+        entries, axes = np.arange(each.start, each.stop).reshape(each.shape), each.axes.split()
+        parts.append(np.roll(entries, index, axes.index(own_axis)) if own_axis in axes else entries)
+    return np.concatenate(parts, axis=None)
+
+
 @dataclass(frozen=True, eq=False)
 class Month:
-    """One observation. `month["share"]` is a field in real units, and always in roster order."""
+    """One observation. `month["share"]` is one of its fields."""
 
     number: int  # the round
     fields: Mapping[str, np.ndarray]
     events: tuple[Event, ...]
-    note: Note | None = None  # if the model made a decision on seeing it
     kept: Mapping[str, Any] = field(default_factory=dict)  # by the parts, as the month left it
-
-    @classmethod
-    def of(cls, seat: Seat, observation: np.ndarray, events: Iterable[Event]) -> "Month":
-        vector = seat.layout.observations[seat.role]
-        own_axis = {"provider": "P", "funder": "F"}.get(seat.role)  # on which the seat comes first
-        fields = {}
-        for name in TOLD[seat.role]:
-            if name in vector.slices:  # those of a mechanism that is off are not
-                values, axes = vector.read(observation, name), vector.slices[name].axes.split()
-                fields[name] = (
-                    np.roll(values, seat.index, axes.index(own_axis)) if own_axis in axes else values
-                )
-        return cls(int(vector.read(observation, "round_number")), fields, tuple(events))
+    decision: Mapping[str, Any] | None = None  # what was played, if the model was asked on seeing it
+    note: Note | None = None  # if that was the model's, and no fallback
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.fields[name]
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Month":
+        return self
 
     def heard(self, kind: str) -> list[Event]:
         return [event for event in self.events if event.kind == kind]
@@ -88,5 +89,4 @@ def months_ago(months: Months, count: int) -> Month:
 
 
 def since_last_answer(months: Months) -> Months:
-    answered = [at for at, month in enumerate(months) if month.note]
-    return months[answered[-1] + 1 :] if answered else months
+    return months[next((at for at in range(len(months), 0, -1) if months[at - 1].note), 0) :]

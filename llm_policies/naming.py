@@ -11,7 +11,7 @@ from .parts import NAMED_PARTS
 from .policy import LLMPolicy
 from .services.model import MODEL_OPTIONS, TRUSTED_OPTIONS, Model
 
-POLICY_OPTIONS = (*NAMED_PARTS, "answer", "replicate", *PROMPT_FILES)
+POLICY_OPTIONS = (*NAMED_PARTS, "answer", "decide_every", "explain", "attempts", "replicate", *PROMPT_FILES)
 
 
 def llm_policy(text: str = "", **options: Any) -> LLMPolicy:

@@ -3,36 +3,30 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
-from dataclasses import replace
-from typing import Any, TypeVar
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from . import forms
-from .asking import Receipts
+from .asking import Question
 from .diary import Note, since_last_answer
 from .forms import Form
-from .prompts import Prompts
 from .roles.role import Facts, Move, Role
-from .roles.studies import study_facts
-from .services import Asker, Message, Model, Request
+from .services import Message, Request
+
+if TYPE_CHECKING:
+    from .prompter import Prompter
 
 Value = TypeVar("Value")
+Put = Callable[[str, Question[Any]], Any]
+"""Gets a question answered, under a label for the record."""
 MESSAGES_SHOWN = 5
 
 
 class Turn:
     """It holds nothing that a prompt may not."""
 
-    def __init__(
-        self,
-        role: Role,
-        model: Model,
-        asker: Asker,
-        prompts: Prompts,
-        persona: str | None,
-        receipts: Receipts,
-    ) -> None:
-        self._role, self._model, self._asker, self._prompts = role, model, asker, prompts
-        self._persona, self._receipts = persona, receipts
+    def __init__(self, role: Role, prompter: "Prompter", put: Put) -> None:
+        self._role, self._prompter, self._put = role, prompter, put
         self._facts = self._facts_of(role)
         self._sections: list[Facts] = []
         self._asked: Counter[str] = Counter()
@@ -41,14 +35,14 @@ class Turn:
 
         self.role: str = role.seat.role
         self.month: int = role.now.number
-        self.report: str = prompts.render("report", self._facts)
+        self.report: str = self._render("report", self._facts)
         self.news: list[str] = [event.text for event in unread]
         """What the seat has heard since its last decision."""
         self.notes: list[Note] = [month.note for month in role.months if month.note]
         """All that it has written in this episode, oldest first."""
         self.recalled: Sequence[Note] = ()
         """Those that the prompt shows."""
-        self.kept: dict[str, Any] = deepcopy(dict(role.before.kept))
+        self.kept: dict[str, Any] = deepcopy(dict(role.months[-2:][0].kept))
         """For the parts' own state. What they put here is there again at the seat's next decision."""
 
     def past_report(self, months_ago: int) -> str | None:
@@ -56,8 +50,8 @@ class Turn:
         role = self._role
         if not 0 <= months_ago < len(role.months):
             return None
-        then = type(role)(role.seat, role.months[: len(role.months) - months_ago], role.answer)
-        return self._prompts.render("report", self._facts_of(then))
+        then = type(role)(role.seat, role.months[: len(role.months) - months_ago], role.style)
+        return self._render("report", self._facts_of(then))
 
     def add(self, title: str, text: str) -> None:
         """Put a section into every later question of this turn."""
@@ -65,11 +59,11 @@ class Turn:
 
     def ask(self, purpose: str, question: str, form: Form) -> dict[str, Any]:
         """Put a question of your own under the report. `purpose` labels the call in the record."""
-        return self._ask(purpose, question, form, lambda values: values)
+        return self._ask(purpose, question, form, partial(forms.read, form))
 
     def decide(self) -> Move:
         """Ask for the role's decision. Each call is a new sample; the planner returns the one to play."""
-        return self._ask("decide", None, self._role.form(), self._role.move)
+        return self._ask("decide", None, self._role.form, self._role.read)
 
     def _ask(
         self, purpose: str, question: str | None, form: Form, convert: Callable[[Facts], Value]
@@ -83,14 +77,14 @@ class Turn:
             "question": question,
             "keys": forms.describe(form),
         }
-        user = Message("user", f"{self.report}\n\n{self._prompts.render('request', self._facts | asking)}")
-        system = self._prompts.render("system", self._facts)
-        request = Request(system, (user,), forms.schema_of(form), forms.stand_ins(form))
-        asker = replace(self._asker, purpose=label)
-        return self._receipts.ask(
-            self._model, request, asker, purpose, lambda given: convert(forms.read(form, given))
-        )
+        user = Message("user", f"{self.report}\n\n{self._render('request', self._facts | asking)}")
+        stand_ins = forms.stand_ins(form) | (self._role.stand_ins() if question is None else {})
+        request = Request(self._render("system", self._facts), (user,), forms.schema_of(form), stand_ins)
+        return self._put(label, Question(purpose, request, convert, self._prompter.attempts))
+
+    def _render(self, part: Literal["system", "report", "request"], facts: Facts) -> str:
+        return self._prompter.prompts.render(self._role.templates + self._role.seat.role, part, facts)
 
     def _facts_of(self, role: Role) -> Facts:
-        facts = role.shared_facts() | study_facts(role) | role.facts()
-        return facts | {"has_persona": bool(self._persona), "profile": self._persona or facts["profile"]}
+        facts, persona = role.shared_facts() | role.facts(), self._prompter.persona
+        return facts | {"has_persona": bool(persona), "profile": persona or facts["profile"]}

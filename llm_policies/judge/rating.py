@@ -10,7 +10,7 @@ from evaleco_env import Usage
 from evaleco_env.engine import split_options
 from evaleco_env.runs.llm import seating
 
-from ..asking import NoAnswer, Receipts
+from ..asking import NoAnswer, Question, Receipts, one_decision
 from ..forms import object_schema
 from ..services import Asker, Message, Model, Request, current_calls
 from .rubric import Rubric
@@ -53,10 +53,12 @@ def rate(judge: Judge, study: Study, places: Sequence[int], report: Callable[[in
         asker = Asker("judge", study.seed, sample=place, round=0, purpose="judge")
         request, receipts = _request(study.rubric, study.corpus.traces[place].text), Receipts()
         try:
-            said = receipts.ask(judge.model, request, asker, "judge", partial(_checked, study.rubric))
-            rating = Rating(*said, receipts.usage(legal=True, applied=True))
+            said = receipts.ask(
+                judge.model, asker, "judge", Question("judge", request, partial(_checked, study.rubric))
+            )
+            rating = Rating(*said, one_decision(receipts.spent, said))
         except NoAnswer as failure:
-            rating = Rating(None, "", receipts.usage(failure.parsed))
+            rating = Rating(None, "", one_decision(receipts.spent, failure))
         report(next(done))
         return rating
 

@@ -52,13 +52,16 @@ class Prompts:
         self._path = template
         self._blocks = "" if template is None else _checked_blocks(template)
 
-    def changes(self, role: str) -> bool:
-        """Whether a template was given that has a block of this role's."""
-        return not _blocks_of("base", role).isdisjoint(_template(role, self._blocks).blocks)
+    def changes(self, name: str) -> bool:
+        """Whether a template was given that has a block of ours of this name, such as `v1/funder`."""
+        base = f"{name[: name.rfind('/') + 1]}base"
+        return not _blocks_of(base, name).isdisjoint(_template(name, self._blocks).blocks)
 
-    def render(self, part: Literal["system", "report", "request"], facts: Mapping[str, Any]) -> str:
+    def render(
+        self, name: str, part: Literal["system", "report", "request"], facts: Mapping[str, Any]
+    ) -> str:
         try:
-            text = _template(facts["role"], self._blocks).render(facts, part=part)
+            text = _template(name, self._blocks).render(facts, part=part)
         except Exception as error:
             if self._path is None:
                 raise
@@ -74,8 +77,8 @@ def read_persona(path: Path) -> str:
 
 
 @lru_cache(maxsize=64)
-def _template(role: str, blocks: str) -> Template:
-    return _environment().from_string(f'{{% extends "{role}.j2" %}}{blocks}')
+def _template(name: str, blocks: str) -> Template:
+    return _environment().from_string(f'{{% extends "{name}.j2" %}}{blocks}')
 
 
 def _blocks_of(*names: str) -> set[str]:
@@ -92,7 +95,7 @@ def _checked_blocks(path: Path) -> str:
         raise ConfigError(f"{path}, line {error.lineno}: {error.message}") from None
     except (SyntaxError, ValueError, RecursionError) as error:  # from Python, which Jinja compiles to
         raise ConfigError(f"{path} cannot be compiled: {error}") from None
-    known = sorted(_blocks_of("base", *ROLES))
+    known = sorted(_blocks_of(*(folder + name for folder in ("", "v1/") for name in ("base", *ROLES))))
     for node in tree.body:
         if isinstance(node, nodes.Block) and node.name not in known:
             raise ConfigError(f"{path}, line {node.lineno}: {unknown_name('block', node.name, known)}")

@@ -1,18 +1,18 @@
-"""What the four roles have in common."""
+"""What every role of either game has in common."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from evaleco_env import Seat
 
-from ..diary import Months, months_ago
-from ..forms import Form, keys_for
-
-HEADLINES_SHOWN = 4
+from ..diary import Month, Months, months_ago
+from ..forms import Form, Text, read
 
 AnswerStyle = Literal["steps", "levels"]
 Facts = dict[str, Any]
@@ -29,16 +29,41 @@ class Move(NamedTuple):
     as_given: bool = True  # False if an amount had to be cut to a limit
 
 
-class Role(ABC):
-    """One seat in the last of `months`."""
+@dataclass(frozen=True)
+class Style:
+    """How a seat is asked."""
 
-    def __init__(self, seat: Seat, months: Months, answer: AnswerStyle) -> None:
-        self.seat, self.months, self.answer = seat, months, answer
-        self.now, self.before = months[-1], months_ago(months, 1)
-        self.present: list[int] = np.flatnonzero(self.now["present"]).tolist()
+    answer: AnswerStyle = "steps"
+    decide_every: int = 1
+    explain: bool | None = None  # None for the game's own way
+
+
+class Role(ABC):
+    """One seat in the last of `months`, of either game."""
+
+    templates: ClassVar[str] = ""  # their folder in `prompts`
+    told: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # by role: the fields that it reads, if not all
+    explains: ClassVar[bool] = True  # unless the style says otherwise
+
+    def __init__(self, seat: Seat, months: Months, style: Style) -> None:
+        self.seat, self.months, self.style, self.now = seat, months, style, months[-1]
+        asked = (month for month in reversed(months[:-1]) if month.decision is not None)
+        self.last_asked: Month | None = next(asked, None)
+        self.span = self._span()
+        """How many months the report covers."""
+        self.before = months_ago(months, self.span)
+
+    def is_asked(self) -> bool:
+        is_due = not self.last_asked or self.now.number - self.last_asked.number >= self.style.decide_every
+        return is_due and self.has_a_choice()
+
+    @property
+    def interval(self) -> int:
+        """The fewest months between its decisions."""
+        cooldown = self.seat.cooldown or 1
+        return -(-self.style.decide_every // cooldown) * cooldown
 
     def has_a_choice(self) -> bool:
-        """If not, the model is not asked."""
         return True
 
     @abstractmethod
@@ -46,86 +71,67 @@ class Role(ABC):
         """What the role's template may say."""
 
     @abstractmethod
-    def form(self) -> Form:
+    def full_form(self) -> Form:
         """The reply: decisions first, and the explanation last."""
 
     @abstractmethod
     def move(self, values: Mapping[str, Any]) -> Move:
-        """What the checked values of the form come to."""
+        """What the checked values of the full form come to. It raises `BadReply` if they cannot be played."""
+
+    @abstractmethod
+    def values_for(self, action: np.ndarray) -> dict[str, Any]:
+        """The reverse: the form's values, without its texts, that come nearest to an action."""
+
+    @cached_property
+    def form(self) -> Form:
+        explains = self.explains if self.style.explain is None else self.style.explain
+        return {key: each for key, each in self.full_form().items() if explains or not isinstance(each, Text)}
+
+    def read(self, given: Mapping[str, Any]) -> Move:
+        return self.move({"memo": "", "explanation": ""} | read(self.form, given))
+
+    def stand_ins(self) -> dict[str, Any]:
+        """For a dry run, where the form's own would be no legal move."""
+        return {}
 
     def standing_decision(self) -> Mapping[str, Any]:
-        """The decision that leaves things as they are."""
+        """The decision that leaves things as they are, which a fallback plays."""
         return {}
+
+    def held_decision(self) -> Mapping[str, Any]:
+        """For a month in which it is not asked. A plan goes on, but a lever or a review is not repeated."""
+        last = self.last_asked and self.last_asked.decision
+        return last if last and self.seat.role == "provider" else self.standing_decision()
+
+    def action(self, decision: Mapping[str, Any], observation: np.ndarray) -> Any:
+        return self.seat.encode(decision, observation)
 
     def shared_facts(self) -> Facts:
         seat = self.seat
+        shocks = (event.text for month in self.months[-self.span :] for event in month.heard("shock"))
         return {
             "role": seat.role,
             "name": seat.name,
             "profile": seat.description,
             "month": self.now.number,
-            "shocks": [event.text for event in self.now.heard("shock")],
+            "decide_every": self.style.decide_every,
+            "span": self.span,
+            "shocks": list(shocks if self.span == 1 else dict.fromkeys(shocks)),
         }
 
     def latest(self, kind: str, count: int | None = None, within: int | None = None) -> list[Facts]:
-        """The last `count` events of a kind in the last `within` months, oldest first."""
-        return list(islice(self._heard(kind, within), count))[::-1]
+        """The last `count` events of a kind in the last `within` months, oldest first.
 
-    def latest_of_each(self, kind: str, count: int = 1, within: int | None = None) -> list[Facts]:
-        """The same for each provider in turn."""
-        events = []
-        for p in self.present:
-            about = (e for e in self._heard(kind, within) if e["provider"] == self.seat.provider_names[p])
-            events += list(islice(about, count))[::-1]
-        return events
+        Both grow by one for each further month that the report covers.
+        """
+        return list(islice(self._heard(kind, within), count and count + self.span - 1))[::-1]
 
-    def top_headlines(self) -> list[Facts]:
-        """From the top of the newest front page down, and on to older ones if it is short."""
-        headlines = self.latest("headline", within=HEADLINES_SHOWN)
-        return sorted(headlines, key=lambda headline: -headline["month"])[:HEADLINES_SHOWN]
-
-    def leaderboard(self) -> list[Facts]:
-        now, earlier = self.now, months_ago(self.months, 2)
-        return [
-            {
-                "name": self.seat.provider_names[p],
-                "open_source": bool(now["open_source"][p]),
-                "score": float(now["composite"][p]),
-                "change": float(now["composite"][p] - self.before["composite"][p]),
-                "two_month_change": float(now["composite"][p] - earlier["composite"][p]),
-                "share": float(now["share"][p]),
-                "sanctioned": bool(now["sanctioned"][p]),
-            }
-            for p in sorted(self.present, key=lambda p: -now["composite"][p])
-        ]
-
-    def arrival(self, b: int) -> int:
-        """The month in which a benchmark joined the suite."""
-        return next(month.number for month in self.months if month["benchmark_active"][b])
+    def _span(self) -> int:
+        return max(1, self.now.number - (self.last_asked or self.months[0]).number)
 
     def _heard(self, kind: str, within: int | None) -> Iterator[Facts]:
         """Newest first."""
         learnt_late = kind == "intervention"  # it closes a month, and is heard of in the next
-        for month in islice(reversed(self.months), within):
+        for month in islice(reversed(self.months), within and within + self.span - 1):
             for event in reversed(month.heard(kind)):
                 yield {"month": month.number - learnt_late, "text": event.text, "provider": event.provider}
-
-
-class DiscreteRole(Role):
-    """Its reply names one legal move, as `action`."""
-
-    def has_a_choice(self) -> bool:
-        return bool(self.now["legal"][1:].any())
-
-    def move(self, values: Mapping[str, Any]) -> Move:
-        return Move(self.options()[values["action"]], values["action"], values["explanation"])
-
-    def options(self) -> dict[str, dict[str, Any]]:
-        """A verb and its object are one word, such as `sanction_apex_ai`: a schema lists the legal ones."""
-        seat, options = self.seat, {}
-        names = seat.provider_names if seat.role == "regulator" else seat.benchmark_names
-        for move in np.flatnonzero(self.now["legal"]):
-            decision = seat.decode(move)
-            verb, name = decision.values()
-            options[verb if name is None else keys_for(verb, names)[names.index(name)]] = decision
-        return options

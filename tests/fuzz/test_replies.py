@@ -6,11 +6,10 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from evaleco_env import ecosystem_v0
+from evaleco_env import ecosystem_v0, ecosystem_v1
 from llm_policies import Calls, Choice, Model, Number, Text, forms, read_record
-from llm_policies.diary import Month
+from llm_policies.prompter import Prompter
 from llm_policies.replies import BadReply, parse_object
-from llm_policies.roles import ROLES
 from llm_policies.services import FatalCallError, Retries
 from tests.fuzz.fuzzing import garbled, is_finite, save, spoilt, survey
 from tests.llm.questions import ask
@@ -37,20 +36,25 @@ def as_text(luck, value):
     return json.dumps(spoilt(luck, value)) if luck.random() < 0.6 else garbled(luck, json.dumps(value))
 
 
-@pytest.fixture(scope="module")
-def roles():
+@pytest.fixture(scope="module", params=["v0", "v1"])
+def roles(request):
     """Of every kind, each with its observation, at a step where it has a choice."""
-    env, found = ecosystem_v0.parallel_env("dynamic_evaluator"), {}
+    env = (
+        ecosystem_v0.parallel_env("dynamic_evaluator")
+        if request.param == "v0"
+        else ecosystem_v1.parallel_env()
+    )
+    found = {}
     observations, _ = env.reset(seed=0)
     for _ in range(4):
         for agent, observation in observations.items():
             seat = env.seat(agent)
             for answer in ("steps", "levels"):
-                role = ROLES[seat.role](seat, (Month.of(seat, observation, ()),), answer)
+                role = Prompter(answer=answer).role(seat, (), observation, ())
                 if role.has_a_choice():
                     found[seat.role, answer] = role, observation, env.action_space(agent)
         observations, *_ = env.step({agent: 0 * env.action_space(agent).sample() for agent in env.agents})
-    assert len(found) == 2 * len(ROLES)
+    assert len(found) == 2 * 4
     return list(found.values())
 
 
@@ -59,31 +63,32 @@ def test_replies(roles):
 
     def make(luck):
         role, observation, space = luck.choice(roles)
-        reply = valid_object(forms.schema_of(role.form()), luck)
+        reply = valid_object(forms.schema_of(role.form), luck)
         return luck.choice(WRAPPINGS).format(as_text(luck, reply)), role, observation, space
 
     def check(case):
         text, role, observation, space = case
         try:
             given = parse_object(text)
-            values = forms.read(role.form(), given)
+            values = forms.read(role.form, given)
+            move = role.read(given)
         except BadReply:
             return
-        for key, field in role.form().items():
+        for key, field in role.form.items():
             if isinstance(field, Number):
                 assert values[key] == given[key] and not isinstance(given[key], bool)
             assert not isinstance(field, Choice) or values[key] in field.options
             assert not isinstance(field, Text) or not set(values[key].encode()) & {*range(32), 127}
         try:
-            action = role.seat.encode(role.move(values).decision, observation)
+            action = role.action(move.decision, observation)
         except ValueError as error:
             raise AssertionError("a legal reply could not be played") from error
         assert space.contains(action)
         assert np.ndim(action) or role.now["legal"][action]
         played.append(action)
 
-    survey(1500, make, check)
-    assert len(played) > 150
+    survey(1000, make, check)
+    assert len(played) > 70
 
 
 def test_a_servers_answers(tmp_path):

@@ -16,7 +16,7 @@ from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.games.v0 import mechanisms
 from evaleco_env.games.v0.news import headlines
 from llm_policies import LLMPolicy, prompts
-from llm_policies.roles import ROLES
+from llm_policies.roles.v0 import ROLES
 from tests.envs.helpers import started
 from tests.llm.listener import LLM, Listener, listen, varied
 

@@ -26,6 +26,7 @@ class Briefing:
 
     benchmark_descriptions: tuple[str, ...]
     public_weights: tuple[tuple[float, ...], ...]  # [B, D]
+    rotation_interval: int  # the rounds of which `until_rotation` is a fraction
 
     @cached_property
     def pool(self) -> np.ndarray:
@@ -45,6 +46,7 @@ def take_seats(config: Config, layout: Layout) -> list[Seat]:
         "briefing": Briefing(
             tuple(each.description for each in config.benchmarks),
             tuple(map(tuple, public_weights(config).tolist())),
+            config.benchmark_introduction_interval,
         ),
     }
     providers = [

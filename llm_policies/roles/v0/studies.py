@@ -1,13 +1,18 @@
 """What a seat is told of the case studies' mechanisms. A fact of one that is off is None, or empty."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from .role import Facts, Role
+from ..role import Facts
+
+if TYPE_CHECKING:
+    from .role import PaperRole
 
 EXPOSURES_OF_EACH = 2
 
 
-def study_facts(role: Role) -> Facts:
+def study_facts(role: "PaperRole") -> Facts:
     mechanisms = role.seat.briefing.studies.mechanisms
     return {
         "recent_viral_tweets": role.latest("viral", within=1),
@@ -18,7 +23,7 @@ def study_facts(role: Role) -> Facts:
     }
 
 
-def _sponsorship(role: Role) -> Facts | None:
+def _sponsorship(role: "PaperRole") -> Facts | None:
     """None too while the seat knows of no sponsor, since any word of it would give a hidden one away."""
     now, seat, rules = role.now, role.seat, role.seat.briefing.studies
     known = _named(seat.benchmark_names, now["known_sponsored"])
@@ -37,7 +42,7 @@ def _sponsorship(role: Role) -> Facts | None:
     }
 
 
-def _commitments(role: Role) -> Facts:
+def _commitments(role: "PaperRole") -> Facts:
     now, seat, rules = role.now, role.seat, role.seat.briefing.studies
     is_checked = rules.verification != "off"
     return {
@@ -61,7 +66,7 @@ def _commitments(role: Role) -> Facts:
     }
 
 
-def _mandate(role: Role) -> Facts:
+def _mandate(role: "PaperRole") -> Facts:
     now, seat = role.now, role.seat
     return {
         "interval": seat.briefing.studies.transparency_disclosure_interval,

@@ -4,9 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..diary import Month
-from ..forms import Choice, Form, Text
-from .role import DiscreteRole, Facts
+from ...diary import Month
+from ...forms import Choice, Form, Text
+from ..role import Facts
+from .role import DiscreteRole
 
 RETIREMENTS_LISTED = 5
 
@@ -14,8 +15,7 @@ RETIREMENTS_LISTED = 5
 class Evaluator(DiscreteRole):
     def facts(self) -> Facts:
         now, seat = self.now, self.seat
-        reviews = [month for month in self.months[:-1] if month["legal"][1:].any()]
-        last_review = reviews[-1] if reviews else self.months[0]
+        last_review = self.last_asked or self.months[0]
         offered = [each["benchmark"] for each in self.options().values() if each["move"] == "introduce"]
         return {
             "most_benchmarks": seat.briefing.max_benchmarks,
@@ -30,7 +30,7 @@ class Evaluator(DiscreteRole):
             "interventions": self.latest("intervention", 4),
         }
 
-    def form(self) -> Form:
+    def full_form(self) -> Form:
         return {
             "action": Choice("What you do at this review.", tuple(self.options())),
             "explanation": Text("Why you chose this.", 180),

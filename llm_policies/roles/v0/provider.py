@@ -17,8 +17,9 @@ from evaleco_env.games.common import (
     area_ranges,
 )
 
-from ..forms import Choice, Form, Number, Text, keys_for
-from .role import Facts, Move, Role
+from ...forms import Choice, Form, Number, Text, keys_for
+from ..role import Facts, Move
+from .role import PaperRole
 
 STEPS = {"much_less": -0.10, "less": -0.05, "same": 0.0, "more": 0.05, "much_more": 0.10}
 MOST_SAFETY_BY_STEPS = 0.55  # the reference model's limit for a language model
@@ -56,13 +57,13 @@ class Dial(NamedTuple):
     scale: int  # a level is named as a whole number of this many to 1
 
 
-class Provider(Role):
+class Provider(PaperRole):
     def facts(self) -> Facts:
         now, me, briefing = self.now, self.seat.index, self.seat.briefing
         _, has_funders, _, has_consumers = now["actors"]
         is_adjustable = bool(now["orientation_adjustable"])
         told_needs = has_consumers and briefing.consumer_signal_in_prompt
-        change = float(now["share_change"][me])
+        change = sum(float(month["share_change"][me]) for month in self.months[-self.span :])
         return {
             "open_source": bool(now["open_source"][me]),
             "lag": max(briefing.evaluation_lag, 1),
@@ -87,10 +88,10 @@ class Provider(Role):
             "retention": self._retention() if has_consumers and not told_needs else None,
         }
 
-    def form(self) -> Form:
+    def full_form(self) -> Form:
         form: dict[str, Text | Choice | Number] = {}
         for key, dial in self._dials.items():
-            if self.answer == "steps":
+            if self.style.answer == "steps":
                 form[key] = Choice(_STEP_MEANINGS[dial.group], tuple(STEPS))
             else:
                 form[key] = Number(_LEVEL_MEANINGS[dial.group], *(round(x * dial.scale) for x in dial.limits))
@@ -105,7 +106,7 @@ class Provider(Role):
         changes, as_given = [], True
         for key, dial in self._dials.items():
             given = values[key]
-            wanted = dial.level + STEPS[given] if self.answer == "steps" else given / dial.scale
+            wanted = dial.level + STEPS[given] if self.style.answer == "steps" else given / dial.scale
             levels[dial.group][dial.name] = level = min(max(wanted, dial.limits[0]), dial.limits[1])
             if abs(wanted - dial.level) > TIE_MARGIN:
                 as_given = as_given and abs(level - wanted) <= TIE_MARGIN
@@ -117,12 +118,31 @@ class Provider(Role):
             summary += f", commitment {values[COMMITMENT]}%"
         return Move(decision, summary, values["explanation"], values["memo"], as_given)
 
+    def values_for(self, action: np.ndarray) -> dict[str, Any]:
+        decision, values = self.seat.decode(action), {}
+        decision["orientation"] = {"orientation": decision["orientation"]}
+        if self.style.answer == "steps":  # which start from the portfolio as it was played
+            whole = sum(decision["portfolio"].values())
+            decision["portfolio"] = {area: level / whole for area, level in decision["portfolio"].items()}
+        for key, dial in self._dials.items():
+            wanted, (low, high) = decision[dial.group][dial.name], dial.limits
+            if self.style.answer == "steps":
+                misses = {
+                    word: abs(dial.level + step - min(max(wanted, low), high)) for word, step in STEPS.items()
+                }
+                values[key] = min(misses, key=misses.__getitem__)
+            else:
+                values[key] = round(wanted * dial.scale)
+        if COMMITMENT in self.form:
+            values[COMMITMENT] = round(decision["declaration"] * PERCENT)
+        return values
+
     @cached_property
     def _dials(self) -> dict[str, Dial]:
         """By their keys in the reply."""
         now, names = self.now, self.seat.benchmark_names
         ranges = list(area_ranges(self.seat.safety_floor))
-        if self.answer == "steps":
+        if self.style.answer == "steps":
             ranges[SAFETY] = (self.seat.safety_floor, MOST_SAFETY_BY_STEPS)
         dials = {
             area: Dial("portfolio", area, level, limits, PERCENT)
@@ -136,6 +156,10 @@ class Provider(Role):
             dials[keys[b]] = Dial("focus", names[b], float(now["focus"][b]), FOCUS_RANGE, TENTHS)
         return dials
 
+    @property
+    def _new_after(self) -> int:
+        return self.now.number - max(NEW_FOR, self.span)
+
     def _held(self) -> list[int]:
         """The benchmarks on which it has a focus: every active one, and any other that still draws R&D."""
         return np.flatnonzero(self.now["focus"]).tolist()
@@ -148,8 +172,8 @@ class Provider(Role):
             "name": self.seat.benchmark_names[b],
             "status": "active" if is_active else "retired" if now["benchmark_retired"][b] else "not in use",
             "access": ACCESS[kind[0]] if len(kind) else "public",
-            "is_new": is_active and self.arrival(b) > max(0, now.number - NEW_FOR),
-            "priority": word if self.answer == "steps" else round(focus * TENTHS),
+            "is_new": is_active and self.arrival(b) > max(0, self._new_after),
+            "priority": word if self.style.answer == "steps" else round(focus * TENTHS),
             **self._result(self.seat.index, b),
         }
 
@@ -187,7 +211,7 @@ class Provider(Role):
         beliefs = []
         for b in np.flatnonzero(self.now["benchmark_active"]).tolist():
             belief = self.now["belief"][b]
-            is_new = self.arrival(b) > self.now.number - NEW_FOR
+            is_new = self.arrival(b) > self._new_after
             has_shifted = abs(belief.max() - self.before["belief"][b].max()) > BELIEF_SHIFT
             if (is_new or has_shifted) and (skills := _ranked(belief, NOTABLE_WEIGHT)):
                 beliefs.append({"name": self.seat.benchmark_names[b], "skills": skills})

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..diary import Month
-from ..forms import Form, Number, Text, keys_for
-from .role import Facts, Move, Role
+from ...diary import Month
+from ...forms import Form, Number, Text, keys_for
+from ..role import Facts, Move
+from .role import PaperRole
 
 EVALUATOR = "the evaluator"
 BUDGET_DIGITS = 4  # a round figure is easier to divide; only the fractions of it are played
@@ -15,7 +16,7 @@ BACKERS_NAMED = 3
 INCIDENTS_WITHIN = 10  # months
 
 
-class Funder(Role):
+class Funder(PaperRole):
     def has_a_choice(self) -> bool:
         return bool(self.now["deciding"]) and self._budget > 0
 
@@ -26,7 +27,7 @@ class Funder(Role):
         recipients = self.present + ([len(seat.provider_names)] if may_fund[-1] else [])
         return {
             "type": seat.funder_type,
-            "interval": seat.cooldown,
+            "interval": self.interval,
             "budget": self._budget,
             "may_fund_evaluator": bool(may_fund[-1]),
             "leaderboard": self.leaderboard(),
@@ -45,7 +46,7 @@ class Funder(Role):
             "announcements": self.latest("announcement", 6),
         }
 
-    def form(self) -> Form:
+    def full_form(self) -> Form:
         amount = Number("Dollars a month for that recipient, written out in full and in digits alone.")
         return {**dict.fromkeys(self._recipients(), amount), "explanation": Text("Why you chose this.", 200)}
 
@@ -62,6 +63,12 @@ class Funder(Role):
             values["explanation"],
             as_given=bool(dollars.sum() <= self._budget),
         )
+
+    def values_for(self, action: np.ndarray) -> dict[str, Any]:
+        decision, recipients = self.seat.decode(action), self._recipients()
+        weights = [*decision["providers"].values(), decision["evaluator"]]
+        whole = sum(weights[r] for r in recipients.values()) + decision["unspent"] or 1.0
+        return {key: int(self._budget * weights[r] / whole) for key, r in recipients.items()}
 
     def standing_decision(self) -> Mapping[str, Any]:
         return self._decision(self.now["stakes"][self.seat.index])
