@@ -5,7 +5,7 @@ from evaleco_env.runs.llm import BudgetError, FatalCallError
 from .calls import Calls, current_calls
 from .faults import OtherServerWarning, PromptCutWarning
 from .messages import Asker, Message, Reply, Request
-from .model import Model
+from .model import ChatFunction, Model
 from .record import RecordedCall, read_record
 from .retries import Retries
 
@@ -13,6 +13,7 @@ __all__ = [
     "Asker",
     "BudgetError",
     "Calls",
+    "ChatFunction",
     "FatalCallError",
     "Message",
     "Model",

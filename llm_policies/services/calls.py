@@ -5,10 +5,9 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, Token, copy_context
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 from weakref import WeakValueDictionary
@@ -16,17 +15,15 @@ from weakref import WeakValueDictionary
 from evaleco_env import ConfigError, Usage
 from evaleco_env.runs.llm import DEFAULT_CONCURRENCY, FatalCallError
 
-from . import estimates, program
-from .clients import Client
-from .endpoints import Endpoint, address_of, digest_of, endpoint_of
+from . import program
+from .estimates import DryRun
 from .faults import OtherServerWarning
 from .gate import Budget, Gate
 from .messages import Asker, Reply, Request
-from .model import Model, checked_url
+from .model import FunctionModel, Model, checked_url
 from .record import Question, Record
-from .retries import Retries, call
-from .spans import Spans
-from .variables import Variables
+from .retries import Retries, what_went_wrong
+from .sending import Sender
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -74,17 +71,16 @@ class Calls:
         self.base_url = None if base_url is None else checked_url(base_url, "The base URL")
         self.replayed = Usage()
         """What the replies taken from a record cost when they were made."""
-        self.estimate = Usage()
-        """In a dry run, what the calls that no record answers would use."""
+        self.dry = DryRun()
         self.failed = 0
         """How many calls, sent or replayed, got no reply from their service."""
+        self.last_fault = ""
+        """What the vendor said of the last reply that was not finished."""
         self._gate = Gate(concurrency, Budget(max_calls, max_tokens, max_cost))
-        self._retries = retries or Retries()
+        self._sender = Sender(self._gate, retries or Retries(), self.base_url)
         replays = [replay] if isinstance(replay, str | os.PathLike) else replay or ()
         path = None if record is None else Path(record).absolute()
-        self._record = Record(path, [*map(Path, replays)], retry_failed)
-        self._clients: dict[Endpoint, Client] = {}  # so that connections are reused
-        self._spans = Spans()
+        self._record = Record(path, [*map(Path, replays)], retry_failed, offline)
         self._root = _Scope(self)
         self._entered: list[Token[_Scope | None]] = []
         self._asking: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
@@ -99,6 +95,11 @@ class Calls:
     def spent(self) -> Usage:
         """What was sent, with every retry."""
         return self._gate.spent
+
+    @property
+    def estimate(self) -> Usage:
+        """In a dry run, what the calls that no record answers would use."""
+        return self.dry.usage
 
     def __enter__(self) -> Self:
         self._entered.append(_SCOPE.set(self._scope))
@@ -118,17 +119,19 @@ class Calls:
     def close(self) -> None:
         """Ends its connections and exports its spans, as leaving the block does."""
         with self._lock:
-            while self._clients and not self._busy:
-                self._clients.popitem()[1].close()
+            if not self._busy:
+                self._sender.hang_up()
+            if self._gate.is_stopped:
+                with suppress(OSError):  # the reason for the stop matters more
+                    self._record.mark_outage()
             self._record.release()
-        self._spans.close()
+        self._sender.export_spans()
 
     def require_ready(self, model: Model) -> None:
         """Names a missing key, price, extra or exporter. It sends nothing."""
         if not (self.offline or self.dry_run):
-            self._client(model)
-            self._gate.budget.cap()
-            self._spans.tracer()
+            self._require_own_process()
+            self._sender.require_ready(model)
 
     def ask(self, model: Model, request: Request, asker: Asker) -> Reply:
         """A recorded reply, or a new one. It blocks, and any number of threads may call it."""
@@ -140,10 +143,7 @@ class Calls:
                 with self._lock:
                     self.replayed += reply.usage
             elif self.dry_run:
-                reply = estimates.placeholder(model, request)
-                with self._lock:
-                    self.estimate += reply.usage
-                return reply
+                return self.dry.placeholder(model, request)
             else:
                 reply = self._send(model, request, asker, question.key)
             if self.record and not self.dry_run:
@@ -152,6 +152,8 @@ class Calls:
                 scope.keys[asker] = question.key
         with self._lock:
             self.failed += reply.ending == "failed"
+            if reply.ending != "finished":
+                self.last_fault = what_went_wrong(reply)
         return reply
 
     def judged(self, asker: Asker, **outcome: Any) -> None:
@@ -204,31 +206,20 @@ class Calls:
         scope = _SCOPE.get()
         return scope if scope and scope.calls is self else self._root
 
-    def _client(self, model: Model) -> Client:
+    def _require_own_process(self) -> None:
         if self._process != os.getpid() or (self is _default and program.is_worker_of_a_block()):
             raise ConfigError(
                 "`with Calls(...)` cannot keep its budget or record in a worker process. Play in one "
                 "process, as evaleco's own vector environments do, or open a block inside each worker."
             )
-        endpoint = endpoint_of(model, self.base_url)
-        if model.cache and endpoint.protocol != "anthropic":
-            raise ConfigError(f"The option cache is Anthropic's, and would do nothing for {model}.")
-        if self._gate.budget.cost is not None and not model.priced:
-            raise ConfigError(
-                f"A budget in dollars needs the prices of {model}, in dollars for a million tokens: "
-                f"llm:{model}[input_price=...,output_price=...]."
-            )
-        with self._lock:
-            if endpoint not in self._clients:
-                self._clients[endpoint] = Client(endpoint)
-            return self._clients[endpoint]
 
     def _require_same_server(self, model: Model, reply: Reply) -> None:
         """A local server answers to any name, so a name alone does not say whose a recorded reply is."""
         if self._same_model or not reply.server or ((self.offline or self.dry_run) and not self.base_url):
             return
-        if reply.server != digest_of(address_of(model, self.base_url, Variables())[0]):
-            raise self._other_model(f"The recorded replies of {model} came from another address.")
+        if reply.server != self._sender.server_of(model):
+            other = "other code" if isinstance(model, FunctionModel) else "another address"
+            raise self._other_model(f"The recorded replies of {model} came from {other}.")
 
     def _other_model(self, cause: str) -> FatalCallError:
         advice = (
@@ -248,11 +239,10 @@ class Calls:
                 f"The record holds no reply of {model} for {asker.agent} in round {asker.round} of seed "
                 f"{asker.seed} ({asker.purpose}), and this run is offline. {cause}"
             )
-        client = self._client(model)
+        self._require_own_process()
         with self._recording():
             self._record.claim()
-        send = partial(call, client, model, request, self._gate, self._retries)
-        reply = self._spans.around(send, model, client.endpoint.url, asker, self._scope.labels)
+        reply = self._sender.send(model, request, asker, self._scope.labels)
         before = self._record.served.get((str(model), reply.server))
         if before and reply.served_by and reply.served_by not in before and not self._same_model:
             raise self._other_model(

@@ -2,17 +2,21 @@
 
 import ssl
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from . import protocols
 from .endpoints import Endpoint
-from .faults import Fault, fault_of_response, optional
+from .faults import Fault, fault_of_response, fault_within, optional
 from .messages import Request
 from .model import Model
 from .protocols import Completion
+from .timeouts import Queue
 
 _CONNECT_SECONDS = 10.0
+_LONGEST_READ = 86_400.0  # seconds; the queue gives a request up long before
+_ABOUT_THE_KEY = ("401", "403")
 _THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 _PLAIN_HEADERS = (
     "host",
@@ -47,34 +51,57 @@ class Client:
             resource = sdk.OpenAI(**shared, http_client=self._http).chat.completions
             self._arguments, self._read = protocols.openai_arguments, protocols.openai_completion
         self._create = resource.with_raw_response.create  # the SDKs' own parsing lets any 200 through
-        self._refused: set[tuple[str, str]] = set()  # models, each with a format that it lacks here
+        self._headers = {"anthropic-workspace-id": endpoint.workspace} if endpoint.workspace else {}
+        self._refused: dict[str, set[str]] = {}  # by model: the formats and other parts that it lacks here
+        self._queue = Queue()
 
     def send(self, model: Model, request: Request) -> Completion | Fault:
-        sdk, redacted = self._sdk, self.endpoint.redacted
-        timeout = sdk.Timeout(model.timeout, connect=min(model.timeout, _CONNECT_SECONDS))
-        formats = protocols.FORMATS[self.endpoint.protocol]
-        format = next(each for each in formats if (model.name, each) not in self._refused)
+        refused = self._refused.setdefault(model.name, set())
+        lacking, formats = frozenset(refused), protocols.FORMATS[self.endpoint.protocol]
+        format = next(each for each in formats if each not in lacking)
+        arguments = self._arguments(model, request, format, lacking)
+        result = self._exchange(arguments, model.timeout)
+        if isinstance(result, Completion):
+            texts: dict[str, Any] = {
+                name: protocols.sendable(self.endpoint.redacted(getattr(result, name)))
+                for name in ("text", "stop_reason", "served_by")
+            }
+            return replace(result, **texts, format=format, cap=0 if "cap" in lacking else model.max_tokens)
+        part = format if result.objects_to == "format" else result.objects_to
+        is_mended = part != formats[-1] and arguments != self._without(part, model, request, lacking)
+        if is_mended:
+            refused.add(part)
+        elif part == "cap":  # the prompt alone is too long
+            refused.discard(part)
+        advice = result.advice or (self.endpoint.key_origin if result.kind in _ABOUT_THE_KEY else "")
+        message = self.endpoint.redacted(result.message)
+        return replace(result, message=message, is_mended=is_mended, advice=advice)
+
+    def _without(self, part: str, model: Model, request: Request, lacking: frozenset[str]) -> dict[str, Any]:
+        lacking |= {part}
+        format = next(each for each in protocols.FORMATS[self.endpoint.protocol] if each not in lacking)
+        return self._arguments(model, request, format, lacking)
+
+    def _exchange(self, arguments: dict[str, Any], timeout: float) -> Completion | Fault:
+        sdk = self._sdk
+        limits = sdk.Timeout(_LONGEST_READ, connect=min(timeout / 2, _CONNECT_SECONDS))
+        create = partial(self._create, **arguments, extra_headers=self._headers, timeout=limits)
         try:
-            response = self._create(**self._arguments(model, request, format), timeout=timeout).http_response
+            response = self._queue.result_of(create, timeout).http_response
+        except TimeoutError:
+            return Fault("timeout", f"No reply within {timeout:g} s.")
         except sdk.APIStatusError as error:
-            fault = fault_of_response(error.status_code, error.response.headers, error.response.text)
-            if steps_down := fault.refuses_format and format != formats[-1]:
-                self._refused.add((model.name, format))
-            return replace(fault, message=redacted(fault.message), refuses_format=steps_down)
+            return fault_of_response(error.status_code, error.response.headers, error.response.text)
         except sdk.APIConnectionError as error:
             cause = error.__cause__ or error
             if type(cause).__name__ in ("ConnectError", "ConnectTimeout"):
-                return Fault("unreachable", redacted(f"Cannot connect: {cause}."))
-            if isinstance(error, sdk.APITimeoutError):
-                return Fault("timeout", f"No reply within {model.timeout:g} s.")
-            return Fault("connection", redacted(f"The connection broke: {cause}"))
+                return Fault("unreachable", f"Cannot connect: {cause}.")
+            return Fault("connection", f"The connection broke: {cause}")
         try:
-            read = self._read(response.json())
+            reply = response.json()
+            return fault_within(reply, response.headers, response.text) or self._read(reply)
         except _UNREADABLE:
-            return Fault("malformed", redacted(f"The server's answer is no model's reply: {response.text}"))
-        texts: dict[str, Any] = {name: getattr(read, name) for name in ("text", "stop_reason", "served_by")}
-        texts = {name: protocols.sendable(redacted(text)) for name, text in texts.items()}
-        return replace(read, **texts, format=format)
+            return Fault("malformed", f"The server's answer is no model's reply: {response.text}")
 
     def close(self) -> None:
         self._http.close()
@@ -84,6 +111,7 @@ class Client:
         for name in list(request.headers):
             if not name.startswith(_PLAIN_HEADERS):
                 del request.headers[name]
+        request.headers.update(self._headers)
         if self.endpoint.vendors_own and self.endpoint.protocol == "anthropic":
             request.headers["x-api-key"] = self.endpoint.key
         else:

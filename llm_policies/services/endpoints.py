@@ -11,6 +11,7 @@ from .variables import ENVIRONMENT, Setting, Variables
 from .vendors import VENDORS
 
 SERVER_KEY_VARIABLE = "LLM_API_KEY"
+WORKSPACE_VARIABLE = "ANTHROPIC_WORKSPACE_ID"
 NO_KEY = "none"  # the SDKs insist on one, and would otherwise look for the vendor's
 _SHORTEST_SECRET = 8  # a shorter key is a stand-in such as "x", and hiding it would garble replies
 
@@ -23,6 +24,7 @@ class Endpoint:
     key_origin: str  # for the user whose key is refused
     vendors_own: bool = False  # or a stand-in for it, which gets the vendor's key
     sdk_headers: bool = False  # whether those from the SDK's variables, such as OPENAI_ORG_ID, may go here
+    workspace: str = ""  # for an Anthropic key that spans several
 
     def redacted(self, text: str) -> str:
         return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_SECRET else text
@@ -79,7 +81,11 @@ def endpoint_of(model: Model, base_url: str | None = None) -> Endpoint:
     origin = f"The key was {key.variable}, from {key.source}."
     # An SDK reads them from the environment, and Gemini only borrows OpenAI's SDK.
     sdk_headers = vendors_own and model.vendor == vendor.protocol and source in (None, ENVIRONMENT)
-    return Endpoint(vendor.protocol, url, _checked_key(key), origin, vendors_own, sdk_headers)
+    workspace = None
+    if vendors_own and model.vendor == "anthropic":
+        workspace = variables.find(WORKSPACE_VARIABLE, source=source)
+    workspace_id = _checked_key(workspace) if workspace else ""
+    return Endpoint(vendor.protocol, url, _checked_key(key), origin, vendors_own, sdk_headers, workspace_id)
 
 
 def _checked_key(key: Setting) -> str:

@@ -2,15 +2,16 @@
 
 import json
 import math
+import threading
 from collections.abc import Mapping
 from typing import Any
 
 from evaleco_env import Usage
 
+from .caching import CHARACTERS_PER_TOKEN, caches_system
 from .messages import Reply, Request
 from .model import Model
 
-CHARACTERS_PER_TOKEN = 4
 _QUIET_CHOICES = ("same", "none")
 # As long as a model's explanation, since notes come back in later prompts and count there too.
 _FILLER = " ".join(["This text stands in for a reply that a dry run did not ask for."] * 5)
@@ -36,11 +37,31 @@ def one_call(
     )
 
 
-def placeholder(model: Model, request: Request) -> Reply:
-    plainest = _plainest(request.schema)
-    text = json.dumps(plainest | dict(request.stand_ins) if request.stand_ins else plainest)
-    written = min(tokens_in(text), model.max_tokens)
-    return Reply(text, "finished", "dry_run", one_call(model, input_tokens(request), written))
+class DryRun:
+    """Adds up the calls that were not made. A cached system part is written once, and read from then on."""
+
+    def __init__(self) -> None:
+        self.usage = Usage()
+        self.cache_read = self.cache_write = 0  # tokens
+        self._cached: set[int] = set()
+        self._lock = threading.Lock()
+
+    def placeholder(self, model: Model, request: Request) -> Reply:
+        plainest = _plainest(request.schema)
+        text = json.dumps(plainest | dict(request.stand_ins) if request.stand_ins else plainest)
+        written = min(tokens_in(text), model.max_tokens)
+        read = write = 0
+        with self._lock:
+            if caches_system(model, request):
+                prefix = hash((str(model), request.system, json.dumps(dict(request.schema))))
+                tokens = tokens_in(request.system)
+                read, write = (tokens, 0) if prefix in self._cached else (0, tokens)
+                self._cached.add(prefix)
+            usage = one_call(model, input_tokens(request), written, read, write)
+            self.usage += usage
+            self.cache_read += read
+            self.cache_write += write
+        return Reply(text, "finished", "dry_run", usage)
 
 
 def _plainest(schema: Mapping[str, Any]) -> Any:

@@ -1,4 +1,4 @@
-"""What lets a request out: a free place, money left, and no fatal fault so far."""
+"""What lets a request out: a free place, no pause, money left, and no fatal fault so far."""
 
 import math
 import threading
@@ -13,6 +13,7 @@ from evaleco_env.errors import require_count
 from evaleco_env.runs.llm import CAP_VARIABLE, DEFAULT_MAX_CALLS, BudgetError, FatalCallError
 
 from . import program
+from .lanes import Lane
 from .variables import Variables
 
 
@@ -63,12 +64,17 @@ class Gate:
         self._changed = threading.Condition()
 
     @contextmanager
-    def passage(self, most: Usage) -> Iterator[None]:
-        """Holds a place for one request. Call `charge`, and `stop` if need be, before leaving."""
-        cap = self.budget.cap()
+    def passage(self, most: Usage, lane: Lane, counts: bool) -> Iterator[None]:
+        """Holds a place for one request. Call `charge`, and `stop` if need be, before leaving.
+
+        One that repeats a rate-limited request, which cost nothing, does not count against the cap.
+        """
+        cap = self.budget.cap() if counts else None
         with self._changed:
             self._changed.wait_for(
-                lambda: self._stop or self.budget.reached_by(self.spent) or self._has_room()
+                lambda: (
+                    self._stop or (lane.has_room() and self._has_room()) or self.budget.reached_by(self.spent)
+                )
             )
             if self._stop:
                 raise self.stop(self._stop)
@@ -83,12 +89,14 @@ class Gate:
                         f"--max-calls N, work inside `with Calls(max_calls=N)`, or set {CAP_VARIABLE}=N."
                     )
                 )
-            self._let_out += 1
+            self._let_out += counts
+            lane.in_flight += 1
             self._in_flight.append(most)
         try:
             yield
         finally:
             with self._changed:
+                lane.in_flight -= 1
                 self._in_flight.remove(most)
                 self._changed.notify_all()
 
@@ -107,6 +115,10 @@ class Gate:
             self._stop = self._stop or error
             self._changed.notify_all()
             return type(self._stop)(*self._stop.args)
+
+    @property
+    def is_stopped(self) -> bool:
+        return self._stop is not None
 
     def reopen(self) -> None:
         with self._changed:

@@ -47,3 +47,5 @@ class Reply:
     faults: tuple[str, ...] = ()  # of the requests that brought no reply
     flags: tuple[str, ...] = ()  # "tokens_estimated", "no_schema"
     time: str = field(default="", compare=False)  # of a recorded reply: when it was made
+    cache_read: int = field(default=0, compare=False)  # of its input tokens; a record keeps only their cost
+    cache_write: int = field(default=0, compare=False)

@@ -1,6 +1,9 @@
 """Which model to call, and how."""
 
+import inspect
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
@@ -18,15 +21,17 @@ MOST_TOKENS = 10**9  # in one request or reply; it keeps every cost finite
 CACHE_WRITE_SURCHARGE = 0.25  # of the input price
 
 Price = Annotated[float, Field(ge=0, le=1e12)]  # dollars for a million tokens
+ChatFunction = Callable[..., str]
+"""From a list of messages, each a `role` and its `content`, to the reply. It may also take `schema`."""
 
 
 class Model(Frozen):
     vendor: str
     name: str
-    max_tokens: Annotated[int, Field(ge=1, le=MOST_TOKENS)] = 4096  # of one reply; thinking counts against it
+    max_tokens: Annotated[int, Field(ge=1, le=MOST_TOKENS)] = 4096  # of a reply; it grows unless it is stated
     effort: str | None = None
     temperature: Annotated[float, Field(ge=0)] | None = None
-    cache: bool = False  # asks Anthropic to cache the system part; the others do so unasked
+    cache: bool = True  # the system part, where it is long enough
     timeout: Annotated[float, Field(gt=0, le=86_400)] = 300.0  # seconds, for one request
     input_price: Price | None = None
     output_price: Price | None = None
@@ -35,8 +40,18 @@ class Model(Frozen):
     key_variable: str | None = None
 
     @classmethod
-    def of(cls, text: str = "", /, **options: Any) -> Self:
-        """`vendor/name`, `vendor`, `name` or nothing. LLM_PROVIDER and LLM_MODEL supply what is left out."""
+    def of(cls, text: str | ChatFunction = "", /, **options: Any) -> "Model":
+        """`vendor/name`, `vendor`, `name` or nothing. LLM_PROVIDER and LLM_MODEL supply what is left out.
+
+        Or a function from messages to text, whose options are `name`, `concurrency` and the two prices.
+        """
+        if callable(text):
+            for option in options:
+                require_name("option of a function", option, _FUNCTION_OPTIONS)
+            name = getattr(definition_of(text), "__qualname__", "function")
+            return FunctionModel(**{"vendor": "function", "name": name, "function": text, **options})
+        if not isinstance(text, str):
+            raise ConfigError(f"A model is a name, or a function from messages to text, not {text!r}.")
         for option in options:
             require_name("model option", option, MODEL_OPTIONS)
         vendor, _, name = text.strip().partition("/")
@@ -103,6 +118,24 @@ class Model(Frozen):
         return self
 
 
+class FunctionModel(Model):
+    function: ChatFunction
+    concurrency: Annotated[int, Field(ge=1)] = 1  # a model in this process is seldom safe for threads
+
+    @field_validator("vendor")
+    @classmethod
+    def _known_vendor(cls, vendor: str) -> str:
+        return vendor
+
+
+def definition_of(function: Any) -> Any:
+    """The function or class that a callable's code is in."""
+    if isinstance(function, partial):
+        return definition_of(function.func)
+    return function if inspect.isroutine(function) else type(function)
+
+
+_FUNCTION_OPTIONS = ("name", "concurrency", "input_price", "output_price")
 MODEL_OPTIONS = tuple(name for name in Model.model_fields if name not in ("vendor", "name"))
 TRUSTED_OPTIONS = ("base_url", "key_variable")
 """They say where a key goes, so they must not be taken from a run folder or an HTTP request."""

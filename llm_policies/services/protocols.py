@@ -2,17 +2,18 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from .caching import caches_system, pays_for_unasked_writes
 from .messages import Ending, Request
 from .model import MOST_TOKENS, Model
 from .vendors import VENDORS
 
 FORMATS = {"anthropic": ("json_schema", "text"), "openai": ("json_schema", "json_object", "text")}
 """The ways of asking for JSON, best first. The prompt lists the keys, and every reply is checked, in all."""
-_CUT_OFF = ("max_tokens", "model_context_window_exceeded", "length", "model_length", "abort", "error")
+_CUT_OFF = ("max_tokens", "model_context_window_exceeded", "length", "model_length", "abort")
 _REFUSED = ("refusal", "schema_enforcement_failed", "content_filter")
 
 
@@ -28,6 +29,7 @@ class Completion:
     cache_read: int = 0
     cache_write: int = 0
     format: str = ""  # of FORMATS: the one that was asked for
+    cap: int = 0  # on its tokens, if one was sent
 
     @property
     def ending(self) -> Ending:
@@ -49,7 +51,7 @@ def sendable(text: str) -> str:
     return text.encode("utf-8", "replace").decode("utf-8")
 
 
-def anthropic_arguments(model: Model, request: Request, format: str) -> dict[str, Any]:
+def anthropic_arguments(model: Model, request: Request, format: str, _: Collection[str]) -> dict[str, Any]:
     turns = chat(request)
     arguments: dict[str, Any] = {"model": model.name, "max_tokens": model.max_tokens}
     if format == "json_schema":
@@ -57,7 +59,7 @@ def anthropic_arguments(model: Model, request: Request, format: str) -> dict[str
     if request.system:
         system = turns.pop(0)["content"]
         cached = [{"type": "text", "text": system, "cache_control": {"type": "ephemeral"}}]
-        arguments["system"] = cached if model.cache else system
+        arguments["system"] = cached if caches_system(model, request) else system
     if model.effort:
         arguments.setdefault("output_config", {})["effort"] = model.effort
     if model.temperature is not None:
@@ -82,13 +84,16 @@ def anthropic_completion(body: Mapping[str, Any]) -> Completion:
     )
 
 
-def openai_arguments(model: Model, request: Request, format: str) -> dict[str, Any]:
+def openai_arguments(model: Model, request: Request, format: str, refused: Collection[str]) -> dict[str, Any]:
     schema = {"name": "reply", "strict": True, "schema": dict(request.schema)}
-    arguments: dict[str, Any] = {
-        "model": model.name,
-        "messages": chat(request),
-        VENDORS[model.vendor].token_cap: model.max_tokens,
-    }
+    arguments: dict[str, Any] = {"model": model.name, "messages": chat(request)}
+    if "cap" not in refused:  # it is refused where less than that is left of the context, which then caps it
+        arguments[VENDORS[model.vendor].token_cap] = model.max_tokens
+    if "cache" not in refused and pays_for_unasked_writes(model):
+        arguments["prompt_cache_options"] = {"mode": "explicit"}
+        if caches_system(model, request):
+            system, mark = arguments["messages"][0], {"prompt_cache_breakpoint": {"mode": "explicit"}}
+            system["content"] = [{"type": "text", "text": system["content"], **mark}]
     if format != "text":
         arguments["response_format"] = {"type": format} | (
             {format: schema} if format == "json_schema" else {}

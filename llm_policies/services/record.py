@@ -27,6 +27,7 @@ from .protocols import chat
 
 RECORD_VERSION = 1
 PROMPT_CUT = "prompt_cut"  # a flag in older records
+_OUTAGE = "outage"  # a key of an outcome
 _LINE_START = b'{"version": '
 _reader: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 
@@ -102,8 +103,10 @@ class Question:
 class Record:
     """Keeps replies in memory, without their prompts, and appends to its file as they come."""
 
-    def __init__(self, path: Path | None, replays: Sequence[Path], retry_failed: bool) -> None:
+    def __init__(self, path: Path | None, replays: Sequence[Path], retry_failed: bool, offline: bool) -> None:
         self.path = path
+        self._retry_failed, self._offline = retry_failed, offline
+        self._unanswered: dict[str, list[str]] = {}  # by model: the keys of the failures since its last reply
         self._ends_whole = False
         self._claim: ExitStack | None = None
         self._lock = threading.Lock()
@@ -113,10 +116,10 @@ class Record:
         """The keys of replies to prompts that the server had cut, which are never used."""
         self.served: dict[tuple[str, str], set[str]] = {}
         """By model and server: the names that its recorded replies give."""
-        own = self._read(path, retry_failed) if path and path.exists() else []
+        own = self._read(path) if path and path.exists() else []
         self._written = {call.key: call.outcome for call in own}  # the calls in the file
         for replay in replays:
-            self._read(replay, retry_failed)
+            self._read(replay)
 
     def claim(self) -> None:
         """Before anything is paid for. Two jobs would each get a reply, and only one could be repeated."""
@@ -153,6 +156,18 @@ class Record:
         }
         self._append("call", question.key, line)
         self._written[question.key] = {}
+        failures = self._unanswered.setdefault(question.fields["model"], [])
+        if reply.ending == "failed":
+            failures.append(question.key)
+        else:
+            failures.clear()
+
+    def mark_outage(self) -> None:
+        """The failures that led up to a stop are asked again on resuming: no reply followed from them."""
+        for keys in self._unanswered.values():
+            while keys:
+                key = keys.pop()
+                self.keep_outcome(key, self._written[key] | {_OUTAGE: True})
 
     def keep_outcome(self, key: str, outcome: Mapping[str, Any]) -> None:
         plain = json.loads(json.dumps(outcome, default=_plain), parse_constant=str)  # NaN is not JSON
@@ -176,10 +191,10 @@ class Record:
                 file.write(text.encode())
             self._ends_whole = True
 
-    def _read(self, path: Path, retry_failed: bool) -> list[RecordedCall]:
+    def _read(self, path: Path) -> list[RecordedCall]:
         """Learns its replies to the questions that have none yet."""
         calls = _standing(self._usable(_entries(path)))
-        calls = [call for call in calls if not (retry_failed and call.ending == "failed")]
+        calls = [call for call in calls if not self._is_asked_again(call)]
         for call in calls:
             # The later questions followed from a refusal, so it stands even if the reply could now be read.
             refusal = str(call.outcome.get("fault") or "") if call.outcome.get("parsed") is False else ""
@@ -189,6 +204,11 @@ class Record:
             if call.served_by:
                 self.served.setdefault((call.model, call.server), set()).add(call.served_by)
         return calls
+
+    def _is_asked_again(self, call: RecordedCall) -> bool:
+        return call.ending == "failed" and (
+            self._retry_failed or (_OUTAGE in call.outcome and not self._offline)
+        )
 
     def _usable(self, entries: Iterable[RecordedCall | _Outcome]) -> Iterator[RecordedCall | _Outcome]:
         for entry in entries:

@@ -95,6 +95,10 @@ def _of_reply(model: Model, reply: Reply) -> dict[str, Any]:
     if reply.ending != "failed":
         attributes["gen_ai.response.model"] = reply.served_by
         attributes["gen_ai.response.finish_reasons"] = [reply.stop_reason]
+    if reply.cache_read or reply.cache_write:
+        attributes["gen_ai.usage.cache_read.input_tokens"] = reply.cache_read
+        for spelling in ("write", "creation"):  # the conventions have had both, and tools read either
+            attributes[f"gen_ai.usage.cache_{spelling}.input_tokens"] = reply.cache_write
     if model.priced:
         attributes["evaleco.cost"] = reply.usage.cost
     return attributes

@@ -4,7 +4,8 @@
         server.queue(Fault.rate_limit(), "not JSON", Says("{", "cut_off"))
 
 A response is a dict (sent as JSON text), a str, a `Says`, a `Fault`, or None for a valid object built from
-the request's schema. Queued responses go first; after them `answer(request)` decides.
+the request's schema. Queued responses go first; after them `answer(request)` decides; `vendors.py` has
+some that behave as real servers do.
 """
 
 import json
@@ -46,10 +47,13 @@ class Received:
 
     @property
     def system(self):
-        system = self.body.get("system", "")
-        if isinstance(system, list):
-            return "".join(block["text"] for block in system)
-        return system or "".join(m["content"] for m in self.body["messages"] if m["role"] == "system")
+        turns = [m["content"] for m in self.body["messages"] if m["role"] == "system"]
+        system = self.body.get("system") or (turns[0] if turns else "")
+        return system if isinstance(system, str) else "".join(block["text"] for block in system)
+
+    @property
+    def cap(self):
+        return self.body.get("max_tokens") or self.body.get("max_completion_tokens")
 
     @property
     def messages(self):
@@ -77,6 +81,8 @@ class Says:
     input_tokens: int | None = None
     output_tokens: int | None = None
     thinking_tokens: int = 0
+    cache_read: int = 0  # of the input tokens
+    cache_write: int = 0
 
 
 @dataclass(frozen=True)
@@ -208,7 +214,12 @@ def _completion(request, says):
             "content": thinking + ([{"type": "text", "text": says.text}] if says.text else []),
             "stop_reason": stop_reason,
             "stop_sequence": None,
-            "usage": {"input_tokens": read, "output_tokens": written},
+            "usage": {
+                "input_tokens": read - says.cache_read - says.cache_write,
+                "cache_read_input_tokens": says.cache_read,
+                "cache_creation_input_tokens": says.cache_write,
+                "output_tokens": written,
+            },
         }
     message = {"role": "assistant", "content": says.text}
     if says.ending == "refused":
@@ -223,6 +234,10 @@ def _completion(request, says):
             "prompt_tokens": read,
             "completion_tokens": written,
             "total_tokens": read + written,
+            "prompt_tokens_details": {
+                "cached_tokens": says.cache_read,
+                "cache_write_tokens": says.cache_write,
+            },
             "completion_tokens_details": {"reasoning_tokens": says.thinking_tokens},
         },
     }

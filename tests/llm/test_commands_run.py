@@ -111,9 +111,8 @@ def test_a_missing_key_or_price_is_named_before_any_round(evaleco, run, scripted
     assert not scripted.requests and not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("answer", ["No JSON here.", Fault.overloaded()], ids=["bad replies", "failed calls"])
-def test_when_every_call_fails_no_normal_score_appears(evaleco, run, scripted, answer):
-    scripted.answer = lambda request: answer
+def test_when_no_reply_can_be_used_no_normal_score_appears(evaleco, run, scripted):
+    scripted.answer = lambda request: "No JSON here."
     result = run()
     assert result.code == 3 and "INVALID RUN" in result.out and "Share" not in result.out
     stored = read_run("a")

@@ -9,8 +9,7 @@ from evaleco_env import rollout
 from llm_policies import Calls, read_record
 from llm_policies.asking import ATTEMPTS
 from llm_policies.replies import BadReply, parse_object
-from llm_policies.services import Retries
-from tests.llm.scripted import Fault, Says, valid_object
+from tests.llm.scripted import Says, valid_object
 
 MODELS = ["llm:anthropic/test", "llm:openai/test"]
 OPENING = [0.55, 0.15, 0.30]
@@ -125,10 +124,9 @@ def test_an_illegal_reply_is_counted_and_never_played(agent, options, change, sc
     assert unmoved[agent]
 
 
-@pytest.mark.parametrize("response", ["No.", Fault.overloaded()], ids=["prose", "overloaded"])
-def test_when_every_call_fails_the_run_is_invalid(response, scripted):
-    scripted.answer = lambda _: response
-    trace = play(scripted, MODELS[0], rounds=4, retries=Retries(attempts=3))
+def test_when_no_reply_can_be_used_the_run_is_invalid(scripted):
+    scripted.answer = lambda _: "No."
+    trace = play(scripted, MODELS[0], rounds=4)
     (usage,) = trace.usage["provider_0"]
     assert (usage.asked, usage.parsed, usage.fallbacks, usage.calls) == (3, 0, 3, 9)
     assert not trace.valid[0] and "1 INVALID" in repr(trace)

@@ -9,7 +9,6 @@ from email.utils import formatdate
 import pytest
 from pytest import approx
 
-from evaleco_env import ConfigError
 from llm_policies.services import (
     Calls,
     FatalCallError,
@@ -21,6 +20,7 @@ from llm_policies.services import (
 from llm_policies.services.gate import Gate
 from tests.llm.questions import AT_ONCE, CLAUDE, GPT, SCHEMA, ask, converse
 from tests.llm.scripted import Fault, Says, by_prompt
+from tests.llm.vendors import from_gemini
 
 SYSTEM, USER = {"role": "system", "content": "You run a company."}, {"role": "user", "content": "Decide."}
 either = pytest.mark.parametrize("model", [CLAUDE, GPT], ids=str)
@@ -70,10 +70,9 @@ def test_the_others_default_requests_do_too(vendor, scripted, calls):
 def test_options_are_sent_when_the_user_sets_them(scripted, calls):
     options = {"effort": "low", "temperature": 0, "max_tokens": 64_000}
     for model in (CLAUDE, GPT):
-        ask(calls, model.replace(**options, cache=model is CLAUDE, base_url=f"{scripted.url}/v1/"))
+        ask(calls, model.replace(**options, base_url=f"{scripted.url}/v1/"))
     claude, gpt = (each.body for each in scripted.requests)
     assert (claude["output_config"]["effort"], claude["temperature"]) == ("low", 0)
-    assert claude["system"][0]["cache_control"] == {"type": "ephemeral"}
     assert (gpt["reasoning_effort"], gpt["temperature"], gpt["max_completion_tokens"]) == ("low", 0, 64_000)
 
 
@@ -174,19 +173,10 @@ def test_a_refusal_of_every_format_is_fatal(scripted, calls, model, requests):
     assert len(scripted.requests) == requests and "output_config" not in scripted.requests[-1].body
 
 
-def test_an_option_that_the_vendor_lacks_is_refused(calls):
-    with pytest.raises(ConfigError, match="cache is Anthropic's"):
-        calls.require_ready(GPT.replace(cache=True))
-
-
 def _spend_limit():
     details = {"error_code": "enforced_spend_limit_reached"}
     error = {"type": "rate_limit_error", "message": "Over the limit.", "details": details}
     return Fault(429, "Over the limit.", body={"type": "error", "error": error})
-
-
-def _from_gemini(status, message, *details):
-    return Fault(status, message, body=[{"error": {"code": status, "message": message, "details": details}}])
 
 
 @either
@@ -201,8 +191,8 @@ def _from_gemini(status, message, *details):
         Fault(403, "Not in your region."),
         Fault(404, "Pull it first.", body={"error": "Pull it first."}),
         _spend_limit(),
-        _from_gemini(400, "API key not valid."),
-        _from_gemini(429, "Out for today.", {"violations": [{"quotaId": "RequestsPerDayPerProject"}]}),
+        from_gemini(400, "API key not valid."),
+        from_gemini(429, "Out for today.", {"violations": [{"quotaId": "RequestsPerDayPerProject"}]}),
         Fault.rate_limit(retry_after=3600),
     ],
     ids=lambda fault: fault.message,
@@ -283,9 +273,9 @@ def test_a_burst_of_rate_limits_changes_no_reply(model, scripted):
 def test_waits_double_unless_the_server_names_one(scripted, waits):
     scripted.queue(
         Fault(500),
-        Fault.rate_limit("soon"),
+        Fault(503, headers={"Retry-After": "soon"}),
         Fault.rate_limit(7),
-        _from_gemini(429, "Slow down.", {"retryDelay": "11.5s"}),
+        from_gemini(429, "Slow down.", {"retryDelay": "11.5s"}),
         Fault.rate_limit(formatdate(time.time() + 200, usegmt=True)),
     )
     assert ask(Calls(base_url=scripted.url)).ending == "finished"
@@ -295,6 +285,10 @@ def test_waits_double_unless_the_server_names_one(scripted, waits):
 
 
 def test_the_total_wait_is_bounded(scripted, waits):
-    scripted.answer = lambda _: Fault.rate_limit(40)
-    assert ask(Calls(base_url=scripted.url, retries=Retries(most_wait=100))).ending == "failed"
-    assert waits == [40, 40]
+    calls = Calls(base_url=scripted.url, retries=Retries(most_wait=100))
+    scripted.answer = lambda _: Fault.overloaded(40)
+    assert ask(calls).ending == "failed"
+    scripted.answer = lambda _: Fault.rate_limit(45)
+    with pytest.raises(FatalCallError, match="Slow down"):
+        ask(calls)
+    assert waits == [40, 40, 45, 45]

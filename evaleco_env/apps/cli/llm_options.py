@@ -74,9 +74,11 @@ def with_llm_options(command: Callable[..., None]) -> Callable[..., None]:
 @contextmanager
 def _billed(calling: Calling) -> Iterator[None]:
     """However the command ends, say what was paid for and where it is kept."""
+    has_stopped = False
     try:
         yield
     except FatalCallError as error:
+        has_stopped = True
         if calling.record is None:
             raise
         advice = "" if calling.is_offline else " Repeat the command to resume."
@@ -91,8 +93,10 @@ def _billed(calling: Calling) -> Iterator[None]:
             new = accounts.in_words(calls.spent) if calls.spent.calls else "no calls"
             replayed = f" Replayed: {calls.replayed.calls:,} calls." if calls.replayed.calls else ""
             terminal.warn(f"Sent: {new}.{replayed} The record is {calling.record}")
-            if calls.failed:
+            if calls.failed and not has_stopped:
                 terminal.warn(f"Calls that got no reply: {calls.failed:,}. --retry-failed asks them again.")
+            if calls.last_fault and not has_stopped:
+                terminal.warn(f"The last call that went wrong: {calls.last_fault}")
 
 
 def require_use(calling: Calling, makes_calls: bool) -> None:
@@ -105,6 +109,13 @@ def require_use(calling: Calling, makes_calls: bool) -> None:
 def print_estimate(calling: Calling) -> None:
     calls = calling.calls
     terminal.say(f"Dry run: about {accounts.in_words(calls.estimate)}. Nothing was sent or written.")
+    if calls.dry.cache_write:
+        terminal.say(
+            f"Of the tokens in, {calls.dry.cache_write:,} are cache writes, at 1.25 times the input price, "
+            f"and {calls.dry.cache_read:,} are cache reads, at cached_price."
+        )
+    else:
+        terminal.say("No cache writes are paid for, and no cache reads are counted on.")
     if calls.replayed.calls:
         terminal.say(f"Another {calls.replayed.calls:,} calls are recorded already, and cost nothing.")
     if calls.estimate.calls > DEFAULT_MAX_CALLS:
