@@ -16,13 +16,14 @@ from evaleco_env import ConfigError, Usage
 from evaleco_env.runs.llm import DEFAULT_CONCURRENCY, FatalCallError
 
 from . import program
+from .diagnoses import what_went_wrong
 from .estimates import DryRun
 from .faults import OtherServerWarning
 from .gate import Budget, Gate
 from .messages import Asker, Reply, Request
 from .model import FunctionModel, Model, checked_url
 from .record import Question, Record
-from .retries import Retries, what_went_wrong
+from .retries import Retries
 from .sending import Sender
 
 Item = TypeVar("Item")

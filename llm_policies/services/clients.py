@@ -57,9 +57,8 @@ class Client:
 
     def send(self, model: Model, request: Request) -> Completion | Fault:
         refused = self._refused.setdefault(model.name, set())
-        lacking, formats = frozenset(refused), protocols.FORMATS[self.endpoint.protocol]
-        format = next(each for each in formats if each not in lacking)
-        arguments = self._arguments(model, request, format, lacking)
+        lacking = frozenset(refused)
+        format, arguments = self._asking(model, request, lacking)
         result = self._exchange(arguments, model.timeout)
         if isinstance(result, Completion):
             texts: dict[str, Any] = {
@@ -68,7 +67,7 @@ class Client:
             }
             return replace(result, **texts, format=format, cap=0 if "cap" in lacking else model.max_tokens)
         part = format if result.objects_to == "format" else result.objects_to
-        is_mended = part != formats[-1] and arguments != self._without(part, model, request, lacking)
+        is_mended = part != "text" and arguments != self._asking(model, request, lacking | {part})[1]
         if is_mended:
             refused.add(part)
         elif part == "cap":  # the prompt alone is too long
@@ -77,10 +76,9 @@ class Client:
         message = self.endpoint.redacted(result.message)
         return replace(result, message=message, is_mended=is_mended, advice=advice)
 
-    def _without(self, part: str, model: Model, request: Request, lacking: frozenset[str]) -> dict[str, Any]:
-        lacking |= {part}
+    def _asking(self, model: Model, request: Request, lacking: frozenset[str]) -> tuple[str, dict[str, Any]]:
         format = next(each for each in protocols.FORMATS[self.endpoint.protocol] if each not in lacking)
-        return self._arguments(model, request, format, lacking)
+        return format, self._arguments(model, request, format, lacking)
 
     def _exchange(self, arguments: dict[str, Any], timeout: float) -> Completion | Fault:
         sdk = self._sdk

@@ -29,6 +29,7 @@ class Lane:
     in_flight: int = 0  # the gate counts them
     is_paused: bool = False
     pauses: int = 0
+    calls_ended: int = 0  # of those that added to the strikes, or cleared them
     fruitless: list[float] = field(default_factory=list)  # the pauses since the last reply
     _window: float = math.inf
     _strikes: float = 0
@@ -54,6 +55,7 @@ class Lane:
     def strikes_out(self, share: float) -> bool:
         """Adds up the calls in a row that brought nothing, to a limit of 1. A share of 0 ends the row."""
         with self._lock:
+            self.calls_ended += 1
             strikes = self._strikes + share if share else 0
             self._strikes = strikes if strikes < 1 else 0
             return strikes >= 1

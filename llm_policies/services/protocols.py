@@ -51,7 +51,9 @@ def sendable(text: str) -> str:
     return text.encode("utf-8", "replace").decode("utf-8")
 
 
-def anthropic_arguments(model: Model, request: Request, format: str, _: Collection[str]) -> dict[str, Any]:
+def anthropic_arguments(
+    model: Model, request: Request, format: str, refused: Collection[str]
+) -> dict[str, Any]:
     turns = chat(request)
     arguments: dict[str, Any] = {"model": model.name, "max_tokens": model.max_tokens}
     if format == "json_schema":

@@ -1,7 +1,6 @@
 """One call: requests repeated through transient faults, within bounds, until there is a reply."""
 
 import random
-import re
 import time
 from dataclasses import replace
 from typing import Annotated
@@ -13,23 +12,16 @@ from evaleco_env.engine import Frozen
 from evaleco_env.runs.llm import FatalCallError
 
 from . import estimates
+from .diagnoses import HIGHEST_CAP, needs_more_tokens, why_cut, why_hopeless
 from .faults import Fault, PromptCutWarning
 from .gate import Gate
 from .lanes import Lane
 from .messages import Reply, Request
-from .model import FunctionModel, Model
+from .model import Model
 from .protocols import Completion
 
-HIGHEST_CAP = 32_000  # tokens of a reply, where the user has set no cap; every current Claude allows it
 _CAP_GROWTH = 4
-_RAMBLING = 256  # tokens of an object that has still not ended
-_FAILURES_IN_A_ROW = 2  # each after all its retries, or at the highest cap
-_BLANKS_IN_A_ROW = 8  # second and third tries at a question: four decisions, which spoil a 40-round run
 _LEAST_PAUSE = 0.01  # of the backoff, since a server may round its wait down to 0
-_LEAST_READ = 0.6  # of a prompt's estimated tokens; tokenizers alone do not differ by that much
-_LEAST_READ_AT_A_LIMIT = 0.9  # where the count is also a usual length of a context
-_CONTEXT_LENGTHS = {2**power - less for power in range(9, 21) for less in (0, 1)}
-_SHORTEST_CHECKED = 200  # tokens
 _JITTER = random.Random()  # the global generator may be seeded, and is the user's
 
 
@@ -56,6 +48,7 @@ def call(lane: Lane, model: Model, request: Request, gate: Gate, retries: Retrie
     used, waits, counts = Usage(), list[float](), True
     faults: list[str] = []
     cache_read = cache_write = 0
+    ended_before = lane.calls_ended
     while True:
         capped = _with_cap(model, lane.cap)
         most = estimates.one_call(model, estimates.input_tokens(request), capped.max_tokens)
@@ -69,10 +62,10 @@ def call(lane: Lane, model: Model, request: Request, gate: Gate, retries: Retrie
             if isinstance(result, Completion):
                 lane.replied()
                 cache_read, cache_write = cache_read + result.cache_read, cache_write + result.cache_write
-                if reason := _why_cut(request, result):
+                if reason := why_cut(request, result):
                     raise stop(reason, PromptCutWarning)
                 if (
-                    _needs_more_tokens(result)
+                    needs_more_tokens(result)
                     and "max_tokens" not in model.stated
                     and result.cap < HIGHEST_CAP
                 ):
@@ -98,22 +91,12 @@ def call(lane: Lane, model: Model, request: Request, gate: Gate, retries: Retrie
                 waits.append(retries.wait_after(len(waits) + 1, result))
                 reply = Reply("", "failed", str(result), used, faults=tuple(faults))
             if reply.ending != "failed" or len(waits) == retries.attempts or sum(waits) > retries.most_wait:
-                if reason := _why_hopeless(lane, model, result, reply, is_repeat):
+                # Failures side by side count as one, so that a few prompts that a server chokes on pass.
+                is_news = lane.calls_ended == ended_before if reply.ending == "failed" else is_repeat
+                if reason := why_hopeless(lane, model, result, reply, is_news):
                     raise stop(reason)
                 return reply
         gate.pause(waits[-1])
-
-
-def what_went_wrong(reply: Reply) -> str:
-    """Of a reply that is not finished, in the vendor's words."""
-    if reply.ending == "cut_off":
-        return (
-            f"It was cut off ({reply.stop_reason}) after {reply.usage.output_tokens:,} tokens in all, "
-            "thinking included. Raise the model's option max_tokens, as in NAME[max_tokens=64000], or its "
-            "server's context, or lower its effort."
-        )
-    said = str(Fault("said", f"{reply.stop_reason} {reply.text}"))
-    return said if reply.ending == "failed" else f"It was {reply.ending}: {said}"
 
 
 def _with_cap(model: Model, cap: int) -> Model:
@@ -121,16 +104,6 @@ def _with_cap(model: Model, cap: int) -> Model:
     if cap <= model.max_tokens or "max_tokens" in model.stated:
         return model
     return model.model_copy(update={"max_tokens": cap, "timeout": model.timeout * cap / model.max_tokens})
-
-
-def _needs_more_tokens(completion: Completion) -> bool:
-    """More would not help where the context was full before the cap, or the answer runs on and on."""
-    reached = completion.output_tokens >= 0.9 * completion.cap or not completion.input_tokens  # uncounted
-    return completion.ending == "cut_off" and completion.cap > 0 and reached and not _rambles(completion.text)
-
-
-def _rambles(text: str) -> bool:
-    return text.lstrip().startswith("{") and estimates.tokens_in(text) >= _RAMBLING
 
 
 def _pause(lane: Lane, fault: Fault, gate: Gate, retries: Retries) -> None:
@@ -148,46 +121,12 @@ def _pause(lane: Lane, fault: Fault, gate: Gate, retries: Retries) -> None:
         lane.is_paused = False
 
 
-def _why_cut(request: Request, completion: Completion) -> str | None:
-    """A model that has read part of its prompt plays another game."""
-    text = "".join([request.system, *(content for _, content in request.messages)])
-    sent = estimates.tokens_in(re.sub(r"(\W)\1+", r"\1", text))  # a rule or an indent is about one token
-    read = completion.input_tokens
-    least = _LEAST_READ_AT_A_LIMIT if read in _CONTEXT_LENGTHS else _LEAST_READ
-    if sent < _SHORTEST_CHECKED or not 0 < read < least * sent:
-        return None
-    return (
-        f"It read {read:,} tokens of a prompt of about {sent:,}, so it has cut the prompt short. "
-        "Give it a longer context (for Ollama, OLLAMA_CONTEXT_LENGTH)."
-    )
-
-
 def _reason_to_stop(fault: Fault, retries: Retries) -> str | None:
     if not fault.transient:
         return f"{fault} {fault.advice}".strip()
     if fault.retry_after is not None and fault.retry_after > retries.most_wait:
         return f"{fault} It asks for a wait of {fault.retry_after:,.0f} s: try again after that."
     return None
-
-
-def _why_hopeless(
-    lane: Lane, model: Model, result: Completion | Fault, reply: Reply, is_repeat: bool
-) -> str | None:
-    """Whether the rest of a run would be fallbacks. Words that are no answer are the model's own play."""
-    if isinstance(result, Fault) and result.kind == "unreachable":
-        return f"{result} Is the server running, and the address right?"
-    rambles = reply.ending == "cut_off" and _rambles(reply.text)
-    if reply.ending == "finished" or rambles or isinstance(model, FunctionModel):
-        share = 0.0
-    elif reply.ending == "failed" or (
-        isinstance(result, Completion) and result.cap >= HIGHEST_CAP and _needs_more_tokens(result)
-    ):
-        share = 1 / _FAILURES_IN_A_ROW
-    elif is_repeat:
-        share = 1 / _BLANKS_IN_A_ROW
-    else:
-        return None
-    return f"Its calls keep failing. The last: {what_went_wrong(reply)}" if lane.strikes_out(share) else None
 
 
 def _usage(model: Model, request: Request, result: Completion | Fault) -> Usage:

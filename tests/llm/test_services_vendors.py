@@ -8,11 +8,11 @@ from pytest import approx
 
 from evaleco_env import rollout
 from llm_policies.services import Calls, FatalCallError, Model, Retries, read_record
-from llm_policies.services.retries import HIGHEST_CAP
+from llm_policies.services.diagnoses import HIGHEST_CAP
 from tests.llm import vendors
 from tests.llm.questions import AT_ONCE, CLAUDE, GPT, ask, asker, request
 from tests.llm.scripted import Fault, Says
-from tests.llm.test_services_limits import attributes, exported
+from tests.llm.test_services_limits import attributes, exported, together
 from tests.llm.vendors import OUT_OF_CREDIT, WAITS, from_openrouter
 
 either = pytest.mark.parametrize("model", [CLAUDE, GPT], ids=str)
@@ -49,7 +49,7 @@ def test_a_rate_limit_uses_up_neither_attempts_nor_the_cap_on_calls(refusal, scr
     ("command", "vendor", "episodes"),
     [
         (("run", "--seat", "provider={}"), "gemini", 1),
-        (("compare", "--policy", "{}", "--task", "provider_profit", "--seeds", 4), "openai", 4 / PROVIDERS),
+        (("compare", "--policy", "{}", "--seeds", 4), "openai", 4 / PROVIDERS),
         (("sweep", "--seeds", 2, "--seat", "provider={}"), "anthropic", 2),
     ],
     ids=["run", "compare", "sweep"],
@@ -89,6 +89,12 @@ def test_calls_that_keep_failing_stop_with_the_vendors_words(response, said, req
     with Calls(base_url=scripted.url, retries=AT_ONCE), pytest.raises(FatalCallError, match=said):
         rollout("baseline", [0], {"provider_0": "llm:compatible/local"})
     assert len(scripted.requests) == requests
+
+
+def test_prompts_that_fail_side_by_side_are_no_outage(scripted, calls):
+    all_in = together(3)
+    scripted.answer = lambda sent: all_in(sent) or Fault(500)
+    assert [each.ending for each in calls.map(lambda n: ask(calls, round=n), range(3))] == ["failed"] * 3
 
 
 def test_a_job_that_an_outage_stopped_resumes_with_no_fallback(scripted, tmp_path):
