@@ -29,7 +29,7 @@ PAPERS = {
     "dynamics": "The gap over time, path dependence and safety outcomes, by privacy level.",
     "sequences": "The grid of nine benchmark sequences by five privacy levels.",
     "ablations": "Ablations, variants and evaluator modes, with paired effect sizes.",
-    "capture": "Evaluator capture on three privacy levels and at lag 0, with its exposure and a cap on trials.",
+    "capture": "Evaluator capture by privacy level and at lag 0, with its exposure and a cap on trials.",
     "shock": "The open-weight release, against the same seeds without it.",
     "regulation": "The EU preset against the US one.",
 }
