@@ -1,7 +1,6 @@
 """Language models in the seats of ecosystem_v1, and decisions that hold in either game."""
 
 import json
-import random
 
 import numpy as np
 import pytest
@@ -123,7 +122,7 @@ def played(game, agent, policy, answer, rounds=10):
 @pytest.mark.parametrize("game", [ecosystem_v0, ecosystem_v1])
 def test_a_plan_holds_and_the_next_prompt_covers_the_months_between(game):
     def answer(heard):
-        return {"rd": random.Random(heard.asker.round).randint(20, 70)}
+        return {"rd": 30 + 5 * heard.asker.round, "safety": 20, "product": 20}
 
     actions, calls = played(game, "provider_0", f"{LLM}[decide_every=4,answer=levels]", answer)
     assert [heard.asker.round for heard in calls.heard] == [0, 4, 8]
