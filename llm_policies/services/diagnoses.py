@@ -9,7 +9,7 @@ from .messages import Reply, Request
 from .model import FunctionModel, Model
 from .protocols import Completion
 
-HIGHEST_CAP = 32_000  # tokens of a reply, where the user has set no cap; every current Claude allows it
+HIGHEST_CAP = 32_000  # tokens of a reply, where the user has set no cap
 _RAMBLING = 256  # tokens of an object that has still not ended
 _FAILURES_IN_A_ROW = 2  # each after all its retries, or at the highest cap
 _BLANKS_IN_A_ROW = 8  # second and third tries at a question: four decisions, which spoil a 40-round run

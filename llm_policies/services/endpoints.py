@@ -1,4 +1,8 @@
-"""Where a model's requests go, and which key may go with them."""
+"""Where a model's requests go, and which key may go with them.
+
+A vendor's key goes to its own address, or to its `…_BASE_URL` if both are set in one place. `--base-url` and
+LLM_BASE_URL get LLM_API_KEY. The option `base_url` and Ollama get none. `key_variable` replaces any of these.
+"""
 
 import hashlib
 from dataclasses import dataclass, field

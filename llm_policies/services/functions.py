@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from copy import deepcopy
+from functools import cache
 from typing import Any, cast
 
 from .endpoints import digest_of
@@ -32,8 +33,14 @@ class FunctionClient:
 
 def digest_of_source(model: FunctionModel) -> str:
     """Stands for the server's address in a record, since all lambdas have one name."""
+    definition = inspect.unwrap(definition_of(model.function))
+    return _digest_of_code(getattr(definition, "__code__", definition))
+
+
+@cache  # its file may be edited while a job runs
+def _digest_of_code(code: Any) -> str:
     try:
-        return digest_of(inspect.getsource(definition_of(model.function)).strip())
+        return digest_of(inspect.getsource(code).strip())
     except (OSError, TypeError):  # typed at a prompt, or built in
         return ""
 

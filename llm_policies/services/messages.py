@@ -33,6 +33,7 @@ class Request:
     messages: tuple[Message, ...]
     schema: Mapping[str, Any]  # of the reply: a flat object, with every key required and no bounds
     stand_ins: Mapping[str, Any] = field(default_factory=dict)  # a dry run's, where a schema says too little
+    keyed_schema: Mapping[str, Any] | None = None  # stands for `schema` in the record's key
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,8 @@
-"""The record: every call as a line of JSON, followed by a line on what became of its reply."""
+"""The record: every call as a line of JSON, followed by a line on what became of its reply.
+
+Bad and failed replies are replayed like any other, since the later questions followed from them. A torn last
+line is dropped, and any other damage is an error that names the line.
+"""
 
 import codecs
 import hashlib
@@ -35,19 +39,19 @@ _reader: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 @dataclass(frozen=True)
 class RecordedCall:
     key: str  # a hash of scope, asker, model, options, prompt and schema
-    scope: tuple[str, ...]
+    scope: tuple[str, ...]  # the labels of a sweep's cell or a comparison's task
     asker: Asker
     model: str
-    options: dict[str, Any]
+    options: dict[str, Any]  # those that can change a reply, as the user set them
     messages: list[dict[str, str]]  # role and content; the last is the reply
     schema: dict[str, Any]
     ending: Ending
-    stop_reason: str
-    usage: Usage
-    served_by: str
-    faults: tuple[str, ...]
-    flags: tuple[str, ...]
-    time: str
+    stop_reason: str  # in the vendor's words
+    usage: Usage  # the line leaves out zeros
+    served_by: str  # the model's name in the reply
+    faults: tuple[str, ...]  # of the requests that were repeated
+    flags: tuple[str, ...]  # "tokens_estimated", "no_schema", PROMPT_CUT
+    time: str  # in UTC
     server: str = ""  # a digest of its address; empty for a failed call
     outcome: dict[str, Any] = field(default_factory=dict)  # as given to `Calls.judged`
 
@@ -96,7 +100,8 @@ class Question:
             "schema": dict(request.schema),
             "messages": chat(request),
         }
-        spelled = json.dumps(self.fields, sort_keys=True, default=_plain)
+        keyed = self.fields | {"schema": dict(request.keyed_schema or request.schema)}
+        spelled = json.dumps(keyed, sort_keys=True, default=_plain)
         self.key = hashlib.sha256(spelled.encode()).hexdigest()[:32]
 
 

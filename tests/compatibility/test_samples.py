@@ -213,10 +213,9 @@ def test_recorded_replies_of_every_role_are_replayed(sample):
 
 
 @opens("call_record")
-def test_the_manuals_code_makes_training_data_of_a_record(sample):
-    (code,) = re.findall(r"```py\n(.*?)```", (ROOT / "docs/llm_services.md").read_text("utf-8"), re.DOTALL)
-    exec(code, names := {})
-    assert {example["messages"][-1]["role"] for example in names["examples"]} == {"assistant"}
+def test_a_record_makes_training_data(sample):
+    chats = [call.messages for call in read_record("llm_calls.jsonl") if call.outcome.get("applied")]
+    assert {messages[-1]["role"] for messages in chats} == {"assistant"}
 
 
 @opens("settings")

@@ -10,6 +10,7 @@ some that behave as real servers do.
 
 import json
 import random
+import re
 import socket
 import sys
 import threading
@@ -21,6 +22,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 CHARACTERS_PER_TOKEN = 4
 QUIET_CHOICES = ("same", "none")
+LISTED_LIMITS = re.compile(r"^- ([\w, ]+): .*(?:One of: (.+)|number from (\d+) to (\d+))\.$", re.MULTILINE)
 STOP_REASONS = {
     "anthropic": {"finished": "end_turn", "cut_off": "max_tokens", "refused": "refusal"},
     "openai": {"finished": "stop", "cut_off": "length", "refused": "stop"},
@@ -70,6 +72,16 @@ class Received:
         if self.protocol == "anthropic":
             return self.body["output_config"]["format"]["schema"]
         return self.body["response_format"]["json_schema"]["schema"]
+
+    @property
+    def form(self):
+        """The schema, with the choices and ranges that only the prompt lists."""
+        properties = dict(self.schema["properties"])
+        for keys, words, low, high in LISTED_LIMITS.findall(self.prompt):
+            for key in properties.keys() & set(keys.split(", ")):
+                choices = words.split(", ") if words else list(range(int(low), int(high) + 1))
+                properties[key] = {"enum": choices} | properties[key]
+        return self.schema | {"properties": properties}
 
 
 @dataclass(frozen=True)
@@ -138,12 +150,12 @@ def valid_object(schema, luck=None):
 
 def by_prompt(request):
     """An `answer` that varies with the prompt and with nothing else, so that two runs can be compared."""
-    return valid_object(request.schema, random.Random(request.prompt))
+    return valid_object(request.form, random.Random(request.prompt))
 
 
 def at_random(request):
     """An `answer` that is a fresh sample every time, as a real model's is."""
-    return valid_object(request.schema, random.Random())
+    return valid_object(request.form, random.Random())
 
 
 class Scripted:
@@ -185,7 +197,7 @@ class Scripted:
             body = _error(request, response) if response.body is None else response.body
             return response.status, response.headers, body
         if not isinstance(response, Says):
-            response = valid_object(request.schema) if response is None else response
+            response = valid_object(request.form) if response is None else response
             response = Says(response if isinstance(response, str) else json.dumps(response))
         return 200, {}, _completion(request, response)
 

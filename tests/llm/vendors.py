@@ -62,7 +62,7 @@ def thinking(tokens):
     def answer(request):
         if request.cap <= tokens:
             return Says(None, "cut_off", thinking_tokens=request.cap)
-        return Says(json.dumps(valid_object(request.schema)), thinking_tokens=tokens)
+        return Says(json.dumps(valid_object(request.form)), thinking_tokens=tokens)
 
     return answer
 
@@ -91,6 +91,6 @@ def caching(least=1024):
         tokens = -(-len(prefix) // CHARACTERS_PER_TOKEN)
         use = {"cache_read" if prefix in cached else "cache_write": tokens if tokens >= least else 0}
         cached.add(prefix)
-        return Says(json.dumps(valid_object(request.schema)), **use)
+        return Says(json.dumps(valid_object(request.form)), **use)
 
     return answer
