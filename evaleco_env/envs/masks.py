@@ -76,7 +76,7 @@ class VectorWithMasks(VectorWrapper):
 
     def __init__(self, env: Any, mask: MaskBeside) -> None:
         super().__init__(env)
-        self._mask = mask
+        self._mask, self.autoreset_mode = mask, env.autoreset_mode
         self.single_observation_space = mask.space
         self.observation_space = batch_space(mask.space, env.num_envs)
 

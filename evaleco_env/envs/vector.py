@@ -91,6 +91,11 @@ class SeatVectorEnv(Adapter, VectorEnv):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._ended = np.zeros(self.num_envs, bool)  # and not reset yet
 
+    @property
+    def autoreset_mode(self) -> AutoresetMode:
+        """As on Gymnasium's own vector environments. TorchRL reads it."""
+        return self.metadata["autoreset_mode"]
+
     @cached_property
     def observation_space(self) -> Space:  # type: ignore[override]
         """Made when first asked for: it is several times the size of the observations, and seldom used."""
