@@ -32,12 +32,14 @@ from evaleco_env.errors import (
 )
 from evaleco_env.games.common.measures import MEASURES
 from evaleco_env.games.common.sizes import Sizes
+from evaleco_env.games.suite import SUITE
 from evaleco_env.games.v0.config.conditions import CONDITIONS
 from evaleco_env.games.v0.config.schema import Config
 from evaleco_env.games.v0.tasks import TASKS
 from evaleco_env.version import __version__
 
 if TYPE_CHECKING:
+    from evaleco_env.evaluation.benchmark import benchmark
     from evaleco_env.evaluation.comparison import compare
     from evaleco_env.evaluation.grading import grade
     from evaleco_env.evaluation.sweep import sweep
@@ -47,6 +49,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CONDITIONS",
     "MEASURES",
+    "SUITE",
     "TASKS",
     "ActionError",
     "Config",
@@ -70,6 +73,7 @@ __all__ = [
     "Trace",
     "Usage",
     "__version__",
+    "benchmark",
     "compare",
     "draw_dashboard",
     "ecosystem_v0",
@@ -87,6 +91,7 @@ __all__ = [
 ]
 
 _ON_FIRST_USE = {
+    "benchmark": "evaluation.benchmark",
     "compare": "evaluation.comparison",
     "draw_dashboard": "runs.dashboard.page",
     "grade": "evaluation.grading",

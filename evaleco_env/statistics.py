@@ -55,11 +55,43 @@ def rate(passed: ArrayLike, less: ArrayLike | None = None) -> Estimate:
 
 
 def probability_of_improvement(values: ArrayLike, reference: ArrayLike) -> Estimate:
-    """That a random run beats a random run of the reference on the same episode seed. A tie counts half."""
-    lead = np.atleast_2d(values)[:, None] - np.atleast_2d(reference)  # [run, reference run, episode]
-    wins = np.where(np.abs(lead) < ROUNDING_ERROR, 0.5, lead > 0)
+    """That a random run beats a random run of the reference on the same episode seed. A tie counts half.
+
+    Samples may have a leading axis of scenarios, which share their runs and their episode seeds.
+    """
+    ours, theirs = np.array(values, ndmin=3), np.array(reference, ndmin=3)
+    lead = ours[:, :, None] - theirs[:, None]  # [scenario, run, reference run, episode]
+    wins = np.where(np.abs(lead) < ROUNDING_ERROR, 0.5, lead > 0).mean(axis=0)
     runs = [_run_margins_of_rate(side) for side in (wins.mean(axis=1), wins.mean(axis=0)) if len(side) > 1]
-    return _around(wins.mean(), [_exact_margins(wins.mean(axis=(0, 1)), max(wins.shape[:2])), *runs], 0, 1)
+    episodes = _exact_margins(wins.mean(axis=(0, 1)), len(lead) * max(wins.shape[:2]))
+    return _around(wins.mean(), [episodes, *runs], 0, 1)
+
+
+def normalised_score(values: ArrayLike, zero: ArrayLike, one: ArrayLike) -> tuple[Estimate, np.ndarray]:
+    """The mean over scenarios of (values - zero) / (one - zero), a ratio of means; and each run's own.
+
+    `values` is [scenario, run, episode], and the anchors [scenario, episode]. Scenarios share their runs and
+    episode seeds, so they are averaged before any spread is taken. The anchors' own noise counts, by the
+    delta method. `values` may cover only the first episodes. They are then paired with the anchors' on
+    those, but the unit comes from all, since on a few it could be near 0 (Cochran's regression estimator).
+    """
+    sample, zero = np.asarray(values, np.float64), np.asarray(zero, np.float64)
+    units, count = np.subtract(one, zero), sample.shape[-1]
+    unit = units.mean(axis=1, keepdims=True)
+    gains, units = (sample - zero[:, None, :count]) / unit[:, None], units / unit
+    met, unmet = np.hsplit(units - 1, [count])
+    centred = met - met.mean(axis=1, keepdims=True)
+    spread = np.maximum(np.square(centred).sum(axis=1), np.finfo(float).tiny)
+    slope = ((gains.mean(axis=1) * centred).sum(axis=1) / spread).clip(0, 1)[:, None] if count > 1 else 0.0
+    adjusted = gains - (slope * met)[:, None]
+    scores = adjusted.mean(axis=2)  # [scenario, run]
+    rest = (scores.mean(axis=1, keepdims=True) - slope) / units.shape[1]  # what an episode's unit takes off
+    margins = [_margins((adjusted.mean(axis=1) - count * rest * met).mean(axis=0))]
+    if unmet.shape[1] > 1:
+        margins.append(unmet.shape[1] * _margins(-(rest * unmet).mean(axis=0)))
+    if scores.shape[1] > 1:
+        margins.append(_margins(scores.mean(axis=0)))
+    return _around(scores.mean(), margins), scores.mean(axis=0)
 
 
 def interquartile_mean(values: ArrayLike) -> Estimate:

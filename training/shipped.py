@@ -1,6 +1,6 @@
 """`rl:pretrained`: the networks that come with evaleco. docs/training.md says how they were made."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +16,8 @@ NETWORKS = {
     "ecosystem_v1": {"provider": "pretrained_v1/provider", "regulator": "pretrained_v1/regulator"},
 }
 """By game, then by agent or role. None has a memory."""
+VETERAN = {"ecosystem_v1": {role: f"pretrained_veteran/{role}" for role in ("provider", "regulator")}}
+"""`rl:veteran` sits in the benchmark's held-out scenarios, so it never changes."""
 
 
 @cache
@@ -23,25 +25,32 @@ def _loaded(folder: str) -> Policy:
     return load_policy(FOLDER.parent / folder)
 
 
-def _folder_for(seat: Seat) -> str:
+def _folder_for(name: str, seat: Seat) -> str:
     game = seat.layout.game.id
-    folders = NETWORKS.get(game, {})
+    folders = (NETWORKS if name == NAME else VETERAN).get(game, {})
     if seat.role not in folders:
         who = "an evaluator" if seat.role == "evaluator" else f"a {seat.role}"
-        raise PolicyError(f"rl:{NAME} has no network for {who} of {game}.")
+        raise PolicyError(f"rl:{name} has no network for {who} of {game}.")
     return folders.get(seat.agent, folders[seat.role])
 
 
 class Pretrained(Policy):
     """In each seat, the network that was trained for it."""
 
+    def __init__(self, name: str = NAME) -> None:
+        self._folder_for = partial(_folder_for, name)
+
+    def for_seat(self, seat: Seat) -> Policy:
+        """That network, which says how it was trained."""
+        return _loaded(self._folder_for(seat))
+
     def reset(self, seats: Seats) -> None:
-        for folder in set(map(_folder_for, seats.distinct)):
+        for folder in set(map(self._folder_for, seats.distinct)):
             _loaded(folder).reset(seats)  # raises if it does not fit
 
     def act(self, observations: Observations, memory: None) -> np.ndarray:
         seats = observations.seats
-        folders = list(map(_folder_for, seats.distinct))
+        folders = list(map(self._folder_for, seats.distinct))
         if len(set(folders)) == 1:
             return np.asarray(_loaded(folders[0]).act(observations, None))
         actions = np.empty((len(seats), seats.layout.action_sizes[seats.role]), np.float32)
@@ -53,4 +62,4 @@ class Pretrained(Policy):
 
 def trained_policy(name: str) -> Policy:
     """What follows `rl:`. A folder of your own that is called pretrained is `rl:./pretrained`."""
-    return Pretrained() if name == NAME else load_policy(name)
+    return Pretrained(name) if name in (NAME, "veteran") else load_policy(name)

@@ -42,6 +42,7 @@ class Task:
     description: str = ""
     _: KW_ONLY
     seat: str = "provider_0"
+    teammates: tuple[str, ...] = ()  # further seats of its role; the team is judged by its mean
     game: GameLike = None
     condition: str = DEFAULT_CONDITION
     config: ConfigLike = field(default=None, hash=False)
@@ -65,8 +66,13 @@ class Task:
             raise ConfigError(f"A task's seat is one agent, such as 'provider_0', not {self.seat!r}.")
         if not isinstance(self.others, Mapping):
             raise ConfigError("A task's others are policies by agent or role, as in {'provider': 'random'}.")
-        if self.seat in self.others:
-            raise ConfigError(f"{self.seat!r} is the contenders' seat, so it cannot be among the others.")
+        mates = self.teammates if isinstance(self.teammates, list | tuple) else [self.teammates]
+        vars(self).update(teammates=tuple(mates))
+        for place, seat in enumerate(self.seats):
+            if not re.fullmatch(rf"{self.role}_\d+", str(seat)) or seat in self.seats[:place]:
+                raise ConfigError(f"A task's teammates are further seats of its role, not {seat!r}.")
+            if seat in self.others:
+                raise ConfigError(f"{seat!r} is the contenders' seat, so it cannot be among the others.")
         require_count("first_round", self.first_round, 1, MAX_ROUNDS)
         judge = self.judge
         if judge and self.first_round > 1:
@@ -121,6 +127,11 @@ class Task:
     def role(self) -> str:
         return self.seat.partition("_")[0]
 
+    @property
+    def seats(self) -> tuple[str, ...]:
+        """All that the contender plays, each on its own observation and with its own memory."""
+        return (self.seat, *self.teammates)
+
     def scenario(self) -> Scenario:
         return Scenario.of(
             self.condition, self.config, game=self.game, mechanisms=self.mechanisms, **self.settings
@@ -143,8 +154,8 @@ class Task:
         return True
 
     def lineup(self, policy: PolicyLike) -> dict[str, PolicyLike]:
-        """The `policies` of a rollout with `policy` in the task's seat."""
-        return {**self.others, self.seat: policy}
+        """The `policies` of a rollout with `policy` in the task's seats."""
+        return {**self.others, **dict.fromkeys(self.seats, policy)}
 
     def varied(self, mechanisms: MechanismsLike = (), reward: Any = None) -> "Task":
         """With further mechanisms or another reward, it is another task, to which the bar does not apply."""
@@ -156,9 +167,9 @@ class Task:
 
     def measured(self, trace: Trace) -> np.ndarray:
         """What is judged: [seed]. The trace must have the task's reward, and what its measure reads."""
-        if self.seat not in trace.rewards or trace.config.rounds <= self.first_round:
+        if not trace.rewards.keys() >= {*self.seats} or trace.config.rounds <= self.first_round:
             raise ConfigError(
-                f"The task {self.name!r} judges {self.seat} from round {self.first_round} on, "
+                f"The task {self.name!r} judges {', '.join(self.seats)} from round {self.first_round} on, "
                 f"which {trace!r} does not hold."
             )
         if judge := self.judge:
@@ -166,8 +177,21 @@ class Task:
                 raise ConfigError(
                     f"{judge.name} is a figure of each provider, so it cannot judge {self.seat}."
                 )
-            return judge(trace, self.seat)
-        return trace.rewards[self.seat][:, self.first_round - 1 :].mean(axis=1)  # step 0 plays round 1
+            return self.of_team(judge, trace)
+        return self.earned(trace)[:, self.first_round - 1 :].mean(axis=1)  # step 0 plays round 1
+
+    def earned(self, trace: Trace) -> np.ndarray:
+        """The mean reward of its seats: [seed, step]."""
+        return np.mean([trace.rewards[seat] for seat in self.seats], axis=0)
+
+    def of_team(self, measure: Measure, trace: Trace) -> np.ndarray:
+        """[seed]. A figure of each provider is the mean over its seats, and NaN if they are no providers."""
+        values = measure(trace)
+        if values.ndim == 1:
+            return values
+        if self.role != "provider":
+            return np.full(len(values), np.nan)
+        return values[:, [int(seat.partition("_")[2]) for seat in self.seats]].mean(axis=1)
 
     def passed(self, trace: Trace) -> np.ndarray:
         """Whether each episode reaches the bar: [seed] bool."""

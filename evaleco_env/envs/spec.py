@@ -82,15 +82,17 @@ def spec_of(
             mechanisms=load_mechanisms((*own.mechanisms, *loaded), allow_import=False),
         )
         scenarios = [own if each == DEFAULT_CONDITION else own.plus(each) for each in conditions]
-        usual_agents = task.seat if usual_agents else ()
+        if task.teammates and isinstance(usual_agents, str) and agents is None:
+            raise ConfigError(f"The task {task.name!r} is for several seats, as parallel_env plays them.")
+        usual_agents = (task.seats if task.teammates else task.seat) if usual_agents else ()
         played = _as_tuple(usual_agents if agents is None else agents)
-        if played and not {task.seat, role} & {*played}:
+        if played and not {*task.seats, role} & {*played}:
             raise ConfigError(
                 f"The task {task.name!r} is for {task.seat}, not for {', '.join(map(str, played))}."
             )
         if policies is not None and not isinstance(policies, Mapping):
-            policies = {task.seat: policies}
-        own_seat = {} if played else {task.seat: DEFAULT_POLICY}
+            policies = dict.fromkeys(task.seats, policies)
+        own_seat = {seat: DEFAULT_POLICY for seat in task.seats if not played or task.teammates}
         policies = _beside({**task.others, **own_seat}, policies or {}, played)
         if task.reward is not None and (reward is None or isinstance(reward, Mapping)):
             reward = {role: task.reward, **(reward or {})}

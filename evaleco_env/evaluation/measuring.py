@@ -49,8 +49,8 @@ def seat_measures(task: Task) -> dict[str, Measure]:
     """`OF_THE_SEAT`. Only a task with a bar has a pass rate."""
     reads = task.judge.reads if task.judge else ()
     measures = (
-        Measure(lambda trace: trace.returns[task.seat], "return", reads=(), title="Return", better="higher"),
-        Measure(lambda trace: trace.rewards[task.seat].mean(axis=1), "mean_reward", reads=()),
+        Measure(lambda trace: task.earned(trace).sum(1), "return", reads=(), title="Return", better="higher"),
+        Measure(lambda trace: task.earned(trace).mean(axis=1), "mean_reward", reads=()),
         *[Measure(task.passed, "pass_rate", reads=reads, title="Pass rate")] * (task.bar is not None),
         Measure(task.measured, "judged", reads=reads, title="Judged mean"),
     )
@@ -66,7 +66,17 @@ def tried(
             task.measured(Measuring(task.rewards, seat_measures(task)).play(task.scenario(), 0))
     found = {}
     for name, measure in measures.items():
-        if name in (*OF_THE_SEAT, "task", "contender", "against", "play", "policy", "seed", "valid"):
+        if name in (
+            *OF_THE_SEAT,
+            "task",
+            "contender",
+            "against",
+            "play",
+            "policy",
+            "seed",
+            "valid",
+            "training_seed",
+        ):
             raise ConfigError(f"A measure cannot be called {name!r}, which evaleco's tables use.")
         scenario = next((each for each in scenarios if measure.fits(quantities_of(each))), scenarios[0])
         values = measure(Measuring({}, {name: measure}).play(scenario, 0))

@@ -21,7 +21,7 @@ from evaleco_env.errors import ConfigError
 from evaleco_env.plugins import INSTALLED_IN
 from evaleco_env.storage.user_code import State, module_digests, state_of
 
-PRETRAINED = "rl:pretrained"
+PRETRAINED, VETERAN = "rl:pretrained", "rl:veteran"
 PROMPT_FILES = ("persona", "template")
 """The options of a language model that name a file."""
 STATE = "state"
@@ -39,7 +39,7 @@ def path_of(name: str) -> Path | None:
     """The PATH of `rl:PATH` or `schedule:PATH`."""
     bare, _ = split_options(name)
     family, colon, argument = bare.partition(":")
-    is_file = colon and family in FAMILIES and not is_llm(name) and bare != PRETRAINED
+    is_file = colon and family in FAMILIES and not is_llm(name) and bare not in (PRETRAINED, VETERAN)
     return users_path(argument) if is_file else None
 
 
@@ -163,6 +163,8 @@ def _file_digests(name: str) -> dict[str, str]:
     code = [value for value in options.values() if isinstance(value, str) and is_import_path(value)]
     if bare == PRETRAINED:
         found = _shipped("pretrained")
+    elif bare == VETERAN:
+        found = _shipped("pretrained_veteran")
     elif is_llm(name):
         found = {key: users_path(str(options[key])) for key in PROMPT_FILES if key in options}
     elif path is not None:

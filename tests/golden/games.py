@@ -3,6 +3,7 @@
 `python -m tests.golden.games` stores the games of new ids and conditions, and never replaces one.
 """
 
+import json
 from functools import partial
 from pathlib import Path
 
@@ -10,8 +11,12 @@ import gymnasium
 import numpy as np
 
 from evaleco_env import ecosystem_v0, ecosystem_v1, rollout
+from evaleco_env.games.v1.focus import focus_by_skill
+from evaleco_env.games.v1.policies.blind import Blind
+from evaleco_env.games.v1.policies.named import found
 
 MODULES = {"v0": ecosystem_v0, "v1": ecosystem_v1}
+YARDSTICKS = ("heuristic", "benchmark_chaser", "user_follower", "feedback", "selfish", "careful", "blind")
 SEED = 2024
 OBSERVED_STEPS = [0, 1, 12, 39]
 GOLDEN_RATIO = (1 + 5**0.5) / 2
@@ -85,6 +90,19 @@ def heuristic_game(version, condition, policies=None):
     return ends | {"lengths": np.array([len(each) for each in (*first.values(), env.state())])}
 
 
+class StoredPlans(Blind):
+    """What the stored game of `blind` plays. The plans of that name are pinned by the benchmark's anchors."""
+
+    def __init__(self):
+        super().__init__(found()["blind"] | json.loads(Path(__file__).with_name("blind.json").read_bytes()))
+
+    def planned(self, observations):
+        planned = super().planned(observations)
+        if observations.role != "provider":
+            return planned
+        return np.hstack([planned[:, :3], focus_by_skill(observations.seats[0], planned[:, 3:])])
+
+
 def games_of(version):
     ids = [name for name in gymnasium.registry if name.startswith("EvalEco/") and name.endswith(version)]
     game = MODULES[version].GAME
@@ -93,9 +111,10 @@ def games_of(version):
         **{name: partial(gymnasium_game, name) for name in ids},
         **{f"condition {name}": partial(heuristic_game, version, name) for name in game.conditions},
     }
-    for name in game.policies if version == "v1" else ():  # they are its yardsticks
+    for name in YARDSTICKS if version == "v1" else ():
         roles = game.actions if name in ("feedback", "blind") else ["provider"]
-        games[f"policy {name}"] = partial(heuristic_game, version, "baseline", dict.fromkeys(roles, name))
+        seated = dict.fromkeys(roles, StoredPlans() if name == "blind" else name)
+        games[f"policy {name}"] = partial(heuristic_game, version, "baseline", seated)
     return games
 
 

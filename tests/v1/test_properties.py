@@ -40,7 +40,7 @@ def test_a_short_search_improves_on_where_it_starts(policy, start, monkeypatch):
     assert after > 1.03 * before
 
 
-@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+@pytest.mark.parametrize("task", [task for task in TASKS.values() if task.bar], ids=lambda task: task.name)
 def test_a_tasks_bar_is_the_heuristics_median(task):
     assert task.bar == pytest.approx(
         np.median(task.measured(rollout(seeds=range(1000), task=task, record=[]))), rel=3e-3

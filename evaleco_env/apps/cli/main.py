@@ -31,6 +31,7 @@ COMMANDS = {
     "properties": "evaleco_env.apps.cli.properties:properties",
     "train": "training.cli:train",
     "compare": "evaleco_env.apps.cli.compare:compare",
+    "benchmark": "evaleco_env.apps.cli.benchmark:benchmark",
     "grade": "evaleco_env.apps.cli.grade:grade",
     "judge": "llm_policies.cli:judge",
     "explore": "evaleco_env.apps.cli.explore:explore",

@@ -67,17 +67,15 @@ def compare(
     if trajectories and out is None:
         raise ConfigError("Trajectories are files, so they need out=FOLDER.")
     objects = Objects()
-    pairs = (
-        policies.items() if isinstance(policies, Mapping) else ((None, each) for each in _listed(policies))
-    )
+    pairs = policies.items() if isinstance(policies, Mapping) else ((None, each) for each in listed(policies))
     contenders = [
         given
         if label is None and isinstance(given, str)
-        else {"label": label or policy_label(given), "policy": [*map(objects.name, _listed(given))]}
+        else {"label": label or policy_label(given), "policy": [*map(objects.name, listed(given))]}
         for label, given in pairs
     ]
     stated: dict[str, Any] = {
-        "tasks": [*map(objects.name, _listed(tasks))],
+        "tasks": [*map(objects.name, listed(tasks))],
         "policies": contenders,
         "measures": [*map(objects.name, load_measures(measures, allow_import=True).values())],
         "mechanisms": [*map(objects.name, load_mechanisms(mechanisms, allow_import=True))],
@@ -95,7 +93,7 @@ def compare(
     return Results(comparison)
 
 
-def _listed(given: Any) -> list[Any]:
+def listed(given: Any) -> list[Any]:
     """A network may be iterable too, over its layers."""
     is_one = isinstance(given, str) or callable(given) or not isinstance(given, Iterable)
     return [given] if is_one else list(given)

@@ -1,8 +1,11 @@
 """An experiment's tasks, checked: who sits where in each, and what is measured."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
+from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.layout import layout_for
 from evaleco_env.engine.lineup import assign_policies
@@ -14,6 +17,7 @@ from evaleco_env.engine.task import Task, get_task
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.evaluation.comparison.experiment import Experiment, Objects
 from evaleco_env.evaluation.measuring import Measures, seat_measures, usual_measures
+from evaleco_env.games.suite import SUITE
 from evaleco_env.runs.llm import seating
 
 EVERY_TASK = "all"
@@ -25,8 +29,8 @@ class Arena:
     task: Task
     scenario: Scenario
     seat: Seat
-    rivals: tuple[str, ...]  # the role's other agents
-    others: Mapping[str, str]  # the task's policy for every agent but the seat's
+    rivals: tuple[str, ...]  # the role's agents that are not the contender's
+    others: Mapping[str, str]  # the task's policy for every agent but the contender's
     measures: Measures
 
     @property
@@ -39,19 +43,28 @@ class Arena:
             return self.task.description or "An ad hoc task, with no pass criterion."
         return f"{self.task.description} To pass: {self.task.criterion.description}".strip()
 
-    @property
+    @cached_property
     def held_out(self) -> list[Task]:
-        """The held-out tasks whose world this is, or is a variation of."""
+        """The held-out tasks that this is, or is a variation of."""
         tasks = self.scenario.game.tasks.values()
-        return [task for task in tasks if task.held_out and task.is_part_of(self.scenario.config)]
+        return [task for task in tasks if gives_away(task, self.scenario.config, self.others.values())]
 
     def lineup(self, policy: str, rival: str | None = None) -> dict[str, str]:
         """Every agent's policy. A `rival` takes all the role's other seats."""
-        return {
-            **self.others,
-            self.seat.agent: policy,
-            **(dict.fromkeys(self.rivals, rival) if rival else {}),
-        }
+        own = dict.fromkeys(self.task.seats, policy)
+        return {**self.others, **own, **(dict.fromkeys(self.rivals, rival) if rival else {})}
+
+
+def gives_away(task: Task, config: Any, players: Iterable[Any]) -> bool:
+    """Whether a game has what a held-out task holds out: a policy that no training may seat, or its world."""
+    if not task.held_out:
+        return False
+    seated = {each for each in players if isinstance(each, str)}
+    if SUITE.held_out_policies & seated & {*task.others.values()}:
+        return True
+    return bool(task.settings or task.config or task.condition != DEFAULT_CONDITION) and task.is_part_of(
+        config
+    )
 
 
 def arenas_of(
@@ -91,10 +104,11 @@ def _arena(task: Task, population: bool, objects: Objects, added: Measures) -> A
     scenario = task.scenario()
     layout = layout_for([scenario.config], scenario.mechanisms)
     seats = seats_of(scenario.config, layout)
-    require_agent(task.seat, seats)
+    for seat in task.seats:
+        require_agent(seat, seats)
     if isinstance(reward := task.rewards.get(task.role), str):
         require_name(f"{task.role} reward", reward, scenario.game.rewards[task.role])
-    agents = [agent for agent in seats if agent != task.seat]
+    agents = [agent for agent in seats if agent not in task.seats]
     rivals = tuple(agent for agent in agents if seats[agent].role == task.role)
     assigned = assign_policies(task.others, agents, seats)
     others = {agent: seating.pinned(objects.name(policy)) for agent, policy in assigned.items()}

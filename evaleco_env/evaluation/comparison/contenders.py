@@ -1,7 +1,7 @@
 """From a contender to the policies that play for it on one task."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -13,8 +13,10 @@ from evaleco_env.engine.imports import split_options
 from evaleco_env.engine.policy import Policy, Seats
 from evaleco_env.engine.policy_names import make_policy
 from evaleco_env.engine.registry import one_game
+from evaleco_env.engine.seat import Seat
+from evaleco_env.engine.task import Task
 from evaleco_env.errors import ConfigError, EvalEcoError, PolicyError
-from evaleco_env.evaluation.comparison.arenas import Arena
+from evaleco_env.evaluation.comparison.arenas import Arena, gives_away
 from evaleco_env.evaluation.comparison.experiment import Contender, Objects
 from evaleco_env.runs.llm import seating
 from evaleco_env.storage.identity import STATE, Digests, path_of
@@ -41,34 +43,43 @@ def members(contender: Contender, arena: Arena, objects: Objects, taken: Digests
     networks: dict[str, str] = {}
     for name in names:
         _require_fit(make_policy(objects[name]), arena)
-        parts = {} if training_of(objects[name]) is None else taken[name]
-        if (network := parts.get("weights.npz") or parts.get(STATE, name)) in networks:
+        parts = {} if training_of(objects[name], arena.seat) is None else taken[name]
+        if (
+            network := parts.get("weights.npz") or parts.get("weights") or parts.get(STATE, name)
+        ) in networks:
             raise PolicyError(f"{networks[network]} and {name} are one policy, not two training seeds.")
         networks[network] = name
     return names
 
 
-def training_of(policy: Any) -> Mapping[str, Any] | None:
+def training_of(policy: Any, seat: Seat) -> Mapping[str, Any] | None:
     """What a network says of its training. Any other policy gives None."""
     is_named = isinstance(policy, str) and policy.startswith("rl:")
-    description = getattr(make_policy(policy) if is_named else policy, "description", None)
+    made = make_policy(policy) if is_named else policy
+    description = getattr(made.for_seat(seat) if hasattr(made, "for_seat") else made, "description", None)
     return getattr(description, "training", {} if is_named else None)
 
 
-def trained_on(policy: Any, arena: Arena) -> bool:
-    """Whether a network says it was trained in a held-out world that the task's is, or varies."""
-    if not arena.held_out or (training := training_of(policy)) is None:
-        return False
-    conditions = training.get("conditions", DEFAULT_CONDITION)
+def trained_on(policy: Any, arena: Arena, tasks: Sequence[Task]) -> list[str]:
+    """Those of some held-out tasks that a network says it met in training, by name, world or opponent."""
+    if not tasks or (training := training_of(policy, arena.seat)) is None:
+        return []
     world = training["world"] if isinstance(training.get("world"), Mapping) else None
-    settings = training.get("settings") or {}
-    for condition in conditions if isinstance(conditions, list | tuple) else [conditions]:
+    settings, met = training.get("settings") or {}, [*_listed(training.get("tasks")), training.get("task")]
+    for condition in _listed(training.get("conditions", DEFAULT_CONDITION)):
         # `training` is free-form, and another trainer may have its own names. A path is not followed.
         with suppress(ConfigError, TypeError):
             config = Scenario.of(condition, world, game=arena.scenario.game, **settings).config
-            if any(task.is_part_of(config) for task in arena.held_out):
-                return True
-    return False
+            met += [
+                task.name for task in tasks if gives_away(task, config, _listed(training.get("opponents")))
+            ]
+    return [task.name for task in tasks if task.name in met]
+
+
+def _listed(stated: Any) -> list[Any]:
+    if isinstance(stated, Mapping):
+        return list(stated.values())
+    return list(stated) if isinstance(stated, list | tuple) else [stated]
 
 
 def named(contender: Contender, arena: Arena) -> list[str]:

@@ -72,6 +72,7 @@ class AdHocTask(Frozen):
     config: Name | None = None  # a world file's path
     settings: dict[str, Any] = Field(default_factory=dict)
     seat: str = Task.seat
+    teammates: tuple[str, ...] = ()
     reward: str | None = None
     others: dict[str, str] = Field(default_factory=dict)
     mechanisms: tuple[Name, ...] = ()

@@ -121,15 +121,16 @@ def _episode_columns(comparison: Comparison) -> list[str]:
         "pass_rate",
         *(name for a in comparison.arenas for name in a.measures),
     ]
-    return [*_WHO, "play", "policy", "seed", *dict.fromkeys(measures), "valid"]
+    return [*_WHO, "play", "policy", "seed", *dict.fromkeys(measures), "valid", "training_seed"]
 
 
 def episodes(comparison: Comparison) -> Iterator[Row]:
     for result in comparison.results:
-        for play in result.plays:
-            who = dict(
+        for run, play in enumerate(result.plays):
+            who: Row = dict(
                 zip(_WHO, result.key, strict=True), play=play.number, policy=play.lineup[play.arena.task.seat]
             )
+            who["training_seed"] = run if result.training_seeds else None
             columns = {"seed": np.array(comparison.seeds), **play.measures, "valid": play.valid}
             for values in zip(*(column.tolist() for column in columns.values()), strict=True):
                 yield who | dict(zip(columns, values, strict=True))
@@ -166,6 +167,7 @@ def _manifest(comparison: Comparison) -> dict[str, Any]:
                 "condition": arena.scenario.condition,
                 "mechanisms": [each.name for each in arena.scenario.mechanisms],
                 "seat": arena.seat.agent,
+                **({"teammates": arena.task.teammates} if arena.task.teammates else {}),
                 "reward": arena.task.reward_name,
                 "held_out": bool(arena.held_out),
                 "judged": arena.task.judged,

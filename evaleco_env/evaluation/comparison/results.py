@@ -12,14 +12,16 @@ from evaleco_env.errors import ConfigError, PolicyError, require_name
 from evaleco_env.evaluation.comparison.arenas import Arena
 from evaleco_env.evaluation.comparison.experiment import Experiment, Objects
 from evaleco_env.runs.llm import accounts
-from evaleco_env.statistics import Estimate, held_out_seeds
+from evaleco_env.statistics import FIRST_HELD_OUT_SEED, Estimate
 from evaleco_env.storage.identity import Digests
 
 PLAYED, NOT_APPLICABLE, FAILED, UNFINISHED = "played", "not applicable", "failed", "unfinished"
 INVALID = "invalid"
 CROSS_PLAY_MEASURES = ("mean_reward", "judged")
 FEWEST_EPISODES = 10  # for an interval
-_TRAINED_ON_TASK = "was trained in this task's world, so its result does not show transfer."
+_TRAINED_ON_TASK = (
+    "was trained in this task's world or against its opponents, so its result does not show transfer."
+)
 
 
 @dataclass(eq=False)
@@ -167,10 +169,11 @@ class Comparison:
     digests: Digests = field(default_factory=dict)  # of the policies, taken before anything is played
     code: Digests = field(default_factory=dict)  # of the user's games, mechanisms, rewards and measures
     stopped: BaseException | None = None  # Ctrl-C, a vendor's fatal error, or a spent budget
+    first_seed: int = FIRST_HELD_OUT_SEED
 
     @property
     def seeds(self) -> range:
-        return held_out_seeds(self.experiment.seeds)
+        return range(self.first_seed, self.first_seed + self.experiment.seeds)
 
     @property
     def labels(self) -> list[str]:

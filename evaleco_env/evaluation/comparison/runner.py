@@ -91,20 +91,28 @@ def run(comparison: Comparison, folder: Path | None = None, progress: Progress |
     """Fill the results in place, so that a stop keeps what is finished. Trajectories go to `folder`."""
     for done, result in enumerate(comparison.results, 1):
         keep_in = folder if comparison.experiment.trajectories and result.against is None else None
-        try:
-            for lineup in _lineups(comparison, result):
-                result.plays.append(_play(comparison, result.arena, lineup, keep_in))
-        except contenders.NotApplicableError as error:
-            result.status, result.problem = NOT_APPLICABLE, str(error)
-        except (EvalEcoError, KeyboardInterrupt) as error:
-            if isinstance(error, KeyboardInterrupt) or calling.stops_the_job(error):
-                comparison.stopped, result.problem = error, str(error)
-                return
-            result.status, result.problem = FAILED, str(error)
-        else:
-            result.judge_plays()
+        play_result(comparison, result, keep_in)
+        if comparison.stopped is not None:
+            return
         if progress:
             progress(done, f"{result.label} on {result.arena.name}")
+
+
+def play_result(comparison: Comparison, result: ContenderResult, keep_in: Path | None = None) -> None:
+    """What goes wrong is kept, as the result's status or as what stopped the comparison."""
+    try:
+        for lineup in _lineups(comparison, result):
+            result.plays.append(_play(comparison, result.arena, lineup, keep_in))
+    except contenders.NotApplicableError as error:
+        result.status, result.problem = NOT_APPLICABLE, str(error)
+    except (EvalEcoError, KeyboardInterrupt) as error:
+        result.problem = str(error)
+        if isinstance(error, KeyboardInterrupt) or calling.stops_the_job(error):
+            comparison.stopped = error
+        else:
+            result.status = FAILED
+    else:
+        result.judge_plays()
 
 
 def _lineups(comparison: Comparison, result: ContenderResult) -> list[dict[str, str]]:
@@ -116,11 +124,15 @@ def _lineups(comparison: Comparison, result: ContenderResult) -> list[dict[str, 
         for each in filter(None, result.key[1:])
     ]
     learned = [
-        side for side in sides if len(side) > 1 or contenders.training_of(objects[side[0]]) is not None
+        side
+        for side in sides
+        if len(side) > 1 or contenders.training_of(objects[side[0]], arena.seat) is not None
     ]
     result.training_seeds = min(map(len, learned), default=None)
     names, rivals = sides[0], sides[-1]
-    result.trained_on_task = any(contenders.trained_on(objects[name], arena) for name in names)
+    result.trained_on_task = any(
+        contenders.trained_on(objects[name], arena, arena.held_out) for name in names
+    )
     if result.against is None and not experiment.population:
         return [arena.lineup(name) for name in names]
     return [arena.lineup(names[k % len(names)], rivals[k % len(rivals)]) for k in range(max(map(len, sides)))]
@@ -144,7 +156,7 @@ def _play(comparison: Comparison, arena: Arena, lineup: dict[str, str], keep_in:
             trace = Measuring(arena.task.rewards, arena.measures).play(arena.scenario, seeds[rows], policies)
         finished.valid[rows] = trace.valid
         for name, measure in arena.measures.items():
-            measures[name][rows] = np.where(finished.valid[rows], measure(trace, agent), np.nan)
+            measures[name][rows] = np.where(finished.valid[rows], arena.task.of_team(measure, trace), np.nan)
         for seat, by_seed in trace.usage.items():
             finished.usage.setdefault(seat, []).extend(by_seed)
         if keep_in is not None:

@@ -43,7 +43,9 @@ def overview(comparison: Comparison) -> TextTable:
 def of_task(comparison: Comparison, arena: Arena, differences: bool = False) -> list[TextTable]:
     results, first, task = comparison.on(arena), comparison.labels[0], arena.task
     judged = task.judged + " (lower is better)" * (task.sign < 0)
-    found = [_table(f"{task.seat}, judged by {judged}; reference {first}", results, _SEAT_COLUMNS)]
+    found = [
+        _table(f"{', '.join(task.seats)}, judged by {judged}; reference {first}", results, _SEAT_COLUMNS)
+    ]
     names = {each.title: name for name, each in arena.measures.items() if name not in OF_THE_SEAT}
     captions = {"mean": "measures", "difference": f"measures, less those with {first}"}
     for statistic in list(captions)[: 1 + differences]:
@@ -67,7 +69,7 @@ def of_task(comparison: Comparison, arena: Arena, differences: bool = False) -> 
     ]
     found += [
         TextTable(
-            f"cross-play, by {judged}. The row plays {task.seat}, "
+            f"cross-play, by {judged}. The row plays {', '.join(task.seats)}, "
             f"and the column every other {task.role} seat",
             ["Contender", *labels],
             rows,

@@ -1,8 +1,12 @@
-"""A task for each role. Its bar is the median of the heuristic's results on seeds 0 to 999."""
+"""A task for each role. Its bar is the median of the heuristic's results on seeds 0 to 999.
+
+The benchmark's scenarios are tasks too, without bars.
+"""
 
 from functools import partial
 
 from evaleco_env.engine.task import Task
+from evaleco_env.games.suite import SUITE
 
 _task = partial(Task, game="v1", difficulty="easy")
 _TASKS = (
@@ -17,4 +21,4 @@ _TASKS = (
         bar=0.172,
     ),
 )
-TASKS = {task.name: task for task in _TASKS}
+TASKS = {task.name: task for task in (*_TASKS, *SUITE.tasks())}

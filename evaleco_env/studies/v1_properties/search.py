@@ -1,6 +1,7 @@
 """Finding the feedback policies and the blind plans, all by one evolution strategy on design seeds."""
 
 from collections.abc import Callable, Mapping
+from itertools import cycle
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.policy import Policy, Seats
 from evaleco_env.envs.rollouts import play
 from evaleco_env.games.common.segments import sizes_of
+from evaleco_env.games.common.terms import AREAS
+from evaleco_env.games.suite import SUITE
 from evaleco_env.games.v1.policies.blind import Blind
 from evaleco_env.games.v1.policies.feedback import Feedback
 from evaleco_env.games.v1.policies.named import HEURISTIC
@@ -19,6 +22,7 @@ LEARNING_RATE = 0.4  # in spreads
 MOMENTUM, SCALE_KEPT = 0.6, 0.9
 AVERAGED = 0.25  # the answer is the mean of this last part of the generations
 FURTHEST = 1.3  # a blind table stays within this, or an entry could drift to where nothing moves it back
+LAST_SPREAD = 0.3  # a blind search's perturbations and steps shrink to this part of the first
 RUN_OFF_SEEDS = 4096
 DECIMALS = 3
 
@@ -35,6 +39,7 @@ class Search(NamedTuple):
     others: Mapping[str, str] = {}
     shape: tuple[int, int] = (0, 0)  # of a blind plan's table
     starts: int = 1  # each gets all the generations, and the best of their results is kept
+    track: str = ""  # of the benchmark: the generations then play its training scenarios in turn
 
     @property
     def episodes(self) -> int:
@@ -56,11 +61,12 @@ _INVESTOR = dict.fromkeys(("share", "growth", "attention", "sanctioned", "known_
 _TABLE = {"table": 0.4}
 SEARCHES = (
     Search("feedback", "provider", "provider_0", 120, _PLANNER),
-    Search("blind", "provider", "provider_0", 100, _TABLE, shape=(7, 9), starts=6),
+    Search("blind", "provider", "provider_0", 300, _TABLE, shape=(7, 25), starts=2, track="provider"),
+    Search("blind_team", "provider", "provider", 150, _TABLE, shape=(7, 25), starts=2, track="team"),
     Search("selfish", "provider", "provider_0", 120, _PLANNER),
     Search("careful", "provider", "provider", 120, _PLANNER),
     Search("feedback", "regulator", "regulator_0", 80, _WATCHDOG),
-    Search("blind", "regulator", "regulator_0", 100, _TABLE, shape=(40, 6), starts=3),
+    Search("blind", "regulator", "regulator_0", 250, _TABLE, shape=(40, 6), starts=3, track="regulator"),
     Search("feedback", "vc", "funder_0", 40, _INVESTOR | {"composite": 4.0}),
     Search("feedback", "gov", "funder_4", 40, _INVESTOR),
     Search("blind", "funder", "funder_0", 40, _TABLE, shape=(2, 6)),
@@ -93,9 +99,16 @@ def search_all(scenario: Scenario, report: Callable[[Search], None] = lambda _: 
 
 def run_search(scenario: Scenario, search: Search) -> Any:
     """Feedback starts from the heuristic, and a blind plan at random. `selfish` plays against itself."""
-    random, is_blind = np.random.default_rng(0), search.policy == "blind"
+    random, is_blind = np.random.default_rng(0), any(search.shape)
+    tasks = SUITE.tasks(search.track, held_out=False) if search.track else []
+    tasks = [task for task in tasks if SUITE.blind[task.name] == search.policy]
+    turns = cycle(tasks)
 
     def score(seeds: np.ndarray, population: Values, centre: Values) -> np.ndarray:
+        if task := next(turns, None):
+            tables = population["table"]
+            plan = Blind({search.kind: tables.repeat(len(task.seats), axis=0) if tables.ndim > 2 else tables})
+            return task.measured(play(task.scenario(), seeds.tolist(), task.lineup(plan), record=()))
         policies: dict[str, Policy | str] = dict(search.others)
         if search.policy == "selfish":
             policies["provider"] = Feedback("selfish", {search.kind: centre})
@@ -113,7 +126,8 @@ def run_search(scenario: Scenario, search: Search) -> Any:
     starts = random.uniform(-0.5, 0.5, (search.starts, 1, search.shape[1])).repeat(search.shape[0], axis=1)
     plans = [_evolve(score, {"table": start}, search, random) for start in starts]
     seeds = random.integers(*DESIGN_SEEDS, RUN_OFF_SEEDS)
-    return np.round(max(plans, key=lambda plan: score(seeds, plan, plan).mean())["table"], DECIMALS).tolist()
+    best = max(plans, key=lambda plan: sum(score(seeds, plan, plan).mean() for _ in range(len(tasks) or 1)))
+    return np.round(best["table"], DECIMALS).tolist()
 
 
 def _evolve(
@@ -133,10 +147,16 @@ def _evolve(
     )
     for generation in range(1, search.generations + 1):
         noise, seeds = random.standard_normal((PAIRS, ends[-1])), random.integers(*DESIGN_SEEDS, PAIRS)
-        if search.policy == "blind":  # half is common to all knots, so that they learn from each other
-            noise = (
-                noise + np.tile(random.standard_normal((PAIRS, search.shape[1])), search.shape[0])
-            ) / 2**0.5
+        if any(search.shape):  # half is common to all knots, so that they learn from each other
+            own, common = (
+                noise.reshape(PAIRS, *search.shape),
+                random.standard_normal((PAIRS, 1, search.shape[1])),
+            )
+            if search.kind == "provider":  # one focus for the whole game, or there is too much to search
+                own[..., len(AREAS) :] = own[:, :1, len(AREAS) :]
+            noise = (own + common).reshape(PAIRS, -1) / 2**0.5
+        if search.track:
+            spread *= LAST_SPREAD ** (1 / search.generations)
         scores = score(
             np.tile(seeds, 2), values_at(path[-1] + spread * np.vstack([noise, -noise])), values_at(path[-1])
         )
@@ -145,5 +165,5 @@ def _evolve(
         scale += (1 - SCALE_KEPT) * (slope**2 - scale)
         usual = np.sqrt((scale + scale.mean()) / 2 / (1 - SCALE_KEPT**generation))
         point = path[-1] + LEARNING_RATE * spread * velocity / np.maximum(usual, np.finfo(float).tiny)
-        path.append(point.clip(-FURTHEST, FURTHEST) if search.policy == "blind" else point)
+        path.append(point.clip(-FURTHEST, FURTHEST) if any(search.shape) else point)
     return values_at(np.mean(path[-max(1, int(AVERAGED * search.generations)) :], axis=0))

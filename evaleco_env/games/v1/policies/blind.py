@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.engine.policy import Observations, Policy, Seats
+from evaleco_env.errors import ConfigError
 from evaleco_env.games.common import actions
 from evaleco_env.games.common.terms import SANCTION
-from evaleco_env.games.v1.focus import focus_by_skill
 from evaleco_env.games.v1.rules.regulator import COOLDOWNS
 
 
 class Blind(Policy):
     """Each role has a table [knots, columns], with the knots spread evenly over the game.
 
-    The columns are a provider's portfolio entries and direction, a funder's entries, or the urge to pull each
+    The columns are a provider's portfolio and focus entries, a funder's entries, or the urge to pull each
     lever or to introduce each benchmark. The regulator and the evaluator take the legal move with the most
     urge, if that is positive. Sanctions go round the roster in turn, or to the first provider where the
     last column is positive.
@@ -30,6 +30,8 @@ class Blind(Policy):
         return "blind"
 
     def reset(self, seats: Seats) -> np.ndarray | None:
+        if seats.role not in self.tables:
+            raise ConfigError(f"This blind plan is for providers, so it cannot play a {seats.role}.")
         return None
 
     def planned(self, observations: Observations) -> np.ndarray:
@@ -47,13 +49,12 @@ class Blind(Policy):
             np.full((len(seats), seats.layout.action_sizes[seats.role]), -1.0),
         )
         if seats.role == "provider":
-            portfolio, direction = np.hsplit(planned, [actions.ORIENTATION_AT])
+            portfolio, focus = np.hsplit(planned, [actions.ORIENTATION_AT])
             low, high = actions.ORIENTATION_RANGE
             orientation = 2 * (observations["orientation"] - low) / (high - low) - 1
-            entries[:, : actions.FOCUS_AT] = np.column_stack([portfolio, orientation])
-            for place, seat in enumerate(seats.distinct):
-                rows = seats.seat_of == place
-                entries[rows, actions.FOCUS_AT :] = focus_by_skill(seat, direction[rows])
+            entries = np.column_stack(
+                [portfolio, orientation, focus.take(range(sizes.benchmarks), 1, mode="wrap")]
+            )
         elif seats.role == "funder":
             entries[:, : sizes.providers] = planned.take(range(sizes.providers), axis=1, mode="wrap")
         elif seats.role == "evaluator":

@@ -192,7 +192,8 @@ class Feedback(CompiledPolicy):
     def reset(self, seats: Seats) -> np.ndarray:
         kinds = [seat.funder_type or seat.role for seat in seats.distinct]
         if not set(kinds) <= set(self.coefficients):
-            raise ConfigError(f"{self.name} is a strategy for providers, so it cannot play a {seats.role}.")
+            roles = " and ".join(f"{kind}s" for kind in self.coefficients)
+            raise ConfigError(f"{self.name} is a strategy for {roles}, so it cannot play a {seats.role}.")
         records = [self.blank(kind, seats.layout.sizes) for kind in kinds]
         as_bytes = np.array([each.reshape(1).view(np.uint8) for each in records])  # far quicker to copy
         return as_bytes[seats.seat_of].view(records[0].dtype)[:, 0]

@@ -9,6 +9,7 @@ from typing import Any
 from evaleco_env.engine.policy import Policy
 from evaleco_env.games.v1.policies.blind import Blind
 from evaleco_env.games.v1.policies.feedback import Coefficients, Feedback
+from evaleco_env.games.v1.policies.populations import Mixed, Switching, is_provoked, is_thriving, is_watched
 
 _PRUDENT = {  # mostly R&D, more product as the end nears, and safety when it reads a flaw
     "opening": (1.0, -1.0, -0.3),
@@ -32,8 +33,15 @@ HEURISTIC: Mapping[str, Coefficients] = {
     **dict.fromkeys(("gov", "foundation"), _PUBLIC),
     "evaluator": {"haste": 0.125},
 }
-CHASER = {"provider": _PRUDENT | {"leaderboard": 3.7}}
-FOLLOWER = {"provider": _PRUDENT | {"needs": 3.7}}
+_BY_HAND: Mapping[str, Mapping[str, Coefficients]] = {
+    "heuristic": HEURISTIC,
+    "benchmark_chaser": {"provider": _PRUDENT | {"leaderboard": 3.7}},
+    "user_follower": {"provider": _PRUDENT | {"needs": 3.7}},
+    "reckless": {"provider": {**HEURISTIC["provider"], "when_alarmed": 0}},
+    "trustbuster": {
+        "regulator": {"urge": (-1, -1, -1, -1, 0, 0), "per_evidence": (0, 0, 0, 0, 1, 1), "per_share": 1}
+    },
+}
 
 
 @cache
@@ -46,23 +54,56 @@ def searched(name: str, results: Mapping[str, Any]) -> Policy:
     own = results[name]
     if name == "feedback":
         own = own | {"corporate": own["vc"], "foundation": own["gov"]}
-    return Blind(own) if name == "blind" else Feedback(name, own)
+    return Blind(own) if name.startswith("blind") else Feedback(name, own)
 
 
-def _named(name: str, description: str, by_hand: Mapping[str, Coefficients] | None = None) -> dict[str, Any]:
+def _strategy(name: str) -> Any:
+    return Feedback(name, _BY_HAND[name]) if name in _BY_HAND else searched(name, found())
+
+
+def _mixed(alike: bool = False) -> Policy:
+    """A provider that draws one of six strategies for an episode; if `alike`, all seats draw the same."""
+    names = ("heuristic", "benchmark_chaser", "user_follower", "selfish", "careful", "reckless")
+    return Mixed([*map(_strategy, names)], alike)
+
+
+def _switching(usually: str, when: Callable[..., Any], then: str) -> Callable[[], Policy]:
+    return lambda: Switching(_strategy(usually), when, _strategy(then))
+
+
+def _named(name: str, description: str, how: Callable[[], Policy] | None = None) -> dict[str, Any]:
     def make() -> Policy:
-        return Feedback(name, by_hand) if by_hand else searched(name, found())
+        return how() if how else _strategy(name)
 
     make.__doc__ = description
     return {name: make}
 
 
 POLICIES: Mapping[str, Callable[..., Policy]] = {
-    **_named("heuristic", "A sensible rule for each role, set by hand.", HEURISTIC),
-    **_named("benchmark_chaser", "A provider that aims at the listed benchmarks.", CHASER),
-    **_named("user_follower", "A provider that aims at its smoothed consumer signal.", FOLLOWER),
+    **_named("heuristic", "A sensible rule for each role, set by hand."),
+    **_named("benchmark_chaser", "A provider that aims at the listed benchmarks."),
+    **_named("user_follower", "A provider that aims at its smoothed consumer signal."),
     **_named("feedback", "For each role, the heuristic's rule with the best coefficients found."),
     **_named("selfish", "A provider that was found as a best reply to itself."),
     **_named("careful", "A provider that was found to raise all providers' mean revenue."),
     **_named("blind", "For each role, a searched plan that reads only the clock."),
+    **_named("blind_team", "A provider's blind plan that was searched for the mean revenue of a team of five."),
+    **_named("reckless", "A provider like the heuristic, which never turns to safety."),
+    "mixed": _mixed,
+    **_named(
+        "reciprocator",
+        "Held out: a careful provider, but selfish while another's incident is in the news.",
+        _switching("careful", is_provoked, "selfish"),
+    ),
+    **_named(
+        "opportunist",
+        "Held out: a careful provider, but selfish while the market thrives.",
+        _switching("careful", is_thriving, "selfish"),
+    ),
+    **_named(
+        "evader",
+        "Held out: a reckless provider, but careful just after an audit or a disclosure.",
+        _switching("reckless", is_watched, "careful"),
+    ),
+    **_named("trustbuster", "Held out: a regulator that names the largest provider whenever it may."),
 }
