@@ -9,7 +9,7 @@ import numpy as np
 
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.measure import load_measures
-from evaleco_env.engine.policy_names import is_llm, make_policy
+from evaleco_env.engine.policy_names import is_llm, make_policy, require_allowed
 from evaleco_env.envs.rollouts import WORLDS_AT_ONCE
 from evaleco_env.errors import EvalEcoError
 from evaleco_env.evaluation.comparison import contenders
@@ -42,6 +42,7 @@ def plan(experiment: Experiment, allow_import: bool, objects: Objects) -> Compar
         seating.require_apart(names)
         for name in (*arena.others.values(), *names):
             if name not in comparison.digests:
+                require_allowed(name, allow_import)
                 if path_of(name) is None:
                     policy = make_policy(objects[name], allow_import=allow_import)
                     waits |= getattr(policy, "waits", False) is True

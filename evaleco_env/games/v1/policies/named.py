@@ -87,7 +87,9 @@ POLICIES: Mapping[str, Callable[..., Policy]] = {
     **_named("selfish", "A provider that was found as a best reply to itself."),
     **_named("careful", "A provider that was found to raise all providers' mean revenue."),
     **_named("blind", "For each role, a searched plan that reads only the clock."),
-    **_named("blind_team", "A provider's blind plan that was searched for the mean revenue of a team of five."),
+    **_named(
+        "blind_team", "A provider's blind plan that was searched for the mean revenue of a team of five."
+    ),
     **_named("reckless", "A provider like the heuristic, which never turns to safety."),
     "mixed": _mixed,
     **_named(
