@@ -1,10 +1,11 @@
-"""Language models as policies."""
+"""Language models as policies, and the games as text environments."""
 
 from .diary import Note
 from .forms import Choice, Number, Text
 from .policy import FallbackWarning, LLMPolicy
 from .roles.role import Move
 from .services import BudgetError, Calls, FatalCallError, Model, read_record
+from .text import batched_text_env, parallel_text_env, text_env
 from .turn import Turn
 
 __all__ = [
@@ -20,5 +21,8 @@ __all__ = [
     "Number",
     "Text",
     "Turn",
+    "batched_text_env",
+    "parallel_text_env",
     "read_record",
+    "text_env",
 ]

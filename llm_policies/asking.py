@@ -42,7 +42,7 @@ class Question(Generic[Value]):
         check: Callable[[dict[str, Any]], Value],
         attempts: int = ATTEMPTS,
     ) -> None:
-        self._purpose, self._first, self._check, self._attempts = purpose, request, check, attempts
+        self.purpose, self._first, self._check, self._attempts = purpose, request, check, attempts
         self.request = request
         """What to send next."""
         self.attempt, self.fault, self._parsed = 0, "", False
@@ -60,7 +60,7 @@ class Question(Generic[Value]):
             self.fault, self._parsed = str(error)[:LONGEST_FAULT], self._parsed or self.given is not None
         self.attempt += 1
         if self.attempt == self._attempts or reply.ending == "failed":  # that has had retries of its own
-            raise NoAnswer(self._purpose, self.fault, self._parsed)
+            raise NoAnswer(self.purpose, self.fault, self._parsed)
         self.request = _with_correction(self._first, reply.text, self.fault)
         return False
 

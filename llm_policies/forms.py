@@ -14,7 +14,9 @@ from evaleco_env import ConfigError
 
 from .replies import BadReply
 
-MOST_ENUM_VALUES = 1000  # in one schema, at OpenAI
+MOST_ENUM_VALUES = 90  # in one schema: Gemini has refused about 100
+MOST_NUMBERS_LISTED = 25
+_KEYED_ENUM_VALUES = 1000
 LONGEST_KEY = 40
 CHARACTERS_PER_WORD = 10  # generous: it bounds a text that has no spaces
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")  # terminal codes, and halves of characters
@@ -68,8 +70,13 @@ class Choice:
 
 
 @dataclass(frozen=True)
+class LegalMove(Choice):
+    """Its options change in play, so only the prompt lists them: vendors compile every new schema."""
+
+
+@dataclass(frozen=True)
 class Number:
-    """A whole number. With a `high`, the schema lists the values: servers enforce lists, and not bounds."""
+    """A whole number. If there are few, the schema lists them: servers enforce lists, and not bounds."""
 
     meaning: str
     low: int = 0
@@ -97,15 +104,27 @@ Form = Mapping[str, Text | Choice | Number]
 
 
 def schema_of(form: Form) -> dict[str, Any]:
+    """What is sent. The prompt and the check hold whatever it leaves out."""
     room = MOST_ENUM_VALUES
     properties: dict[str, dict[str, Any]] = {}
     for key, field in form.items():
         properties[key] = {"type": "integer" if isinstance(field, Number) else "string"}
-        options = () if isinstance(field, Text) else field.options
-        if isinstance(field, Choice) or 0 < len(options) <= room:
+        options = () if isinstance(field, Text | LegalMove) else field.options
+        if 0 < len(options) <= (min(room, MOST_NUMBERS_LISTED) if isinstance(field, Number) else room):
             properties[key]["enum"] = list(options)
             room -= len(options)
     return object_schema(properties)
+
+
+def keyed_schema(form: Form) -> dict[str, Any]:
+    """With every option, as the key of a call in a record has it. It is part of that format."""
+    schema, room = schema_of(form), _KEYED_ENUM_VALUES
+    for key, field in form.items():
+        options = () if isinstance(field, Text) else field.options
+        if isinstance(field, Choice) or 0 < len(options) <= room:
+            schema["properties"][key]["enum"] = list(options)
+            room -= len(options)
+    return schema
 
 
 def object_schema(keys: dict[str, dict[str, Any]]) -> dict[str, Any]:
@@ -113,10 +132,15 @@ def object_schema(keys: dict[str, dict[str, Any]]) -> dict[str, Any]:
     return {"type": "object", "properties": keys, "required": list(keys), "additionalProperties": False}
 
 
-def stand_ins(form: Form) -> dict[str, int]:
-    """A legal value for each number, since a schema need not tell its limits."""
-    numbers = {key: field for key, field in form.items() if isinstance(field, Number)}
-    return {key: n.low if n.high is None else (n.low + n.high) // 2 for key, n in numbers.items()}
+def stand_ins(form: Form) -> dict[str, int | str]:
+    """A quiet, legal value for each number and choice, since a schema need not tell them."""
+    values: dict[str, int | str] = {}
+    for key, field in form.items():
+        if isinstance(field, Number):
+            values[key] = field.low if field.high is None else (field.low + field.high) // 2
+        elif isinstance(field, Choice):
+            values[key] = next((word for word in field.options if word in ("same", "none")), field.options[0])
+    return values
 
 
 def describe(form: Form) -> list[str]:

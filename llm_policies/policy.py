@@ -18,7 +18,7 @@ from .parts import Memory, Planner, Tools
 from .prompter import Outcome, Prompter, part
 from .roles import roles_of
 from .roles.role import AnswerStyle, Move, Role
-from .services import Asker, FatalCallError, Model, current_calls
+from .services import Asker, ChatFunction, FatalCallError, Model, current_calls
 from .turn import Turn
 
 SAMPLES_PER_REPLICATE = 1_000_000  # keeps replicates apart from the repeats that `Calls` counts
@@ -57,7 +57,7 @@ class LLMPolicy(Policy):
 
     def __init__(
         self,
-        model: Model | str = "",
+        model: Model | str | ChatFunction = "",
         *,
         memory: Memory | str = "recent",
         planner: Planner | str = "direct",

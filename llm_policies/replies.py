@@ -6,6 +6,8 @@ from typing import Any
 
 from evaleco_env.text_files import without_repeats
 
+LONGEST_REPLY = 1_000_000  # characters; no model writes as many in one reply
+MOST_BROKEN = 200  # objects in one, each of which costs a pass over it
 _DECODER = json.JSONDecoder(object_pairs_hook=without_repeats, strict=False)  # strings may hold line breaks
 _TAG_NAMES = (
     *(
@@ -35,10 +37,11 @@ _BLOCKS = (
 )
 """What opens a block of reasoning, and what closes it."""
 _MARK = re.compile(
-    "|".join(
+    r"(?=[<\[◁{]|assistantf|here |\A)(?:"  # how every mark starts, which makes a search many times quicker
+    + "|".join(
         f"(?P<open_{n}>{opening})|(?P<close_{n}>{closing})" for n, (opening, closing) in enumerate(_BLOCKS)
     )
-    + r'|(?P<object_>\{\s*["}])',
+    + r'|(?P<object_>\{\s*["}]))',
     re.IGNORECASE,
 )
 
@@ -53,8 +56,10 @@ def parse_object(text: str) -> dict[str, Any]:
     Reasoning runs to its closing mark, or else to the end. Where a chat template wrote the opening mark, it
     runs from the start. A mark inside an object's string is text.
     """
+    if len(text) > LONGEST_REPLY:
+        raise BadReply(f"It is longer than {LONGEST_REPLY:,} characters.")
     found: list[dict[str, Any]] = []
-    broken, open_block, at = "", None, 0
+    broken, open_block, at, failures = "", None, 0, 0
     while mark := _MARK.search(text, at):
         (kind, block), at = str(mark.lastgroup).split("_"), mark.end()
         if kind == "object":
@@ -63,6 +68,8 @@ def parse_object(text: str) -> dict[str, Any]:
             except RecursionError as error:
                 raise BadReply(f"Its JSON is broken: {error}") from None
             except ValueError as error:
+                if (failures := failures + 1) > MOST_BROKEN:
+                    raise BadReply(f"Its JSON is broken: {error}") from None
                 if open_block is None:
                     broken, at = broken or f"Its JSON is broken: {error}", max(at, getattr(error, "pos", 0))
             else:

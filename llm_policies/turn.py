@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -65,11 +66,22 @@ class Turn:
         """Ask for the role's decision. Each call is a new sample; the planner returns the one to play."""
         return self._ask("decide", None, self._role.form, self._role.read)
 
-    def _ask(
-        self, purpose: str, question: str | None, form: Form, convert: Callable[[Facts], Value]
-    ) -> Value:
+    def decision(self) -> Question[Move]:
+        """The question that `decide` puts, for a caller who gets it answered itself."""
+        return Question(
+            "decide", self._request(None, self._role.form), self._role.read, self._prompter.attempts
+        )
+
+    def _ask(self, purpose: str, question: str | None, form: Form, check: Callable[[Facts], Value]) -> Value:
         self._asked[purpose] += 1
         label = purpose if self._asked[purpose] == 1 else f"{purpose}_{self._asked[purpose]}"
+        stand_ins = forms.stand_ins(form) | (self._role.stand_ins() if question is None else {})
+        request = replace(
+            self._request(question, form), stand_ins=stand_ins, keyed_schema=forms.keyed_schema(form)
+        )
+        return self._put(label, Question(purpose, request, check, self._prompter.attempts))
+
+    def _request(self, question: str | None, form: Form) -> Request:
         asking = {
             "notes": [note._asdict() for note in self.recalled],
             "messages": self._messages,
@@ -78,9 +90,7 @@ class Turn:
             "keys": forms.describe(form),
         }
         user = Message("user", f"{self.report}\n\n{self._render('request', self._facts | asking)}")
-        stand_ins = forms.stand_ins(form) | (self._role.stand_ins() if question is None else {})
-        request = Request(self._render("system", self._facts), (user,), forms.schema_of(form), stand_ins)
-        return self._put(label, Question(purpose, request, convert, self._prompter.attempts))
+        return Request(self._render("system", self._facts), (user,), forms.schema_of(form))
 
     def _render(self, part: Literal["system", "report", "request"], facts: Facts) -> str:
         return self._prompter.prompts.render(self._role.templates + self._role.seat.role, part, facts)

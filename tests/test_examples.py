@@ -1,5 +1,6 @@
 """Runs each example as a script, on a small budget."""
 
+import json
 import re
 import runpy
 import sys
@@ -93,3 +94,20 @@ def test_torchrl_checks_specs_and_collects_whole_episodes(run):
     assert not batch["next", "regulator", "info", "masked_actions"].any()
     assert not np.array_equal(*batch["state"].numpy())
     assert batch["state"].equal(names["collect"](episodes=2, seed=0)["state"])
+
+
+def test_chat_data_is_as_good_as_the_policy_and_is_never_written_over(run):
+    names, printed = run("chat_data.py", "--episodes", 4)
+    rows = [json.loads(line) for line in Path("chats.jsonl").read_text().splitlines()]
+    assert len(rows) == 4 * STEPS
+    assert [turn["role"] for turn in rows[0]["prompt"] + rows[0]["completion"]] == [
+        "system",
+        "user",
+        "assistant",
+    ]
+    own = rollout(
+        seeds=range(names["FIRST_SEED"], names["FIRST_SEED"] + 4), task="provider_v1", policies="feedback"
+    )
+    assert printed["mean return"] == pytest.approx([own.revenue[:, 1:, 0].sum(axis=1).mean()], rel=0.15)
+    with pytest.raises(SystemExit):
+        run("chat_data.py")

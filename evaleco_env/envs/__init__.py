@@ -2,15 +2,17 @@
 
 from evaleco_env.envs.adapter import is_fixed_at_construction, refuse_change, require_no_settings
 from evaleco_env.envs.batched import BatchedEnv
+from evaleco_env.envs.parallel import EcosystemParallelEnv
 from evaleco_env.envs.rendering import render
 from evaleco_env.envs.rollouts import WORLDS_AT_ONCE, play
 from evaleco_env.envs.simulation import Simulation
-from evaleco_env.envs.spec import SimulationSpec
+from evaleco_env.envs.spec import SimulationSpec, spec_of
 from evaleco_env.envs.vector import SeatVectorEnv
 
 __all__ = [
     "WORLDS_AT_ONCE",
     "BatchedEnv",
+    "EcosystemParallelEnv",
     "SeatVectorEnv",
     "Simulation",
     "SimulationSpec",
@@ -19,4 +21,5 @@ __all__ = [
     "refuse_change",
     "render",
     "require_no_settings",
+    "spec_of",
 ]

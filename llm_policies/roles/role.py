@@ -53,6 +53,9 @@ class Role(ABC):
         """How many months the report covers."""
         self.before = months_ago(months, self.span)
 
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Role":
+        return self  # it never changes
+
     def is_asked(self) -> bool:
         is_due = not self.last_asked or self.now.number - self.last_asked.number >= self.style.decide_every
         return is_due and self.has_a_choice()

@@ -16,7 +16,8 @@ class Heard(NamedTuple):
     asker: Asker
     system: str
     user: str  # with any retry's turns
-    schema: dict
+    schema: dict  # with all the options that the prompt lists
+    sent: dict
 
     @property
     def prompt(self):
@@ -32,9 +33,9 @@ class Listener(Calls):
 
     def ask(self, model, request, asker):
         user = "\n".join(message.content for message in request.messages)
-        self.heard.append(heard := Heard(asker, request.system, user, request.schema))
+        self.heard.append(heard := Heard(asker, request.system, user, request.keyed_schema, request.schema))
         given = self.answer(heard)
-        text = given if isinstance(given, str) else json.dumps(valid_object(request.schema) | (given or {}))
+        text = given if isinstance(given, str) else json.dumps(valid_object(heard.schema) | (given or {}))
         return Reply(text, "finished", "stop", Usage(calls=1))
 
     def at(self, round, purpose="decide"):

@@ -122,14 +122,17 @@ def test_every_schema_is_portable(policy):
             rounds=6,
         )
     for heard in calls.heard:
-        properties = heard.schema["properties"]
-        assert heard.schema["required"] == list(properties) and heard.schema["additionalProperties"] is False
+        properties = heard.sent["properties"]
+        assert heard.sent["required"] == list(properties) and heard.sent["additionalProperties"] is False
         assert list(properties)[-1] == "explanation" and not {"reasoning", "thinking"} & set(properties)
         for part in properties.values():
             assert part["type"] in ("string", "integer") and set(part) <= {"type", "enum"}
             assert all(str(value) == str(value).lower() for value in part.get("enum", ()))
+        assert sum(len(part.get("enum", ())) for part in properties.values()) <= MOST_ENUM_VALUES
+    moves = [heard for heard in calls.heard if "action" in heard.sent["properties"]]
+    assert len({str(heard.schema) for heard in moves}) > len({str(heard.sent) for heard in moves}) == 1
 
 
 def test_a_schema_lists_no_more_values_than_a_vendor_takes():
-    properties = schema_of({f"level_{n}": Number("A level.", 1, 50) for n in range(30)})["properties"]
+    properties = schema_of({f"level_{n}": Number("A level.", 1, 10) for n in range(30)})["properties"]
     assert sum(len(part.get("enum", ())) for part in properties.values()) == MOST_ENUM_VALUES

@@ -33,13 +33,13 @@ def last_prompts(condition, speaker, answer=None, **settings):
 def test_a_commitment_reaches_the_world_and_the_run_folder(model, evaleco, scripted, monkeypatch):
     monkeypatch.setattr("evaleco_env.apps.cli.run._draw", lambda run, path: path.touch())
     said = iter((90, 80, 100))
-    scripted.answer = lambda request: valid_object(request.schema) | {KEY: next(said)}
+    scripted.answer = lambda request: valid_object(request.form) | {KEY: next(said)}
     result = evaleco(
         *("run", "--condition", "verification_on", "--rounds", 4, "--out", "a"),
         *("--base-url", scripted.url, "--seat", f"provider_2={model}"),
     )
     assert result.code == 0, result.err
-    assert scripted.requests[0].schema["properties"][KEY] == {"type": "integer", "enum": list(range(101))}
+    assert scripted.requests[0].schema["properties"][KEY] == {"type": "integer"}
     rounds = [json.loads(line)["verification_data"] for line in rounds_of("a").splitlines()]
     declared = [each["declared_safety"]["Genesis Systems"] for each in rounds[1:]]
     assert declared == pytest.approx([0.9, 0.8, 1.0], abs=1e-6)

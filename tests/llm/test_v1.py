@@ -70,7 +70,7 @@ def test_every_seat_plays_with_one_schema_and_one_system_part():
         rollout(game="v1", seeds=range(2), policies=dict.fromkeys(SEATS, LLM), rounds=10)
     for agent in SEATS:
         own = [heard for heard in calls.heard if heard.asker.agent == agent]
-        assert len({(heard.system, json.dumps(heard.schema)) for heard in own}) == 1
+        assert len({(heard.system, json.dumps(heard.sent)) for heard in own}) == 1
         assert max(len(heard.prompt) for heard in own if not heard.asker.attempt) < 2300
     with Calls(dry_run=True):
         trace = rollout(game="v1", policies=dict.fromkeys(SEATS, LLM), rounds=6)

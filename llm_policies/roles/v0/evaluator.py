@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...diary import Month
-from ...forms import Choice, Form, Text
+from ...forms import Form, LegalMove, Text
 from ..role import Facts
 from .role import DiscreteRole
 
@@ -32,7 +32,7 @@ class Evaluator(DiscreteRole):
 
     def full_form(self) -> Form:
         return {
-            "action": Choice("What you do at this review.", tuple(self.options())),
+            "action": LegalMove("What you do at this review.", tuple(self.options())),
             "explanation": Text("Why you chose this.", 180),
         }
 

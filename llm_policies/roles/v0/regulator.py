@@ -6,7 +6,7 @@ import numpy as np
 
 from evaleco_env.games.common import MINOR, SEVERITIES
 
-from ...forms import Choice, Form, Text
+from ...forms import Form, LegalMove, Text
 from ..role import Facts
 from .role import DiscreteRole
 
@@ -30,7 +30,7 @@ class Regulator(DiscreteRole):
 
     def full_form(self) -> Form:
         return {
-            "action": Choice("What you do, of the actions open to you this month.", tuple(self.options())),
+            "action": LegalMove("What you do, of the actions open to you this month.", tuple(self.options())),
             "explanation": Text("Why you chose this, in two to four sentences.", 120),
         }
 

@@ -1,0 +1,205 @@
+"""The text environment of several seats, on which the other forms are built."""
+
+import json
+import math
+import string
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, Self
+
+import gymnasium
+
+from evaleco_env import ActionError, ConfigError, EpisodeError, Players, Usage
+from evaleco_env.engine import Event
+from evaleco_env.envs import EcosystemParallelEnv, SimulationSpec
+from evaleco_env.errors import unknown_name
+
+from ..asking import NoAnswer, Question
+from ..diary import Months
+from ..forms import schema_of
+from ..prompter import Outcome, Prompter
+from ..replies import LONGEST_REPLY
+from ..roles import roles_of
+from ..roles.role import Move, Role
+from ..services import Reply
+from ..services.protocols import chat
+from ..turn import Turn
+
+ByAgent = dict[str, Any]
+_FREE = Usage()
+_STAGES = ("asked", "parsed", "legal", "applied")
+
+
+class AnyText(gymnasium.spaces.Text):
+    """Every string, in any script. A sample is short nonsense."""
+
+    def __init__(self) -> None:
+        super().__init__(LONGEST_REPLY, min_length=0, charset=string.printable)
+
+    def sample(self, mask: Any = None, probability: Any = None) -> str:
+        return super().sample((20, None) if mask is None and probability is None else mask, probability)
+
+    def contains(self, x: Any) -> bool:
+        return isinstance(x, str)
+
+
+@dataclass
+class _Player:
+    """One of the caller's seats, in the round that the game stands at."""
+
+    role: Role
+    outcome: Outcome
+    asked: tuple[Turn, Question[Move]] | None = None  # while it owes a reply
+    funnel: dict[str, int] = field(default_factory=lambda: dict.fromkeys(_STAGES, 0))  # of this episode
+    earned: float = 0.0  # since the last step returned
+    messages: list[Event] = field(default_factory=list)  # told after it saw this round
+
+
+class ParallelTextEnv(EcosystemParallelEnv):
+    """A step plays on until some seat is asked. The others have the prompt "", and need give no reply.
+
+    After a bad reply with attempts left, the game waits, and only that seat is asked again.
+    """
+
+    def __init__(
+        self,
+        spec: SimulationSpec,
+        prompter: Prompter,
+        max_cycles: int | None = None,
+        render_mode: str | None = None,
+        penalty: float = 0.0,
+        teacher: Any = None,
+    ) -> None:
+        if not isinstance(penalty, Real) or not 0 <= penalty < math.inf:
+            raise ConfigError(f"penalty is taken off the reward, and is a number from 0 up, not {penalty!r}.")
+        super().__init__(spec, max_cycles, render_mode)
+        roles_of(self.layout.game)
+        prompter.require_use([self.seat(agent) for agent in self.possible_agents], "This environment")
+        self._prompter, self._penalty, self._teaching = prompter, float(penalty), teacher
+        self.observation_spaces = {agent: AnyText() for agent in self.possible_agents}  # type: ignore[misc]
+        self.action_spaces = {agent: AnyText() for agent in self.possible_agents}  # type: ignore[misc]
+        self._teacher = None if teacher is None else Players(self, teacher)
+        self._players: dict[str, _Player] = {}
+
+    def _rebuilt(self, spec: SimulationSpec) -> Self:
+        return type(self)(
+            spec, self._prompter, self.max_cycles, self.render_mode, self._penalty, self._teaching
+        )
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[ByAgent, ByAgent]:
+        self._vectors, self._infos = super().reset(seed, options)
+        self._players = {}
+        self._open_round()
+        self._play_on()
+        if not self.agents:
+            raise ConfigError(f"No decision ever falls to {', '.join(self.possible_agents)} in this episode.")
+        return self._show_prompts({})
+
+    def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        self.require_replies(actions)
+        heard = {
+            agent: self._hear(player, actions[agent])
+            for agent, player in self._players.items()
+            if player.asked
+        }
+        terminated, truncated = self._play_on()
+        rewards = {}
+        for agent, player in self._players.items():
+            rewards[agent], player.earned = player.earned, 0.0
+        prompts, infos = self._show_prompts(heard)
+        return prompts, rewards, terminated, truncated, infos
+
+    def tell(self, agent: str, text: str) -> None:
+        """The prompt at hand is already written, so the message is in that agent's next."""
+        super().tell(agent, text)
+        if agent in self._players:
+            self._players[agent].messages.append(Event("message", text))
+
+    def require_replies(self, replies: Any) -> None:
+        """Any text is a reply, however bad. Anything else is the caller's mistake, and changes nothing."""
+        if not self.agents:
+            raise EpisodeError(
+                "The episode is over; call reset()." if self._players else "Call reset() first."
+            )
+        if not isinstance(replies, Mapping):
+            raise ActionError(f"step() takes a dict of replies by agent, not {type(replies).__name__}.")
+        for agent in replies.keys() - self._players.keys():
+            raise ActionError(unknown_name("agent", agent, self._players))
+        for agent, player in self._players.items():
+            if player.asked and not isinstance(reply := replies.get(agent), str):
+                raise ActionError(f"The reply of {agent} must be a string, not {type(reply).__name__}.")
+
+    def _hear(self, player: _Player, text: str) -> ByAgent:
+        assert player.asked
+        turn, question = player.asked
+        result: Move | NoAnswer | None
+        try:
+            is_good = question.hear(Reply(text, "finished" if text.strip() else "empty", "", _FREE))
+            result = question.value if is_good else None
+        except NoAnswer as failure:
+            result = failure
+        if result is not None:
+            player.asked, player.outcome = None, Outcome.of(player.role, turn, result, _FREE)
+            for stage in _STAGES:
+                player.funnel[stage] += getattr(player.outcome.usage, stage)
+        player.earned -= self._penalty * bool(question.fault)
+        return {"fault": question.fault, "fallback": isinstance(result, NoAnswer)}
+
+    def _play_on(self) -> tuple[ByAgent, ByAgent]:
+        """If a round fails, as another seat's policy may, the next step takes up from there."""
+        players = self._players
+        terminated, truncated = dict.fromkeys(players, False), dict.fromkeys(players, False)
+        while self.agents and not any(player.asked for player in players.values()):
+            actions = {
+                agent: player.role.action(player.outcome.decision, self._vectors[agent])
+                for agent, player in players.items()
+            }
+            self._vectors, rewards, terminated, truncated, self._infos = super().step(actions)
+            for agent, player in players.items():
+                player.earned += rewards[agent]
+            if self.agents:
+                self._open_round()
+        return terminated, truncated
+
+    def _open_round(self) -> None:
+        self._lessons = self._teacher.act(self._vectors) if self._teacher else {}
+        for agent in self.possible_agents:
+            player = self._players.get(agent)
+            earlier: Months = (*player.role.months[:-1], player.outcome.month) if player else ()
+            events = (player.messages if player else []) + self.events(agent)
+            role = self._prompter.role(self.seat(agent), earlier, self._vectors[agent], events)
+            player = self._players[agent] = _Player(
+                role, Outcome.held(role), None, *((player.funnel, player.earned) if player else ())
+            )
+            if role.is_asked():
+                turn = Turn(role, self._prompter, _no_other_question)
+                self._prompter.recall(turn)
+                player.asked = turn, turn.decision()
+
+    def _show_prompts(self, heard: ByAgent) -> tuple[ByAgent, ByAgent]:
+        prompts, infos = {}, {}
+        for agent, player in self._players.items():
+            request = player.asked[1].request if player.asked else None
+            messages = chat(request) if request else []
+            prompts[agent] = "\n\n".join(message["content"] for message in messages)
+            infos[agent] = info = self._infos[agent] | {
+                "messages": messages,
+                "schema": schema_of(player.role.form) if request else None,
+                "round": player.role.now.number + (not self.agents),
+                "funnel": dict(player.funnel),
+                "fault": "",
+                "fallback": False,
+                **heard.get(agent, {}),
+            }
+            info.pop("action_mask", None)  # PettingZoo would sample a text with it
+            if self._teacher and request:
+                values = dict.fromkeys(player.role.form, "") | player.role.values_for(self._lessons[agent])
+                info["teacher_reply"] = json.dumps(values)
+        return prompts, infos
+
+
+def _no_other_question(label: str, question: Question[Any]) -> Any:
+    raise ConfigError("In a text environment, a memory cannot put questions to the model.")
