@@ -71,7 +71,8 @@ def test_it_needs_no_vendors_sdk_and_no_key():
         "import sys; sys.modules.update(anthropic=None, openai=None, dotenv=None, opentelemetry=None)\n"
         "import os; [os.environ.pop(name) for name in list(os.environ) if 'KEY' in name]\n"
         "from llm_policies import text_env\n"
-        f"env = text_env(task='provider_v1'); env.reset(seed=0); assert env.step({GOOD!r})[4]['funnel']['legal']"
+        "env = text_env(task='provider_v1'); env.reset(seed=0)\n"
+        f"assert env.step({GOOD!r})[4]['funnel']['legal']"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
 
