@@ -15,10 +15,11 @@ from evaleco_env.engine.game import Game
 from evaleco_env.engine.imports import import_named, is_import_path, split_options
 from evaleco_env.engine.mechanisms import NamedMechanism
 from evaleco_env.engine.policy import PolicyLike
-from evaleco_env.engine.policy_names import FAMILIES, is_llm, make_policy
+from evaleco_env.engine.policy_names import FAMILIES, is_llm, is_torch_module, make_policy
 from evaleco_env.engine.task import Task
 from evaleco_env.errors import ConfigError
 from evaleco_env.plugins import INSTALLED_IN
+from evaleco_env.storage.checkpoints import checkpoint_digests
 from evaleco_env.storage.user_code import State, module_digests, state_of
 
 PRETRAINED, VETERAN = "rl:pretrained", "rl:veteran"
@@ -159,6 +160,9 @@ def is_users(name: str) -> bool:
 
 def _file_digests(name: str) -> dict[str, str]:
     path, (bare, options) = path_of(name), split_options(name)
+    if path is not None and is_torch_module(name):
+        module = str(options["module"]).partition(":")[0]
+        return checkpoint_digests(path, options.get("steps")) | module_digests(module)
     found: dict[str, Path] = {}
     code = [value for value in options.values() if isinstance(value, str) and is_import_path(value)]
     if bare == PRETRAINED:

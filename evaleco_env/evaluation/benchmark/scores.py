@@ -42,9 +42,8 @@ def track_of(track: str, scenarios: Mapping[str, Json], values: Mapping[str, Any
             }
     runs = np.array([each["by_training_seed"] for each in own.values()])
     halves = {
-        key: score_of(names, values, seeds)
+        key: score_of([task.name for task in SUITE.tasks(track, held_out)], values, seeds)
         for key, held_out in (("training", False), ("held_out", True))
-        if (names := [task.name for task in SUITE.tasks(track, held_out)])
     }
     return {
         **score_of(list(own), values, seeds),

@@ -22,7 +22,7 @@ LEARNING_RATE = 0.4  # in spreads
 MOMENTUM, SCALE_KEPT = 0.6, 0.9
 AVERAGED = 0.25  # the answer is the mean of this last part of the generations
 FURTHEST = 1.3  # a blind table stays within this, or an entry could drift to where nothing moves it back
-LAST_SPREAD = 0.3  # a blind search's perturbations and steps shrink to this part of the first
+LAST_SPREAD = 0.3  # a blind provider's perturbations and steps shrink to this part of the first
 RUN_OFF_SEEDS = 4096
 DECIMALS = 3
 
@@ -154,9 +154,8 @@ def _evolve(
             )
             if search.kind == "provider":  # one focus for the whole game, or there is too much to search
                 own[..., len(AREAS) :] = own[:, :1, len(AREAS) :]
+                spread *= LAST_SPREAD ** (1 / search.generations)
             noise = (own + common).reshape(PAIRS, -1) / 2**0.5
-        if search.track:
-            spread *= LAST_SPREAD ** (1 / search.generations)
         scores = score(
             np.tile(seeds, 2), values_at(path[-1] + spread * np.vstack([noise, -noise])), values_at(path[-1])
         )
