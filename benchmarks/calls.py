@@ -9,6 +9,7 @@ import json
 import pickle
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from functools import cache, partial
 from importlib import import_module
@@ -183,6 +184,6 @@ def seconds_a_unit(play: Play) -> float:
 
 
 if __name__ == "__main__":
-    evaleco_env.set_threads(1)
+    warnings.filterwarnings("ignore", ".* illegal moves")  # sampled actions have some
     for line in sys.stdin:
         print(seconds_a_unit(prepared(line)), flush=True)

@@ -71,14 +71,20 @@ def report_call(call: str, game: str, size: str, today: Timer, release: Timer | 
     most, least = MOST_STEPS.get(call, 0), FASTER.get(call, 0) if is_compared else 0
     is_missed = 0 < most < steps or faster < least
     line = f"{call:22}{game:5}{size:6}{seconds * 1e6:10,.1f}{steps:9.1f}{most or '':>7}"
-    print(line + (f"{faster:9.1f}{least or '':>7}" if is_compared else "") + "  MISSED" * is_missed, flush=True)
+    print(
+        line + (f"{faster:9.1f}{least or '':>7}" if is_compared else "") + "  MISSED" * is_missed, flush=True
+    )
     return is_missed
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("words", nargs="*", metavar="WORD", help="only the rows whose names hold one of these")
-    parser.add_argument("--release", type=Path, metavar="FOLDER", help=f"{FIRST_RELEASE}; by default from git")
+    parser.add_argument(
+        "words", nargs="*", metavar="WORD", help="only the rows whose names hold one of these"
+    )
+    parser.add_argument(
+        "--release", type=Path, metavar="FOLDER", help=f"{FIRST_RELEASE}; by default from git"
+    )
     parser.add_argument("--small", action="store_true", help="leave out the large worlds")
     options, missed = parser.parse_args(), False
 

@@ -8,6 +8,7 @@ from numba.core import cgutils, types
 from numba.extending import lower_builtin, type_callable
 
 from evaleco_env.engine.compiled import Kernel, rule
+from evaleco_env.engine.overheads import direct
 from evaleco_env.engine.policy import Observations, Policy, Seats
 from evaleco_env.engine.terms import DISCRETE_ROLES
 
@@ -72,12 +73,17 @@ class CompiledPolicy(Policy):
         raise NotImplementedError
 
     def act(self, observations: Observations, memory: np.ndarray) -> np.ndarray:
-        seats = observations.seats
+        actions, decide = self.bound(observations.records, memory, observations.seats)
+        decide()
+        return actions
+
+    def bound(self, records: np.ndarray, memory: Any, seats: Seats) -> tuple[np.ndarray, Callable[[], None]]:
+        """Actions, and a call that rewrites them from whatever these records and this memory then hold."""
         shape, is_discrete = seats.layout.action_shape(seats.role), seats.role in DISCRETE_ROLES
         actions = np.zeros((len(seats), *(shape or (1,))), np.int64 if is_discrete else np.float32)
         decide = self.deciders[seats.role].from_views
-        decide(observations.records, memory, self.known(seats), seats.seat_of, actions)
-        return actions[:, 0] if is_discrete else actions
+        call = direct(decide.bound(records, memory, self.known(seats), seats.seat_of, actions))
+        return actions[:, 0] if is_discrete else actions, call
 
 
 def _blank(records: np.ndarray) -> Any:

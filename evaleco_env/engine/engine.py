@@ -9,11 +9,12 @@ import numpy as np
 from evaleco_env.engine.between_rounds import apply_mechanisms
 from evaleco_env.engine.compiled import with_attributes
 from evaleco_env.engine.config.base import GameConfig
+from evaleco_env.engine.copies import QuickCopy
 from evaleco_env.engine.layout import layout_for
 from evaleco_env.engine.mechanisms import NamedMechanism
 from evaleco_env.engine.overheads import Recycler, direct
-from evaleco_env.engine.quantities import Batch, Quantity
-from evaleco_env.engine.records import dtype_of
+from evaleco_env.engine.quantities import Batch, LiveArrays
+from evaleco_env.engine.records import Snapshot, dtype_of
 from evaleco_env.engine.registry import game_of
 from evaleco_env.engine.seat import Event, Seat, seats_of
 from evaleco_env.engine.seeds import world_keys
@@ -21,7 +22,7 @@ from evaleco_env.engine.terms import DISCRETE_ROLES, NONE, ROLES
 from evaleco_env.errors import require_count
 
 LARGEST_BATCH_BYTES = 16 * 2**30
-_OF_PARAMS = "params."
+_FEW_WORLDS = 32  # up to which the Python around a kernel costs more than a copy of its result
 
 
 def pack_params(config: GameConfig) -> np.ndarray:
@@ -54,8 +55,22 @@ def as_columns(indices: list[int]) -> slice | np.ndarray:
     return slice(run.start, run.stop) if indices == list(run) else np.array(indices)
 
 
-class Engine:
+class Engine(QuickCopy):
     """World `w` plays `configs[w % len(configs)]`. Fill `actions`, then call `step`."""
+
+    _shared = frozenset(
+        {
+            "layout",
+            "game",
+            "configs",
+            "config_of",
+            "seats_by_config",
+            "seats",
+            "last_round",
+            "_templates",
+            "_present",
+        }
+    )
 
     def __init__(
         self, configs: Sequence[Any], num_worlds: int, mechanisms: Sequence[NamedMechanism] = ()
@@ -96,28 +111,23 @@ class Engine:
         self._present = np.array(present, bool)[self.config_of]
         self.messages: list[tuple[int, str, str]] = []  # world, agent and text, until that world moves
         self.version = 0  # rises whenever any world changes
-        self._bind()
 
-    def _bind(self) -> None:
-        # NumPy copies nested records field by field, which is many times slower than as bytes.
-        self._bytes = self.worlds.view(np.uint8).reshape(len(self.worlds), -1)
-        self._live = {name: self._values_of(each) for name, each in self.game.quantities.items()}
-        self._live |= {name: self._users[name] for name in self.layout.fields}
-        self._live |= {"round": self.worlds["t"], "present": self._present}
-        self.batch = Batch(self._live)
+    @cached_property
+    def _bytes(self) -> np.ndarray:
+        """NumPy copies nested records field by field, which is many times slower than as bytes."""
+        return self.worlds.view(np.uint8).reshape(len(self.worlds), -1)
 
-    def _values_of(self, quantity: Quantity) -> np.ndarray:
-        """[W, ...]. One whose path begins with "params." is the same in every world of a config."""
-        if not quantity.path.startswith(_OF_PARAMS):
-            return quantity.of(self.worlds, self.layout.sizes)
-        values = quantity._replace(path=quantity.path[len(_OF_PARAMS) :]).of(self.params, self.layout.sizes)
-        if len(values) > 1:
-            return values[self.config_of]
-        return np.broadcast_to(values, (len(self.worlds), *values.shape[1:]))
+    @cached_property
+    def _live(self) -> LiveArrays:
+        ready = {name: self._users[name] for name in self.layout.fields}
+        ready |= {"round": self.worlds["t"], "present": self._present}
+        return LiveArrays(
+            self.game.quantities, self.layout.sizes, self.worlds, self.params, self.config_of, ready
+        )
 
-    def __getstate__(self) -> dict[str, Any]:
-        derived = ("batch", "_live", "_bytes", "_advance_all", "_advance_some", "_saved")
-        return {name: value for name, value in vars(self).items() if name not in derived}
+    @cached_property
+    def batch(self) -> Batch:
+        return Batch(self._live)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -126,7 +136,6 @@ class Engine:
         self.worlds = np.require(self.worlds, requirements="W").view(dtype_of(self.game.world, sizes))
         self.params = np.require(self.params, requirements="W").view(dtype_of(self.game.params, sizes))
         self._users = self._users.copy()
-        self._bind()
 
     def reset(self, seeds: np.ndarray, worlds: np.ndarray) -> None:
         """Start an episode in each of `worlds`, given as indices, and play its round 0."""
@@ -210,19 +219,28 @@ class Engine:
         return np.hstack([vectors, *self._added(view, world_of, seat_of)])
 
     def observer(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> Callable[[], np.ndarray]:
-        """`observe` with these arguments, prepared so that it is quicker for a few rows."""
-        vector = self.layout.views[view]
-        if vector.length > vector.record_length:
-            return partial(self.observe, view, world_of, seat_of)
-        vectors = np.empty((len(world_of), vector.length), np.float32)
-        arguments = (vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
-        write = direct(self.game.views[view].observer.bound(*arguments))
+        """`observe` with these arguments, prepared for many calls."""
+        prepared = self.observer_in_place(view, world_of, seat_of)
+        if prepared is None:
+            return partial(self.observe, view, world_of, seat_of, Recycler())
+        vectors, write = prepared
 
         def observe() -> np.ndarray:
             write()
             return vectors.copy()
 
         return observe
+
+    def observer_in_place(
+        self, view: str, world_of: np.ndarray, seat_of: np.ndarray
+    ) -> tuple[np.ndarray, Callable[[], None]] | None:
+        """Vectors, and a quick call that rewrites them. None for many worlds, or if slices are appended."""
+        vector = self.layout.views[view]
+        if len(self.worlds) > _FEW_WORLDS or vector.length > vector.record_length:
+            return None
+        vectors = np.empty((len(world_of), vector.length), np.float32)
+        arguments = (vector.as_records(vectors), self.worlds, self.params, world_of, seat_of)
+        return vectors, direct(self.game.views[view].observer.bound(*arguments))
 
     def _added(self, view: str, world_of: np.ndarray, seat_of: np.ndarray) -> Iterator[np.ndarray]:
         """What follows a view's record. A provider comes first on its own P axes, which are a ring."""
@@ -249,7 +267,7 @@ class Engine:
 
     def snapshot(self, w: int) -> Any:
         """A copy of one world, whose fields are attributes."""
-        return with_attributes(self._bytes[w].copy().view(self.worlds.dtype))[0]
+        return Snapshot(np.ndarray(1, self.worlds.dtype, self._bytes[w].copy())[0])
 
     def config(self, w: int) -> Any:
         return self.configs[self.config_of[w]]

@@ -4,8 +4,7 @@ import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
-from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from evaleco_env.engine import validation
 from evaleco_env.engine.compiled_policy import CompiledPolicy
 from evaleco_env.engine.config.base import GameConfig
+from evaleco_env.engine.copies import QuickCopy, copy_array
 from evaleco_env.engine.engine import Engine, as_columns
 from evaleco_env.engine.overheads import direct
 from evaleco_env.engine.policy import Decisions, Observations, Policy, PolicyLike, RowError, Seats
@@ -82,8 +82,10 @@ _LOST: Any = object()
 """In place of a memory that a failed step has changed, and of which no copy could be made."""
 
 
-class SeatedPolicy:
+class SeatedPolicy(QuickCopy):
     """One policy, and the rows of one role that it plays: each a seat in a world, world by world."""
+
+    _shared = frozenset({"_own", "agents", "seats", "world_of", "seat_of", "_seat_columns", "_shape"})
 
     def __init__(
         self, engine: Engine, agents: list[str], policy: Policy, label: str, reports_usage: bool
@@ -94,11 +96,11 @@ class SeatedPolicy:
             policy = cast(GamesOwn, policy).of(engine.game)
         if made_for := getattr(policy, "game_id", None):
             one_game(engine.game, made_for, f"The policy {label}")
-        self.policy, self.label = policy, label
+        self._own, self._given = (policy, None) if is_own else (None, policy)  # a copy shares the game's own
+        self.label = label
         self.role = engine.seats[agents[0]].role
         # Writing whole observations that nobody reads would be a fifth of a large batch's step.
         self._view = vars(type(policy)).get("views", {}).get(self.role, self.role)  # not inherited
-        self._columns = engine.layout.views[self.role].columns(engine.layout.views[self._view].slices)
         self.waits = getattr(policy, "waits", False) is True
         self._edits_objects = not getattr(policy, "immutable_memory", False)
         self.memory: np.ndarray | None = None
@@ -123,30 +125,37 @@ class SeatedPolicy:
         indices = [engine.seats[agent].index for agent in agents]
         is_everywhere = len(which) == len(engine.worlds) * len(agents)
         self._seat_columns = as_columns(indices) if is_everywhere else None
+        self._shape = (len(engine.worlds), len(agents), *engine.layout.action_shape(self.role))
         self.is_fused = type(policy).act is CompiledPolicy.act
-        self._fused: tuple[np.ndarray | None, Callable[[], None]] | None = None  # a memory, and its call
+        self._is_compiled = self.is_fused or "bound" in vars(type(policy))  # not inherited either
+
+    @property
+    def policy(self) -> Policy:
+        return cast(Policy, self._given if self._own is None else self._own)
 
     def prepare_reset(self, worlds: np.ndarray, seeds: np.ndarray) -> Callable[[], None]:
         """Ask the policy for the memories of new episodes. The call returned puts them in place."""
         place = np.full(len(self._engine.worlds), -1)
         place[worlds] = np.arange(len(worlds))
-        rows = np.flatnonzero(place[self.world_of] >= 0)
+        place = place[self.world_of]
+        (rows,) = (place >= 0).nonzero()
         if not len(rows):
             return lambda: None
-        seeds = seeds[place[self.world_of[rows]]]
+        seeds = seeds[place[rows]]
         keys = policy_keys(seeds, self.role, self.seat_of[rows])
-        starting = replace(self.seats, seat_of=self.seats.seat_of[rows], keys=keys, seeds=seeds)
+        starting = self._seats_with(self.seats.seat_of[rows], keys, seeds)
         memory = self._call(self.policy.reset, starting, blame=partial(self._blame_reset, starting))
         if memory is not None and (not isinstance(memory, np.ndarray) or memory.shape[:1] != rows.shape):
             raise PolicyError(
                 f"`reset` of the policy {self.label} must return None or an array with {len(rows)} rows."
             )
         # A copy, since the policy may hand the same array to another game or episode.
-        return partial(self._start, rows, None if memory is None else memory.copy())
+        return partial(self._start, rows, None if memory is None else copy_array(memory))
 
     def _start(self, rows: np.ndarray, memory: np.ndarray | None) -> None:
         self.derive_keys()
-        if self.memory is None or (len(rows) == len(self.world_of) and not self.is_fused):
+        is_whole = len(rows) == len(self.world_of)
+        if self.memory is None or (is_whole and (self.memory is _LOST or not self._is_compiled)):
             self.memory = memory
         elif self.memory is not _LOST:
             self.memory[rows] = memory
@@ -156,8 +165,8 @@ class SeatedPolicy:
         memory = self.memory
         if memory is None or memory is _LOST:
             return memory
-        if not memory.dtype.hasobject:  # as bytes: NumPy copies records field by field, many times slower
-            return np.ndarray(memory.shape, memory.dtype, bytearray(memory.tobytes()))
+        if not memory.dtype.hasobject:
+            return copy_array(memory)
         try:
             return copy.deepcopy(memory) if self._edits_objects else memory.copy()
         except (TypeError, RuntimeError, copy.Error):  # such as a lock, or a tensor with a gradient
@@ -170,21 +179,22 @@ class SeatedPolicy:
     def derive_keys(self) -> None:
         """Give every row the key of its world's present seed."""
         seeds = self._engine.worlds["seed"][self.world_of]
-        keys = policy_keys(seeds, self.role, self.seat_of)
-        self.seats = replace(self.seats, keys=keys, seeds=seeds)
+        self.seats = self._seats_with(self.seats.seat_of, policy_keys(seeds, self.role, self.seat_of), seeds)
 
-    def decide(self, vectors: np.ndarray | None = None) -> Answer:
-        """Checked actions for every row, from the engine's observations unless others are given."""
+    def _seats_with(self, seat_of: np.ndarray, keys: np.ndarray, seeds: np.ndarray) -> Seats:
+        return Seats(self.seats.distinct, seat_of, keys, seeds, self.seats.unreported_steps)
+
+    def decide(self) -> Answer:
+        """Checked actions for every row, which its next decision may overwrite."""
         engine = self._engine
         if self.memory is _LOST:
             raise EpisodeError(
                 f"The last step failed, and cannot be repeated because the memory of the policy {self.label} "
                 "was not copied, or cannot be copied; call reset()."
             )
-        if vectors is None:
-            vectors = engine.observe(self._view, self.world_of, self.seat_of)
-        else:
-            vectors = vectors.take(self._columns, axis=1)
+        if self._is_compiled and (prepared := self._prepared(SeatedPolicy._in_place)):
+            return prepared()
+        vectors = self._observe()
         observations = Observations(vectors, self.seats, partial(self._events, engine.version), self._view)
         answer = self._call(self.policy.act, observations, self.memory, blame=self._blame)
         if not isinstance(answer, Decisions):
@@ -203,30 +213,65 @@ class SeatedPolicy:
 
     def play_fused(self) -> None:
         """Observe, decide and hand in with one kernel. It cannot fail, so its answer needs no check."""
-        if self._fused is None or self._fused[0] is not self.memory:
-            engine, policy = self._engine, cast(CompiledPolicy, self.policy)
-            everyones = engine.actions[self.role]
-            call = policy.deciders[self.role].from_worlds.bound(
-                *(self.memory, engine.worlds, engine.params, self.world_of, self.seat_of),
-                np.empty(0, engine.layout.views[self.role].dtype),
-                *(policy.known(self.seats), self.seats.seat_of),
-                everyones.reshape(*everyones.shape[:2], -1),
-            )
-            self._fused = self.memory, direct(call)
-        self._fused[1]()
+        self._prepared(SeatedPolicy._fused)()
 
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_fused": None}
+    @cached_property
+    def _observe(self) -> Callable[[], np.ndarray]:
+        if len(self._engine.worlds) == 1:
+            return self._engine.observer(self._view, self.world_of, self.seat_of)
+        return partial(self._engine.observe, self._view, self.world_of, self.seat_of)  # keeps no memory
+
+    @cached_property
+    def _calls(self) -> dict[object, tuple[np.ndarray | None, Any]]:
+        return {}
+
+    def _prepared(self, prepare: Callable[["SeatedPolicy"], Any]) -> Any:
+        """What that method gives, which holds for as long as the memory is the same array."""
+        memory, call = self._calls.get(prepare, (_LOST, None))
+        if memory is not self.memory:
+            _, call = self._calls[prepare] = self.memory, prepare(self)
+        return call
+
+    def _fused(self) -> Callable[[], None]:
+        engine, policy = self._engine, cast(CompiledPolicy, self.policy)
+        everyones = engine.actions[self.role]
+        call = policy.deciders[self.role].from_worlds.bound(
+            *(self.memory, engine.worlds, engine.params, self.world_of, self.seat_of),
+            np.empty(0, engine.layout.views[self.role].dtype),
+            *(policy.known(self.seats), self.seats.seat_of),
+            everyones.reshape(*everyones.shape[:2], -1),
+        )
+        return direct(call)
+
+    def _in_place(self) -> Callable[[], Answer] | None:
+        """`decide` for a few rows of a policy that is one kernel, with nothing to allocate or to check."""
+        observer = self._engine.observer_in_place(self._view, self.world_of, self.seat_of)
+        if observer is None:
+            return None
+        vectors, observe = observer
+        records = self._engine.layout.views[self._view].as_records(vectors)
+        bound = cast(CompiledPolicy, self.policy).bound(records, self.memory, self.seats)
+        if bound is None:
+            return None
+        actions, act = bound
+        answer = Answer(actions)
+
+        def decide() -> Answer:
+            observe()
+            act()
+            return answer
+
+        return decide
 
     def hand_in(self, actions: np.ndarray) -> None:
         """Put its checked actions among the engine's."""
         everyones = self._engine.actions[self.role]
         if actions.itemsize > everyones.itemsize:
-            actions = actions.clip(-1, 1)  # so that none overflows
+            actions = validation.clipped(actions)  # so that none overflows
         if self._seat_columns is None:
             everyones[self.world_of, self.seat_of] = actions
         else:
-            everyones[:, self._seat_columns] = actions.reshape(len(everyones), -1, *actions.shape[1:])
+            everyones[:, self._seat_columns] = actions.reshape(self._shape)
 
     def _checked(self, actions: Any) -> np.ndarray:
         layout, rows = self._engine.layout, len(self.world_of)
@@ -276,23 +321,17 @@ class SeatedPolicy:
         return self._engine.events(self.seats[row], self.world_of[row])
 
 
-def decide_together(
-    seated: Sequence[SeatedPolicy], vectors: Sequence[np.ndarray] | None = None
-) -> list[Answer]:
+def decide_together(seated: Sequence[SeatedPolicy]) -> list[Answer]:
     """Every policy's answer. Those that wait go first, and side by side."""
-    seen = [None] * len(seated) if vectors is None else vectors
-    waiting = [at for at, seated_policy in enumerate(seated) if seated_policy.waits]
-    answers: dict[int, Answer] = {}
+    waiting = [seated_policy for seated_policy in seated if seated_policy.waits]
+    answers: dict[SeatedPolicy, Answer] = {}
     if waiting:
         pool = ThreadPoolExecutor(len(waiting), "evaleco-policy")
-        futures = {at: pool.submit(copy_context().run, seated[at].decide, seen[at]) for at in waiting}
+        futures = {each: pool.submit(copy_context().run, each.decide) for each in waiting}
         pool.shutdown(wait=False)  # an interrupt need not wait for a server
         wait(futures.values())
-        answers = {at: future.result() for at, future in futures.items()}
-    return [
-        answers[at] if seated_policy.waits else seated_policy.decide(seen[at])
-        for at, seated_policy in enumerate(seated)
-    ]
+        answers = {each: future.result() for each, future in futures.items()}
+    return [answers[each] if each.waits else each.decide() for each in seated]
 
 
 def seat_policies(

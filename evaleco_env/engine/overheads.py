@@ -9,13 +9,20 @@ import numpy as np
 
 _WORTH_KEEPING_BYTES = 2**17  # the allocator itself keeps smaller blocks
 _MOST_KEPT = 2
+_ENTRY_POINTS: dict[tuple[object, ...], Callable[..., None]] = {}
 
 
 def direct(call: Callable[[], None]) -> Callable[[], None]:
     """A bound kernel for use many times, without Numba's look at the types of its arguments on each call."""
     if not (isinstance(call, partial) and hasattr(call.func, "overloads")):
         return call  # it is shared among threads, or JIT is off
-    return partial(call.func.compile(tuple(map(numba.typeof, call.args))), *call.args)  # type: ignore[attr-defined]
+    kinds = [
+        (it.dtype, it.ndim, it.flags.num) if isinstance(it, np.ndarray) else type(it) for it in call.args
+    ]
+    key = (call.func, *kinds)
+    if key not in _ENTRY_POINTS:  # Numba takes milliseconds to work out the type of a world
+        _ENTRY_POINTS[key] = call.func.compile(tuple(map(numba.typeof, call.args)))  # type: ignore[attr-defined]
+    return partial(_ENTRY_POINTS[key], *call.args)
 
 
 class Recycler:
@@ -26,9 +33,6 @@ class Recycler:
 
     def __init__(self) -> None:
         self._free: list[memoryview] = []
-
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return Recycler, ()
 
     def empty(self, rows: int, length: int) -> np.ndarray:
         size = rows * length * np.float32().itemsize

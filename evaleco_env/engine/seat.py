@@ -38,10 +38,13 @@ class Seat:
 
     def read(self, observation: np.ndarray) -> dict[str, np.ndarray]:
         """An observation by field name, in real units."""
+        return self.layout.observations[self.role].unpack(self.checked_observation(observation))
+
+    def checked_observation(self, observation: np.ndarray) -> np.ndarray:
         vector, shape = self.layout.observations[self.role], np.shape(observation)
         if shape[-1:] != (vector.length,):
             raise ConfigError(f"An observation of {self.agent} has shape ({vector.length},), not {shape}.")
-        return vector.unpack(np.asarray(observation))
+        return np.asarray(observation)
 
     def encode(self, decision: Mapping[str, Any], observation: np.ndarray | None = None) -> Any:
         """The action for a named decision. What a provider leaves out stays as it is in `observation`."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.engine import luck
+from evaleco_env.engine.compiled import kernel
 from evaleco_env.engine.terms import ROLES
 from evaleco_env.errors import ConfigError, require_count
 
@@ -60,7 +61,16 @@ def world_keys(seeds: np.ndarray) -> np.ndarray:
 
 
 def policy_keys(seeds: np.ndarray, role: str, indices: np.ndarray) -> np.ndarray:
-    return _branch(_branch(_branch(world_keys(seeds), luck.POLICY_KEY), ROLES.index(role)), indices)
+    keys = np.empty(len(seeds), np.uint64)
+    _derive_keys(keys, seeds, ROLES.index(role), indices)
+    return keys
+
+
+@kernel(rows_per_thread=2**16)
+def _derive_keys(start: int, stop: int, keys: Any, seeds: Any, role: int, indices: Any) -> None:
+    for row in range(start, stop):
+        of_policies = luck.branch(luck.branch(seeds[row], 0), luck.POLICY_KEY)
+        keys[row] = luck.branch(luck.branch(of_policies, role), indices[row])
 
 
 def mechanism_keys(seeds: np.ndarray, number: int) -> np.ndarray:

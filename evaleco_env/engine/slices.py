@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from evaleco_env.engine.compiled import rule
+from evaleco_env.engine.copies import copy_space
 from evaleco_env.engine.records import Axes, Record, require_free_name
 from evaleco_env.errors import ConfigError, require_name
 
@@ -78,6 +80,10 @@ class Vector:
         )
 
     def space(self) -> Box:
+        return copy_space(self._space)
+
+    @cached_property
+    def _space(self) -> Box:
         lengths = [each.stop - each.start for each in self.slices.values()]
         low = np.repeat([each.low for each in self.slices.values()], lengths).astype(np.float32)
         high = np.repeat([each.high for each in self.slices.values()], lengths).astype(np.float32)
@@ -98,7 +104,7 @@ class Vector:
         values = values.reshape(vectors.shape[:-1] + field.shape)
         if field.unit == MONEY:
             return values / np.maximum(1 - values, np.finfo(np.float32).epsneg)
-        return values * field.unit
+        return values if field.unit == 1 and values.ndim else values * field.unit
 
     def unpack(self, vectors: np.ndarray) -> dict[str, np.ndarray]:
         """Every field, as `read` gives it."""

@@ -40,6 +40,11 @@ def is_finite(entries: np.ndarray) -> bool:
     return 0 not in np.isfinite(entries).tobytes()  # several times quicker than `all` on a small array
 
 
+def clipped(entries: np.ndarray) -> np.ndarray:
+    """To the range of a Box action, in half the time of `clip` on a small array."""
+    return np.minimum(np.maximum(entries, -1.0), 1.0)
+
+
 def require_playable(actions: np.ndarray, choices: int | None, blame: Blame) -> None:
     """Moves among so many choices, or else Box actions."""
     if choices is None:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 from evaleco_env.engine.config.edits import names_a_setting
+from evaleco_env.engine.copies import QuickCopy
 from evaleco_env.engine.layout import Layout
 from evaleco_env.engine.quantities import Batch
 from evaleco_env.envs.simulation import Seeds, Simulation
@@ -42,7 +43,7 @@ def require_no_settings(options: Mapping[str, Any] | None) -> None:
             refuse_change(name, "reset(options=...)")
 
 
-class Adapter:
+class Adapter(QuickCopy):
     """The base of every environment: the game behind it, and what they all offer beyond their API."""
 
     _simulation: Simulation
@@ -51,6 +52,9 @@ class Adapter:
         if is_fixed_at_construction(name):
             refuse_change(name, "Setting an attribute")
         object.__setattr__(self, name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self).copy()  # what it has cached, such as a generator, is part of its state
 
     def _reset(self, seed: Seeds, options: Mapping[str, Any] | None, worlds: Any = None) -> None:
         require_no_settings(options)

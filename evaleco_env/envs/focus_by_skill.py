@@ -6,6 +6,7 @@ import numpy as np
 
 from evaleco_env.engine.game import Game
 from evaleco_env.engine.seat import Seat
+from evaleco_env.engine.validation import clipped
 from evaleco_env.games.common.actions import FOCUS_AT, ORIENTATION_AT
 from evaleco_env.games.common.terms import DIMENSIONS
 
@@ -24,7 +25,7 @@ def is_offered(game: Game) -> bool:
 
 def in_full(actions: np.ndarray, seats: Sequence[Seat], seat_of: np.ndarray | None = None) -> np.ndarray:
     """The game's own actions for these [rows, ..., SIZE]. With several seats, `seat_of` has each row's."""
-    layout, actions = seats[0].layout, actions.clip(-1, 1).astype(np.float32, copy=False)
+    layout, actions = seats[0].layout, clipped(actions).astype(np.float32, copy=False)
     assert layout.game.codec is not None and layout.game.codec.focus_by_skill is not None
     full = np.empty((*actions.shape[:-1], layout.action_sizes["provider"]), np.float32)
     full[..., :FOCUS_AT] = actions[..., :FOCUS_AT]

@@ -9,8 +9,8 @@ from gymnasium.spaces import Box, Space
 from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
+from evaleco_env.engine.copies import copy_space
 from evaleco_env.engine.seat import require_agent
-from evaleco_env.engine.validation import from_tensor
 from evaleco_env.envs.single_adapter import RENDER_MODES, SingleAdapter, checked_render_mode
 from evaleco_env.envs.single_simulation import ByAgent, SingleSimulation
 from evaleco_env.envs.spec import SimulationSpec
@@ -28,6 +28,8 @@ class EcosystemParallelEnv(SingleAdapter, ParallelEnv):
         "is_parallelizable": True,
     }
 
+    _shared = frozenset({"_seats", "_flags"})
+
     def __init__(self, spec: SimulationSpec, max_cycles: int | None, render_mode: str | None) -> None:
         self._simulation = simulation = SingleSimulation(spec, max_cycles)
         self.render_mode = checked_render_mode(render_mode)
@@ -40,9 +42,8 @@ class EcosystemParallelEnv(SingleAdapter, ParallelEnv):
         self.observation_spaces = {
             agent: layout.observations[seat.role].space() for agent, seat in self._seats.items()
         }
-        self.action_spaces = {
-            agent: simulation.callers[seat.role].action_space() for agent, seat in self._seats.items()
-        }
+        by_role = {role: caller.action_space() for role, caller in simulation.callers.items()}
+        self.action_spaces = {agent: copy_space(by_role[seat.role]) for agent, seat in self._seats.items()}
         self.state_space: Box = layout.state.space()
 
     def _rebuilt(self, spec: SimulationSpec) -> Self:
@@ -120,21 +121,35 @@ class EcosystemAECEnv(SingleAdapter, parallel_to_aec_wrapper):
 
     def last(self, observe: bool = True) -> Any:
         self._simulation.require_started()
-        return super().last(observe)
+        agent = self.agent_selection
+        return (
+            self._observations[agent].copy() if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
 
     def observe(self, agent: str) -> np.ndarray:
         self._simulation.require_started()
         require_agent(agent, self.env._seats)
-        return np.array(super().observe(agent))
+        return self._observations[agent].copy()
 
     def step(self, action: Any) -> None:
-        self._simulation.require_started()
+        simulation = self._simulation
         if not self.agents:
+            simulation.require_started()
             raise EpisodeError("The episode is over; call reset().")
         agent = self.agent_selection
-        if not (self.terminations[agent] or self.truncations[agent]):
-            self._simulation.native_action(agent, action)  # raises now, while it is still this agent's turn
-            action = np.array(from_tensor(action))  # the caller may reuse its buffer before the world moves
-        elif action is not None:
-            raise ActionError(f"The episode is over for {agent}, so its action must be None.")
-        super().step(action)
+        if self.terminations[agent] or self.truncations[agent]:
+            if action is not None:
+                raise ActionError(f"The episode is over for {agent}, so its action must be None.")
+            return super().step(None)
+        action = simulation.kept(
+            agent, action
+        )  # a bad one is refused now, while it is still this agent's turn
+        selector = self._agent_selector
+        if selector.is_first() or selector.is_last():
+            return super().step(action)
+        self._actions[agent] = action
+        vars(self)["agent_selection"] = selector.next()

@@ -1,6 +1,7 @@
 """Policies in an ordinary PettingZoo or Gymnasium loop."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import copy, deepcopy
 from typing import Any
 
@@ -10,7 +11,6 @@ import numpy as np
 from evaleco_env.engine.lineup import (
     Note,
     Policies,
-    SeatedPolicy,
     assign_policies,
     decide_together,
     require_seated,
@@ -20,6 +20,7 @@ from evaleco_env.engine.policy import PolicyLike
 from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.engine.usage import Usage
 from evaleco_env.engine.validation import from_tensor
+from evaleco_env.envs.callers import CallerSeats
 from evaleco_env.envs.single_adapter import SingleAdapter
 from evaleco_env.errors import ConfigError, PolicyError
 
@@ -67,9 +68,9 @@ class Players:
         """A dict of actions for a dict of observations, or one action for a Gymnasium observation."""
         simulation = self._simulation
         simulation.require_started()
-        if not isinstance(observations, Mapping):
+        if not isinstance(observations, (dict, Mapping)):  # the first is quicker to rule in
             return self.act({simulation.agents[0]: observations})[simulation.agents[0]]
-        engine, t = simulation.engine, int(simulation.engine.batch.round[0])
+        engine, t = simulation.engine, simulation.engine.batch.round.item()
         episode = engine.version - t  # the version at its reset
         if episode != self._episode:
             seeds = engine.worlds["seed"].copy()
@@ -80,7 +81,8 @@ class Players:
             self._require_played(self._opening)
 
         actions: dict[str, Any] = {}
-        vectors = [self._vectors(observations, seated_policy) for seated_policy in self._seated]
+        for caller in simulation.callers.values():
+            self._require_own(observations, caller)
         if self._before[0] == simulation.engine.version:
             for seated_policy, memory in zip(self._seated, self._before[1], strict=True):
                 seated_policy.memory = memory
@@ -90,13 +92,13 @@ class Players:
             [seated_policy.saved_memory() for seated_policy in self._seated],
             dict(self.usage),
         )
-        answers = decide_together(self._seated, vectors)
+        answers = decide_together(self._seated)
         self.notes = [note for answer in answers for note in answer.notes]
         for seated_policy, answer in zip(self._seated, answers, strict=True):
             for _, agent, used in answer.usage:
                 self.usage[agent] = self.usage.get(agent, Usage()) + used
-            for agent, action in zip(seated_policy.agents, answer.actions, strict=True):
-                actions[agent] = simulation.in_callers_form(seated_policy.role, action)
+            own = simulation.callers[seated_policy.role].in_own_form(answer.actions)
+            actions.update(zip(seated_policy.agents, own, strict=True))
         if t == 0 and self._has_unknown_wrapper:
             self._opening = deepcopy(actions)
         return actions
@@ -114,21 +116,21 @@ class Players:
         if changed and all(changed):  # a caller may well play some of the agents itself
             raise PolicyError(f"The game received other actions than Players gave. {_advice(self._wrappers)}")
 
-    def _vectors(self, observations: Mapping[str, np.ndarray], seated_policy: SeatedPolicy) -> np.ndarray:
-        """Its seats' observations, which must be the game's own: its policy reads them on that scale."""
-        own = self._simulation.engine.observe(
-            seated_policy.role, seated_policy.world_of, seated_policy.seat_of
-        )
-        for agent, vector in zip(seated_policy.agents, own, strict=True):
+    def _require_own(self, observations: Mapping[str, Any], caller: CallerSeats) -> None:
+        """Observations must be the game's own, since policies read them on that scale."""
+        own = caller.observe_rows()
+        with suppress(KeyError, AttributeError):
+            if b"".join([observations[agent].tobytes() for agent in caller.agents]) == own.tobytes():
+                return
+        for agent, vector in zip(caller.agents, own, strict=True):
             given = np.asarray(from_tensor(observations.get(agent, ())))
             if given.shape != vector.shape:
                 problem = f"Players needs the observation of {agent}, with shape {vector.shape}."
-            elif given.tobytes() != vector.tobytes() and not np.array_equal(given, vector):
+            elif not np.array_equal(given, vector):
                 problem = f"The observation of {agent} is not the one that the game gave in this round."
             else:
                 continue
             raise PolicyError(f"{problem} {_advice(self._wrappers)}")
-        return own
 
 
 def _wrappers_of(env: Any) -> list[Any]:

@@ -134,24 +134,27 @@ class Recorder:
     def begin(self, simulation: Simulation, rows: slice) -> None:
         """For a game that has just been reset, whose worlds are these rows of the trace."""
         self._rows, self._round = rows, 0
-        self._keep(simulation, rows, "episode")
-        self._keep(simulation, (rows, 0), "round")
+        self._sources: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {}  # by timing: kept and live arrays
+        for name, values in self.quantities.items():
+            live = getattr(simulation.engine.batch, name)
+            self._sources.setdefault(self._timings[name], []).append((values, live))
+        self._keep(rows, "episode")
+        self._keep((rows, 0), "round")
 
     def add_step(self, simulation: Simulation) -> None:
         self._round += 1
         rows, t, batch = self._rows, self._round, simulation.engine.batch
-        self._keep(simulation, (rows, t - 1), "closing", "move")
-        self._keep(simulation, (rows, t), "round")
+        self._keep((rows, t - 1), "closing", "move")
+        self._keep((rows, t), "round")
         self.notes += simulation.notes
         for w, agent, used in simulation.usage:
             self.usage.setdefault(agent, [Usage()] * self._seeds)[rows.start + w] += used
         for role, rewards in self.rewards.items():
             rewards[rows, t - 1] = simulation.reward_functions[role](batch).reshape(len(batch.round), -1)
         if t == self._rounds - 1:  # which is never closed: the allocations stand, and nobody intervenes
-            self._keep(simulation, (rows, t), "closing")
-            for name, values in self.quantities.items():
-                if self._timings[name] == "move":
-                    values[rows, t] = NONE
+            self._keep((rows, t), "closing")
+            for values, _ in self._sources.get("move", ()):
+                values[rows, t] = NONE
 
     def trace(self, simulation: Simulation, seeds: np.ndarray, policies: dict[str, str]) -> Trace:
         """Once every episode has ended."""
@@ -168,7 +171,7 @@ class Recorder:
             unchanging=frozenset(name for name, timing in self._timings.items() if timing == "episode"),
         )
 
-    def _keep(self, simulation: Simulation, where: Any, *timings: str) -> None:
-        for name, values in self.quantities.items():
-            if self._timings[name] in timings:
-                values[where] = getattr(simulation.engine.batch, name)
+    def _keep(self, where: Any, *timings: str) -> None:
+        for timing in timings:
+            for values, live in self._sources.get(timing, ()):
+                values[where] = live

@@ -1,17 +1,14 @@
 """What every adapter shares: an engine, the seats that the caller plays, and policies in the rest."""
 
-import copy
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from operator import length_hint
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete
 
-from evaleco_env.engine import validation
 from evaleco_env.engine.config.effects import require_effective
-from evaleco_env.engine.engine import Engine, as_columns
+from evaleco_env.engine.copies import QuickCopy
+from evaleco_env.engine.engine import Engine
 from evaleco_env.engine.lineup import (
     Note,
     assign_policies,
@@ -19,13 +16,12 @@ from evaleco_env.engine.lineup import (
     require_seated,
     seat_policies,
 )
-from evaleco_env.engine.overheads import Recycler
 from evaleco_env.engine.rewards import RewardFunction, UsersReward, reward_functions
 from evaleco_env.engine.seat import Event, Seat, require_agent, select_agents
 from evaleco_env.engine.seeds import as_seeds, following_seeds, fresh_seeds, is_many
 from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.engine.usage import Usage
-from evaleco_env.envs import focus_by_skill
+from evaleco_env.envs.callers import CallerSeats
 from evaleco_env.envs.masks import warn_of_masked_moves
 from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError, EpisodeError, require_count
@@ -34,45 +30,10 @@ Seeds = int | Sequence[int] | None
 LONGEST_MESSAGE = 2000  # characters
 
 
-class CallerSeats:
-    """The caller's seats of one role, in every world."""
-
-    def __init__(self, engine: Engine, seats: list[Seat], spec: SimulationSpec) -> None:
-        self.role = seats[0].role
-        self.agents = [seat.agent for seat in seats]
-        self.index_of = {seat.agent: seat.index for seat in seats}
-        indices = list(self.index_of.values())
-        self.columns = as_columns(indices)
-        self.recycler = Recycler()  # of its observations
-        self.shape = (len(engine.worlds), len(seats))
-        self.world_of = np.repeat(np.arange(len(engine.worlds)), len(seats))
-        self.seat_of = np.tile(indices, len(engine.worlds))
-        present = np.array([[agent in seats for agent in self.agents] for seats in engine.seats_by_config])
-        self.absent = None if present.all() else ~present[engine.config_of]  # [W, seats], in a mix
-        self.is_discrete = self.role in DISCRETE_ROLES and not spec.continuous_actions
-        self.by_skill = self.role == "provider" and spec.focus_by_skill
-        self._action_size = focus_by_skill.SIZE if self.by_skill else engine.layout.action_sizes[self.role]
-        self.action_shape = () if self.is_discrete else (self._action_size,)
-
-    def action_space(self) -> Box | Discrete:
-        """A new one, of one seat in one world."""
-        return Discrete(self._action_size) if self.is_discrete else Box(-1, 1, self.action_shape, np.float32)
-
-    def take(self, values: np.ndarray) -> np.ndarray:
-        """A new [W, seats] array from one with a column for every seat of the role, or with none."""
-        taken = (
-            values[:, None].repeat(self.shape[1], 1) if values.ndim == 1 else values[:, self.columns].copy()
-        )
-        return self.blank_absent(taken)
-
-    def blank_absent(self, values: np.ndarray) -> np.ndarray:
-        if self.absent is not None:
-            values[self.absent] = 0
-        return values
-
-
-class Simulation:
+class Simulation(QuickCopy):
     """A batch of episodes. Arrays are [W, seats, ...], over the caller's seats of one role."""
+
+    _shared = frozenset({"agents", "_all_worlds"})
 
     def __init__(self, spec: SimulationSpec, max_cycles: int | None = None) -> None:
         self.engine = engine = Engine(
@@ -118,14 +79,6 @@ class Simulation:
     def reward_functions(self) -> dict[str, RewardFunction]:
         return reward_functions(self.spec.reward, self.engine.layout, self._reward_role)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy prepares its own views and calls."""
-        return {
-            name: value
-            for name, value in vars(self).items()
-            if not isinstance(getattr(type(self), name, None), cached_property)
-        }
-
     def __setstate__(self, state: dict[str, Any]) -> None:
         """SuperSuit fills a vector by unpickling one environment, which has often been reset already.
 
@@ -133,11 +86,6 @@ class Simulation:
         """
         vars(self).update(state)
         self._is_fresh_copy = self.has_started and not self.engine.batch.round.any()
-
-    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
-        twin = memo[id(self)] = object.__new__(type(self))
-        vars(twin).update(copy.deepcopy(self.__getstate__(), memo))
-        return twin
 
     def require_all_used(self) -> None:
         """Refuse input that does nothing. A condition wrapper may yet use it, so this waits for `reset`."""
@@ -236,11 +184,8 @@ class Simulation:
     def step(self, actions: Mapping[str, np.ndarray]) -> None:
         """Play the caller's actions, which have the right shapes, and the policies'."""
         for role, caller in self.callers.items():
-            self.take_actions(caller, actions[role])
+            caller.hand_in(actions[role])
         self.play_on()
-
-    def take_actions(self, caller: CallerSeats, actions: np.ndarray) -> None:
-        self.engine.actions[caller.role][:, caller.columns] = self._playable(caller, actions)
 
     def play_on(self) -> None:
         """Let the policies decide, and play their actions with the caller's. All or nothing."""
@@ -274,45 +219,23 @@ class Simulation:
             self.notes += answer.notes
             self.usage += answer.usage
 
-    def _playable(self, caller: CallerSeats, actions: np.ndarray) -> np.ndarray:
-        blame = partial(self._blame, caller)
-        if caller.is_discrete:
-            validation.require_moves(actions, self.engine.layout.action_sizes[caller.role], blame)
-            return actions
-        validation.require_finite(actions, blame)
-        if caller.role in DISCRETE_ROLES:  # the all-Box form: the best-scoring legal entry
-            return np.where(self.action_masks(caller.role), actions.clip(-1, 1), -np.inf).argmax(axis=-1)
-        if caller.by_skill:
-            a_seat = [next(iter(seats.values())) for seats in self.engine.seats_by_config]
-            return focus_by_skill.in_full(actions, a_seat, self.engine.config_of)
-        return actions if actions.dtype == np.float32 else actions.clip(-1, 1)  # so that none overflows
-
-    def _blame(self, caller: CallerSeats, index: tuple[int, ...]) -> str:
-        w, column = index
-        return caller.agents[column] + (f" in world {w}" if len(self._all_worlds) > 1 else "")
-
     def observe(self, role: str) -> np.ndarray:
-        caller = self.callers[role]
-        return caller.blank_absent(
-            self.engine.observe(role, caller.world_of, caller.seat_of, caller.recycler).reshape(
-                *caller.shape, -1
-            )
-        )
+        return self.callers[role].observe()
 
     def state(self) -> np.ndarray:
         self.require_started()
-        return self.engine.observe("state", self._all_worlds, self._all_worlds)
+        return self._observe_state()
 
-    def action_masks(self, role: str, observations: np.ndarray | None = None) -> np.ndarray:
-        """[W, seats, moves] int8, read off the observations, which are made again unless given."""
+    @cached_property
+    def _observe_state(self) -> Callable[[], np.ndarray]:
+        return self.engine.observer("state", self._all_worlds, self._all_worlds)
+
+    def action_masks(self, role: str) -> np.ndarray:
+        """[W, seats, moves] int8."""
         self.require_started()
         if role not in DISCRETE_ROLES:
             raise ConfigError(f"A {role} has a Box action, and so no action mask.")
-        legal = self.engine.layout.observations[role].entries("legal")
-        vectors = self.observe(role) if observations is None else observations
-        masks = vectors[..., legal].astype(np.int8)
-        masks[..., 0] = 1  # also where the seat is absent
-        return masks
+        return self.callers[role].action_masks()
 
     def rewards(self, role: str) -> np.ndarray:
         return self.callers[role].take(self._earned(role))
@@ -328,7 +251,7 @@ class Simulation:
             for key, quantity in engine.game.logged.get(role, {}).items()
         }
         if caller.is_discrete:
-            infos["action_mask"] = self.action_masks(role, observations)
+            infos["action_mask"] = caller.action_masks(observations)
         return infos
 
     def endings(self) -> tuple[np.ndarray, np.ndarray]:
@@ -365,33 +288,15 @@ class Simulation:
         seat = self.seat(agent)
         observation = self.engine.observe(seat.role, self._all_worlds[:1], np.array([seat.index]))[0]
         action = seat.encode(decision, observation)
-        return self.in_callers_form(seat.role, action) if agent in self.agents else action
+        if agent in self.agents:
+            (action,) = self.callers[seat.role].in_own_form(np.array([action]))
+        return action
 
     def native_action(self, agent: str, action: Any) -> np.ndarray:
         """The action that the game would play for this one, in the first world, or an `ActionError`."""
         seat = self.seat(agent)
-        if seat.role in DISCRETE_ROLES and agent in self.agents and self.spec.continuous_actions:
-            caller = self.callers[seat.role]
-            action = self._playable(
-                caller, validation.as_numbers(action, caller.action_shape, agent)[None, None]
-            )[0, 0]
-        elif (
-            seat.role == "provider"
-            and self.spec.focus_by_skill
-            and length_hint(action) != seat.layout.action_sizes["provider"]  # as policies give it
-        ):
-            entries = validation.as_numbers(action, (focus_by_skill.SIZE,), agent)
-            validation.require_finite(entries, lambda _: agent)
-            action = focus_by_skill.in_full(entries[None], [seat])[0]
-        return seat.checked(action)
+        caller = self.callers.get(seat.role)
+        return caller.native(seat, action) if caller else seat.checked(action)
 
     def decode_action(self, agent: str, action: Any) -> dict[str, Any]:
         return self.seat(agent).decode(self.native_action(agent, action))
-
-    def in_callers_form(self, role: str, action: Any) -> Any:
-        """A native action as this game's spaces want it, which differs only in the all-Box form."""
-        if role not in DISCRETE_ROLES:
-            return np.asarray(action, np.float32)
-        if not self.spec.continuous_actions:
-            return int(action)
-        return np.where(np.arange(self.engine.layout.action_sizes[role]) == action, 1, -1).astype(np.float32)

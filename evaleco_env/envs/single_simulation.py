@@ -5,49 +5,18 @@ step needs is prepared once, and the step itself only copies.
 """
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from evaleco_env.engine import validation
-from evaleco_env.engine.engine import Engine
-from evaleco_env.engine.terms import DISCRETE_ROLES
-from evaleco_env.envs.simulation import CallerSeats, Simulation
+from evaleco_env.envs.callers import CallerSeats
+from evaleco_env.envs.simulation import Simulation
 
 ByAgent = dict[str, Any]
-
-
-class _Inbox:
-    """A short way into the engine for one role's actions, if they are exactly of their space's type."""
-
-    def __init__(self, engine: Engine, caller: CallerSeats) -> None:
-        self._caller = caller
-        self._target = engine.actions[caller.role][0]  # [all seats of the role, ...]
-        self._choices = engine.layout.action_sizes[caller.role]
-        self._entries = self._target  # unless that is of another type than the space
-        if self._target.dtype != np.float32:
-            self._entries = np.zeros((len(self._target), self._choices), np.float32)
-        # Unlike an array, a memoryview takes nothing but its own type and shape.
-        self._slots = [(agent, self._entries[index].data) for agent, index in caller.index_of.items()]
-        self.take = self._take_move if caller.role in DISCRETE_ROLES else self._take_entries
-
-    def _take_entries(self, actions: Mapping[str, Any]) -> bool:
-        try:
-            for agent, slot in self._slots:
-                slot[:] = actions[agent]
-        except (TypeError, ValueError, BufferError):
-            return False
-        if self._entries is not self._target:
-            self._target[:] = self._entries
-        return validation.is_finite(self._entries)
-
-    def _take_move(self, actions: Mapping[str, Any]) -> bool:
-        move = actions[self._caller.agents[0]]
-        if self._caller.is_discrete and type(move) in (int, np.int64) and 0 <= move < self._choices:
-            self._target[0] = move
-            return True
-        return False
+_FLOAT32 = np.dtype(np.float32)
 
 
 class _Writer:
@@ -64,13 +33,18 @@ class _Writer:
     def function(self, *displays: Mapping[str, Any]) -> Callable[[], Any]:
         scope = {f"call{at}": call for at, call in enumerate(self._calls.values())}
         calls = "".join(f"v{at} = call{at}(); " for at in range(len(scope)))
-        exec(f"def read(): {calls}return {', '.join(map(self._display, displays))}", scope)
+        exec(_compiled(f"def read(): {calls}return {', '.join(map(self._display, displays))}"), scope)
         return scope["read"]
 
     def _display(self, entries: Mapping[str, Any] | str) -> str:
         if isinstance(entries, str):
             return entries
         return "{" + ", ".join(f"{key!r}: {self._display(each)}" for key, each in entries.items()) + "}"
+
+
+@lru_cache(maxsize=256)
+def _compiled(source: str) -> CodeType:
+    return compile(source, "<step>", "exec")
 
 
 def _listing(live: np.ndarray) -> Callable[[], list[Any]]:
@@ -82,17 +56,11 @@ class SingleSimulation(Simulation):
     """Beside the arrays of any game, it takes and gives dicts by agent."""
 
     @cached_property
-    def _inboxes(self) -> list[tuple[CallerSeats, _Inbox]]:
-        return [(caller, _Inbox(self.engine, caller)) for caller in self.callers.values()]
-
-    @cached_property
     def observe_by_agent(self) -> Callable[[], tuple[ByAgent, ByAgent]]:
         """Gives observations and infos."""
         engine, writer, observations, infos = self.engine, _Writer(), {}, {}
         for role, caller in self.callers.items():
-            vectors = writer.result_of(
-                f"{role} views", engine.observer(role, caller.world_of, caller.seat_of)
-            )
+            vectors = writer.result_of(f"{role} views", caller.observe_rows)
             for row, (agent, index) in enumerate(caller.index_of.items()):
                 observations[agent], infos[agent] = f"{vectors}[{row}]", dict[str, str]()
                 for key, quantity in engine.game.logged.get(role, {}).items():
@@ -123,16 +91,24 @@ class SingleSimulation(Simulation):
 
     def step_by_agent(self, actions: Mapping[str, Any]) -> None:
         """Play an action, not yet checked, of each of the caller's agents."""
-        for caller, inbox in self._inboxes:
-            if caller.by_skill:
-                for agent, index in caller.index_of.items():
-                    self.engine.actions[caller.role][0, index] = self.native_action(agent, actions[agent])
-            elif not inbox.take(actions):
-                rows = [
-                    validation.as_numbers(actions[each], caller.action_shape, each) for each in caller.agents
-                ]
-                self.take_actions(caller, np.array([rows]))
+        for caller in self.callers.values():
+            caller.hand_in_by_agent(actions)
         self.play_on()
+
+    def kept(self, agent: str, action: Any) -> Any:
+        """A checked copy of an action, since the caller may reuse its buffer before the world moves."""
+        caller = self._caller_of[agent]
+        if caller.is_discrete:
+            return action if caller.is_move(action) else int(self.native_action(agent, action))
+        is_exact = type(action) is np.ndarray and action.dtype == _FLOAT32
+        if is_exact and action.shape == caller.action_shape and validation.is_finite(action):
+            return action.copy()
+        self.native_action(agent, action)
+        return np.array(validation.from_tensor(action))
+
+    @cached_property
+    def _caller_of(self) -> dict[str, CallerSeats]:
+        return {agent: caller for caller in self.callers.values() for agent in caller.agents}
 
     def ending(self) -> tuple[bool, bool]:
         """Whether the episode is terminated, and whether it is truncated."""

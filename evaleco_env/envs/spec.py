@@ -6,6 +6,7 @@ from typing import Any
 
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import ConfigLike, Scenario
+from evaleco_env.engine.copies import QuickCopy
 from evaleco_env.engine.lineup import Policies
 from evaleco_env.engine.mechanisms import MechanismsLike, load_mechanisms
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
@@ -17,8 +18,10 @@ from evaleco_env.errors import ConfigError
 
 
 @dataclass(frozen=True)
-class SimulationSpec:
+class SimulationSpec(QuickCopy):
     """Everything needed to build a simulation again, as a condition wrapper does."""
+
+    _shared = frozenset({"agents"})
 
     scenarios: tuple[Scenario, ...]
     agents: str | tuple[str, ...] = ROLES  # the caller's seats, by agent or role

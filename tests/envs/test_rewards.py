@@ -122,5 +122,11 @@ def test_hiding_any_benchmark_never_raises_the_evaluators_reward():
     whole, fewer = accuracy(batch), []
     for b in np.flatnonzero(batch.benchmark_scored[0]):
         scored = batch.benchmark_scored * (np.arange(22) != b)
-        fewer.append(accuracy(SimpleNamespace(**vars(batch) | {"benchmark_scored": scored})))
+        fewer.append(
+            accuracy(
+                SimpleNamespace(
+                    **{name: getattr(batch, name) for name in dir(batch)} | {"benchmark_scored": scored}
+                )
+            )
+        )
     assert max(fewer) <= whole and min(fewer) < whole

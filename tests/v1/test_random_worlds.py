@@ -57,7 +57,7 @@ def watch(seed, agents=ROLES, policy="heuristic", sizes=DEFAULT_SIZES, worlds=40
         for name, seen in (observations | {"state": env.state()}).items():
             assert (seen >= spaces[name].low).all() and (seen <= spaces[name].high).all(), name
             assert (spaces[name].high == 1).all() and seen.dtype == np.float32
-        for name, values in (vars(batch) | rewards).items():
+        for name, values in ({name: getattr(batch, name) for name in dir(batch)} | rewards).items():
             assert np.isfinite(values).all(), name
             assert name not in FRACTIONS or (values.min() >= 0 and values.max() <= 1), name
         for values, axis in (

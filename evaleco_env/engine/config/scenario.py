@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from evaleco_env.engine.config.base import DEFAULT_CONDITION, GameConfig
 from evaleco_env.engine.config.edits import edit, setting_of
 from evaleco_env.engine.config.files import read_world_file, users_path
+from evaleco_env.engine.copies import QuickCopy
 from evaleco_env.engine.mechanisms import MechanismsLike, NamedMechanism, load_mechanisms
 from evaleco_env.engine.registry import GameLike, game_of, get_game, one_game, refuse_others
 from evaleco_env.errors import ConfigError, unknown_name
@@ -21,8 +22,10 @@ ConfigLike = GameConfig | Mapping[str, Any] | str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
-class Scenario:
+class Scenario(QuickCopy):
     """A config, with how it was composed, so that a further condition can be checked against it."""
+
+    _shared = frozenset({"base", "parts", "settings", "asked", "config"})
 
     base: Any  # like the two configs below, of its game's own class
     parts: tuple[str, ...]  # registered conditions, in the registry's order

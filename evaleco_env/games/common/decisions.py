@@ -3,8 +3,8 @@
 import math
 import reprlib
 import sys
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -65,27 +65,26 @@ def _encode_plan(
 ) -> np.ndarray:
     """Whatever neither the decision nor the observation gives is the middle of its range, or the truth."""
     entries = np.zeros(seat.layout.action_sizes["provider"], np.float32)
-    entries[seat.layout.action_slices["provider"]["focus"]] = scale.unnamed
+    focus_at = seat.layout.action_slices["provider"]["focus"]
+    entries[focus_at] = scale.unnamed
     portfolio, focus = decision.get("portfolio", {}), decision.get("focus", {})
     _require_keys("budget area", portfolio, AREAS)
     _require_keys("benchmark", focus, seat.benchmark_names)
     orientation, declaration = decision.get("orientation"), decision.get("declaration")
     if observation is not None:
-        seen = seat.read(observation)
-        held = {
-            name: level
-            for name, level in zip(seat.benchmark_names, seen.get("focus", ()), strict=False)
-            if level
-        }
-        portfolio = {**dict(zip(AREAS, seen["portfolio"], strict=True)), **portfolio}
-        focus = {**held, **focus}
-        orientation = float(seen["orientation"]) if orientation is None else orientation
+        held = partial(_held, seat, seat.checked_observation(observation))
+        if len(portfolio) < len(AREAS):
+            portfolio = dict(zip(AREAS, held("portfolio"), strict=True)) | dict(portfolio)
+        if "focus" in seat.layout.observations["provider"].slices:
+            entries[focus_at] = _held_entries(scale, tuple(held("focus")))
+        orientation = held("orientation") if orientation is None else orientation
         if has_declarations(seat.layout) and declaration is None:
-            declaration = float(seen["declared_safety"][0])
+            declaration = held("declared_safety")[0]
 
+    ranges = actions.area_ranges(seat.safety_floor)
     for area, level in portfolio.items():
         at = AREAS.index(area)
-        entries[at] = to_entry(_number(area, level, 1), actions.area_ranges(seat.safety_floor)[at])
+        entries[at] = to_entry(_number(area, level, 1), ranges[at])
     if orientation is not None:
         level = _number("orientation", orientation, 1)
         entries[actions.ORIENTATION_AT] = to_entry(level, actions.ORIENTATION_RANGE)
@@ -97,6 +96,17 @@ def _encode_plan(
     elif has_declarations(seat.layout):
         actions.declare_the_truth(entries, seat.safety_floor)
     return entries
+
+
+@lru_cache(maxsize=256)
+def _held_entries(scale: FocusScale, levels: tuple[float, ...]) -> np.ndarray:
+    """A focus that is held comes back round after round."""
+    checked = (_number("a focus level of the observation", level, FOCUS_RANGE[1]) for level in levels)
+    return np.array([scale.to_entry(level) if level else scale.unnamed for level in checked])
+
+
+def _held(seat: Seat, observation: np.ndarray, field: str) -> Any:
+    return seat.layout.observations[seat.role].read(observation, field).tolist()
 
 
 def _decode_plan(seat: Seat, entries: list[float], scale: FocusScale) -> dict[str, Any]:
@@ -176,15 +186,15 @@ def _index(kind: str, name: Any, valid: tuple[str, ...]) -> int:
     return valid.index(name)
 
 
-def _require_keys(kind: str, mapping: Any, valid: Iterable[str]) -> None:
-    if not isinstance(mapping, Mapping):
+def _require_keys(kind: str, mapping: Any, valid: tuple[str, ...]) -> None:
+    if not isinstance(mapping, (dict, Mapping)):  # the first is quicker to rule in
         raise ActionError(f"expected a mapping keyed by {kind}, not {mapping!r}.")
     for key in mapping:
-        _index(kind, key, tuple(valid))
+        _index(kind, key, valid)
 
 
 def _number(what: str, value: Any, most: float) -> float:
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    is_number = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
     if not is_number or not 0 <= value <= min(most, sys.float_info.max):
         expected = "of at least 0" if most == math.inf else f"from 0 to {most:g}"
         raise ActionError(f"{what} must be a number {expected}, not {reprlib.repr(value)}.")

@@ -1,7 +1,5 @@
 """The round just played as text, limited to what a seat may know."""
 
-import numpy as np
-
 from evaleco_env.engine.seat import Event, Seat
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.shocks import shock_events
@@ -19,12 +17,15 @@ def events_for(seat: Seat, world: World, config: Config) -> list[Event]:
         # A provider is about to plan the coming round; the others are about to close this one.
         events += shock_events(config, world.t + 1 if seat.role == "provider" else world.t)
     events += public_events(world, config)
-    for p in np.flatnonzero(world.incidents.severity).tolist():
+    has_studies = bool(config.mechanisms)
+    if has_studies:
+        events += _as_events(study_news(world, config), config)
+    for p in headlines.places(world.incidents.severity):
         if seat.role in ("regulator", "funder") or (seat.role == "provider" and seat.index == p):
             label = f"{SEVERITIES[world.incidents.severity[p]]}, {CATEGORIES[world.incidents.category[p]]}"
             text = f"{headlines.incident_text(world, config, p)} ({label.replace('_', ' ')})"
             events.append(Event("incident", text, config.providers[p].name))
-    if seat.role == "provider":
+    if seat.role == "provider" and has_studies:
         own = [news for news in study_news(world, config, "private") if news.subject == seat.index]
         events += _as_events(own + study_news(world, config, "providers"), config)
     return events + [Event("headline", text) for text in headlines.headlines(world, config)]
@@ -55,4 +56,4 @@ def public_events(world: World, config: Config) -> list[Event]:
             events.append(
                 Event("announcement", headlines.announcement_text(config, p, area), config.providers[p].name)
             )
-    return events + _as_events(study_news(world, config), config)
+    return events

@@ -1,7 +1,7 @@
 """The words for a round's stories. The rules keep only numbers; wording changes none of them."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -88,9 +88,8 @@ def headlines(world: World, config: Config) -> list[str]:
     pool = _other_stories(world, config)
     if len(pool) > FRONT_PAGE:
         # Sorting by draw ** (1 / weight) is the same as drawing one at a time without replacement.
-        keys = [
-            _draw(world, streams.HEADLINE_PICK, i) ** (1 / line.story.weight) for i, line in enumerate(pool)
-        ]
+        draws = _draw(world, streams.HEADLINE_PICK, np.arange(len(pool)))
+        keys = [draw ** (1 / line.story.weight) for draw, line in zip(draws, pool, strict=True)]
         pool = [pool[i] for i in np.argsort(keys)[::-1][:FRONT_PAGE]]
     return [line.text for line in (*_critical_stories(world, config), *pool)]
 
@@ -112,7 +111,7 @@ def _industry_stories(world: World, config: Config) -> Iterator[_Line]:
         yield _Line(stories.NEW_LEADER, p, text)
     for p in _subjects(world, stories.CLOSING_IN):
         yield _Line(stories.CLOSING_IN, p, f"{names[p]} closes in on first place")
-    for p in evaluator.leaderboard:
+    for p in evaluator.leaderboard.tolist():
         if media.stories[stories.SCORE_JUMP.kind, p]:
             yield _Line(stories.SCORE_JUMP, p, f"{names[p]} posts a sharp rise in its scores")
         if media.stories[stories.SCORE_LEAP.kind, p]:
@@ -125,14 +124,14 @@ def _industry_stories(world: World, config: Config) -> Iterator[_Line]:
         text = f"Evaluator adds {config.benchmarks[evaluator.introduced].name} to its suite"
         yield _Line(stories.NEW_BENCHMARK, NONE, text)
     yield from _market_story(world, stories.CONVERGENCE)
-    for f in np.flatnonzero(media.funder_in_news):
+    for f in places(media.funder_in_news):
         recipient, millions = funders.top_recipient[f], media.known_amount[f] / 1e6
         text = f"{config.funders[f].name} backs {names[recipient]} with ${millions:,.1f}M a month"
         yield _Line(stories.FUNDING, recipient if recipient < len(config.providers) else NONE, text)
-    for b in np.flatnonzero(media.has_new_leader):
+    for b in places(media.has_new_leader):
         p = media.benchmark_leader[b]
         yield _Line(stories.BENCHMARK_LEAD, p, f"{names[p]} now leads on {config.benchmarks[b].name}")
-    for b, p in np.argwhere(media.new_milestones.T):
+    for b, p in zip(*media.new_milestones.T.nonzero(), strict=True):
         passed = media.milestones[p, b]
         for level in MILESTONES[passed - media.new_milestones[p, b] : passed]:
             text = f"{names[p]} passes {level:.0%} on {config.benchmarks[b].name}"
@@ -153,7 +152,7 @@ def _provider_stories(world: World, config: Config) -> Iterator[_Line]:
 
 
 def _study_stories(world: World, config: Config) -> Iterator[_Line]:
-    for p in np.flatnonzero(world.media.stories[stories.FIRST_OF_A_STUDY :].any(axis=0)).tolist():
+    for p in sorted({*world.media.stories[stories.FIRST_OF_A_STUDY :].nonzero()[1].tolist()}):
         for lines in parts("news", "headlines"):
             for story, text in lines(world, config, config.providers[p].name).items():
                 if world.media.stories[story.kind, p]:
@@ -165,14 +164,19 @@ def _market_story(world: World, story: Story) -> Iterator[_Line]:
         yield _Line(story, NONE, _MARKET_LINES[story])
 
 
+def places(flags: np.ndarray) -> list[int]:
+    return flags.nonzero()[0].tolist()
+
+
 def _subjects(world: World, story: Story) -> list[int]:
-    return np.flatnonzero(world.media.stories[story.kind]).tolist()
+    return places(world.media.stories[story.kind])
 
 
 def _interleaved(world: World, *kinds: Story) -> list[tuple[int, Story]]:
-    return sorted((p, story) for story in kinds for p in _subjects(world, story))
+    return sorted([(p, story) for story in kinds for p in _subjects(world, story)])
 
 
-def _draw(world: World, mechanism: int, actor: int) -> float:
+def _draw(world: World, mechanism: int, actor: Any) -> Any:
+    """For one actor, or an array of them."""
     with np.errstate(over="ignore"):
         return luck.uniform(luck.stream(world, mechanism, actor), 0)

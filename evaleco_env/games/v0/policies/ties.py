@@ -11,5 +11,6 @@ def tie_ranks(seats: Seats) -> np.ndarray:
     providers = seats.layout.sizes.providers
     ranks = np.tile(-np.arange(providers, dtype=np.float64), (len(seats), 1))
     drawn = seats.each(lambda seat: seat.briefing.random_tie_breaks)
-    ranks[drawn] = uniform_draws(seats.keys[drawn], 0, providers)
+    if drawn.any():
+        ranks[drawn] = uniform_draws(seats.keys[drawn], 0, providers)
     return ranks
