@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Generic, TypeVar
 
 from evaleco_env import Usage
@@ -93,9 +94,13 @@ class Receipts:
 def one_decision(spent: Usage, result: object) -> Usage:
     """However many questions were asked, the funnel counts one. `result` is its value, or a `NoAnswer`."""
     if isinstance(result, NoAnswer):
-        return replace(spent, asked=1, parsed=int(result.parsed))
-    applied = getattr(result, "as_given", True)  # only a move can be cut to a limit
-    return replace(spent, asked=1, parsed=1, legal=1, applied=int(applied))
+        return _counted(spent, result.parsed, False, False)
+    return _counted(spent, True, True, getattr(result, "as_given", True))  # only a move can be cut to a limit
+
+
+@lru_cache(maxsize=8)  # a text environment spends nothing
+def _counted(spent: Usage, parsed: bool, legal: bool, applied: bool) -> Usage:
+    return replace(spent, asked=1, parsed=int(parsed), legal=int(legal), applied=int(applied))
 
 
 def _object_in(reply: Reply) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,17 +25,38 @@ class Fields(dict[str, np.ndarray]):
     """An observation by name, in real units and always in roster order. Each is read when first asked for."""
 
     def __init__(self, seat: Seat, observation: np.ndarray, told: tuple[str, ...] | None) -> None:
-        self._vector, self._told = seat.layout.observations[seat.role], told
-        self._observation = observation[_roster_order(seat.layout, seat.role, seat.index)]
+        self._given, self._told = (seat, observation.copy()), told
+        self._vector = seat.layout.observations[seat.role]
+        self._stored = observation[_roster_order(seat.layout, seat.role, seat.index)].astype(np.float64)
 
     def __missing__(self, name: str) -> np.ndarray:
         if self._told is not None and name not in self._told:
             raise KeyError(name)
-        self[name] = values = self._vector.read(self._observation, name)
+        each = self._vector.slices[name]
+        if each.unit:  # as `Vector.read` does, without its cost
+            values = self._stored[each.start : each.stop].reshape(each.shape)
+            values = values if each.unit == 1 else values * each.unit
+        else:
+            values = self._vector.read(self._stored, name)
+        self[name] = values
         return values
 
+    @cached_property
+    def percent(self) -> dict[str, list[int]]:
+        """Every field that is a fraction, as a flat list of whole percentages."""
+        entries = np.rint(100 * self._stored).astype(int).tolist()
+        return {
+            name: entries[place] for name, place in _fractions(self._given[0].layout, self._given[0].role)
+        }
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return dict, ({name: self[name] for name in self._vector.slices if name in (self._told or [name])},)
+        return Fields, (self._given[0], self._given[1], self._told)
+
+
+@lru_cache(maxsize=256)
+def _fractions(layout: Layout, role: str) -> list[tuple[str, slice]]:
+    vector = layout.observations[role]
+    return [(name, vector.entries(name)) for name, each in vector.slices.items() if each.unit == 1]
 
 
 @lru_cache(maxsize=256)
@@ -48,13 +69,14 @@ def _roster_order(layout: Layout, role: str, index: int) -> np.ndarray:
     return np.concatenate(parts, axis=None)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Month:
-    """One observation. `month["share"]` is one of its fields."""
+    """One observation. `month["share"]` is one of its fields. It is replaced and never changed."""
 
     number: int  # the round
-    fields: Mapping[str, np.ndarray]
+    fields: Fields
     events: tuple[Event, ...]
+    by_kind: Mapping[str, list[Event]]  # the same
     kept: Mapping[str, Any] = field(default_factory=dict)  # by the parts, as the month left it
     decision: Mapping[str, Any] | None = None  # what was played, if the model was asked on seeing it
     note: Note | None = None  # if that was the model's, and no fallback
@@ -65,8 +87,11 @@ class Month:
     def __deepcopy__(self, memo: dict[int, Any]) -> "Month":
         return self
 
+    def decided(self, kept: Mapping[str, Any], decision: Mapping[str, Any], note: Note | None) -> "Month":
+        return Month(self.number, self.fields, self.events, self.by_kind, kept, decision, note)
+
     def heard(self, kind: str) -> list[Event]:
-        return [event for event in self.events if event.kind == kind]
+        return self.by_kind.get(kind, [])
 
 
 Months = tuple[Month, ...]

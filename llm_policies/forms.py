@@ -1,14 +1,17 @@
 """The form of a reply. One declaration gives its schema, its description in the prompt, and its check."""
 
+import json
 import re
 import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import count, groupby
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+from pydantic_core import CoreSchema, SchemaValidator
+from pydantic_core.core_schema import typed_dict_field, typed_dict_schema
 
 from evaleco_env import ConfigError
 
@@ -19,6 +22,7 @@ MOST_NUMBERS_LISTED = 25
 _KEYED_ENUM_VALUES = 1000
 LONGEST_KEY = 40
 CHARACTERS_PER_WORD = 10  # generous: it bounds a text that has no spaces
+_GAPS = re.compile(r"[\s_-]+")
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\ud800-\udfff]")  # terminal codes, and halves of characters
 
 
@@ -143,33 +147,57 @@ def stand_ins(form: Form) -> dict[str, int | str]:
     return values
 
 
-def describe(form: Form) -> list[str]:
-    """A line for each run of keys that mean the same."""
-    return [f"{', '.join(keys)}: {field.describe()}" for field, keys in groupby(form, form.__getitem__)]
+class Reader:
+    """A form with all that follows from it, which is worked out once. Get one from `reader_of`."""
 
+    def __init__(self, form: Form) -> None:
+        self.form = form
+        runs = [(", ".join(keys), field) for field, keys in groupby(form, form.__getitem__)]
+        self.lines = tuple(f"{keys}: {field.describe()}" for keys, field in runs)
+        """For the prompt: one for each run of keys that mean the same."""
+        self.brief_lines = tuple(
+            f"{keys}: {field.meaning if isinstance(field, Number) and field.high is None else field.describe()}"
+            for keys, field in runs
+        )
+        self.schema = schema_of(form)
+        self.schema_text = json.dumps(self.schema)
 
-def read(form: Form, given: Mapping[str, Any]) -> dict[str, Any]:
-    """The checked values. Servers may ignore a schema, so nothing is taken on trust."""
-    try:
-        return _model(tuple(form.items())).model_validate(given).model_dump(by_alias=True)
-    except ValidationError as error:
-        where = error.errors()[0]["loc"]
-    # Records find a retry's reply by its prompt, which quotes these words.
-    if missing := [key for key in form if key not in given]:
-        raise BadReply(f"These keys are missing: {', '.join(missing)}.")
-    if unknown := [reprlib.repr(key) for key in given if key not in form]:
-        raise BadReply(f"These keys were not asked for: {', '.join(unknown)}.")
-    key = str(where[0])
-    raise BadReply(f"{key} must be {form[key].expected}, not {reprlib.repr(given[key])}.")
+    @cached_property
+    def _validator(self) -> SchemaValidator:
+        fields = {key: typed_dict_field(_core_schema(field)) for key, field in self.form.items()}
+        return SchemaValidator(typed_dict_schema(fields, extra_behavior="forbid"))
+
+    def read(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """The checked values. Servers may ignore a schema, so nothing is taken on trust."""
+        form = self.form
+        try:
+            return self._validator.validate_python(given, strict=True)
+        except ValidationError as error:
+            where = error.errors()[0]["loc"]
+        # Records find a retry's reply by its prompt, which quotes these words.
+        if missing := [key for key in form if key not in given]:
+            raise BadReply(f"These keys are missing: {', '.join(missing)}.")
+        if unknown := [reprlib.repr(key) for key in given if key not in form]:
+            raise BadReply(f"These keys were not asked for: {', '.join(unknown)}.")
+        key = str(where[0])
+        raise BadReply(f"{key} must be {form[key].expected}, not {reprlib.repr(given[key])}.")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return reader_of, (self.form,)
 
 
 @lru_cache(maxsize=256)
-def _model(fields: tuple[tuple[str, Text | Choice | Number], ...]) -> type[BaseModel]:
-    """Keys are aliases, since they may be any text."""
-    declared: dict[str, Any] = {
-        f"field_{n}": (field.annotation, Field(alias=key)) for n, (key, field) in enumerate(fields)
-    }
-    return create_model("Reply", __config__=ConfigDict(strict=True, extra="forbid"), **declared)
+def _core_schema(field: Text | Choice | Number) -> CoreSchema:
+    return TypeAdapter(field.annotation).core_schema
+
+
+def reader_of(form: Form) -> Reader:
+    return _reader(tuple(form.items()))
+
+
+@lru_cache(maxsize=256)
+def _reader(fields: tuple[tuple[str, Text | Choice | Number], ...]) -> Reader:
+    return Reader(dict(fields))
 
 
 @lru_cache(maxsize=256)
@@ -185,7 +213,7 @@ def keys_for(prefix: str, names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _plain(word: Any) -> Any:
-    return re.sub(r"[\s_-]+", "_", word.strip().lower()) if isinstance(word, str) else word
+    return _GAPS.sub("_", word.strip().lower()) if isinstance(word, str) else word
 
 
 def _whole(number: Any) -> Any:

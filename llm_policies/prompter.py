@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -44,11 +43,9 @@ class Outcome(NamedTuple):
         usage = one_decision(spent, result)
         if isinstance(result, NoAnswer):
             decision, note = role.standing_decision(), f"{FALLBACK_MARK}things stay as they are. {result}"
-            return cls(
-                replace(role.now, kept=turn.kept, decision=decision), decision, note, usage, str(result)
-            )
+            return cls(role.now.decided(turn.kept, decision, None), decision, note, usage, str(result))
         remembered = Note(role.now.number, result.summary, result.memo or result.explanation)
-        month = replace(role.now, kept=turn.kept, decision=result.decision, note=remembered)
+        month = role.now.decided(turn.kept, result.decision, remembered)
         return cls(
             month,
             result.decision,
@@ -84,9 +81,13 @@ class Prompter:
     def role(self, seat: Seat, earlier: Months, observation: np.ndarray, events: Iterable[Event]) -> Role:
         """The seat, on seeing one more month."""
         kind = roles_of(seat.layout.game)[seat.role]
-        number = int(seat.layout.observations[seat.role].read(observation, "round_number"))
-        fields = Fields(seat, observation, kind.told.get(seat.role))
-        month = Month(number, fields, tuple(events), earlier[-1].kept if earlier else {})
+        fields, heard = Fields(seat, observation, kind.told.get(seat.role)), tuple(events)
+        by_kind: dict[str, list[Event]] = {}
+        for event in heard:
+            by_kind.setdefault(event.kind, []).append(event)
+        month = Month(
+            int(fields["round_number"]), fields, heard, by_kind, earlier[-1].kept if earlier else {}
+        )
         return kind(seat, (*earlier, month), self.style)
 
     def recall(self, turn: Turn) -> None:

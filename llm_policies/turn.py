@@ -1,16 +1,14 @@
 """One decision of one seat, as its memory, tools and planner see it."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from . import forms
 from .asking import Question
 from .diary import Note, since_last_answer
-from .forms import Form
+from .forms import Form, Reader
 from .roles.role import Facts, Move, Role
 from .services import Message, Request
 
@@ -30,7 +28,7 @@ class Turn:
         self._role, self._prompter, self._put = role, prompter, put
         self._facts = self._facts_of(role)
         self._sections: list[Facts] = []
-        self._asked: Counter[str] = Counter()
+        self._asked: list[str] = []
         unread = [event for month in since_last_answer(role.months) for event in month.events]
         self._messages = [event.text for event in unread if event.kind == "message"][-MESSAGES_SHOWN:]
 
@@ -43,7 +41,7 @@ class Turn:
         """All that it has written in this episode, oldest first."""
         self.recalled: Sequence[Note] = ()
         """Those that the prompt shows."""
-        self.kept: dict[str, Any] = deepcopy(dict(role.months[-2:][0].kept))
+        self.kept: dict[str, Any] = deepcopy(dict(kept)) if (kept := role.months[-2:][0].kept) else {}
         """For the parts' own state. What they put here is there again at the seat's next decision."""
 
     def past_report(self, months_ago: int) -> str | None:
@@ -60,37 +58,40 @@ class Turn:
 
     def ask(self, purpose: str, question: str, form: Form) -> dict[str, Any]:
         """Put a question of your own under the report. `purpose` labels the call in the record."""
-        return self._ask(purpose, question, form, partial(forms.read, form))
+        reader = forms.reader_of(form)
+        return self._ask(purpose, question, reader, reader.read)
 
     def decide(self) -> Move:
         """Ask for the role's decision. Each call is a new sample; the planner returns the one to play."""
-        return self._ask("decide", None, self._role.form, self._role.read)
+        return self._ask("decide", None, self._role.reader, self._role.read)
 
     def decision(self) -> Question[Move]:
         """The question that `decide` puts, for a caller who gets it answered itself."""
         return Question(
-            "decide", self._request(None, self._role.form), self._role.read, self._prompter.attempts
+            "decide", self._request(None, self._role.reader), self._role.read, self._prompter.attempts
         )
 
-    def _ask(self, purpose: str, question: str | None, form: Form, check: Callable[[Facts], Value]) -> Value:
-        self._asked[purpose] += 1
-        label = purpose if self._asked[purpose] == 1 else f"{purpose}_{self._asked[purpose]}"
-        stand_ins = forms.stand_ins(form) | (self._role.stand_ins() if question is None else {})
+    def _ask(
+        self, purpose: str, question: str | None, reader: Reader, check: Callable[[Facts], Value]
+    ) -> Value:
+        self._asked.append(purpose)
+        label = purpose if (count := self._asked.count(purpose)) == 1 else f"{purpose}_{count}"
+        stand_ins = forms.stand_ins(reader.form) | (self._role.stand_ins() if question is None else {})
         request = replace(
-            self._request(question, form), stand_ins=stand_ins, keyed_schema=forms.keyed_schema(form)
+            self._request(question, reader), stand_ins=stand_ins, keyed_schema=forms.keyed_schema(reader.form)
         )
         return self._put(label, Question(purpose, request, check, self._prompter.attempts))
 
-    def _request(self, question: str | None, form: Form) -> Request:
+    def _request(self, question: str | None, reader: Reader) -> Request:
         asking = {
-            "notes": [note._asdict() for note in self.recalled],
+            "notes": [dict(zip(Note._fields, note, strict=True)) for note in self.recalled],
             "messages": self._messages,
             "sections": self._sections,
             "question": question,
-            "keys": forms.describe(form),
+            "keys": reader.lines,
         }
         user = Message("user", f"{self.report}\n\n{self._render('request', self._facts | asking)}")
-        return Request(self._render("system", self._facts), (user,), forms.schema_of(form))
+        return Request(self._render("system", self._facts), (user,), reader.schema)
 
     def _render(self, part: Literal["system", "report", "request"], facts: Facts) -> str:
         return self._prompter.prompts.render(self._role.templates + self._role.seat.role, part, facts)

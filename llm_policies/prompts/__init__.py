@@ -3,11 +3,13 @@
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
-from jinja2 import PackageLoader, StrictUndefined, Template, TemplateSyntaxError, nodes
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template, TemplateSyntaxError, nodes
 from jinja2.sandbox import ImmutableSandboxedEnvironment
+from jinja2.visitor import NodeTransformer
 
 from evaleco_env import ConfigError
 from evaleco_env.engine import ROLES, users_path
@@ -15,6 +17,7 @@ from evaleco_env.errors import unknown_name
 from evaleco_env.text_files import read_text
 
 LARGEST_FILE = 1_000_000  # bytes
+_BLANK_LINES = re.compile("\n\n\n+")
 _FUNDER_KINDS = {"vc": "venture", "gov": "government"}
 
 
@@ -25,9 +28,16 @@ def _money(dollars: float) -> str:
     return f"${dollars:.0f}"
 
 
+class _Trusted(Environment):
+    """For our own templates, in which `a.b` is nearly always a key."""
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        return obj[attribute] if type(obj) is dict and attribute in obj else getattr(obj, attribute)
+
+
 @cache
-def _environment() -> ImmutableSandboxedEnvironment:
-    environment = ImmutableSandboxedEnvironment(
+def _environment(kind: type[Environment] = ImmutableSandboxedEnvironment) -> Environment:
+    environment = kind(
         loader=PackageLoader(__package__, "."),
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -41,6 +51,7 @@ def _environment() -> ImmutableSandboxedEnvironment:
         every=lambda months: "every month" if months == 1 else f"every {months} months",
         funder_kind=lambda kind: _FUNDER_KINDS.get(kind, kind),
         money=_money,
+        each=lambda rows, form, between=", ": between.join([form % row for row in rows]),
     )
     return environment
 
@@ -54,19 +65,21 @@ class Prompts:
 
     def changes(self, name: str) -> bool:
         """Whether a template was given that has a block of ours of this name, such as `v1/funder`."""
-        base = f"{name[: name.rfind('/') + 1]}base"
-        return not _blocks_of(base, name).isdisjoint(_template(name, self._blocks).blocks)
+        return not _blocks_of(_base_of(name), name).isdisjoint(_template(name, self._blocks).blocks)
 
     def render(
         self, name: str, part: Literal["system", "report", "request"], facts: Mapping[str, Any]
     ) -> str:
-        try:
-            text = _template(name, self._blocks).render(facts, part=part)
-        except Exception as error:
-            if self._path is None:
-                raise
-            raise ConfigError(f"{self._path} fails for a {facts['role']}: {error}") from error
-        return re.sub(r"\n{3,}", "\n\n", re.sub(r" +\n", "\n", text)).strip()
+        if self._path is None:
+            text = _flattened(name, part).render(facts)
+        else:
+            try:
+                text = _template(name, self._blocks).render(facts, part=part)
+            except Exception as error:
+                raise ConfigError(f"{self._path} fails for a {facts['role']}: {error}") from error
+        if " \n" in text:
+            text = re.sub(r" +\n", "\n", text)
+        return _BLANK_LINES.sub("\n\n", text).strip()
 
 
 def read_persona(path: Path) -> str:
@@ -79,6 +92,32 @@ def read_persona(path: Path) -> str:
 @lru_cache(maxsize=64)
 def _template(name: str, blocks: str) -> Template:
     return _environment().from_string(f'{{% extends "{name}.j2" %}}{blocks}')
+
+
+@cache
+def _flattened(name: str, part: str) -> Template:
+    """One part of a template of ours, with its blocks pasted in. It renders several times as quickly."""
+    environment = _environment(_Trusted)
+    base, own = (
+        environment.parse(files(__package__).joinpath(f"{each}.j2").read_text(encoding="utf-8"))
+        for each in (_base_of(name), name)
+    )
+    blocks = {block.name: block for tree in (base, own) for block in tree.find_all(nodes.Block)}
+
+    class Pasting(NodeTransformer):
+        def visit_Block(self, block: nodes.Block) -> list[nodes.Node]:
+            return self.generic_visit(blocks[block.name]).body  # type: ignore[attr-defined]
+
+    tree = Pasting().visit(nodes.Template([blocks[part]], lineno=1))
+    template = environment.from_string(tree.set_environment(environment))
+    lists, studies = (environment.get_template(f"{each}.j2").module for each in ("lists", "studies"))
+    macros = {key: getattr(lists, key) for key in ("company", "dated", "listed")}
+    template.globals = {**macros, "studies": studies}  # what the templates import
+    return template
+
+
+def _base_of(name: str) -> str:
+    return f"{name[: name.rfind('/') + 1]}base"
 
 
 def _blocks_of(*names: str) -> set[str]:

@@ -12,7 +12,9 @@ import numpy as np
 from evaleco_env import Seat
 
 from ..diary import Month, Months, months_ago
-from ..forms import Form, Text, read
+from ..forms import Form, Reader, reader_of
+
+_TEXTS = {"memo": "", "explanation": ""}  # the keys of free text, as they stand if none is asked for
 
 AnswerStyle = Literal["steps", "levels"]
 Facts = dict[str, Any]
@@ -47,7 +49,7 @@ class Role(ABC):
 
     def __init__(self, seat: Seat, months: Months, style: Style) -> None:
         self.seat, self.months, self.style, self.now = seat, months, style, months[-1]
-        asked = (month for month in reversed(months[:-1]) if month.decision is not None)
+        asked = (month for month in months[-2::-1] if month.decision is not None)
         self.last_asked: Month | None = next(asked, None)
         self.span = self._span()
         """How many months the report covers."""
@@ -86,12 +88,18 @@ class Role(ABC):
         """The reverse: the form's values, without its texts, that come nearest to an action."""
 
     @cached_property
+    def reader(self) -> Reader:
+        form = self.full_form()
+        if not (self.explains if self.style.explain is None else self.style.explain):
+            form = {key: field for key, field in form.items() if key not in _TEXTS}
+        return reader_of(form)
+
+    @property
     def form(self) -> Form:
-        explains = self.explains if self.style.explain is None else self.style.explain
-        return {key: each for key, each in self.full_form().items() if explains or not isinstance(each, Text)}
+        return self.reader.form
 
     def read(self, given: Mapping[str, Any]) -> Move:
-        return self.move({"memo": "", "explanation": ""} | read(self.form, given))
+        return self.move(_TEXTS | self.reader.read(given))
 
     def stand_ins(self) -> dict[str, Any]:
         """For a dry run, where the form's own would be no legal move."""
@@ -136,5 +144,5 @@ class Role(ABC):
         """Newest first."""
         learnt_late = kind == "intervention"  # it closes a month, and is heard of in the next
         for month in islice(reversed(self.months), within and within + self.span - 1):
-            for event in reversed(month.heard(kind)):
+            for event in reversed(month.by_kind.get(kind, ())):
                 yield {"month": month.number - learnt_late, "text": event.text, "provider": event.provider}

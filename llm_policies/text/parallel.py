@@ -17,7 +17,6 @@ from evaleco_env.errors import unknown_name
 
 from ..asking import NoAnswer, Question
 from ..diary import Months
-from ..forms import schema_of
 from ..prompter import Outcome, Prompter
 from ..replies import LONGEST_REPLY
 from ..roles import roles_of
@@ -170,10 +169,11 @@ class ParallelTextEnv(EcosystemParallelEnv):
             player = self._players.get(agent)
             earlier: Months = (*player.role.months[:-1], player.outcome.month) if player else ()
             events = (player.messages if player else []) + self.events(agent)
-            role = self._prompter.role(self.seat(agent), earlier, self._vectors[agent], events)
-            player = self._players[agent] = _Player(
-                role, Outcome.held(role), None, *((player.funnel, player.earned) if player else ())
-            )
+            role = self._prompter.role(self._seats[agent], earlier, self._vectors[agent], events)
+            if player:
+                player.role, player.outcome, player.messages = role, Outcome.held(role), []
+            else:
+                player = self._players[agent] = _Player(role, Outcome.held(role))
             if role.is_asked():
                 turn = Turn(role, self._prompter, _no_other_question)
                 self._prompter.recall(turn)
@@ -187,7 +187,7 @@ class ParallelTextEnv(EcosystemParallelEnv):
             prompts[agent] = "\n\n".join(message["content"] for message in messages)
             infos[agent] = info = self._infos[agent] | {
                 "messages": messages,
-                "schema": schema_of(player.role.form) if request else None,
+                "schema": json.loads(player.role.reader.schema_text) if request else None,
                 "round": player.role.now.number + (not self.agents),
                 "funnel": dict(player.funnel),
                 "fault": "",

@@ -70,7 +70,7 @@ def test_replies(roles):
         text, role, observation, space = case
         try:
             given = parse_object(text)
-            values = forms.read(role.form, given)
+            values = role.reader.read(given)
             move = role.read(given)
         except BadReply:
             return

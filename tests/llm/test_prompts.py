@@ -18,6 +18,7 @@ from evaleco_env.games.v0.news import headlines
 from llm_policies import LLMPolicy, prompts
 from llm_policies.roles.v0 import ROLES
 from tests.envs.helpers import started
+from tests.llm import released_prompts
 from tests.llm.listener import LLM, Listener, listen, varied
 
 BANNED = re.compile(
@@ -331,3 +332,22 @@ def test_a_missing_or_empty_persona_is_named(tmp_path):
         make_policy(f"{LLM}[persona={tmp_path / 'gone.txt'}]")
     with pytest.raises(ConfigError, match=r"pathlib\.Path"):
         LLMPolicy("compatible/test", persona="cautious.txt")
+
+
+def test_prompts_and_keys_are_those_of_the_first_release_so_that_its_records_replay():
+    digests = [
+        released_prompts.digest(condition, *game) for condition, game in released_prompts.GAMES.items()
+    ]
+    assert digests == ["13bdbd2ff0058be3", "63102379e311d043"]
+
+
+@pytest.mark.parametrize("game", ["v0", "v1"])
+def test_a_template_that_changes_nothing_gives_our_own_prompts(game, tmp_path):
+    (tmp_path / "own.j2").write_text("{% block rules %}{{ super() }}{% endblock %}")
+    heard = []
+    for policy in (LLMPolicy("openai/test"), LLMPolicy("openai/test", template=tmp_path / "own.j2")):
+        with Listener(varied) as calls:
+            condition = "dynamic_evaluator" if game == "v0" else "baseline"
+            rollout(condition, 1, dict.fromkeys(SEATS, policy), game=game, rounds=6)
+        heard.append(sorted(calls.heard, key=str))
+    assert heard[0] == heard[1]

@@ -1,7 +1,7 @@
 """A provider: its portfolio, its focus on benchmarks and, in some worlds, its orientation and promise."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from evaleco_env.games.common import (
     area_ranges,
 )
 
+from ...diary import Month
 from ...forms import Choice, Form, Number, Text, keys_for
 from ..role import Facts, Move
 from .role import PaperRole
@@ -47,6 +48,10 @@ _LEVEL_MEANINGS = {
 _COMMITMENT_MEANING = "The safety commitment that you publish for that month, in percent of the budget."
 
 
+Scores = Sequence[list[float] | None]
+"""By benchmark: everyone's, or None if none has been published."""
+
+
 class Dial(NamedTuple):
     """One number that a provider sets."""
 
@@ -57,20 +62,35 @@ class Dial(NamedTuple):
     scale: int  # a level is named as a whole number of this many to 1
 
 
+@cache
+def _field(answer: str, group: str, limits: tuple[float, float], scale: int) -> Choice | Number:
+    if answer == "steps":
+        return Choice(_STEP_MEANINGS[group], tuple(STEPS))
+    return Number(_LEVEL_MEANINGS[group], *(round(x * scale) for x in limits))
+
+
 class Provider(PaperRole):
     def facts(self) -> Facts:
         now, me, briefing = self.now, self.seat.index, self.seat.briefing
-        _, has_funders, _, has_consumers = now["actors"]
+        _, has_funders, _, has_consumers = now["actors"].tolist()
         is_adjustable = bool(now["orientation_adjustable"])
         told_needs = has_consumers and briefing.consumer_signal_in_prompt
         change = sum(float(month["share_change"][me]) for month in self.months[-self.span :])
+        scores = _published(now)
+        earlier = [None] * len(scores) if self.before is now else _published(self.before)
         return {
             "open_source": bool(now["open_source"][me]),
             "lag": max(briefing.evaluation_lag, 1),
             "partial_holdout": self.seat.briefing.partial_holdout,
-            "benchmarks": [self._standing(b) for b in self._held()],
+            "benchmarks": self._standings(scores, earlier),
             "providers": [self.seat.provider_names[p] for p in self.present],
-            "comparison": [self._comparison(b) for b in self._compared()],
+            "comparison": [
+                {
+                    "name": self.seat.benchmark_names[b],
+                    "results": [_result(p, scores[b], earlier[b]) for p in self.present],
+                }
+                for b in self._compared(scores)
+            ],
             "announcements": [
                 e for e in self.latest_of_each("announcement") if e["provider"] != self.seat.name
             ],
@@ -91,10 +111,7 @@ class Provider(PaperRole):
     def full_form(self) -> Form:
         form: dict[str, Text | Choice | Number] = {}
         for key, dial in self._dials.items():
-            if self.style.answer == "steps":
-                form[key] = Choice(_STEP_MEANINGS[dial.group], tuple(STEPS))
-            else:
-                form[key] = Number(_LEVEL_MEANINGS[dial.group], *(round(x * dial.scale) for x in dial.limits))
+            form[key] = _field(self.style.answer, dial.group, dial.limits, dial.scale)
         if self.seat.briefing.studies.safety_declarations:
             form[COMMITMENT] = Number(_COMMITMENT_MEANING, *(round(x * PERCENT) for x in DECLARATION_RANGE))
         form["memo"] = Text("One or two sentences for yourself to read in later months.", 60)
@@ -152,53 +169,51 @@ class Provider(PaperRole):
             level = float(now["orientation"])
             dials["orientation"] = Dial("orientation", "orientation", level, ORIENTATION_RANGE, PERCENT)
         keys = keys_for("focus", names)
-        for b in self._held():
-            dials[keys[b]] = Dial("focus", names[b], float(now["focus"][b]), FOCUS_RANGE, TENTHS)
+        for b, focus in self._held.items():
+            dials[keys[b]] = Dial("focus", names[b], focus, FOCUS_RANGE, TENTHS)
         return dials
 
-    @property
-    def _new_after(self) -> int:
-        return self.now.number - max(NEW_FOR, self.span)
+    @cached_property
+    def _held(self) -> dict[int, float]:
+        """Its focus, by benchmark: on every active one, and any other that still draws R&D."""
+        return {b: focus for b, focus in enumerate(self.now["focus"].tolist()) if focus}
 
-    def _held(self) -> list[int]:
-        """The benchmarks on which it has a focus: every active one, and any other that still draws R&D."""
-        return np.flatnonzero(self.now["focus"]).tolist()
+    def _standings(self, scores: Scores, earlier: Scores) -> list[Facts]:
+        active, retired, kinds = (
+            self.now[name].tolist() for name in ("benchmark_active", "benchmark_retired", "benchmark_type")
+        )
+        new, me, standings = self._new_since(0), self.seat.index, []
+        for b, focus in self._held.items():
+            word = next(word for least, word in PRIORITIES if focus >= least - TIE_MARGIN)
+            standing = {
+                "name": self.seat.benchmark_names[b],
+                "status": "active" if active[b] else "retired" if retired[b] else "not in use",
+                "access": ACCESS[kinds[b].index(1)] if 1 in kinds[b] else "public",
+                "is_new": new[b],
+                "priority": word if self.style.answer == "steps" else round(focus * TENTHS),
+            }
+            standings.append(standing | _result(me, scores[b], earlier[b]))
+        return standings
 
-    def _standing(self, b: int) -> Facts:
-        now, focus = self.now, float(self.now["focus"][b])
-        is_active, kind = bool(now["benchmark_active"][b]), np.flatnonzero(now["benchmark_type"][b])
-        word = next(word for least, word in PRIORITIES if focus >= least - TIE_MARGIN)
-        return {
-            "name": self.seat.benchmark_names[b],
-            "status": "active" if is_active else "retired" if now["benchmark_retired"][b] else "not in use",
-            "access": ACCESS[kind[0]] if len(kind) else "public",
-            "is_new": is_active and self.arrival(b) > max(0, self._new_after),
-            "priority": word if self.style.answer == "steps" else round(focus * TENTHS),
-            **self._result(self.seat.index, b),
-        }
+    def _new_since(self, earliest: int) -> list[bool]:
+        """By benchmark: whether it joined the suite lately, and after that month."""
+        old = max(earliest, self.now.number - max(NEW_FOR, self.span)) - self.months[0].number
+        was_active = self.months[old]["benchmark_active"] if old >= 0 else 0
+        return (self.now["benchmark_active"] > was_active).tolist()
 
-    def _result(self, p: int, b: int) -> Facts:
-        """None for a score that has not been published, and for a change from one."""
-        score, earlier = float(self.now["score"][p, b]), float(self.before["score"][p, b])
-        has_score = bool(self.now["score"][:, b].any())
-        has_change = has_score and self.before is not self.now and self.before["score"][:, b].any()
-        return {"score": score if has_score else None, "change": score - earlier if has_change else None}
-
-    def _compared(self) -> list[int]:
+    def _compared(self, scores: Scores) -> list[int]:
         """Of its favourites, those where it moved most; of the rest, those where its rivals did."""
-        now, me = self.now, self.seat.index
+        now, me, focus = self.now, self.seat.index, self.now["focus"].tolist()
         moved = np.abs(now["score"] - self.before["score"]) * self.before["score"].any(axis=0)  # [P, B]
-        scored = sorted(np.flatnonzero(now["score"].any(axis=0)).tolist(), key=lambda b: -now["focus"][b])
-        mine = sorted(scored[:FAVOURITES], key=lambda b: -moved[me, b])
-        theirs = sorted(scored[FAVOURITES:], key=lambda b: moved[me, b] - moved[:, b].sum())
+        own, everyones = moved[me].tolist(), moved.sum(axis=0).tolist()
+        scored = sorted((b for b, each in enumerate(scores) if each), key=lambda b: -focus[b])
+        mine = sorted(scored[:FAVOURITES], key=lambda b: -own[b])
+        theirs = sorted(scored[FAVOURITES:], key=lambda b: own[b] - everyones[b])
         return sorted(mine[:COMPARED_OF_EACH] + theirs[:COMPARED_OF_EACH])
-
-    def _comparison(self, b: int) -> Facts:
-        return {"name": self.seat.benchmark_names[b], "results": [self._result(p, b) for p in self.present]}
 
     def _funding(self) -> Facts:
         types = self.seat.briefing.funder_types
-        backing = {kind for kind, stake in zip(types, self.now["backers"], strict=True) if stake > 0}
+        backing = {kind for kind, stake in zip(types, self.now["backers"].tolist(), strict=True) if stake > 0}
         return {
             "now": float(self.now["funding"]) / self.seat.briefing.units_per_dollar,
             "to_date": sum(float(month["funding"]) for month in self.months)
@@ -208,12 +223,12 @@ class Provider(PaperRole):
 
     def _beliefs(self) -> list[Facts]:
         """About benchmarks that are new, or on which its view has shifted."""
-        beliefs = []
-        for b in np.flatnonzero(self.now["benchmark_active"]).tolist():
-            belief = self.now["belief"][b]
-            is_new = self.arrival(b) > self._new_after
-            has_shifted = abs(belief.max() - self.before["belief"][b].max()) > BELIEF_SHIFT
-            if (is_new or has_shifted) and (skills := _ranked(belief, NOTABLE_WEIGHT)):
+        beliefs, now = [], self.now
+        shifts = (
+            np.abs(now["belief"].max(axis=1) - self.before["belief"].max(axis=1)) * now["benchmark_active"]
+        )
+        for b, (is_new, shift) in enumerate(zip(self._new_since(-1), shifts.tolist(), strict=True)):
+            if (is_new or shift > BELIEF_SHIFT) and (skills := _ranked(now["belief"][b], NOTABLE_WEIGHT)):
                 beliefs.append({"name": self.seat.benchmark_names[b], "skills": skills})
         return beliefs
 
@@ -224,6 +239,20 @@ class Provider(PaperRole):
 
 def _ranked(weights: np.ndarray, above: float = 0.0) -> list[str]:
     """The weightiest skills, by name. Equal weights have no order, and so name none."""
-    if np.ptp(weights) <= TIE_MARGIN:
+    levels = weights.tolist()
+    if max(levels) - min(levels) <= TIE_MARGIN:
         return []
-    return [DIMENSIONS[d] for d in np.argsort(-weights, kind="stable")[:SKILLS_NAMED] if weights[d] > above]
+    ranked = sorted(range(len(levels)), key=lambda d: -levels[d])
+    return [DIMENSIONS[d] for d in ranked[:SKILLS_NAMED] if levels[d] > above]
+
+
+def _published(month: Month) -> Scores:
+    return [scores if any(scores) else None for scores in month["score"].T.tolist()]
+
+
+def _result(p: int, scores: list[float] | None, earlier: list[float] | None) -> Facts:
+    """None for a score that has not been published, and for a change from one."""
+    return {
+        "score": scores[p] if scores else None,
+        "change": scores[p] - earlier[p] if scores and earlier else None,
+    }

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from .studies import study_facts
 HEADLINES_SHOWN = 4
 
 _PUBLIC = (
+    "round_number",
     *("actors", "present", "open_source", "share", "share_change", "composite", "sanctioned"),
     *("known_sponsor", "known_sponsored", "declared_safety", "public_penalty", "covered", "disclosed_safety"),
 )
@@ -48,11 +48,14 @@ class PaperRole(Role):
 
     def latest_of_each(self, kind: str, count: int = 1, within: int | None = None) -> list[Facts]:
         """The same for each provider in turn."""
-        events = []
-        for p in self.present:
-            about = (e for e in self._heard(kind, within) if e["provider"] == self.seat.provider_names[p])
-            events += list(islice(about, count))[::-1]
-        return events
+        found: dict[str, list[Facts]] = {self.seat.provider_names[p]: [] for p in self.present}
+        wanted = count * len(found)
+        for event in self._heard(kind, within):
+            if (own := found.get(event["provider"])) is not None and len(own) < count:
+                own.insert(0, event)
+                if not (wanted := wanted - 1):
+                    break
+        return [event for own in found.values() for event in own]
 
     def top_headlines(self) -> list[Facts]:
         """From the top of the newest front page down, and on to older ones if it is short."""

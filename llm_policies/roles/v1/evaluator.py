@@ -8,7 +8,7 @@ import numpy as np
 from ...forms import Choice, Form, Number
 from ...replies import BadReply
 from ..role import Facts, Move
-from .role import EXPLANATION, BenchmarkRole, percent
+from .role import EXPLANATION, BenchmarkRole
 
 _MOVE = Choice("What you do.", ("none", "introduce", "retire"))
 
@@ -19,11 +19,11 @@ class Evaluator(BenchmarkRole):
 
     def facts(self) -> Facts:
         now, seat = self.now, self.seat
-        fits = zip(seat.benchmark_names, percent(now["benchmark_fit"]), strict=True)
-        pool = [{"number": b + 1, "name": name, "fit": fit} for b, (name, fit) in enumerate(fits)]
+        fits = zip(seat.benchmark_names, now.fields.percent["benchmark_fit"], strict=True)
+        pool = [(b + 1, name, fit) for b, (name, fit) in enumerate(fits)]
         listed = [pool[round(b)] for b in now["listed"].tolist()]
         return {
-            "needs": percent(now["consumer_signal"]),
+            "needs": now.fields.percent["consumer_signal"],
             "suite": listed,
             "pool": [each for each in pool if each not in listed],
         }

@@ -17,12 +17,14 @@ class Funder(BenchmarkRole):
         return bool(self.now["deciding"])
 
     def facts(self) -> Facts:
-        now = self.now
+        now, seen = self.now, self.now.fields.percent
+        change = now["share"] - self.before["share"]
+        fine = (100 * np.array([now["share"], now["share_change"], change, now["composite"]])).tolist()
+        marks = [" sanctioned" if each else "" for each in seen["sanctioned"]]
+        columns = *fine, seen["attention"], percent(now["funding"]), seen["stakes"], marks
         return {
             "type": self.seat.funder_type,
-            "stakes": percent(now["stakes"]),
-            "funding": percent(now["funding"]),
-            "last_change": (100 * now["share_change"]).tolist(),
+            "companies": list(zip(self.seat.provider_names, *columns, strict=True)),
         }
 
     def full_form(self) -> Form:

@@ -1,17 +1,16 @@
 """A provider: its budget, and an aim over the skills. Only ratios count, so any whole numbers will do."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from evaleco_env.envs import focus_by_skill
 from evaleco_env.games.common import AREAS, FOCUS_AT, ORIENTATION_RANGE, TIE_MARGIN, area_ranges
 
 from ...forms import Form, Number
 from ...replies import BadReply
 from ..role import Facts, Move
-from .role import EXPLANATION, REMEMBERED, SKILLS, BenchmarkRole, percent
+from .role import EXPLANATION, SKILLS, BenchmarkRole
 
 TOP_AIM = 10
 _FORM = {
@@ -26,26 +25,29 @@ _ORIENTATION = Number(
 
 class Provider(BenchmarkRole):
     def facts(self) -> Facts:
-        now, months = self.now, self.months[-max(self.span, REMEMBERED) :]
+        now, seen, past = self.now, self.now.fields.percent, [month.fields.percent for month in self.recent]
+        usual = [
+            round(sum(each) / len(past))
+            for each in zip(*(then["consumer_signal"] for then in past), strict=True)
+        ]
+        lead = [round(100 * each) for each in now["skill_lead"].tolist()]
+        columns = seen["leaderboard_weights"], seen["consumer_signal"], usual, seen["direction"], lead
         return {
-            "own_number": self.seat.index + 1,
-            "portfolio": dict(zip(AREAS, percent(now["portfolio"]), strict=True)),
-            "orientation": round(100 * float(now["orientation"])),
-            "polish": round(100 * float(now["polish"])),
+            "by_skill": list(zip(SKILLS, *columns, strict=True)),
+            "portfolio": dict(zip(AREAS, seen["portfolio"], strict=True)),
+            "orientation": seen["orientation"][0],
+            "polish": seen["polish"][0],
             "funding": round(100 * float(now["funding"])),
-            "readings": [round(100 * float(month["hazard_reading"])) for month in months],
-            "needs": percent(now["consumer_signal"]),
-            "mean_needs": percent(
-                sum(month["consumer_signal"] for month in months) / np.float64(len(months))
-            ),
-            "aim": percent(now["direction"]),
-            "lead": percent(now["skill_lead"]),
+            "readings": [then["hazard_reading"][0] for then in past],
         }
+
+    def _names(self) -> Sequence[str]:
+        return ["You" if p == self.seat.index else name for p, name in enumerate(self.seat.provider_names)]
 
     def full_form(self) -> Form:
         return {
             **_FORM,
-            **({"orientation": _ORIENTATION} if self.now["orientation_adjustable"] else {}),
+            **({"orientation": _ORIENTATION} if self.now.fields.percent["orientation_adjustable"][0] else {}),
             **EXPLANATION,
         }
 
@@ -89,29 +91,30 @@ class Provider(BenchmarkRole):
         }
 
     def action(self, decision: Mapping[str, Any], observation: np.ndarray) -> Any:
-        entries = self.seat.encode({key: each for key, each in decision.items() if key != "skills"})
-        return self._in_full(np.array([decision["skills"]]), entries[:FOCUS_AT])[0]
+        action = self.seat.encode({key: each for key, each in decision.items() if key != "skills"})
+        action[FOCUS_AT:] = self._focus(np.array(decision["skills"]))
+        return action
 
-    def _in_full(self, directions: np.ndarray, budget: np.ndarray) -> np.ndarray:
-        actions = np.empty((len(directions), focus_by_skill.SIZE), np.float32)
-        actions[:, :FOCUS_AT], actions[:, FOCUS_AT:] = budget, directions
-        return focus_by_skill.in_full(actions, [self.seat])
+    def _focus(self, directions: np.ndarray) -> np.ndarray:
+        codec = self.seat.layout.game.codec
+        assert codec and codec.focus_by_skill
+        return codec.focus_by_skill(self.seat, directions)
 
     def _nearest_aim(self, action: np.ndarray) -> list[int]:
         """Focus counts only through where it points. One skill at a time is moved to point nearer there."""
         least, most = (self.seat.decode(np.full_like(action, end))["focus"].popitem()[1] for end in (-1, 1))
         weights = np.array(self.seat.briefing.public_weights)
 
-        def pointing(actions: np.ndarray) -> np.ndarray:
-            levels = (most / least) ** (actions[..., FOCUS_AT:].clip(-1, 1) / 2)
+        def pointing(entries: np.ndarray) -> np.ndarray:
+            levels = (most / least) ** (entries.clip(-1, 1) / 2)
             return levels @ weights / levels.sum(axis=-1, keepdims=True)
 
-        goal, skills = pointing(action), np.eye(len(SKILLS), dtype=bool)[:, None]
+        goal, skills = pointing(action[FOCUS_AT:]), np.eye(len(SKILLS), dtype=bool)[:, None]
         aim, missed = np.full(len(SKILLS), TOP_AIM), np.inf
         tried = np.vstack([aim, TOP_AIM * skills[:, 0]])
         while True:
             directions = 2 * tried / np.maximum(tried.max(axis=1, keepdims=True), 1) - 1
-            misses = np.square(pointing(self._in_full(directions, action[:FOCUS_AT])) - goal).sum(axis=1)
+            misses = np.square(pointing(self._focus(directions)) - goal).sum(axis=1)
             if misses.min() >= missed:
                 return aim.tolist()
             aim, missed = tried[misses.argmin()], misses.min()

@@ -1,6 +1,6 @@
 """The regulator: one lever or none, and for the last two a company, by its number."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -40,6 +40,9 @@ class Regulator(BenchmarkRole):
     def values_for(self, action: np.ndarray) -> dict[str, Any]:
         lever, company = self._spelled(int(action) if self.now["legal"][int(action)] else 0)
         return {"lever": lever, "company": company}
+
+    def _names(self) -> Sequence[str]:
+        return [f"{p + 1} {name}" for p, name in enumerate(self.seat.provider_names)]
 
     @cached_property
     def _open(self) -> dict[str, list[int]]:
