@@ -156,8 +156,8 @@ class Reader:
         self.lines = tuple(f"{keys}: {field.describe()}" for keys, field in runs)
         """For the prompt: one for each run of keys that mean the same."""
         self.brief_lines = tuple(
-            f"{keys}: {field.meaning if isinstance(field, Number) and field.high is None else field.describe()}"
-            for keys, field in runs
+            f"{keys}: {field.meaning}" if isinstance(field, Number) and field.high is None else line
+            for (keys, field), line in zip(runs, self.lines, strict=True)
         )
         self.schema = schema_of(form)
         self.schema_text = json.dumps(self.schema)
