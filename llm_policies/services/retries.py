@@ -123,7 +123,7 @@ def _pause(lane: Lane, fault: Fault, gate: Gate, retries: Retries) -> None:
 
 def _reason_to_stop(fault: Fault, retries: Retries) -> str | None:
     if not fault.transient:
-        return f"{fault} {fault.advice}".strip()
+        return f"{fault}\n{fault.advice}".strip()
     if fault.retry_after is not None and fault.retry_after > retries.most_wait:
         return f"{fault} It asks for a wait of {fault.retry_after:,.0f} s: try again after that."
     return None

@@ -243,7 +243,7 @@ def test_waiting_in_a_servers_queue_is_no_timeout(scripted, calls):
 )
 def test_a_retired_model_names_the_flag(fault, scripted, calls):
     scripted.queue(fault)
-    with pytest.raises(FatalCallError, match=f"{fault.message}.*--model"):
+    with pytest.raises(FatalCallError, match=f"{fault.message}\n.*--model"):
         ask(calls, Model.of())
 
 
