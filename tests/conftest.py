@@ -23,6 +23,14 @@ for variable in [name for name in os.environ if name.startswith(SERVICE_VARIABLE
 os.environ["EVALECO_ENV_FILE"] = os.devnull
 
 
+@pytest.fixture(autouse=True, scope="session")
+def no_compile_notice():
+    """What a test finds on stderr must not depend on the compile cache."""
+    from evaleco_env.engine.notice import NOTICE
+
+    NOTICE.patience = 3600
+
+
 @pytest.fixture(autouse=True)
 def own_env_file(request, monkeypatch):
     """The only .env that a test can see is the one that it writes into `tmp_path`."""

@@ -1,76 +1,44 @@
 """How plain Python functions become the compiled, cached and threaded engine.
 
-A `rule` is ordinary Python when Python calls it, and is inlined when compiled code does. A `Kernel` is an
-entry point: it loops over a range of rows, and is the only thing that is cached on disk. Compiled code runs
-without Numba's memory manager, so a rule that allocates does not compile; use `scratch`.
+A `rule` is ordinary Python when Python calls it, and part of a kernel when compiled code does. A `Kernel` is
+an entry point: it loops over a range of rows, and is the only thing that is cached on disk. Compiled code
+runs without Numba's memory manager, so a rule that allocates does not compile; use `scratch`.
 """
 
 import hashlib
 import inspect
-import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from pickle import UnpicklingError
 from types import FunctionType
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
-from llvmlite.binding import parse_assembly
-from numba.core import cgutils, event, types
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core import cgutils, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import lower_builtin, register_jitable, type_callable
-from numba.np.arrayobj import populate_array
 
+from evaleco_env.engine import pipeline
 from evaleco_env.engine.reach import reach_digest
 from evaleco_env.engine.threads import run_in_slices
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Dtypes = tuple[np.dtype, np.dtype]
 
-
-class _RuleLibrary(JITCodeLibrary):
-    """Stops at optimised LLVM code, which is all that inlining needs.
-
-    Numba would go on to make machine code that nothing calls, for each rule with all that it has inlined.
-    Only the pointers to the rules' environments are emitted, since `print` needs them.
-    """
-
-    def _finalize_final_module(self) -> None:
-        code: Any = self._final_module  # type: ignore[has-type]
-        pointers = (str(each) for each in code.global_variables if "NumbaEnv" in each.name)
-        self._final_module = parse_assembly("\n".join(pointers))
-        super()._finalize_final_module()
-        self._final_module = code
-
-
-class _RuleCompiler(Compiler):
-    def __init__(self, typing: Any, target: Any, _: Any, *others: Any) -> None:
-        super().__init__(typing, target, _RuleLibrary(target.codegen(), "rule"), *others)
-
-
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-_RULE_OPTIONS = {**_OPTIONS, "forceinline": True, "pipeline_class": _RuleCompiler}
+_KERNEL_OPTIONS = {**_OPTIONS, "nogil": True, "pipeline_class": pipeline.KernelCompiler}
 
 
 def rule(function: Function) -> Function:
-    """Let compiled code call `function`."""
-    # Inlining also keeps cached kernels apart: Numba names a function after a per-process counter of
-    # record types, so the same name can mean different code in two cache files.
-    register_jitable(**_RULE_OPTIONS)(function)
-    return function
+    """Let compiled code call `function`. It is inlined, so that its loops know their lengths.
 
-
-def spliced(function: Function) -> Function:
-    """A rule that is pasted into its caller before either is optimised.
-
-    A loop over a row, as in `dot`, then knows its length and is unrolled. Keep it for short rules: it is
-    compiled again for each call, and whatever it calls is compiled twice.
+    A phase, which takes only `world` and `params` and returns nothing, is not: it has nothing to learn from
+    its caller, and LLVM takes three times as long over one huge function as over its parts.
     """
-    register_jitable(inline="always", **_RULE_OPTIONS)(function)
+    signature = inspect.signature(function)
+    is_phase = signature.parameters.keys() <= {"world", "params"} and signature.return_annotation is None
+    register_jitable(forceinline=not is_phase, pipeline_class=pipeline.RuleCompiler, **_OPTIONS)(function)
     return function
 
 
@@ -95,18 +63,10 @@ def _type_scratch(context: Any) -> Callable[[Any], Any]:
 @lower_builtin(scratch, types.NestedArray)
 @lower_builtin(scratch, types.IntegerLiteral)
 def _lower_scratch(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    def constant(value: int) -> Any:
-        return context.get_constant(types.intp, value)
-
     kind = signature.return_type
-    item = context.get_data_type(kind.dtype)
-    item_bytes = context.get_abi_sizeof(item)
-    data = cgutils.alloca_once(builder, item, size=kind.nitems)
-    cgutils.memset(builder, data, constant(item_bytes * kind.nitems), 0)
-    array = context.make_array(kind)(context, builder)
-    shape, strides = ([constant(each) for each in values] for values in (kind.shape, kind.strides))
-    populate_array(array, data=data, shape=shape, strides=strides, itemsize=item_bytes, meminfo=None)
-    return array._getvalue()
+    data = cgutils.alloca_once(builder, context.get_data_type(kind.dtype), size=kind.nitems)
+    cgutils.memset(builder, data, cgutils.intp_t(kind.size * kind.nitems), 0)
+    return pipeline.array_at(context, builder, kind, data)
 
 
 class Kernel:
@@ -133,7 +93,7 @@ class Kernel:
         return partial(run_in_slices, variant, rows, rows // self._rows_per_thread, arguments)
 
     def _prepare(self, dtypes: Dtypes, arguments: tuple[Any, ...]) -> Callable[..., None]:
-        with global_compiler_lock, event.install_listener("numba:compile", _NOTICE):
+        with global_compiler_lock:
             if dtypes not in self._variants:
                 variant = self._interpret if numba.config.DISABLE_JIT else self._compile(dtypes, arguments)
                 self._variants[dtypes] = variant
@@ -143,20 +103,20 @@ class Kernel:
         # Numba's cache watches only the kernel's own file, and is named after the function. A name that
         # holds a digest of all that it reaches makes an edit to any of its rules a cache miss.
         source = self._function
-        digest = reach_digest(source, Path(__file__))
+        digest = reach_digest(source, __file__, pipeline.__file__)
         identity = f"{digest} {dtypes} {numba.config.BOUNDSCHECK}"
         name = f"{source.__name__}_{hashlib.sha256(identity.encode()).hexdigest()[:16]}"
         named = FunctionType(source.__code__, source.__globals__, name, None, source.__closure__)
         named.__qualname__ = name
         try:
-            compiled = numba.njit(nogil=True, cache=True, **_OPTIONS)(named)
+            compiled = numba.njit(cache=True, **_KERNEL_OPTIONS)(named)
             try:
                 compiled(0, 0, *arguments)  # an empty range: compiles, or loads from the cache
             except (EOFError, UnpicklingError):
                 compiled.recompile()  # empties the damaged cache
                 compiled(0, 0, *arguments)
         except (RuntimeError, OSError):  # no folder to keep a cache in, or no room there
-            compiled = numba.njit(nogil=True, **_OPTIONS)(named)
+            compiled = numba.njit(**_KERNEL_OPTIONS)(named)
             compiled(0, 0, *arguments)
         return compiled
 
@@ -186,24 +146,3 @@ def observer(write: Callable[..., None], rows_per_thread: int = 512) -> Kernel:
 def with_attributes(value: Any) -> Any:
     """A view of a record array whose fields plain Python can reach as attributes, as compiled code does."""
     return value.view(np.recarray) if isinstance(value, np.ndarray) and value.dtype.names else value
-
-
-class _CompileNotice(event.Listener):
-    """Says, once, why the first use is slow. A kernel that loads from the cache raises no event."""
-
-    given = False
-
-    def on_start(self, _: Any) -> None:
-        if not self.given:
-            self.given = True
-            print(
-                "evaleco: compiling the engine (under a minute; later starts reuse it)...",
-                file=sys.stderr,
-                flush=True,
-            )
-
-    def on_end(self, _: Any) -> None:
-        pass
-
-
-_NOTICE = _CompileNotice()

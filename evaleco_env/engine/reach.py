@@ -13,9 +13,9 @@ import numpy as np
 _LIBRARIES = ("builtins", "math", "numba", "numpy")
 
 
-def reach_digest(function: Any, compiler: Path) -> str:
+def reach_digest(function: Any, *compilers_files: str) -> str:
     """It follows names as the compiler does. A rule counts by its file, and a constant by its value."""
-    parts = {_file_digest(str(compiler)), *_reached(function, "", (), set())}
+    parts = {*map(_file_digest, compilers_files), *_reached(function, "", (), set())}
     return hashlib.sha256(repr(sorted(parts)).encode()).hexdigest()
 
 

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import pytest
 
-import evaleco_env
 from evaleco_env.engine import reach
 from evaleco_env.engine.compiled import Kernel
 from evaleco_env.engine.registry import games
 from tests.envs.helpers import ROOT
 
-PACKAGE = Path(evaleco_env.__file__).parent
 SOURCES = [
     path for package in ("evaleco_env", "baselines", "training") for path in (ROOT / package).rglob("*.py")
 ]
@@ -19,7 +17,7 @@ SOURCES = [
 
 def has_rules(path):
     functions = [each for each in ast.walk(ast.parse(path.read_bytes())) if isinstance(each, ast.FunctionDef)]
-    return any(ast.unparse(mark) in ("rule", "spliced") for each in functions for mark in each.decorator_list)
+    return any(ast.unparse(mark) == "rule" for each in functions for mark in each.decorator_list)
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +30,7 @@ def kernels():
 def keys(functions, monkeypatch, edited=None):
     with monkeypatch.context() as patch:
         patch.setattr(reach, "_file_digest", lambda name: f"{name} {Path(name) == edited}")
-        return [reach.reach_digest(each, PACKAGE / "engine/compiled.py") for each in functions]
+        return [reach.reach_digest(each) for each in functions]
 
 
 def test_editing_any_rule_is_a_miss_wherever_it_lives(kernels, monkeypatch):

@@ -11,18 +11,21 @@ RULE = """
 from evaleco_env.engine.compiled import rule
 
 @rule
-def total(record):
-    return {factor} * (record.entries[0] + record.entries[len(record.entries) - 1])
+def add_up(world) -> None:  # a phase, which stays a function of its own
+    world.answer = {factor} * (world.entries[0] + world.entries[len(world.entries) - 1])
 """
 KERNEL = """
 import numpy as np
 from evaleco_env.engine.compiled import kernel
-from tiny_rule import total
+from evaleco_env.engine.notice import NOTICE
+from tiny_rule import add_up
+
+NOTICE.patience = 0  # one for each kernel that compiles
 
 @kernel(rows_per_thread=8)
 def fill(start, stop, records, _):
     for row in range(start, stop):
-        records[row].answer = total(records[row])
+        add_up(records[row])
 
 def answer(length):
     records = np.zeros(1, [("entries", float, (length,)), ("answer", float)])
@@ -34,7 +37,7 @@ def answer(length):
 
 @pytest.fixture
 def run(tmp_path):
-    """Gives factor × (1 + length) for each length, and how often the notice appeared."""
+    """Gives factor × (1 + length) for each length, and how many kernels compiled."""
     (tmp_path / "tiny_rule.py").write_text(RULE.format(factor=1))
     (tmp_path / "tiny_kernel.py").write_text(KERNEL)
 
@@ -46,8 +49,8 @@ def run(tmp_path):
     return answers
 
 
-def test_the_notice_appears_once_on_a_miss_and_not_on_a_hit(run):
-    assert run(2, 5) == ([3, 6], 1)
+def test_each_size_compiles_once(run):
+    assert run(2, 5) == ([3, 6], 2)
     assert run(2, 5) == ([3, 6], 0)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evaleco_env.engine.compiled import rule, spliced
+from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import BaseWorld
 from evaleco_env.games.common.terms import NEVER
 
@@ -15,7 +15,7 @@ def listed_at(place: int, first: int, count: int) -> int:
     return first + place - (count if first + place >= count else 0)
 
 
-@spliced
+@rule
 def one_hot(target: np.ndarray, index: int) -> None:
     """All zeros if `index` is NONE."""
     for i in range(len(target)):

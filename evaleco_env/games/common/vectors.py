@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evaleco_env.engine.compiled import rule, scratch, spliced
+from evaleco_env.engine.compiled import rule, scratch
 from evaleco_env.engine.records import Floats, Ints
 from evaleco_env.games.common.sizes import SKILLS
 
@@ -50,7 +50,7 @@ def as_recorded(value: float) -> float:
     return np.rint(value * RECORDED_DIGITS) / RECORDED_DIGITS
 
 
-@spliced
+@rule
 def total(values: Floats) -> float:
     result = 0.0
     for i in range(len(values)):
@@ -58,7 +58,7 @@ def total(values: Floats) -> float:
     return result
 
 
-@spliced
+@rule
 def dot(left: Floats, right: Floats) -> float:
     result = 0.0
     for i in range(len(left)):
@@ -66,13 +66,13 @@ def dot(left: Floats, right: Floats) -> float:
     return result
 
 
-@spliced
+@rule
 def copy(target: np.ndarray, source: np.ndarray) -> None:
     for i in range(len(target)):
         target[i] = source[i]
 
 
-@spliced
+@rule
 def normalize(values: Floats) -> None:
     """In place: drop negative entries and scale to a sum of 1. All zeros become uniform."""
     mass = 0.0
@@ -97,7 +97,7 @@ def move_toward(weights: Floats, target: Floats, step: float) -> None:
     copy(weights, moved)
 
 
-@spliced
+@rule
 def leader_of(values: Floats, precedence: Ints) -> int:
     """The provider with the largest value; on a tie, the first in `precedence`."""
     best = 0
@@ -107,7 +107,7 @@ def leader_of(values: Floats, precedence: Ints) -> int:
     return best
 
 
-@spliced
+@rule
 def argmax(values: np.ndarray) -> int:
     """The first of the largest."""
     best = 0

@@ -4,13 +4,12 @@ The regulator and the funders decide on the round that they have seen, and the p
 So one step closes a round and opens the next, and the last round is never closed.
 """
 
-from typing import Any
-
-from evaleco_env.engine.compiled import kernel, rule
+from evaleco_env.engine.compiled import rule
 from evaleco_env.engine.records import Floats
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.actions import lever_and_target
 from evaleco_env.games.common.shocks import apply_shocks
+from evaleco_env.games.common.stepping import stepper
 from evaleco_env.games.v0.mechanisms.capture import rules as capture
 from evaleco_env.games.v0.mechanisms.media_shadow import rules as media_shadow
 from evaleco_env.games.v0.mechanisms.sponsorship import rules as sponsorship
@@ -78,26 +77,15 @@ def close_round(world: World, params: Params, move: int, allocations: Floats, su
     funders.pay_evaluator(world, params)
 
 
-@kernel(rows_per_thread=128)  # fewer would pay when idle, but not beside torch's threads, which spin
-def advance(
-    start: int,
-    stop: int,
-    worlds: Any,  # [W] World
-    all_params: Any,  # [configs] Params
-    moving: Any,  # [W] bool
-    provider_actions: Floats,  # [W, P, entries]
-    regulator_moves: Any,  # [W, 1]
-    funder_actions: Floats,  # [W, F, entries]
-    evaluator_moves: Any,  # [W, 1]
+@rule
+def step(
+    world: World, params: Params, plans: Floats, move: int, allocations: Floats, suite_move: int
 ) -> None:
-    """Play the next round of every moving world. A new world takes no actions; a finished one stays."""
-    for w in range(start, stop):
-        world = worlds[w]
-        params = all_params[world.params_index]
-        if not moving[w] or world.t == params.rounds - 1:
-            continue
-        if world.t != NONE:
-            close_round(world, params, regulator_moves[w, 0], funder_actions[w], evaluator_moves[w, 0])
-            providers.take_plans(world, params, provider_actions[w])
-        world.t += 1
-        open_round(world, params)
+    if world.t != NONE:  # a new world takes no actions
+        close_round(world, params, move, allocations, suite_move)
+        providers.take_plans(world, params, plans)
+    world.t += 1
+    open_round(world, params)
+
+
+advance = stepper(step, 128)  # fewer rows would pay when idle, but not beside torch's threads, which spin

@@ -1,6 +1,6 @@
 """Writing the observations that fields.py declares. Each writer sets every entry of its record."""
 
-from evaleco_env.engine.compiled import observer, rule, scratch, spliced
+from evaleco_env.engine.compiled import observer, rule, scratch
 from evaleco_env.engine.game import View
 from evaleco_env.engine.records import Floats
 from evaleco_env.engine.slices import squash
@@ -61,7 +61,7 @@ def write_news(view: Overseer, world: World, params: Params) -> None:
     one_hot(view.narrative, media.narrative if params.enable_media else NONE)
 
 
-@spliced
+@rule
 def write_scores(target: Floats, world: World, first: int) -> None:
     evaluator, shown = world.evaluator, scratch(world.evaluator.noise)  # [B]
     copy(shown, evaluator.scored)
@@ -71,7 +71,7 @@ def write_scores(target: Floats, world: World, first: int) -> None:
             target[place, b] = evaluator.score[p, b] * shown[b]
 
 
-@spliced
+@rule
 def write_status(target: Floats, world: World, status: int) -> None:
     for b in range(len(target)):
         target[b] = world.evaluator.status[b] == status
