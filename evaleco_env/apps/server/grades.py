@@ -15,7 +15,9 @@ from evaleco_env.evaluation.grading.report import explain
 
 def of_task(host: Host, task: Task, seed: int, player: Player) -> Json:
     """What `evaleco grade` gives."""
-    players = {agent: Player(name, name) for agent, name in task.others.items()} | {task.seat: player}
+    players = {agent: Player(name, name) for agent, name in task.others.items()} | dict.fromkeys(
+        task.seats, player
+    )
     episode = Episode(Setup(task.scenario(), seed, task, (), players, {task.role: task.reward}), host)
     while not episode.done:
         episode.step({})
@@ -28,14 +30,19 @@ def of_episode(host: Host, episode: Episode, seat: str | None, player: Player | 
     seat = setup.seats[0] if seat is None else seat
     require_name("seat of the client", seat, setup.seats)
     trace, task = episode.trace(), setup.task
-    if task and not why_no_bar:
+    if task and not why_no_bar and seat == task.seat:
         return of_task(host, task, setup.seed, player) if player else grade_trace(task, trace)
+    held = (
+        task.seats if task and seat == task.seat and setup.seats == task.seats else (seat,)
+    )  # a team is one
     # These play in a replay as they did before: a client cannot be asked again, and a model costs.
-    repeated = [agent for agent in (*setup.seats, *setup.model_seats) if agent != seat]
+    repeated = [agent for agent in (*setup.seats, *setup.model_seats) if agent not in held]
     others = {agent: each for agent, each in setup.players.items() if agent not in repeated}
 
     def replay(player: Player) -> Trace:
-        again = Episode(replace(setup, seats=tuple(repeated), players=others | {seat: player}), host)
+        again = Episode(
+            replace(setup, seats=tuple(repeated), players=others | dict.fromkeys(held, player)), host
+        )
         for shock in episode.shocks:
             again.simulation.add_shock(shock)
         while not again.done:

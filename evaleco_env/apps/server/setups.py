@@ -69,7 +69,7 @@ class Host:
         scenario = task.scenario() if task else self.worlds.scenario(body.condition, body.world, body.game)
         cast, seats, reward = seats_of(scenario.config), list[str](), {task.role: task.reward} if task else {}
         if isinstance(body, ResetBody):
-            names = body.seats or [task.seat if task else next(iter(cast))]
+            names = body.seats or (task.seats if task else [next(iter(cast))])
             seats = [*dict.fromkeys(agent for name in names for agent in _agents(name, cast))]
             if body.reward is not None:
                 if task:
@@ -123,7 +123,7 @@ def _players(
 
 
 def usual_player(task: Task | None, seat: Seat) -> Player:
-    """A task's `others` are not meant for its own seat."""
-    others = task.others if task and seat.agent != task.seat else {}
+    """A task's `others` are not meant for its own seats."""
+    others = task.others if task and seat.agent not in task.seats else {}
     name = others.get(seat.agent) or others.get(seat.role)
     return Player(name, name) if name else HEURISTIC

@@ -90,7 +90,7 @@ def explain(
     """A seat's episode beside the heuristic's `replay` of it. Without a bar, what needs one is null."""
     judging = task if task and seat == task.seat else Task(seat, seat=seat)
     bar = judging.bar if has_bar else None
-    episode, counterfactual = Episode(trace, row, seat), Episode(replay, 0, seat)
+    episode, counterfactual = Episode(trace, row, judging), Episode(replay, 0, judging)
     result, usual = _result(episode, judging, bar), _result(counterfactual, judging, bar)
     lines = {"return": seat_measures(judging)["return"], **usual_measures(_SCORECARD, trace.game.quantities)}
     card = _scorecard(episode, counterfactual, {**lines, **(added or {})})
@@ -126,8 +126,8 @@ def _scorecard(episode: Episode, counterfactual: Episode, measures: Measures) ->
             "measure": name,
             "label": measure.title,
             "higher_is_better": measure.better and measure.better == "higher",
-            "value": float(measure(episode.trace, episode.agent)[episode.row]),
-            "heuristic": float(measure(counterfactual.trace, episode.agent)[0]),
+            "value": float(episode.task.of_team(measure, episode.trace)[episode.row]),
+            "heuristic": float(episode.task.of_team(measure, counterfactual.trace)[0]),
         }
         for name, measure in measures.items()
     ]
@@ -187,7 +187,7 @@ def _require_episodes_of(task: Task, trace: Trace) -> None:
             raise ConfigError(f"{trace!r} was not played with the task's reward {task.reward_name!r}.")
     for agent, played in trace.policies.items():
         given = task.others.get(agent, task.others.get(agent.partition("_")[0], DEFAULT_POLICY))
-        if agent != task.seat and played != (expected := policy_label(given)):
+        if agent not in task.seats and played != (expected := policy_label(given)):
             raise ConfigError(
                 f"In the task {task.name!r}, {expected} plays {agent}; in this trace, {played} did."
             )
