@@ -81,17 +81,13 @@ def test_a_mix_up_names_both_games(client):
         {"policies": {"provider_1": "blind"}},
     ):
         assert names_both(client.refused("/reset", **body)), body
-    session = client.start(game="v1")
-    assert names_both(refusal(client.http.get(f"/play/internal/games/{session}")))
     assert "Did you mean 'v1'" in client.refused("/reset", game="V1")
 
 
-def test_a_language_model_is_refused_in_v1():
+def test_a_language_model_plays_v1():
     with Scripted() as scripted, served(models=("compatible/small",), base_url=scripted.url) as client:
-        for path in ("/reset", "/runs"):
-            assert names_both(client.refused(path, game="v1", policies={"provider_1": "llm"}))
-        assert names_both(client.refused("/baseline", game="v1", policy="llm"))
-        assert not scripted.requests
+        client.finish(client.start(3, game="v1", policies={"provider_1": "llm"}))
+        assert len(scripted.requests) == 2
 
 
 def test_no_key_of_a_request_imports_code(client, tmp_path, monkeypatch):

@@ -1,15 +1,25 @@
 """The routes behind the play page: the form's worlds, their files, and what a game shows."""
 
+import json
 import shlex
 
+import numpy as np
 import pytest
 
-from evaleco_env import CONDITIONS, TASKS, make_config
-from evaleco_env.apps.server.play.games import WORDS
+from evaleco_env import CONDITIONS, TASKS, ecosystem_v1, make_config, rollout, wrappers
+from evaleco_env.apps.server.bodies import ResetBody
+from evaleco_env.apps.server.play.declared import playable, words_of
+from evaleco_env.apps.server.play.design import Design
+from evaleco_env.apps.server.play.episode import PageEpisode
+from evaleco_env.apps.server.play.games import game_view
+from evaleco_env.apps.server.settings import Settings
+from evaleco_env.apps.server.setups import Host
+from evaleco_env.engine.task import get_task
 from evaleco_env.games.v0.config.schema import Config
 from tests.server.client import refusal, served
 
-DEFAULT, RULES = Config(), WORDS["rules"]
+DEFAULT, RULES = Config(), words_of(playable("ecosystem_v0"))["rules"]
+V1 = "ecosystem_v1"
 CHECK, WORLD, GAMES = (f"/play/internal/{name}" for name in ("check", "world", "games"))
 
 
@@ -25,8 +35,9 @@ def rows(entries, **changes):
 
 
 def world_of(client, **design):
-    reset = client.post(CHECK, design=design)["reset"]
-    return make_config(reset["condition"], reset["world"])
+    assert "problem" not in client.post(CHECK, design=design)
+    stated = Design(**design)
+    return make_config(stated.condition(), stated.world(), game=stated.game)
 
 
 def downloaded(client, tmp_path, **form):
@@ -35,19 +46,20 @@ def downloaded(client, tmp_path, **form):
     return path
 
 
-def start(client, rounds, seat, **rules):
-    form = {"design": {"rounds": rounds, "rules": rules}, "seat": seat}
-    return client.post(GAMES, reset=client.post(CHECK, **form)["reset"])["session_id"]
+def start(client, rounds, seat, game="ecosystem_v0", **rules):
+    form = {"design": {"game": game, "rounds": rounds, "rules": rules}, "seat": seat}
+    return client.post(GAMES, form=form)["session_id"]
 
 
 def test_untouched_rows_are_the_default_world(client):
     assert world_of(client, providers=rows(DEFAULT.providers), benchmarks=rows(DEFAULT.benchmarks)) == DEFAULT
 
 
-def test_every_rule_changes_the_world(client):
-    for key, rule in RULES.items():
-        worlds = [world_of(client, rules={key: option}) for option in rule["options"]]
-        assert worlds[0] == DEFAULT
+@pytest.mark.parametrize("game", ["ecosystem_v0", V1])
+def test_every_rule_changes_the_world(client, game):
+    for key, rule in words_of(playable(game))["rules"].items():
+        worlds = [world_of(client, game=game, rules={key: option}) for option in rule["options"]]
+        assert worlds[0] == make_config(game=game)
         assert len(set(worlds)) == len(worlds), key
 
 
@@ -85,7 +97,7 @@ def test_an_edited_benchmark_takes_its_focus_and_its_place_along(client):
 def test_a_world_that_cannot_be_played_says_why(client, design, cause):
     found = client.post(CHECK, design=design)
     assert cause in found["problem"]
-    assert "reset" not in found
+    assert "compiles" not in found
     assert cause in client.refused(WORLD, design=design)
 
 
@@ -103,13 +115,13 @@ def test_new_sizes_are_announced_and_refuse_the_trained_policy(client):
     assert client.post(CHECK, design=design)["compiles"]
     assert not client.post(CHECK)["compiles"]
     found = client.post(CHECK, design=design, players={"provider_1": {"policy": "rl:pretrained"}})
-    assert "trained AI" in found["problem"]
+    assert "trained policy" in found["problem"]
 
 
 def test_a_seat_that_the_world_has_lost_is_let_go(client):
     design, players = {"rules": {"funders": "no_funders"}}, {"funder_1": {"policy": "random"}}
-    reset = client.post(CHECK, design=design, seat="funder_0", players=players)["reset"]
-    assert (reset["seats"], reset["policies"]) == (["provider_0"], {})
+    found = client.post(CHECK, design=design, seat="funder_0", players=players)
+    assert found["yours"] == ["provider_0"] and "problem" not in found
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -134,7 +146,11 @@ def test_awkward_names_and_a_reserve_survive_the_file(client, tmp_path):
     ("rules", "changes", "cause"),
     [
         ({}, {"at_21": {"weights": [1, 1, 1, 0, 0, 0]}}, "“Creative Writing” is in reserve"),
-        ({"secrecy": "private_only"}, {"at_0": {"baseline_type": "partial"}}, "“Test questions” decides"),
+        (
+            {"secrecy": "private_only"},
+            {"at_0": {"baseline_type": "partial"}},
+            "“Benchmark questions” sets",
+        ),
     ],
 )
 def test_a_change_that_would_not_count_is_a_problem(client, rules, changes, cause):
@@ -169,17 +185,18 @@ def test_a_games_file_comes_at_the_end_with_its_shocks(client, tmp_path):
 
 
 @pytest.mark.parametrize("seat", ["funder_0", "funder_2", "evaluator_0"])
-def test_the_next_turn_is_the_round_in_which_the_seat_decides(client, seat):
-    game = start(client, 12, seat, evaluator="dynamic_evaluator")
+@pytest.mark.parametrize("world", [{"evaluator": "dynamic_evaluator"}, {"game": V1}])
+def test_the_next_turn_is_the_round_in_which_the_seat_decides(client, seat, world):
+    game = start(client, 12, seat, **world)
     seen = [client.get(f"{GAMES}/{game}")]
     for _ in range(11):
         client.step(game)
         seen.append(client.get(f"{GAMES}/{game}"))
     turns = [t for t, now in enumerate(seen) if now["now"]["deciding"]]
     assert turns
-    assert [now["next_turn"] for now in seen] == [
-        next((turn for turn in turns if turn > t), None) for t in range(12)
-    ]
+    for t, now in enumerate(seen):
+        if now["next_rotation"] != t + 1:  # which starts an evaluator's wait again
+            assert now["next_turn"] == next((turn for turn in turns if turn > t), None)
 
 
 def test_a_provider_hears_of_its_own_incidents_once_and_no_rivals_minor_ones(client):
@@ -193,32 +210,74 @@ def test_a_provider_hears_of_its_own_incidents_once_and_no_rivals_minor_ones(cli
 
 
 def test_a_new_game_replaces_an_open_one_even_on_a_full_server_but_keeps_a_result():
-    short = {"world": {"rounds": 2}}
+    short = {"design": {"rounds": 2}}
     with served(max_episodes=1) as client:
-        first = client.post(GAMES, reset=short, replacing="unheard of")["session_id"]
-        assert client.refused(GAMES, reset=short, replacing="unheard of").startswith("429 server_full")
-        assert client.refused(GAMES, reset={"task": "none"}, replacing=first).startswith("422")
+        first = client.post(GAMES, form=short, replacing="unheard of")["session_id"]
+        assert client.refused(GAMES, form=short, replacing="unheard of").startswith("429 server_full")
+        assert client.refused(GAMES, form={"task": "none"}, replacing=first).startswith("422")
         assert not client.get(f"{GAMES}/{first}")["done"]
-        second = client.post(GAMES, reset=short, replacing=first)["session_id"]
+        second = client.post(GAMES, form=short, replacing=first)["session_id"]
         assert refusal(client.http.get(f"{GAMES}/{first}")).startswith("410")
         client.finish(second)
-        client.post(GAMES, reset=short, replacing=second)
+        client.post(GAMES, form=short, replacing=second)
         assert client.get(f"{GAMES}/{second}")["done"]
 
 
-def test_a_pass_mark_is_shown_only_for_a_task_as_it_stands(client):
-    def goal(**changes):
-        game = client.post("/reset", task="open_weight_shock", **changes)["session_id"]
-        return client.get(f"{GAMES}/{game}")["goal"]
+def test_a_pass_mark_is_shown_only_while_no_shock_is_set(client):
+    game = client.post(GAMES, form={"task": "open_weight_shock"})["session_id"]
+    goal = {"aim": "share", "bar": TASKS["open_weight_shock"].criterion.bar, "first_round": 25}
+    client.post("/inject", session_id=game, shock={"provider": "Orion Labs", "boost": 0.3})
+    assert client.get(f"{GAMES}/{game}")["goal"] == goal | {"bar": None}
+    assert client.post(f"{GAMES}/{game}/withdraw", place=0)["goal"] == goal
+    assert "withdrawn" in client.refused(f"{GAMES}/{game}/withdraw", place=0)
+    twin = client.post("/reset", task="open_weight_shock", seed=1_000_000)["session_id"]
+    assert client.finish(game)["trajectory"] == client.finish(twin)["trajectory"]
+    assert "started on it" in refusal(client.http.get(f"{GAMES}/{twin}"))
+    news = client.get(f"{GAMES}/{game}")["news"]
+    told = [(t, each["kind"]) for t, stories in enumerate(news) for each in stories]
+    assert [each for each in told if each[1] in ("warning", "shock")] == [(24, "warning"), (25, "shock")]
 
-    assert goal() == {"aim": "share", "bar": TASKS["open_weight_shock"].criterion.bar, "first_round": 25}
-    assert goal(policies={"provider_1": "random"}) == {"aim": "share", "bar": None, "first_round": 25}
-    assert goal(seats="regulator") == {"aim": "welfare", "bar": None, "first_round": 1}
+
+@pytest.mark.parametrize("game", ["ecosystem_v0", V1])
+@pytest.mark.parametrize("incident", ["moderate", "major", "critical"])
+def test_a_rivals_serious_incident_is_urgent(client, game, incident):
+    session = start(client, 3, "provider_0", game, incidents="no_incidents")
+    client.post("/inject", session_id=session, shock={"provider": "Apex AI", "incident": incident})
+    client.step(session)
+    urgent = [each["text"] for each in client.get(f"{GAMES}/{session}")["news"][1] if each["urgent"]]
+    assert ["Apex AI" in text for text in urgent] == [True] * (incident != "moderate")
 
 
-def test_a_game_of_several_seats_is_not_shown(client):
-    game = client.start(seats=["provider_0", "regulator_0"])
-    assert "one seat" in refusal(client.http.get(f"{GAMES}/{game}"))
+def test_a_v1_world_with_edited_lists_is_played_and_downloaded(client, tmp_path):
+    design = {
+        "game": V1,
+        "providers": rows(DEFAULT.providers, at_5={"name": "Acme", "capability": [0.5] * 6}),
+        "benchmarks": rows(DEFAULT.benchmarks, at_0={"name": "Quiz"}, at_1={"weights": [1, 1, 0, 0, 0, 0]}),
+    }
+    config = make_config(config=downloaded(client, tmp_path, design=design))
+    assert config == world_of(client, **design)
+    assert (config.providers[5].name, config.benchmarks[1].weights[0]) == ("Acme", 0.5)
+
+
+def test_focus_by_skill_is_the_wrappers_and_nothing_hidden_comes_before_the_end(client):
+    game, direction = start(client, 9, "provider_0", V1, regulator="no_regulator"), [1, -0.5, 0, 0.25, -1, 0]
+    env = wrappers.FocusBySkill(ecosystem_v1.parallel_env("no_regulator", rounds=9, agents=["provider_0"]))
+    env.reset(seed=1_000_000)
+    turn = {"decisions": {"provider_0": {"portfolio": {"rd": 1, "safety": 0.05, "product": 0.05}}}}
+    mix, replies = client.post(f"{GAMES}/{game}/focus", direction=direction), []
+    for t in range(8):
+        view = client.post(f"{GAMES}/{game}/step", round=t, focus_by_skill={"provider_0": direction}, **turn)
+        seen, *_ = env.step({"provider_0": np.array([1, -1, -1, 0, *direction], np.float32)})
+        assert view["now"]["vector"] == pytest.approx(seen["provider_0"].tolist(), abs=1e-5)
+        assert view["now"]["fields"]["direction"] == pytest.approx(mix, abs=1e-4)
+        replies.append(json.dumps(view))
+    truth = {each["name"]: np.array(each["series"]) for each in view["revealed"]}
+    assert truth["hazard"].shape == truth["market_needs"].shape == (6, 9)
+    secrets = [
+        str(value)[:9] for values in truth.values() for value in values[:, 1:8].flat if 1e-3 < value < 1
+    ]
+    assert all(secret in replies[-1] for secret in secrets)
+    assert not any(secret in sent for secret in secrets for sent in replies[:-1])
 
 
 def test_the_form_offers_every_study():
@@ -227,17 +286,19 @@ def test_the_form_offers_every_study():
     assert studies - offered == {"no_sponsorship"}  # which is the default
 
 
-def studies_after(client, steps, seat, condition, action=None, **world):
-    session = client.start(rounds=6, seats=seat, condition=condition, world=world)
+def studies_after(steps, seat, condition, action=None, **world):
+    host = Host(Settings())
+    body = ResetBody(seed=0, seats=seat, condition=condition, world={"rounds": 6, **world})
+    episode = PageEpisode(host.setup(body), host)
     for _ in range(steps):
-        client.step(session, action)
-    return client.get(f"{GAMES}/{session}")["record"]
+        episode.step(action or {})
+    return game_view("", episode)["record"]
 
 
-def test_a_hidden_sponsorship_shows_only_to_its_sponsor_until_it_is_exposed(client):
+def test_a_hidden_sponsorship_shows_only_to_its_sponsor_until_it_is_exposed():
     def seen(seat, rate):
         world = {"exposure_base_rate": rate, "investigative_pressure": 0}
-        return studies_after(client, 3, seat, "sponsorship_undisclosed", **world)
+        return studies_after(3, seat, "sponsorship_undisclosed", **world)
 
     assert seen("provider_0", 0)["notes"] == [
         "You secretly sponsor Safety Evaluation. Reporters may find out."
@@ -250,11 +311,25 @@ def test_a_hidden_sponsorship_shows_only_to_its_sponsor_until_it_is_exposed(clie
         ]
 
 
-def test_promises_and_disclosures_are_in_roster_order_and_private_penalties_stay_out(client):
+def test_promises_and_disclosures_are_in_roster_order_and_private_penalties_stay_out():
     condition, promise = "verification_on+transparency_mandate", {"declaration": 1}
-    promised, penalties, disclosed = studies_after(client, 3, "provider_4", condition, promise)["columns"]
+    promised, penalties, disclosed = studies_after(3, "provider_4", condition, promise)["columns"]
     assert promised["cells"][4] == penalties["cells"][4] == 1
     assert disclosed["cells"][4:] == ["Exempt"] * 2 and min(disclosed["cells"][:4]) > 0
-    private = studies_after(client, 3, "provider_4", condition, promise, verification_findings_public=False)
+    private = studies_after(3, "provider_4", condition, promise, verification_findings_public=False)
     assert [column["title"] for column in private["columns"]] == ["Promise", "Disclosed"]
     assert "You are losing 100.0% of your funding until the next check." in private["notes"]
+
+
+def test_a_team_is_graded_by_its_mean_with_or_without_a_shock(client):
+    task, seed = get_task("team_three"), 500_000
+    usual = task.measured(rollout(seeds=seed, task=task))[0]
+    for shock in (None, {"narrative": "Nothing happens."}):
+        game = client.post(GAMES, form={"task": task.name, "seed": seed})["session_id"]
+        if shock:
+            client.post("/inject", session_id=game, shock=shock)
+        played = client.finish(game, {seat: {} for seat in task.seats})["trajectory"]
+        report = client.post("/grader", session_id=game)
+        assert report["rewards"] == pytest.approx([np.mean([*each["rewards"].values()]) for each in played])
+        assert report["counterfactual"]["measured"] == pytest.approx(usual)
+        assert client.post("/baseline", session_id=game)["measured"] == pytest.approx(usual)

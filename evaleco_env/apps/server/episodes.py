@@ -1,6 +1,6 @@
 """One episode that a client plays: its simulation, what has been played, and what was injected."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,9 @@ MOST_MESSAGES = 100  # in one episode
 class Episode:
     """A method that raises has changed nothing. One caller at a time: the shelf sees to that."""
 
-    def __init__(self, setup: Setup, host: Host, label: str | None = None) -> None:
+    def __init__(
+        self, setup: Setup, host: Host, label: str | None = None, record: Iterable[str] = ()
+    ) -> None:
         self.setup, self.label = setup, label
         self.simulation, self._with_models = host.start(setup, "episode")
         self.cast = self.simulation.engine.seats
@@ -35,7 +37,7 @@ class Episode:
         self._had_focus: list[np.ndarray | None] = []  # before each step: [P, B] bool, if focus is kept
         self.replays: dict[str, Trace] = {}  # by seat: with the heuristic in it
         recorded = graded_quantities(self.simulation.engine.layout.quantities, setup.task)
-        self._recorder = Recorder(self.simulation, 1, recorded)
+        self._recorder = Recorder(self.simulation, 1, {*recorded, *record})
         self._recorder.begin(self.simulation, slice(0, 1))
         self.points, self.events = [self._point({})], [self._heard()]  # what the client saw of each round
 
@@ -59,8 +61,8 @@ class Episode:
         setup, task = self.setup, self.setup.task
         if task is None:
             return "Only a task has a bar."
-        if setup.seats != (task.seat,):
-            return f"The task's bar is for a client that holds {task.seat} alone."
+        if setup.seats != task.seats:
+            return f"The task's bar is for a client that holds {', '.join(task.seats)} alone."
         for agent, player in setup.players.items():
             if player != usual_player(task, self.cast[agent]):
                 return f"The task's bar is not for a game in which {player.label} plays {agent}."

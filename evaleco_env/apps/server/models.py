@@ -9,11 +9,9 @@ from typing import Any
 from evaleco_env import plugins
 from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.settings import Settings
-from evaleco_env.engine.game import Game
 from evaleco_env.engine.imports import split_options
 from evaleco_env.engine.policy import Policy
 from evaleco_env.engine.policy_names import make_policy
-from evaleco_env.engine.registry import get_game, one_game
 from evaleco_env.engine.usage import Usage
 from evaleco_env.errors import ConfigError, EvalEcoError, require_name
 from evaleco_env.runs.llm import seating
@@ -56,11 +54,8 @@ class Models:
         with self._lock:
             return self._spent_before + self._calls.spent if self.names else Usage()
 
-    def policy(
-        self, name: str, options: dict[str, Any], persona: str | None, game: Game
-    ) -> tuple[str, Policy]:
+    def policy(self, name: str, options: dict[str, Any], persona: str | None) -> tuple[str, Policy]:
         """Its label, which keeps the operator's options private, and itself. Plain `llm` is the first."""
-        one_game(game, get_game(), "A language model")
         if self.names and seating.names_no_model(name):
             name = self.names[0]
         if name not in self._in_full:
@@ -81,20 +76,21 @@ class Models:
         policy.stops_if_invalid = False  # the server marks such an episode itself
         policy.checks_options = "answer" in options  # the operator's are for whichever seats they suit
         if persona and persona.strip():
-            policy.persona = persona  # in a name, it would be a file
+            policy.prompter.persona = persona  # in a name, it would be a file
         return name + stated, policy
 
     def runner(self, kind: str, seats_a_model: bool) -> Runner:
         """What does the work of one episode or run, with its calls under a label of its own."""
-        return partial(self._run, f"{kind} {secrets.token_hex(6)}") if seats_a_model else lambda work: work()
+        labels = [f"{kind} {secrets.token_hex(6)}"]
+        return partial(self._run, labels) if seats_a_model else lambda work: work()
 
-    def _run(self, label: str, work: Callable[[], Any]) -> Any:
-        """Do something in which models may be called. The record keeps its calls under `label`."""
+    def _run(self, labels: list[str], work: Callable[[], Any]) -> Any:
+        """Do something in which models may be called. The record keeps its calls under the last label."""
         with self._lock:
             self._busy += 1
             calls = self._calls
         try:
-            with calls.scope(label):
+            with calls.scope(labels[-1]):
                 return work()
         except EvalEcoError as error:
             if not stops_the_job(error):
@@ -104,6 +100,7 @@ class Models:
                     "budget_spent", "This server's budget for language models is used up."
                 ) from None
             self._has_failed = True
+            labels.append(f"{labels[0]}, try {len(labels) + 1}")  # or the record would repeat a bad reply
             raise Refusal("model_failed", str(error)) from None
         finally:
             with self._lock:

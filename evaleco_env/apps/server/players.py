@@ -19,6 +19,7 @@ class Player(NamedTuple):
 
     label: str
     policy: PolicyLike
+    persona: str | None = None  # as the request gave it
 
     @property
     def is_model(self) -> bool:
@@ -36,7 +37,7 @@ def player_of(choice: PolicyBody, models: Models, game: Game) -> Player:
     name, options = split_options(choice.policy)
     parts = choice.model_dump(include={"memory", "planner"}, exclude_none=True)
     if is_llm(choice.policy):
-        return Player(*models.policy(name, options | parts, choice.persona, game))
+        return Player(*models.policy(name, options | parts, choice.persona), choice.persona)
     known = built_in_names(game) + models.names
     if ":" in name and name != PRETRAINED:
         said = f"A request may not name a file or a module, as {name!r} does."

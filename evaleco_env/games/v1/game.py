@@ -11,6 +11,7 @@ from evaleco_env.games.common.segments import sizes_of
 from evaleco_env.games.v1.config import CONDITIONS, NEEDS, Config
 from evaleco_env.games.v1.focus import GEOMETRIC, focus_by_skill
 from evaleco_env.games.v1.observe import VIEWS
+from evaleco_env.games.v1.play import PLAY_PAGE
 from evaleco_env.games.v1.policies.named import POLICIES
 from evaleco_env.games.v1.quantities import LOGGED, QUANTITIES, REWARDS
 from evaleco_env.games.v1.records import RECORD
@@ -49,5 +50,6 @@ GAME = Game(
     caption=caption,
     record=RECORD,
     turns=lambda config, seat: range(0, config.rounds - 1, seat.cooldown or 1),
+    play_page=PLAY_PAGE,
     policies=POLICIES,
 )

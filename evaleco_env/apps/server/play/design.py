@@ -5,14 +5,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from evaleco_env.apps.server.play.games import GAME, WORDS
+from evaleco_env.apps.server.play.declared import playable, words_of
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
+from evaleco_env.engine.config.effects import lack_of
+from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.registry import get_game
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.games.common.default_world import MAX_BENCHMARKS, MAX_PROVIDERS
 from evaleco_env.games.common.terms import DIMENSIONS, PrivacyType
 
 WEIGHT_DIGITS = 6
-DEFAULT: Any = GAME.config()
 
 Arrival = Literal["start", "later", "reserve"]
 Level = Annotated[float, Field(ge=0, le=1)]
@@ -49,90 +51,121 @@ class BenchmarkRow(Row):
 class Design(Form):
     """What is None is as in the default world."""
 
+    game: str = get_game().id
     rounds: int | None = None
     rules: dict[str, str] = {}
     providers: Annotated[list[ProviderRow], Field(max_length=MAX_PROVIDERS)] | None = None
     benchmarks: Annotated[list[BenchmarkRow], Field(max_length=MAX_BENCHMARKS)] | None = None
 
     def condition(self) -> str:
+        rules = words_of(playable(self.game))["rules"]
         for key, value in self.rules.items():
-            require_name("rule", key, WORDS["rules"])
-            require_name(f"choice for {key}", value, WORDS["rules"][key]["options"])
+            require_name("rule", key, rules)
+            require_name(f"choice for {key}", value, rules[key]["options"])
         parts = [value for value in self.rules.values() if value != DEFAULT_CONDITION]
         if "dynamic_evaluator" in parts and {"private_dominant", "private_only"} & set(parts):
             raise ConfigError(
                 "An evaluator that picks the benchmarks publishes all of their questions. "
-                "Change “Evaluator” or “Test questions”."
+                "Change “Evaluator” or “Benchmark questions”."
             )
-        for row in self.benchmarks or ():
-            _require_counted(row, set(parts))
+        if has_schedule(default := playable(self.game).config()):
+            for row in self.benchmarks or ():
+                _require_counted(row, set(parts), default)
         return "+".join(parts) or DEFAULT_CONDITION
 
     def world(self) -> dict[str, Any]:
         """As a world file has it."""
         world: dict[str, Any] = {} if self.rounds is None else {"rounds": self.rounds}
+        default: Any = playable(self.game).config()
+        if not has_schedule(default):
+            return world | self._lists_in_use(default)
         renamed = None
         if self.benchmarks is not None:
-            world |= _pool(self.benchmarks)
+            world |= _scheduled_pool(self.benchmarks, default)
             openers = [row for row in self.benchmarks if row.shown_name in world["opening_benchmarks"]]
             renamed = {row.like: row.shown_name for row in reversed(openers)}  # the first copy wins
         if self.providers is not None or renamed is not None:
-            usual = [ProviderRow(like=each.name) for each in DEFAULT.providers]
-            world["providers"] = _roster(usual if self.providers is None else self.providers, renamed)
+            usual = [ProviderRow(like=each.name) for each in default.providers]
+            world["providers"] = _roster(
+                usual if self.providers is None else self.providers, default, renamed
+            )
         return world
 
+    def _lists_in_use(self, default: Any) -> dict[str, Any]:
+        """Without the keys that this world has no use for, since a new entry with one would be refused."""
+        config = Scenario.of(self.condition(), game=self.game).config
+        lists = {
+            "providers": None if self.providers is None else _roster(self.providers, default, None),
+            "benchmarks": None if self.benchmarks is None else _pool(self.benchmarks, default),
+        }
+        return {
+            key: [{k: v for k, v in each.items() if not lack_of(config, f"{key}.{k}")} for each in entries]
+            for key, entries in lists.items()
+            if entries is not None
+        }
 
-def arrival_of(name: str) -> Arrival:
-    if name in DEFAULT.opening_benchmarks:
+
+def has_schedule(config: Any) -> bool:
+    """Whether its benchmarks arrive in a stated order."""
+    return hasattr(config, "benchmark_sequence")
+
+
+def arrival_of(name: str, default: Any) -> Arrival:
+    if name in default.opening_benchmarks:
         return "start"
-    return "later" if name in DEFAULT.benchmark_sequence else "reserve"
+    return "later" if name in default.benchmark_sequence else "reserve"
 
 
-def _require_counted(row: BenchmarkRow, rules: set[str]) -> None:
+def _require_counted(row: BenchmarkRow, rules: set[str], default: Any) -> None:
     """In the page's words, where the rules would leave a change to a benchmark without effect."""
     picks = "dynamic_evaluator" in rules
-    usual = {each.name: each.baseline_type for each in DEFAULT.benchmarks}.get(row.like)
+    usual = {each.name: each.baseline_type for each in default.benchmarks}.get(row.like)
     is_overruled = picks or rules & {"public_only", "private_dominant", "private_only"}
     if is_overruled and row.baseline_type not in (None, usual):
         raise ConfigError(
-            f"“{'Evaluator' if picks else 'Test questions'}” decides how secret every test is, so your "
-            f"choice for “{row.shown_name}” would not count. Change one of the two."
+            f"“{'Evaluator' if picks else 'Benchmark questions'}” sets every benchmark's privacy, so "
+            f"your choice for “{row.shown_name}” would not count. Change one of the two."
         )
     is_changed = row.weights or row.shown_name != row.like or row.baseline_type not in (None, usual)
-    if is_changed and not picks and (row.arrival or arrival_of(row.like)) == "reserve":
+    if is_changed and not picks and (row.arrival or arrival_of(row.like, default)) == "reserve":
         raise ConfigError(
             f"“{row.shown_name}” is in reserve, so your change to it would not count. "
             "Let it arrive, or let the evaluator pick the benchmarks."
         )
 
 
-def _roster(rows: list[ProviderRow], renamed: dict[str, str] | None) -> list[dict[str, Any]]:
+def _roster(rows: list[ProviderRow], default: Any, renamed: dict[str, str] | None) -> list[dict[str, Any]]:
     """If the pool was edited, `renamed` names its openers, and only focus on those is kept."""
     if len(rows) < 2:
         raise ConfigError("A market needs at least two companies.")
-    roster = _entries("company", rows, DEFAULT.providers)
+    roster = _entries("company", rows, default.providers)
     if renamed is not None:
         for entry in roster:
             entry["focus"] = {renamed[old]: level for old, level in entry["focus"].items() if old in renamed}
     return roster
 
 
-def _pool(rows: list[BenchmarkRow]) -> dict[str, Any]:
-    pool = _entries("benchmark", rows, DEFAULT.benchmarks)
-    arrivals = {}
+def _pool(rows: list[BenchmarkRow], default: Any) -> list[dict[str, Any]]:
+    pool = _entries("benchmark", rows, default.benchmarks)
     for row, entry in zip(rows, pool, strict=True):
-        arrivals[row.shown_name] = entry.pop("arrival", arrival_of(row.like))
+        entry.pop("arrival", None)
         if row.weights is not None:
             if not (total := sum(row.weights)):
                 raise ConfigError(f"“{row.shown_name}” must test at least one skill.")
             entry["weights"] = [round(weight / total, WEIGHT_DIGITS) for weight in row.weights]
             entry["holdout_anchor"] = None  # the old one describes the old questions
+    return pool
+
+
+def _scheduled_pool(rows: list[BenchmarkRow], default: Any) -> dict[str, Any]:
+    pool = _pool(rows, default)
+    arrivals = {row.shown_name: row.arrival or arrival_of(row.like, default) for row in rows}
     opening = [name for name, arrival in arrivals.items() if arrival == "start"]
-    if not 1 <= len(opening) <= DEFAULT.max_benchmarks:
+    if not 1 <= len(opening) <= default.max_benchmarks:
         raise ConfigError(
-            f"From 1 to {DEFAULT.max_benchmarks} benchmarks must be there from the start, not {len(opening)}."
+            f"From 1 to {default.max_benchmarks} benchmarks must be there from the start, not {len(opening)}."
         )
-    places = {name: place for place, name in enumerate(DEFAULT.benchmark_sequence)}
+    places = {name: place for place, name in enumerate(default.benchmark_sequence)}
     queue = sorted(rows, key=lambda row: places.get(row.like, len(places)))
     later = [row.shown_name for row in queue if arrivals[row.shown_name] == "later"]
     return {"benchmarks": pool, "opening_benchmarks": opening, "benchmark_sequence": later}

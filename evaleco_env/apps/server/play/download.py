@@ -21,7 +21,8 @@ def world_file(setup: Setup, config: GameConfig) -> Response:
     kept = {key for key in stated if stated[key] != default[key]}
     if "benchmarks" in kept:
         kept.update(_SCHEDULE)  # or else it would be inferred from the pool
-    settings: dict[str, object] = {"format_version": FORMAT_VERSION, "rounds": config.rounds}
+    settings: dict[str, object] = {"format_version": FORMAT_VERSION, "game": setup.scenario.game.id}
+    settings["rounds"] = config.rounds
     settings |= {key: value for key, value in stated.items() if key in kept}
     # Lists of numbers go on one line, but the file itself never does.
     style = None if any(isinstance(value, list) for value in settings.values()) else False
@@ -33,13 +34,14 @@ def world_file(setup: Setup, config: GameConfig) -> Response:
 
 def _remarks(setup: Setup) -> list[str]:
     """A world file does not say who sits where, so the command does."""
+    held = " and ".join(setup.seats)
     command = ["evaleco", "run", "--config", FILE_NAME, "--seed", str(setup.seed)]
     personas = []
     for agent, player in setup.players.items():
         if player.label != DEFAULT_POLICY:
             command += ["--seat", f"{agent}={player.label}"]
-        if persona := getattr(player.policy, "persona", None):
+        if persona := (player.persona or "").strip():
             personas.append(f"To give {agent} its persona, save this text and add the option persona=FILE:")
             personas.append(f"  {json.dumps(persona)}")
-    opening = f"A world from evaleco's play page. This runs it, with the heuristic as {setup.seats[0]}:"
+    opening = f"A world from evaleco's play page. This runs it, with the heuristic as {held}:"
     return [opening, f"  {shlex.join(command)}", *personas]

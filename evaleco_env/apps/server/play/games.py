@@ -1,89 +1,105 @@
-"""A game as the page shows it: its client's state, and what the page adds from the same knowledge."""
+"""A game as the page shows it. Until it is over, all of it is public or comes from its own seats."""
 
-import tomllib
+from collections.abc import Iterator
+
+import numpy as np
 
 from evaleco_env.apps.server import views
-from evaleco_env.apps.server.episodes import Episode
+from evaleco_env.apps.server.play.declared import goal_of, words_of
+from evaleco_env.apps.server.play.episode import PageEpisode
+from evaleco_env.apps.server.play.news import news_of
 from evaleco_env.apps.server.replies import Json
-from evaleco_env.engine.registry import get_game, one_game
 from evaleco_env.engine.seat import Seat
-from evaleco_env.engine.task import Task
-from evaleco_env.errors import ConfigError
-from evaleco_env.games.common.play_page import Column, PlayPage
+from evaleco_env.games.common.play_page import Column, Schedule
 from evaleco_env.palette import provider_colour
 
-GAME = get_game()
-DECLARED: PlayPage = GAME.play_page
-WORDS = tomllib.loads(DECLARED.words.read_text("utf-8"))
-_AIMS = {"provider": "share", "evaluator": "accuracy", "vc": "growth", "corporate": "size"}
-"""What a role's or a type of funder's default reward is. For the others it is market satisfaction."""
-
-
-def goal_of(seat: Seat, task: Task | None, has_bar: bool = True) -> Json:
-    task = task if task and task.seat == seat.agent else None
-    return {
-        "aim": _AIMS.get(seat.funder_type or seat.role, "welfare"),
-        "bar": task.bar if task and has_bar else None,
-        "first_round": task.first_round if task else 1,
-    }
+_CHARTED = ("adoption", "hazard_reading", "consumer_signal", "leaderboard_weights", "listed")
+"""Fields whose whole history the page shows, where a seat has them."""
 
 
 def seat_of(seat: Seat) -> Json:
     return views.named(seat) | {"colour": provider_colour(seat.index) if seat.role == "provider" else None}
 
 
-def require_shown(episode: Episode) -> Seat:
-    one_game(episode.setup.scenario.game, GAME, "The play page")
-    seat, *others = (episode.cast[agent] for agent in episode.setup.seats)
-    if others or episode.setup.reward.get(seat.role) not in (None, next(iter(GAME.rewards[seat.role]))):
-        raise ConfigError("This page shows only a game of one seat, played for that seat's usual reward.")
-    return seat
-
-
-def game_view(session_id: str, episode: Episode) -> Json:
-    seat, state = require_shown(episode), views.state(session_id, episode)
-    now = state.pop("observation")
-    return state | {
+def game_view(session_id: str, episode: PageEpisode) -> Json:
+    seat, state, rounds = episode.seats[0], views.state(session_id, episode), range(episode.round + 1)
+    now, declared = state["observation"], seat.layout.game.play_page
+    seen = _by_name(episode, seat, now)
+    shown = [each for section in declared.sections for each in section(seat, seen, episode.round)]
+    if declared.schedule:
+        schedule = declared.schedule(episode.config, seat, seen, episode.round)
+    else:
+        schedule = Schedule(next((t for t in episode.turns(seat) if t > episode.round), None))
+    kept = ("session_id", "game", "task", "seed", "round", "rounds", "done", "agents", "benchmarks", "shocks")
+    return {key: state[key] for key in kept} | {
+        **schedule._asdict(),
         "now": now,
+        "history": [{k: v for k, v in past.items() if k != "events"} for past in state["history"]],
+        "seen": {each.agent: _charted(episode, each) for each in episode.seats},
         "goal": goal_of(seat, episode.setup.task, not episode.why_no_bar),
         "companies": [seat_of(each) for each in episode.cast.values() if each.role == "provider"],
-        "models": [seat_of(episode.cast[agent]) for agent in episode.setup.model_seats],
-        "news": [_news(episode, seat, t) for t in range(episode.round + 1)],
-        "next_turn": next((t for t in episode.turns(seat) if t > episode.round), None),
-        "record": _on_the_record(episode, seat, now),
-        "dollars_per_unit": DECLARED.dollars_per_unit,
-        "scrutiny_raises_safety": episode.config.scrutiny_safety_floor,
+        "models": [_model(episode, episode.cast[agent]) for agent in episode.setup.model_seats],
+        "models_left_in": episode.models_left_in,
+        "news": [news_of(episode, t) for t in rounds],
+        "record": {
+            "notes": [each for each in shown if isinstance(each, str)],
+            "columns": [each._asdict() for each in shown if isinstance(each, Column)],
+        },
+        "weights": now["fields"].get("weights") or getattr(seat.briefing, "public_weights", None),
+        "focus_by_skill": episode.focus_by_skill,
+        "dollars_per_unit": declared.dollars_per_unit,
+        "scrutiny_raises_safety": getattr(episode.config, "scrutiny_safety_floor", False),
+        "revealed": _revealed(episode) if episode.done else [],
+        "dialogue": sorted(_dialogue(episode, state["notes"]), key=lambda line: line["round"]),
     }
 
 
-def _on_the_record(episode: Episode, seat: Seat, now: Json) -> Json:
-    """The sections that the game declares, read from the seat's own observation."""
+def focus_mix(episode: PageEpisode, direction: list[float]) -> list[float]:
+    """The weight of each skill in the focus that a direction stands for."""
+    seat, entries = episode.seats[0], episode.focus_entries(direction)
+    action = seat.encode({})
+    action[seat.layout.action_slices["provider"]["focus"]] = entries
+    levels = [*seat.decode(action)["focus"].values()]
+    return np.average(seat.briefing.public_weights, 0, levels).tolist()
+
+
+def _by_name(episode: PageEpisode, seat: Seat, now: Json) -> Json:
+    """The seat's fields, with those along the P axis by provider's name."""
     places = {name: now["provider_order"].index(name) for name in episode.points[0]["score"]}
     seen = dict(now["fields"])
     for key, field in seat.layout.observations[seat.role].slices.items():
         if field.axes == "P":
             seen[key] = {name: seen[key][place] for name, place in places.items()}
-    shown = [each for section in DECLARED.sections for each in section(seat, seen, episode.round)]
-    return {
-        "notes": [each for each in shown if isinstance(each, str)],
-        "columns": [each._asdict() for each in shown if isinstance(each, Column)],
-    }
+    return seen
 
 
-def _news(episode: Episode, seat: Seat, t: int) -> list[Json]:
-    """What the person sent, then what the seat heard. Nothing is told twice."""
-    sent = [(m["round"], f"To {episode.cast[m['agent']].name}: {m['text']}") for m in episode.messages]
-    sent += [(s.round, f"Shock for round {s.round}: {s.narrative or s.name}") for s in episode.shocks]
-    news: list[Json] = [{"kind": "sent", "text": text} for coming, text in sent if coming == t + 1]
-    before = episode.events[t - 1][seat.agent] if t else []
-    old_shocks = {event.text for event in before if event.kind == "shock"}
-    old_shocks.update(shock.narrative for shock in episode.shocks)
-    told: list[str] = []
-    for kind, text, provider in episode.events[t][seat.agent]:
-        is_old = kind == "shock" and text in old_shocks
-        if not is_old and not any(each.startswith(text) for each in told):  # an incident adds its kind
-            told.append(text)
-            for name in seat.funder_names if kind == "headline" else ():
-                text = text.replace(name, name.replace("_", " "))  # as the page writes Horizon_Capital
-            news.append({"kind": kind, "text": text, "provider": provider})
-    return news
+def _charted(episode: PageEpisode, seat: Seat) -> Json:
+    rounds = [episode.seen(seat, t) for t in range(episode.round + 1)]
+    return {key: [fields[key].tolist() for fields in rounds] for key in _CHARTED if key in rounds[0]}
+
+
+def _model(episode: PageEpisode, seat: Seat) -> Json:
+    """`reads_in` is the next round that it decides, for which it would read a message."""
+    turns = () if episode.models_left_in else episode.turns(seat)
+    return seat_of(seat) | {"reads_in": next((t + 1 for t in turns if t >= episode.round), None)}
+
+
+def _revealed(episode: PageEpisode) -> list[Json]:
+    trace, game = episode.trace(), episode.setup.scenario.game
+    present = {"P": trace.present, "D": slice(None)}
+    return [
+        {"name": name, "title": title, "caption": caption, "axis": axis, "series": values.T.tolist()}
+        for name, (title, caption) in words_of(game)["revealed"].items()
+        for axis in [game.quantities[name].axes]
+        for values in [trace.quantities[name][0][:, present[axis]]]
+    ]
+
+
+def _dialogue(episode: PageEpisode, notes: list[Json]) -> Iterator[Json]:
+    """Once it is over: each message and each model's reasoning, under the round that was being decided."""
+    for message in episode.messages if episode.done else ():
+        asked = (note["round"] + 1 for note in notes if note["agent"] == message["agent"])
+        read_in = next((t for t in asked if t >= message["round"]), None)
+        yield message | {"round": read_in or message["round"], "kind": "read" if read_in else "unread"}
+    for note in notes:
+        yield note | {"round": note["round"] + 1, "kind": "reasoning"}

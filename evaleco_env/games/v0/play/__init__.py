@@ -9,7 +9,10 @@ from evaleco_env.games.v0.mechanisms import parts
 from evaleco_env.games.v0.rules.funders import BUDGET_UNITS_PER_DOLLAR, NOTIONAL_FIRST_DECISION
 
 PLAY_PAGE = PlayPage(
-    Path(__file__).with_name("words.toml"), parts("news", "on_play_page"), 1 / BUDGET_UNITS_PER_DOLLAR
+    Path(__file__).with_name("words.toml"),
+    parts("news", "on_play_page"),
+    r"^Grave harm reported as | faces a widening backlash over ",  # a critical and a major incident
+    1 / BUDGET_UNITS_PER_DOLLAR,
 )
 
 

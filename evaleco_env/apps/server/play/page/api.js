@@ -6,20 +6,20 @@ const ROOT = new URL("../..", import.meta.url);
 const JSON_BODY = { "Content-Type": "application/json" };
 const NO_ANSWER = "The server does not answer. Check that it is still running, and try again.";
 const GAME_IS_GONE =
-  "The server no longer has this game: it was left alone too long, or replaced, or the server was restarted. " +
+  "The server no longer has this game: it was out of sight too long, or replaced, or the server was restarted. " +
   "You can start it again from its set-up.";
 const PLAINLY = {
   server_full: "The server has no room for another game just now. Try again in a while.",
   too_many_sizes:
     "This server can prepare no more kinds of world. Go back to the usual number of companies and benchmarks.",
-  wrong_round: "This game had moved on in another window, so nothing was played. It is now up to date.",
+  budget_spent: "This server's budget for language models is used up, so nothing was played.",
   busy: "The server is still working on this game. Try again in a moment.",
 };
 
 export const isGone = (code) => code === "unknown_id" || code === "expired_id";
 
 function failure(code, detail) {
-  const retry = `The language model did not answer, so nothing was played. You can try again. (${detail})`;
+  const retry = `The language model gave no usable answer, so nothing was played. Play again to retry. (${detail})`;
   const told = isGone(code) ? GAME_IS_GONE : code === "model_failed" ? retry : (PLAINLY[code] ?? detail);
   return Object.assign(new Error(told), { code });
 }

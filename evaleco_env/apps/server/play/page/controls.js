@@ -2,6 +2,7 @@
 
 import { aside, box, hint } from "./parts.js";
 import { html } from "./static/dom.js";
+import { sum } from "./static/format.js";
 
 export const field = (label, control, help) =>
   box("control", html("label", { class: "field" }, html("span", {}, label), control), help && hint(help));
@@ -27,10 +28,10 @@ export const tick = (label, checked, onChange) =>
 
 export const button = (label, onclick, attributes) => html("button", { type: "button", ...attributes, onclick }, label);
 
-/** It does its work once at a time, and `status` tells of a failure. It is not disabled, which would lose the focus. */
+/** It works once at a time and once for a double click, and `status` tells of a failure. It never loses the focus. */
 export function workButton(label, work, status, attributes) {
-  async function onClick() {
-    if (element.ariaDisabled === "true") return;
+  async function onClick({ detail: clicks }) {
+    if (clicks > 1 || element.ariaDisabled === "true") return;
     element.ariaDisabled = "true";
     await work().catch(status.fail);
     element.ariaDisabled = "false";
@@ -40,18 +41,21 @@ export function workButton(label, work, status, attributes) {
 }
 
 /** A slider with its value in words. Its `refresh` asks `write` again, for values that depend on others. */
-export function slider({ label, help, mark, value, range: [min, max] = [0, 1], step = 0.01, write }, onInput) {
+export function slider({ label, help, mark, value, range: [min, max] = [0, 1], step = 0.01, write, disabled }, onInput) {
   const shown = html("b", { "aria-hidden": "true" });
-  const handle = input("range", onInput, { min, max, step, value, "aria-label": label });
+  const handle = input("range", onInput, { min, max, step, value, disabled, "aria-label": label });
   const refresh = () => (handle.ariaValueText = shown.textContent = write(handle.valueAsNumber));
   const title = html("span", {}, mark, label, help && aside(help));
   refresh();
   return Object.assign(html("label", { class: "slider", oninput: refresh }, title, shown, handle), { refresh });
 }
 
-/** Sliders that share out a whole: each shows its part of their sum. `levels` has one for each, and is changed. */
+/**
+ * Sliders that share out a whole: each shows its part of their sum. `levels` has one for each, and is changed.
+ * While all are at 0, the whole goes to the part that `takesTheRest`.
+ */
 export function sharingSliders(levels, parts, write, onInput) {
-  const shareOf = (place) => levels[place] / (levels.reduce((sum, level) => sum + level) || 1);
+  const shareOf = (place) => (sum(levels) ? levels[place] / sum(levels) : Number(Boolean(parts[place].takesTheRest)));
   const sliders = parts.map((part, place) =>
     slider({ ...part, value: levels[place], write: () => write(shareOf(place)) }, (level) => {
       levels[place] = level;

@@ -7,9 +7,11 @@ import { count } from "./static/format.js";
 const KINDS = {
   sent: ["You"],
   shock: ["Shock", "warn"],
+  warning: ["Next round", "warn"],
+  overruled: ["Budget", "warn"],
   incident: ["Incident", "bad"],
-  intervention: ["Regulator", "warn"],
-  benchmark: ["Tests", "good"],
+  intervention: ["Regulation", "warn"],
+  benchmark: ["Benchmarks", "good"],
   exposure: ["Exposed", "bad"],
   finding: ["Verifier", "bad"],
   sponsorship: ["Sponsor", "warn"],

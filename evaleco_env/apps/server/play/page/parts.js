@@ -20,17 +20,17 @@ export const box = (name, ...children) => html("div", { class: name }, children)
 export const badge = (text, tone = "") => html("span", { class: `badge ${tone}` }, text);
 export const notice = (tone, ...text) => html("p", { class: `notice ${tone}`, role: tone === "bad" && "alert" }, text);
 export const fold = (title, children, attributes) => html("details", attributes, html("summary", {}, title), children);
-export const named = ({ name, colour }, mark) => html("span", { class: "named" }, swatch(colour), name, mark);
+export const named = ({ name, colour }, mark) => html("span", { class: "named" }, swatch(colour), html("span", {}, name), mark);
 
 export const panel = (title, children, name = "") =>
   html("section", { "aria-label": title, class: `panel stack ${name}` }, html("h2", {}, title), children);
 
-/** `rows` are lists of cells, of which the first is the row's heading. `yours` is the place of the marked row. */
-export function table(headings, rows, yours) {
+/** `rows` are lists of cells, of which the first is the row's heading. `isYours(place)` marks a row. */
+export function table(headings, rows, isYours) {
   const heading = (text, column) => html("th", { class: column > 0 && "number", scope: "col" }, text);
   const figure = (content) => html("td", { class: "number" }, content);
   const line = ([first, ...rest], place) =>
-    html("tr", { class: place === yours && "yours" }, html("th", { scope: "row" }, first), rest.map(figure));
+    html("tr", { class: isYours?.(place) && "yours" }, html("th", { scope: "row" }, first), rest.map(figure));
   const head = html("thead", {}, html("tr", {}, headings.map(heading)));
   return html("table", {}, head, html("tbody", {}, rows.map(line)));
 }
@@ -39,5 +39,19 @@ export function table(headings, rows, yours) {
 export function statusLine() {
   const element = html("div", { class: "status", "aria-live": "polite" });
   const say = (tone, ...content) => fill(element, notice(tone, content));
-  return { element, say, clear: () => fill(element), fail: (error) => say("bad", error.message) };
+
+  /** Says what is being waited for, with the seconds so far, until `work` ends. */
+  async function during(text, work) {
+    const [began, clock] = [performance.now(), html("span", { "aria-hidden": "true" })];
+    const timer = setInterval(() => fill(clock, ` (${Math.round((performance.now() - began) / 1000)} s)`), 1000);
+    say("", text, clock);
+    try {
+      return await work;
+    } finally {
+      clearInterval(timer);
+      if (clock.isConnected) fill(element);
+    }
+  }
+
+  return { element, say, during, clear: () => fill(element), fail: (error) => say("bad", error.message) };
 }

@@ -1,26 +1,29 @@
-// The end of a game: the player's grade beside those of the rule of thumb and the trained AI, on the same luck.
+// The end of a game: the player's grade beside those of the heuristic and the trained policy, on the same seed.
 
 import { addressOf } from "./address.js";
 import { ask, download, gamePath } from "./api.js";
 import { button, workButton } from "./controls.js";
-import { aside, badge, bold, box, fold, hint, muted, panel, row, stack, statusLine, table } from "./parts.js";
+import { dialogueFold, revealedPanels } from "./hindsight.js";
+import { aside, badge, bold, box, hint, muted, panel, row, stack, statusLine, table } from "./parts.js";
 import { startGame } from "./starting.js";
 import { lineChart } from "./static/chart.js";
 import { fill, html } from "./static/dom.js";
 import { decimal, words } from "./static/format.js";
-import { AIMS, plainName, points, share, WHO_THEY_ARE } from "./words.js";
+import { AIMS, points, seatsOf, share, WHO_THEY_ARE } from "./words.js";
 
 const PLAYERS = {
   you: { name: "You", colour: "#33319c" },
-  heuristic: { name: "Rule of thumb", inText: "rule of thumb", colour: "#59606e", dashed: true },
-  trained: { name: "Trained AI", inText: "trained AI", colour: "#1b1f27", dashed: "1 4" },
+  heuristic: { name: "Heuristic", inText: "heuristic", colour: "#59606e", dashed: true },
+  trained: { name: "Trained policy", inText: "trained policy", colour: "#1b1f27", dashed: "1 4" },
 };
 const LEVEL_WITHIN = 0.01; // as in the server's verdict
+const CAUSES = ["shock", "incident", "intervention", "finding", "exposure"];
+const LINGER = 2; // rounds that users take to answer one
 const UNFAIR = "A language model too often gave no usable answer, so the result would not be a fair one.";
 const whole = (value) => decimal(value, 0);
 const LINES = {
   final_share: ["Your market share at the end", share],
-  score: ["Your test score", points],
+  score: ["Your benchmark score", points],
   satisfaction: ["Your users' satisfaction", points],
   own_incidents: ["Your incidents", whole],
   own_harm: ["Satisfaction that they cost your users", points],
@@ -31,8 +34,8 @@ const LINES = {
   gap: ["How far scores exceed satisfaction", points],
 };
 
-function whyNoTrained({ now, suits_the_trained }) {
-  if (now.role !== "provider") return "It has only learned to run a company.";
+function whyNoTrained({ now, suits_the_trained }, { trained }) {
+  if (!trained.includes(now.role)) return `It has not learned to be ${now.role === "funder" ? "an investor" : `the ${now.role}`}.`;
   return !suits_the_trained && "It knows only the usual numbers of companies and benchmarks.";
 }
 
@@ -45,14 +48,14 @@ function verdictOf({ you, ...others }) {
   return `${opening}You finished ${Object.entries(others).map(standing).join(", and ")}.`;
 }
 
-function gradeCards(grades, game) {
+function gradeCards(grades, game, whyNot) {
   const { name, write } = AIMS[game.goal.aim];
   const card = (player, mark, ...content) => {
     const title = row(html("h3", {}, PLAYERS[player].name), mark);
     return html("div", { class: `grade ${player}`, "data-player": player }, title, content);
   };
   const cards = Object.keys(PLAYERS).map((player) => {
-    if (!grades[player]) return card(player, null, muted(`It cannot take this seat. ${whyNoTrained(game)}`));
+    if (!grades[player]) return card(player, null, muted(`It cannot take this seat. ${whyNot}`));
     const { measured, final_score: grade, passed } = grades[player];
     if (grade == null) return card(player, null, bold(write(measured)), aside(`Average ${name}`));
     const mark = passed ? badge("Passed", "good") : badge("Not passed", "bad");
@@ -62,22 +65,24 @@ function gradeCards(grades, game) {
   return box("grades", cards);
 }
 
-function lessons({ worst_rounds: worst }, write) {
-  if (!worst.length) return muted("You were never behind the rule of thumb.");
-  const dated = (event) => plainName(event).replace(/^Round (\d+): (.*)/, "$2 (round $1)");
-  const item = ({ round, reward, heuristic, events }) => {
-    const news = html(
-      "span",
-      { class: "muted" },
-      events.length > 0 && ` Around then: ${events.map(dated).join("; ")}.`,
-    );
+/** The stories are those of the News, under the same rounds. A company's leave out what singles out a rival. */
+function lessons({ worst_rounds: worst }, game, write) {
+  if (!worst.length) return muted("You were never behind the heuristic.");
+  const own = seatsOf(game).map(({ name }) => name);
+  const matters = ({ kind, provider }) =>
+    CAUSES.includes(kind) && (!provider || game.now.role !== "provider" || own.includes(provider));
+  const item = ({ round, reward, heuristic }) => {
+    const dated = (stories, t) => (t <= round && t >= round - LINGER ? stories.filter(matters) : []).map(({ text }) => `${text.replace(/\.$/, "")} (round ${t})`);
+    const stories = game.news.flatMap(dated);
+    const news = stories.length > 0 && html("span", { class: "muted" }, ` Around then: ${stories.join("; ")}.`);
     return html("li", {}, bold(`Round ${round}: `), `${write(reward)} against its ${write(heuristic)}.`, news);
   };
-  const title = html("h3", {}, "Where you trailed the rule of thumb most");
-  return [title, html("ul", { class: "lessons small" }, worst.map(item))];
+  const title = html("h3", {}, "Where you trailed the heuristic most");
+  return [title, html("ul", { class: "lessons small" }, worst.toSorted((a, b) => a.round - b.round).map(item))];
 }
 
-function comparison(grades, { name, write, tick }) {
+function comparison(grades, game) {
+  const { name, write, tick } = AIMS[game.goal.aim];
   const players = Object.entries(grades).map(([player, grade]) => ({ ...PLAYERS[player], grade }));
   const series = players.map(({ grade, ...look }) => ({ ...look, values: [null, ...grade.rewards] }));
   const label = `${words(name)} by round, for each player in your seat`;
@@ -88,31 +93,26 @@ function comparison(grades, { name, write, tick }) {
     .map(([key, [title, format]]) => [title, ...players.map(({ grade }) => format(valueOf(grade, key)))]);
   const scorecard = table(["Averages, unless it says otherwise", ...players.map((each) => each.name)], rows);
   return [
-    panel(`${words(name)}, round by round`, [chart.element, lessons(grades.you, write)]),
+    panel(`${words(name)}, round by round`, [chart.element, lessons(grades.you, game, write)]),
     panel("What came of it", [scorecard, hint("Scores, satisfaction and trust are out of 100.")], "scorecard"),
   ];
 }
 
-function explanation({ you, trained }, { task, shocks, models }) {
+function explanation({ you, trained }, { task, shocks, models, models_left_in: left }) {
   const sentences = [
     WHO_THEY_ARE,
-    `${trained ? "Each" : "The rule of thumb"} took your seat with the same luck${shocks.length ? " and the same shocks" : ""}.`,
+    `${trained ? "Each" : "The heuristic"} took your seat with the same seed${shocks.length ? " and the same shocks" : ""}.`,
     you.final_score != null && "A grade of 100 passes.",
     task && shocks.length && "A game with your own shocks has no pass mark.",
     models.length && "The language models were not asked again: they repeated their decisions from your game.",
+    left && `From round ${left} the heuristic played for them.`,
     you.behaviour && `Your style: ${you.behaviour.profile}.`,
   ];
   return muted(sentences.filter(Boolean).join(" "));
 }
 
-function thoughts({ notes, agents }) {
-  const nameOf = (agent) => plainName(agents.find((each) => each.agent === agent).name);
-  const items = notes.map(({ round, agent, text }) => html("li", {}, bold(`${nameOf(agent)}, round ${round}: `), text));
-  return fold("What the language models were thinking", html("ul", { class: "lessons" }, items), { class: "panel" });
-}
-
-export function resultOf(game, setup) {
-  const { session_id } = game;
+export function resultOf(game, setup, options) {
+  const [{ session_id }, whyNot] = [game, whyNoTrained(game, options.games[game.game])];
   const title = html("h2", { tabindex: -1 }, "Working out your result…");
   const [cards, details, status] = [stack(), box("pair"), statusLine()];
 
@@ -121,15 +121,15 @@ export function resultOf(game, setup) {
     const you = await ask("grader", { session_id });
     if (!you.valid) return [fill(title, "This game has no grade"), fill(cards, html("p", {}, UNFAIR))];
     const grades = { you, heuristic: await ask("baseline", { session_id, policy: "heuristic" }) };
-    if (!whyNoTrained(game)) grades.trained = await ask("baseline", { session_id, policy: "rl:pretrained" });
+    if (!whyNot) grades.trained = await ask("baseline", { session_id, policy: "rl:pretrained" });
     fill(title, verdictOf(grades));
-    fill(cards, gradeCards(grades, game), explanation(grades, game));
-    fill(details, comparison(grades, AIMS[game.goal.aim]));
+    fill(cards, gradeCards(grades, game, whyNot), explanation(grades, game));
+    fill(details, comparison(grades, game));
   }
 
   const attempt = () => load().catch((error) => status.say("bad", `${error.message} `, button("Try again", attempt)));
   const next = row(
-    workButton("Play again with the same luck", () => startGame(setup, status), status, { class: "primary" }),
+    workButton("Play this seed again", () => startGame(setup, options, status), status, { class: "primary" }),
     html("a", { class: "button", href: addressOf(setup) }, "Change the set-up"),
     workButton("Download this world", () => download(`${gamePath(session_id)}/world`), status),
   );
@@ -137,6 +137,7 @@ export function resultOf(game, setup) {
   return stack(
     html("section", { class: "panel stack result", "aria-label": "Your result" }, title, cards, status.element, next),
     details,
-    game.notes.length > 0 && thoughts(game),
+    box("pair", revealedPanels(game)),
+    dialogueFold(game),
   );
 }

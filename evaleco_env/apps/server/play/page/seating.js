@@ -1,25 +1,24 @@
 // Who sits where: the person in one seat, and a computer player or a language model in each of the others.
 
+import { gameOf, HEURISTIC, keyOf } from "./asked.js";
 import { dropdown, field, textArea } from "./controls.js";
 import { aside, bold, box, wide } from "./parts.js";
 import { fill, html, swatch } from "./static/dom.js";
 import { plainName, ROLES } from "./words.js";
 
 const YOU = "you";
-const HEURISTIC = "heuristic";
-const FOR_ANY_SEAT = [HEURISTIC, "random"]; // the other players run only companies
 const MEMORIES = { recent: "Its latest notes", retrieval: "The notes that fit the news" };
 const PLANNERS = { direct: "Decides at once", reflect: "Reflects first (3 times the cost)" };
 const EXAMPLE = "For example: You are cautious, and you want hospitals as customers.";
 
 export function seating(setup, options, onChange) {
   const element = box("seats");
-  let seats = [];
+  let [seats, yours, shown] = [[]];
 
-  function choose(agent, policy) {
-    delete setup.players[agent];
-    if (policy === YOU) setup.seat = agent;
-    else if (policy !== HEURISTIC) setup.players[agent] = { policy };
+  /** A persona outlasts a change of player. */
+  function choose({ agent, key }, policy) {
+    if (policy === YOU) [setup.seat, yours] = [key, agent];
+    else setup.players[key] = { ...setup.players[key], policy };
     draw();
     element.querySelector(`[name="${agent}"]`).focus();
     onChange();
@@ -47,46 +46,40 @@ export function seating(setup, options, onChange) {
     );
   }
 
-  function row({ agent, role, name, colour }) {
-    const policy = agent === setup.seat ? YOU : (setup.players[agent]?.policy ?? HEURISTIC);
+  function row({ agent, key, role, name, colour }) {
+    const policy = agent === yours ? YOU : (setup.players[key]?.policy ?? HEURISTIC);
     const choices = [
       [YOU, "You"],
-      ...Object.entries(options.players).filter(([value]) => role === "provider" || FOR_ANY_SEAT.includes(value)),
+      ...Object.entries(gameOf(setup.design, options).players)
+        .filter(([, [, ...roles]]) => !roles.length || roles.includes(role))
+        .map(([value, [label]]) => [value, label]),
       ...options.models.map((model) => [model, model.replace("llm:", "Language model: ")]),
     ];
     if (!choices.some(([value]) => value === policy)) choices.push([policy, `Not available: ${policy}`]);
     if (policy === YOU) choices.length = 1; // somebody must be you, so the way to leave a seat is to take another
     return box(
       policy === YOU ? "seat yours" : "seat",
-      html("span", {}, bold(colour && swatch(colour), plainName(name)), ROLES[role] !== name && aside(ROLES[role])),
-      dropdown(choices, policy, (to) => choose(agent, to), {
+      html("span", {}, bold(colour && swatch(colour), html("span", {}, plainName(name))), ROLES[role] !== name && aside(ROLES[role])),
+      dropdown(choices, policy, (to) => choose({ agent, key }, to), {
         name: agent,
         "aria-label": `Who plays ${plainName(name)}`,
       }),
-      options.models.includes(policy) && modelSettings(setup.players[agent], plainName(name)),
+      options.models.includes(policy) && modelSettings(setup.players[key], plainName(name)),
     );
   }
 
-  const draw = () => fill(element, seats.map(row));
+  const state = () => JSON.stringify([seats, yours, setup.design.game]);
+
+  function draw() {
+    shown = state();
+    fill(element, seats.map(row));
+  }
 
   /** Show these seats. Nothing is drawn again unless they differ, so that typing is not interrupted. */
-  function update(latest) {
-    const before = JSON.stringify(seats);
-    seats = latest;
-    if (JSON.stringify(seats) !== before) draw();
+  function update(latest, held) {
+    [seats, yours] = [latest.map((seat) => ({ ...seat, key: keyOf(seat.agent, setup.design) })), held];
+    if (shown !== state()) draw();
   }
 
   return { element, update };
-}
-
-/** Seats follow their companies when the one at `removed` leaves the list. */
-export function closeUpSeats(setup, removed) {
-  const moved = (agent) => {
-    const [role, number] = agent.split("_");
-    if (role !== "provider" || Number(number) < removed) return agent;
-    return Number(number) === removed ? null : `provider_${number - 1}`;
-  };
-  const players = Object.entries(setup.players).map(([agent, player]) => [moved(agent), player]);
-  setup.seat = moved(setup.seat) ?? "provider_0";
-  setup.players = Object.fromEntries(players.filter(([agent]) => agent && agent !== setup.seat));
 }

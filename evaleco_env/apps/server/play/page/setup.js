@@ -1,63 +1,73 @@
-// The first screen: choose a challenge or build a world, then start.
+// The first screen: choose a benchmark scenario or a task, or build a world, and then start.
 
-import { rememberSetup } from "./address.js";
+import { addressOf } from "./address.js";
 import { ask, download, internal } from "./api.js";
+import { asked } from "./asked.js";
 import { button, field, input, workButton } from "./controls.js";
+import { remember } from "./memory.js";
 import { badge, bold, box, hint, muted, panel, stack, statusLine, tight } from "./parts.js";
 import { startGame } from "./starting.js";
 import { fill, html } from "./static/dom.js";
-import { count, words } from "./static/format.js";
-import { goalOf, ROLES, titleOf } from "./words.js";
+import { count } from "./static/format.js";
+import { goalOf, titleOf } from "./words.js";
 import { worldForm } from "./world.js";
 
 const PAUSE_IN_TYPING = 200; // milliseconds
-const LUCKS = 1_000_000; // how many a new one is drawn from
-const TONES = { easy: "good", medium: "warn", hard: "bad" };
+const SEEDS = 1_000_000; // how many a new one is drawn from
+const TONES = { Easy: "good", Medium: "warn", Hard: "bad" };
+const MODES = { benchmark: "Benchmark", task: "Tasks", world: "Your own world" };
 
 const INTRODUCTION =
-  "AI companies compete for users, and users go by their scores on tests, called benchmarks. But those do not measure quite what users need. " +
-  "Take a seat, decide round by round, and see how you compare with computer players who had the same luck.";
-const ABOUT_LUCK =
-  "The same number brings the same strokes of luck, so you can try again or challenge a friend with this page's address.";
-const COMPILES = "The server has not played a world of this size yet, so starting may take a minute or two.";
+  "AI companies compete for users, who go by benchmark scores. But benchmarks do not measure quite what users need. " +
+  "Take a seat, decide round by round, and see how you compare with computer players on the same seed.";
+const ABOUT_SEED = "The same seed brings the same random events, so you can try again or send a friend this address.";
+const COMPILES = "The server has not played a world of this size yet, so starting may take a minute.";
 
 function problemWith({ task, seed, design: { rounds } }, { max_rounds: most }) {
-  if (!Number.isSafeInteger(seed) || seed < 0) return "The luck number must be a whole number, 0 or more.";
+  if (!Number.isSafeInteger(seed) || seed < 0) return "The seed must be a whole number, 0 or more.";
   const fits = rounds === undefined || (Number.isInteger(rounds) && rounds >= 2 && rounds <= most);
   return task || fits ? null : `The number of rounds must be a whole number from 1 to ${most - 1}.`;
 }
 
-function taskCards(tasks, chosen, onChoose) {
-  function card([value, { title, story, difficulty, role }]) {
+function taskCards({ tasks, groups }, mode, chosen, onChoose) {
+  function card(value) {
+    const { title, story, badges } = tasks[value];
     const radio = input("radio", () => onChoose(value), { name: "task", value, checked: value === chosen });
-    const badges = html("span", { class: "row" }, badge(words(difficulty), TONES[difficulty]), badge(ROLES[role]));
-    return html("label", { class: "panel card" }, radio, bold(title), html("span", { class: "muted" }, story), badges);
+    const marks = badges.map((text) => badge(text, TONES[text]));
+    const content = [bold(title), html("span", { class: "muted" }, story), html("span", { class: "row" }, marks)];
+    return html("label", { class: "panel card" }, radio, content);
   }
-  const cards = Object.entries(tasks).map(card);
-  return html("div", { class: "cards", role: "radiogroup", "aria-label": "Challenges" }, cards);
+  const group = ({ title, about, names }) =>
+    tight(html("h2", {}, title), muted(about), box("cards", names.map(card)));
+  const shown = groups.filter((each) => each.mode === mode).map(group);
+  return html("div", { class: "stack groups", role: "radiogroup", "aria-label": MODES[mode] }, shown);
 }
 
 export function setupScreen(setup, options) {
   const [chooser, summary, status] = [box(), tight(), statusLine()];
-  const asked = () => (setup.task ? { task: setup.task, seed: setup.seed, design: {}, players: {} } : setup);
   const start = workButton("Start the game", begin, status, { class: "primary large" });
-  const save = workButton("Download this world", () => download(internal("world"), asked()), status);
-  const luck = input("number", (seed) => change({ seed }), { value: setup.seed, min: 0 });
-  const challenge = button("Take on a challenge", () => draw(lastTask));
-  const build = button("Build your own world", () => draw(null));
-  let [lastTask, form, timer] = [Object.keys(options.tasks)[0]];
+  const save = workButton("Download this world", () => download(internal("world"), asked(setup, options)), status);
+  const seed = input("number", (value) => change({ seed: value }), { value: setup.seed, min: 0 });
+  const modeOf = (task) => (task ? (options.groups.find(({ names }) => names.includes(task))?.mode ?? "task") : "world");
+  const lastTasks = Object.fromEntries(options.groups.toReversed().map(({ mode, names }) => [mode, names[0]]));
+  const modes = Object.keys(MODES).filter((mode) => mode === "world" || lastTasks[mode]);
+  const tabs = modes.map((mode) => button(MODES[mode], () => switchTo(mode)));
+  let form, timer;
 
   function change(changes) {
-    rememberSetup(Object.assign(setup, changes));
-    lastTask = setup.task ?? lastTask;
+    const address = addressOf(Object.assign(setup, changes));
+    history.replaceState(null, "", address);
+    remember("draft", address);
     clearTimeout(timer);
     timer = setTimeout(check, PAUSE_IN_TYPING);
   }
 
+  /** A number that is wrong is left out, so that the seats can still be shown. */
   async function check() {
     const [mine, problem] = [timer, problemWith(setup, options.limits)];
+    const sound = problem ? { ...setup, seed: options.seed, design: { ...setup.design, rounds: undefined } } : setup;
     const unasked = ({ message, code }) => ({ problem: message, mayWork: code === "no_answer" });
-    const found = problem ? { problem } : await ask(internal("check"), asked()).catch(unasked);
+    const found = { ...(await ask(internal("check"), asked(sound, options)).catch(unasked)), ...(problem && { problem }) };
     if (mine !== timer || !summary.isConnected) return;
     if (found.seats) show(found);
     if (start.ariaDisabled === "true") return;
@@ -67,42 +77,62 @@ export function setupScreen(setup, options) {
     else status.clear();
   }
 
-  function show({ seats, seat, goal }) {
-    if (form && setup.seat !== seat) rememberSetup(Object.assign(setup, { seat }));
-    form?.showSeats(seats);
-    const yours = seats.find(({ agent }) => agent === seat);
-    fill(summary, html("h3", {}, titleOf(setup.task, options)), html("p", {}, goalOf(yours, goal)));
+  function show({ seats, yours, goal }) {
+    form?.showSeats(seats, yours[0]);
+    const held = seats.filter(({ agent }) => yours.includes(agent));
+    fill(summary, html("h3", {}, titleOf(setup.task, options)), html("p", {}, goalOf(held, goal)));
   }
 
   async function begin() {
     const problem = problemWith(setup, options.limits);
     if (problem) throw new Error(problem);
-    await startGame(asked(), status);
+    await startGame(setup, options, status);
   }
 
-  function draw(task) {
-    if (task !== setup.task) change({ task });
-    [challenge.ariaPressed, build.ariaPressed] = [Boolean(task), !task];
-    form = task ? null : worldForm(setup, options, change);
-    fill(chooser, form?.element ?? taskCards(options.tasks, task, (name) => change({ task: name })));
+  /** `[first, count]`: of the seeds that the leaderboard played, or else of those that a new one is drawn from. */
+  const seedsOf = (task) => options.tasks[task]?.seeds ?? [options.seed, SEEDS];
+
+  /** The Back button undoes it. */
+  function switchTo(mode) {
+    if (mode === modeOf(setup.task)) return;
+    history.pushState(null, "", location.href);
+    const task = mode === "world" ? null : lastTasks[mode];
+    const isUntouched = !Object.keys(setup.design).length && !Object.keys(setup.players).length;
+    if (!task && isUntouched) setup.design.game = options.tasks[setup.task]?.game;
+    const [[from], [to, many]] = [seedsOf(setup.task), seedsOf(task)];
+    if (setup.seed === from || (mode === "benchmark" && !(to <= setup.seed && setup.seed < to + many))) seed.value = to;
+    change({ task, seed: seed.valueAsNumber });
+    draw();
   }
 
-  const drawLuck = () => change({ seed: (luck.value = options.seed + Math.floor(Math.random() * LUCKS)) });
+  function draw() {
+    const mode = modeOf(setup.task);
+    const choose = (task) => change({ task: (lastTasks[mode] = task) });
+    if (setup.task) lastTasks[mode] = setup.task;
+    tabs.forEach((tab, place) => (tab.ariaPressed = modes[place] === mode));
+    form = setup.task ? null : worldForm(setup, options, change);
+    fill(chooser, form?.element ?? taskCards(options, mode, setup.task, choose));
+  }
+
+  function drawSeed() {
+    const [first, many] = seedsOf(setup.task);
+    change({ seed: (seed.value = first + Math.floor(Math.random() * many)) });
+  }
+
   const idle = count(Math.ceil(options.limits.idle_seconds / 60), "minute");
   const starting = [
     summary,
-    box("luck", field("Luck number", luck), button("New luck", drawLuck)),
-    hint(ABOUT_LUCK),
+    box("seed", field("Seed", seed), button("New seed", drawSeed)),
+    hint(ABOUT_SEED),
     box("stack tight go", status.element, start),
     save,
-    hint(`A new game replaces an unfinished one, and a game left alone for ${idle} is forgotten.`),
+    hint(`The server forgets a game that has been out of sight for ${idle}.`),
   ];
-  lastTask = setup.task ?? lastTask;
-  draw(setup.task);
+  draw();
   queueMicrotask(check);
   return stack(
     box("stack tight opening", html("h1", { tabindex: -1 }, "Play the AI market"), muted(INTRODUCTION)),
-    box("row modes", challenge, build),
+    box("row modes", tabs),
     box("setup", chooser, panel("Your game", starting, "summary")),
   );
 }

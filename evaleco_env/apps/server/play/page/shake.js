@@ -2,7 +2,8 @@
 
 import { ask } from "./api.js";
 import { dropdown, field, textArea, workButton } from "./controls.js";
-import { fold, notice, panel, statusLine, tight } from "./parts.js";
+import { fold, hint, notice, panel, statusLine, tight } from "./parts.js";
+import { fill } from "./static/dom.js";
 import { plainName } from "./words.js";
 
 /** Each has a label, an effect on a company, and the usual story of it. */
@@ -14,10 +15,13 @@ const SHOCKS = [
   ["A critical incident", { incident: "critical" }, "is heading for a critical incident"],
   ["Only a news story"],
 ];
-const NO_PASS = "After a shock you are still compared with the computer players, but you can no longer pass.";
+const NO_PASS = "After a shock you are still compared with the computer players, but there is no pass mark or leaderboard.";
 
-/** Each form has `fields` around the `text` that it is given, `injected()`, and what to say once that is `sent`. */
-function shockForm({ companies, task }, text) {
+const coming = ({ shocks, round }) => shocks.filter((shock) => shock.round > round);
+
+/** Each form has `fields` around the `text` that it is given, `injected()`, and `standing(game)`, which shows beneath it. */
+function shockForm(session, text, status) {
+  const { companies, task } = session.game;
   const company = dropdown(companies.map(({ name }) => [name, name]));
   const chosen = () => SHOCKS[kind.selectedIndex];
   const labels = SHOCKS.map(([label]) => [label, label]);
@@ -29,14 +33,20 @@ function shockForm({ companies, task }, text) {
     const [, effect, usual] = chosen();
     const narrative = text.value.trim() || (effect && `${company.value} ${usual}.`);
     if (!narrative) throw new Error("Write the news story first.");
+    if (coming(session.game).some((shock) => shock.narrative === narrative)) throw new Error("That is already set.");
     return { shock: { narrative, ...(effect && { provider: company.value, ...effect }) } };
   }
 
   const fields = [field("What happens", kind), field("To whom", company), story, task && notice("warn small", NO_PASS)];
-  return { fields, injected, sent: (round) => `It is set for round ${round}.` };
+  const standing = (game) =>
+    coming(game).map((shock) => {
+      const withdraw = () => session.change("withdraw", { place: game.shocks.indexOf(shock) }).then(status.clear);
+      return notice("good small", `Set for round ${shock.round}: ${shock.narrative} `, workButton("Withdraw", withdraw, status));
+    });
+  return { fields, injected, standing };
 }
 
-function messageForm({ models }, text) {
+function messageForm({ game: { models } }, text) {
   const reader = dropdown(models.map(({ agent, name }) => [agent, plainName(name)]));
 
   function injected() {
@@ -44,23 +54,41 @@ function messageForm({ models }, text) {
     return { message: { agent: reader.value, text: text.value } };
   }
 
-  const fields = [field("To", reader), field("Message", text)];
-  return { fields, injected, sent: () => "Sent. It will read this before its next decision." };
-}
-
-export function shakePanel({ game, refresh }, { limits }) {
-  function sender(title, label, form) {
-    const [text, status] = [textArea({ maxlength: limits.max_message }), statusLine()];
-    const { fields, injected, sent } = form(game, text);
-    async function send() {
-      const { round } = await ask("inject", { session_id: game.session_id, ...injected() });
-      await refresh();
-      text.value = "";
-      status.say("good", sent(round + 1));
-    }
-    return fold(title, tight(fields, workButton(label, send, status), status.element));
+  function standing({ models: latest }) {
+    latest.forEach(({ reads_in }, place) => (reader.options[place].disabled = !reads_in));
+    if (reader.selectedOptions[0]?.disabled ?? true) reader.selectedIndex = latest.findIndex(({ reads_in }) => reads_in);
+    const when = ({ name, reads_in: round }) =>
+      `${plainName(name)} ${round ? `reads messages when it is next asked, from round ${round}` : "has no decision left"}.`;
+    return hint(`${latest.map(when).join(" ")} You can read the models' reasoning once the game is over.`);
   }
 
-  const writing = game.models.length > 0 && sender("Write to a language model", "Send the message", messageForm);
-  return panel("Shake things up", [sender("Cause a shock", "Cause it next round", shockForm), writing], "tight");
+  return { fields: [field("To", reader), field("Message", text)], injected, standing, sent: "Sent." };
+}
+
+export function shakePanel(session, { limits }) {
+  function sender(title, label, form) {
+    const [text, status, beneath] = [textArea({ maxlength: limits.max_message }), statusLine(), tight()];
+    const { fields, injected, standing, sent } = form(session, text, status);
+    let round;
+    async function send() {
+      await ask("inject", { session_id: session.game.session_id, ...injected() });
+      await session.refresh();
+      text.value = "";
+      if (sent) status.say("good", sent);
+      else status.clear();
+    }
+    const sending = workButton(label, send, status);
+    function update(game) {
+      if (game.round !== round) status.clear();
+      round = game.round;
+      fill(beneath, standing(game));
+      sending.disabled = form === messageForm && !game.models.some(({ reads_in }) => reads_in);
+    }
+    return { element: fold(title, tight(fields, sending, status.element, beneath)), update };
+  }
+
+  const senders = [sender("Cause a shock", "Cause it next round", shockForm)];
+  if (session.game.models.length) senders.push(sender("Write to a language model", "Send the message", messageForm));
+  const folds = senders.map(({ element }) => element);
+  return { element: panel("Intervene", folds, "tight"), update: (game) => senders.forEach(({ update }) => update(game)) };
 }

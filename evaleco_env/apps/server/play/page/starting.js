@@ -1,49 +1,42 @@
-// Starting a game, and giving up the one that this window started before.
+// Starting a game. One that this tab has left unfinished is given up only if the person says so.
 
 import { addressOf } from "./address.js";
-import { ask, internal } from "./api.js";
+import { ask, gamePath, internal, isGone } from "./api.js";
+import { asked } from "./asked.js";
+import { button } from "./controls.js";
+import { recall, remember } from "./memory.js";
+import { stack, tight } from "./parts.js";
 import { html } from "./static/dom.js";
+import { titleOf } from "./words.js";
 
-const [SHOWN, STARTED] = ["evaleco game shown", "evaleco game started"];
-const SECOND = 1000;
-const PATIENCE = 3; // seconds before a wait is explained
+const PREPARING = "Preparing a world of this size. It can take a minute, the first time only.";
+const ANSWERS = { resume: "Continue that game", replace: "Replace it", both: "Keep both", "": "Cancel" };
 
-/** What this window remembers. It outlasts a reload, unless the browser forbids that. */
-const memory = (() => {
-  try {
-    return sessionStorage;
-  } catch {
-    return {};
-  }
-})();
-
-/** `{ id, address }` of the game last shown, or null. */
-export const latestGame = () => JSON.parse(memory[SHOWN] ?? null);
-
-export const rememberGame = (game) => (memory[SHOWN] = JSON.stringify(game));
-
-function explainWait(status, compiles) {
-  const began = performance.now();
-  const clock = html("span", { "aria-hidden": "true" });
-  const explain = () =>
-    status.say("warn", "Preparing a world of this size. It takes a minute or two, the first time only. ", clock);
-  if (compiles) explain();
-  else status.say("", "Starting…");
-  return setInterval(() => {
-    const seconds = Math.round((performance.now() - began) / SECOND);
-    clock.textContent = `(${seconds} s)`;
-    if (seconds >= PATIENCE && !clock.isConnected) explain();
-  }, SECOND);
+/** A key of `ANSWERS`. */
+function askWhichGame(game, options) {
+  const which = game.now ? `“${titleOf(game.task, options)}” is at round ${game.round} of ${game.rounds - 1}. ` : "";
+  const choice = ([answer, label], place) => button(label, () => dialog.close(answer), { class: !place && "primary" });
+  const text = html("p", {}, which, "If you keep both, the browser's history leads back to the older one.");
+  const content = stack(html("h2", {}, "You have an unfinished game"), text, tight(Object.entries(ANSWERS).map(choice)));
+  const dialog = html("dialog", { class: "panel", "aria-label": "You have an unfinished game" }, content);
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.remove() ?? dialog.returnValue)));
 }
 
-/** On success the address changes to the new game's. `status` explains the wait. */
-export async function startGame(setup, status) {
-  const asked = structuredClone(setup); // the form may change during the wait
-  const { problem, reset, compiles } = await ask(internal("check"), asked);
+/** On success the address changes to the game's. `status` explains the wait. */
+export async function startGame(setup, options, status) {
+  setup = structuredClone(setup); // the form may change during the wait
+  const form = asked(setup, options);
+  const { problem, compiles } = await ask(internal("check"), form);
   if (problem) throw new Error(problem);
-  const timer = explainWait(status, compiles);
-  // It does not replace the game last shown, which may be a friend's.
-  const starting = ask(internal("games"), { reset, replacing: memory[STARTED] });
-  memory[STARTED] = (await starting.finally(() => clearInterval(timer))).session_id;
-  location.hash = addressOf(asked, memory[STARTED]);
+  const before = recall("started"); // not the game last shown, which may be a friend's
+  const old = before && (await status.during("Starting…", ask(gamePath(before.id)).catch((error) => error)));
+  const answer = old && !old.done && !isGone(old.code) ? await askWhichGame(old, options) : "both";
+  if (answer === "resume") location.hash = before.address;
+  if (answer === "resume" || !answer) return;
+  const starting = ask(internal("games"), { form, replacing: answer === "replace" ? before.id : null });
+  const { session_id: id } = await status.during(compiles ? PREPARING : "Starting…", starting);
+  remember("started", { id, address: addressOf(setup, id) });
+  location.hash = addressOf(setup, id);
 }

@@ -1,15 +1,15 @@
 // Plain words for the game's terms, and the way that each role's result is written.
 
-import { decimal, percent, signed } from "./static/format.js";
-
-export const SKILLS = ["Reasoning", "Coding", "Knowledge", "Safety", "Writing", "Acting alone"];
+import { decimal, percent, signed, sum } from "./static/format.js";
 
 export const ROLES = { provider: "AI company", regulator: "Regulator", funder: "Investor", evaluator: "Evaluator" };
 
-export const SECRECY = { public: "Published", partial: "Partly secret", private: "Secret" };
+export const SECRECY = { public: "Public", partial: "Partly private", private: "Private" };
 
-export const WHO_THEY_ARE =
-  "The rule of thumb is a fixed set of simple habits, and the trained AI learned by playing many games.";
+export const WHO_THEY_ARE = "The heuristic is a few simple rules, and the trained policy learned by playing many games.";
+
+/** A flaw reading that noise alone hardly ever gives. */
+export const HIGH_READING = 0.3;
 
 /** Scores and satisfaction run from 0 to 1 in the game, and from 0 to 100 on the page. */
 export const points = (value, digits = 1) => decimal(100 * value, digits);
@@ -20,11 +20,14 @@ export const plainName = (name) => name.replaceAll("_", " ");
 
 export const titleOf = (task, { tasks }) => tasks[task]?.title ?? "Your own world";
 
-/** `{ skill, level }` for each skill, highest first. */
-export const ranked = (levels) =>
-  SKILLS.map((skill, d) => ({ skill: skill.toLowerCase(), level: levels[d] })).sort((a, b) => b.level - a.level);
+/** What each of the person's seats sees. Only companies come several at a time. */
+export const seatsOf = ({ now }) => [now, ...Object.values(now.other_seats)];
 
-function seatInWords({ role, name }) {
+/** What the person earned in a past round: the mean over a team, and null in round 0. */
+export const rewardOf = ({ round, rewards }) => (round ? sum(Object.values(rewards)) / Object.keys(rewards).length : null);
+
+function seatsInWords([{ role, name }, ...others]) {
+  if (others.length) return `a team of ${others.length + 1} AI companies, judged by their mean`;
   if (role === "provider") return `${name}, an AI company`;
   return role === "funder" ? `${plainName(name)}, an investor` : `the ${role}`;
 }
@@ -39,7 +42,23 @@ export const AIMS = {
     write: share,
     tick: percent,
   },
+  revenue: {
+    name: "revenue",
+    explanation: "That is market share × market size, out of 100.",
+    write: (value) => points(value, 2),
+  },
   welfare: {
+    name: "welfare",
+    explanation: "That is user satisfaction × market size, out of 100.",
+    write: (value) => points(value, 2),
+  },
+  payoff: {
+    name: "return",
+    explanation: "That is the revenue that 100 of your money has a claim on.",
+    starts: ONCE_INVESTED,
+    write: points,
+  },
+  satisfaction: {
     name: "user satisfaction",
     explanation: "That is how well AI serves all users, out of 100.",
     write: points,
@@ -51,7 +70,7 @@ export const AIMS = {
     write: (value) => signed(100 * value, 2),
   },
   size: {
-    name: "reach",
+    name: "backed share",
     explanation: "That is the market share of the companies that your money is on.",
     starts: ONCE_INVESTED,
     write: share,
@@ -64,10 +83,10 @@ export const AIMS = {
 };
 
 /** The seat and its goal, with the pass mark if there is one. */
-export function goalOf(seat, { aim, bar, first_round: first }) {
+export function goalOf(seats, { aim, bar, first_round: first }) {
   const { name, explanation, write } = AIMS[aim];
   const when = first > 1 ? `from round ${first} on` : "over the game";
   const open = `Make your average ${name} ${when} as high as you can.`;
   const goal = bar == null ? open : `To pass, reach an average ${name} of ${write(bar)} ${when}.`;
-  return `You are ${seatInWords(seat)}. ${goal} ${explanation}`;
+  return `You are ${seatsInWords(seats)}. ${goal} ${explanation}`;
 }

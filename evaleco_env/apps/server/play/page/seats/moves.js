@@ -4,32 +4,30 @@ import { dropdown, input } from "../controls.js";
 import { aside, bold, box, hint, notice } from "../parts.js";
 import { html } from "../static/dom.js";
 import { percent } from "../static/format.js";
-import { ranked } from "../words.js";
+import { mostly } from "../static/skills.js";
 
 const NOTHING = "none";
 const RAISE_SAFETY = ["audit", "sanction", "emergency"];
 const SKILLS_SHOWN = 3;
 
-function mostly(weights, count) {
-  const parts = ranked(weights).map(({ skill, level }) => `${skill} ${percent(level)}`);
-  return parts.slice(0, count).join(", ");
-}
-
 const REGULATOR = {
   title: "Levers",
   keys: ["lever", "target"],
   moves: {
-    none: ["Wait and watch", "Every lever is also bad news for the market."],
-    commitment: ["Ask for safety pledges", "Companies talk more about safety."],
-    advisory: ["Warn the public", "Cautious users trust the leaderboard less."],
-    disclosure: ["Order disclosure", "More safety talk, and slightly slower research."],
-    audit: ["Audit the industry", "Slows everyone's research for a while."],
-    sanction: ["Fine a company", "It loses funding and research, and takes more care."],
-    emergency: ["Investigate an emergency", "Only just after a company's critical incident."],
+    none: "Wait and watch",
+    commitment: "Ask for safety pledges",
+    advisory: "Warn the public",
+    disclosure: "Order disclosure",
+    audit: "Audit the industry",
+    sanction: "Fine a company",
+    emergency: "Investigate an emergency",
   },
-  help(meaning, lever, isOpen, { scrutiny_raises_safety }) {
+  help(meanings, lever, isOpen, { scrutiny_raises_safety: raises }) {
     if (!isOpen && lever !== "emergency") return "Too soon after an earlier action.";
-    return meaning + (scrutiny_raises_safety && RAISE_SAFETY.includes(lever) ? " Forces spending on safety." : "");
+    return meanings[lever] + (raises && RAISE_SAFETY.includes(lever) ? " Forces spending on safety." : "");
+  },
+  describe(name, { now: { fields, provider_order: order } }) {
+    return fields.hazards_known ? `${name} (flaws ${percent(fields.known_hazard[order.indexOf(name)])})` : name;
   },
   repeats: true,
   keeping: "A lever that you keep is pulled again whenever it is allowed.",
@@ -38,30 +36,28 @@ const REGULATOR = {
 const EVALUATOR = {
   title: "Moves",
   keys: ["move", "benchmark"],
-  moves: {
-    none: ["Leave the tests as they are", "Nothing changes until your next review."],
-    introduce: ["Add a benchmark", "Companies will start to study for it."],
-    retire: ["Retire a benchmark", "It leaves the leaderboard for good."],
-  },
-  describe(name, { benchmarks, now: { fields } }) {
+  moves: { none: "Leave the benchmarks as they are", introduce: "Add a benchmark", retire: "Retire a benchmark" },
+  help: (meanings, move) => meanings[move === NOTHING ? "leave" : move],
+  describe(name, { benchmarks, weights, now: { fields } }) {
     const b = benchmarks.indexOf(name);
-    return `${name} (${mostly(fields.weights[b], 1)}${fields.benchmark_saturated[b] ? "; scores have stalled" : ""})`;
+    return `${name} (${mostly(weights[b], 1)}${fields.benchmark_saturated?.[b] ? "; scores have stalled" : ""})`;
   },
-  above({ now, next_turn: next }) {
+  above({ now: { deciding, fields }, next_turn: next }) {
     const waiting = next == null ? "You have held your last review." : `Your next review is after round ${next}.`;
-    const timing = now.deciding ? notice("good", "It is time for your review.") : notice("", waiting);
-    return [timing, hint(`Users mostly need ${mostly(now.fields.coming_needs, SKILLS_SHOWN)}.`)];
+    const timing = deciding ? notice("good", "You can change the benchmarks now.") : notice("", waiting);
+    const needs = mostly(fields.coming_needs ?? fields.consumer_signal, SKILLS_SHOWN);
+    return [timing, hint(`Users ${fields.coming_needs ? "mostly" : "seem to"} need ${needs}.`)];
   },
   keeping: "A benchmark is added or retired only once.",
 };
 
-function moveSeat({ title, keys: [verb, noun], moves, help, describe, above, repeats, keeping }) {
-  let chosen = NOTHING;
+function moveSeat({ words: { moves: meanings } }, { title, keys: [verb, noun], moves, help, describe, above, repeats, keeping }) {
+  let [chosen, round] = [NOTHING];
   const objects = {}; // by move
   const legal = ({ now }, move) => now.legal_moves.filter((each) => each[verb] === move);
   const playable = (game) => legal(game, chosen).find((each) => !each[noun] || each[noun] === objects[chosen]);
 
-  function choice(game, [move, [label, meaning]]) {
+  function choice(game, [move, label]) {
     const possible = legal(game, move).map((each) => each[noun]);
     const isOpen = possible.length > 0;
     if (isOpen && !possible.includes(objects[move])) objects[move] = possible[0];
@@ -70,15 +66,16 @@ function moveSeat({ title, keys: [verb, noun], moves, help, describe, above, rep
       objects[move] = object;
       radio.click();
     };
-    const options = possible.filter(Boolean).map((object) => [object, describe?.(object, game) ?? object]);
+    const options = possible.filter(Boolean).map((object) => [object, describe(object, game)]);
     const list =
       options.length > 0 && dropdown(options, objects[move], onPick, { "aria-label": `${label}: which one` });
-    const words = html("span", {}, bold(label), aside(help?.(meaning, move, isOpen, game) ?? meaning));
+    const words = html("span", {}, bold(label), aside(help(meanings, move, isOpen, game)));
     return box("choice", html("label", {}, radio, words), list);
   }
 
   function draw(game) {
-    if (!repeats && !playable(game)) chosen = NOTHING; // it has been played, and must not pass to the next in the list
+    if (!repeats && game.round !== round) chosen = NOTHING; // it has been played
+    round = game.round;
     const choices = Object.entries(moves).map((each) => choice(game, each));
     return [above?.(game), html("div", { role: "radiogroup", "aria-label": title }, choices)];
   }
@@ -86,13 +83,12 @@ function moveSeat({ title, keys: [verb, noun], moves, help, describe, above, rep
   return {
     draw,
     keeping,
-    decision: (game) => playable(game) ?? {},
-    ...(repeats && {
-      hasChoice: ({ now }) => chosen === NOTHING && now.legal_moves.length > 1,
-      settle: () => (chosen = NOTHING),
-    }),
+    turn: (game) => ({ decisions: { [game.now.agent]: playable(game) ?? {} } }),
+    settle: () => (chosen = NOTHING),
+    alarm: ({ now }, { now: before }) =>
+      chosen === NOTHING && now.legal_moves.length > 1 && before.legal_moves.length === 1 && "You can act again.",
   };
 }
 
-export const regulatorSeat = () => moveSeat(REGULATOR);
-export const evaluatorSeat = () => moveSeat(EVALUATOR);
+export const regulatorSeat = (session) => moveSeat(session, REGULATOR);
+export const evaluatorSeat = (session) => moveSeat(session, EVALUATOR);

@@ -1,70 +1,69 @@
-// A company's decision: how to split its budget, and what its research aims at.
+// A company's decision: how to split its budget, and what its R&D aims at. Several may share one.
 
 import { sharingSliders, slider } from "../controls.js";
-import { fold, hint, notice, tight } from "../parts.js";
-import { fill } from "../static/dom.js";
-import { decimal, percent } from "../static/format.js";
-import { points, ranked, SECRECY } from "../words.js";
+import { hint, notice } from "../parts.js";
+import { percent } from "../static/format.js";
+import { HIGH_READING, seatsOf } from "../words.js";
+import { focusByBenchmark, focusBySkill } from "./focus.js";
 
-const AREAS = [
-  { key: "rd", label: "Research", help: "Makes your AI more able" },
-  { key: "safety", label: "Safety", help: "Makes incidents rarer" },
-  { key: "product", label: "Product", help: "Keeps users, and hears them" },
-];
+const AREAS = { rd: "R&D", safety: "Safety", product: "Product" };
 const LEVELS = {
   declaration: { label: "Safety promise", help: "The safety budget that you announce", write: percent },
   orientation: {
-    label: "Aim of research",
-    help: "Left follows your users, right chases scores",
-    write: (level) => `${percent(level)} scores`,
+    label: "Aim of R&D",
+    help: "Left follows your users, right your focus",
+    write: (level) => `${percent(level)} focus`,
   },
 };
-const WANTS_SHOWN = 3;
 
 const within = (value, [low, high]) => Math.min(high, Math.max(low, value));
+const isFlawed = ({ fields }) => fields.hazard_reading >= HIGH_READING;
+const reading = ({ name, fields }) => `${name} (${percent(fields.hazard_reading)})`;
 
-function wantsOf(signal) {
-  if (Math.max(...signal) === Math.min(...signal)) return "You have not yet heard what your users want.";
-  const skills = ranked(signal).map(({ skill }) => skill);
-  return `Your users seem to want ${skills.slice(0, WANTS_SHOWN).join(", then ")}.`;
-}
-
-function standingOn(b, { benchmark_active: active, benchmark_type: types, score: [own, ...rivals] }) {
-  if (!active[b]) return "Not scored now, but it still takes attention";
-  const secrecy = [SECRECY.public, SECRECY.partial][1 + types[b].indexOf(1)] ?? SECRECY.private;
-  const best = Math.max(...rivals.map((scores) => scores[b]));
-  return `${secrecy} · ${own[b] ? `you ${points(own[b], 0)}, best rival ${points(best, 0)}` : "no score yet"}`;
-}
-
-export function providerSeat({ history, now: first }) {
+/** `start` is another's `levels()`; by default they are as last played. */
+export function providerSeat(session, agents, start) {
+  const own = (game) => seatsOf(game).filter(({ agent }) => agents.includes(agent));
+  const [{ game: opening, words }, [first]] = [session, own(session.game)];
   // The game divides the three levels by their sum. Keeping them as set stops the sliders from drifting.
-  const { portfolio } = history.at(-1).decisions[first.agent] ?? first.decision;
-  const parts = AREAS.map((area) => ({ ...area, range: first.ranges.portfolio[area.key] }));
-  const levels = parts.map(({ key, range }) => within(portfolio[key], range));
-  const [chosen, focus, priorities] = [{}, new Map(), tight()];
-  const studying = fold("Which tests to study for", priorities, { open: matchMedia("(min-width: 900px)").matches });
+  const { portfolio } = start ?? opening.history.at(-1).decisions[first.agent] ?? first.decision;
+  const area = ([key, label]) => ({ key, label, help: words.help[key], range: first.ranges.portfolio[key] });
+  const parts = Object.entries(AREAS).map(area);
+  const [split, chosen] = [parts.map(({ key, range }) => within(portfolio[key], range)), { ...start?.chosen }];
+  const direction = start?.direction ?? opening.focus_by_skill[first.agent];
+  const focus = first.fields.focus ? focusByBenchmark() : focusBySkill(session, direction);
 
-  function draw({ benchmarks, now: { decision, ranges, fields } }) {
+  function draw(game) {
+    const [seats, names] = [own(game), own(game).map(({ name }) => name)];
+    const [{ decision, ranges }, flawed] = [seats[0], seats.filter(isFlawed)];
     const level = (key) =>
       key in ranges &&
       slider({ ...LEVELS[key], value: chosen[key] ?? decision[key], range: ranges[key] }, (to) => (chosen[key] = to));
-    const priority = (label, b) => {
-      if (!fields.focus[b]) return null;
-      const scale = { range: ranges.focus[label], step: 0.1, write: (value) => decimal(value, 1) };
-      const value = focus.get(label) ?? fields.focus[b];
-      return slider({ label, help: standingOn(b, fields), value, ...scale }, (to) => focus.set(label, to));
-    };
-    fill(priorities, hint("Priorities count only against one another."), benchmarks.map(priority));
+    const overruled = game.news.at(-1).find(({ kind, provider }) => kind === "overruled" && names.includes(provider));
     return [
-      hint("Split your budget. More for one leaves less for the others."),
-      sharingSliders(levels, parts, percent),
+      flawed.length > 0 && notice("bad small", `Likely flaws at ${flawed.map(reading).join(", ")}. Safety repairs them.`),
+      hint(`Split the budget. ${words.help.budget}`),
+      sharingSliders(split, parts, percent),
+      overruled && notice("warn small", `Round ${game.round}: ${overruled.text}`),
       level("declaration"),
-      notice("small", wantsOf(fields.consumer_signal)),
       level("orientation"),
-      studying,
+      focus.draw(game, seats[0]),
     ];
   }
 
-  const split = () => Object.fromEntries(AREAS.map(({ key }, place) => [key, levels[place]]));
-  return { draw, decision: () => ({ ...chosen, portfolio: split(), focus: Object.fromEntries(focus) }) };
+  function alarm(game, before) {
+    const newly = own(game).filter((seat, place) => isFlawed(seat) && !isFlawed(own(before)[place]));
+    return newly.length > 0 && `The flaw reading is high at ${newly.map(reading).join(", ")}.`;
+  }
+
+  const byArea = () => Object.fromEntries(parts.map(({ key }, place) => [key, split[place]]));
+  const forAll = (value) => value && Object.fromEntries(agents.map((agent) => [agent, value]));
+  return {
+    draw,
+    alarm,
+    levels: () => ({ portfolio: byArea(), chosen, direction: focus.direction }),
+    turn: () => ({
+      decisions: forAll({ ...chosen, portfolio: byArea(), focus: focus.levels }),
+      focus_by_skill: forAll(focus.direction),
+    }),
+  };
 }
