@@ -99,16 +99,19 @@ def interquartile_mean(values: ArrayLike) -> Estimate:
 
     Episodes count by their winsorised values (Tukey and McLaughlin, 1963), and runs by the jackknife.
     """
-    from scipy.stats import trim_mean
-
     sample = np.atleast_2d(np.asarray(values, np.float64))
     ordered, cut, count = np.sort(sample, axis=None), sample.size // 4, len(sample)
     winsorised = sample.clip(ordered[cut], ordered[-1 - cut]).mean(axis=0)
     margins = [_margins(winsorised / (1 - 2 * cut / sample.size))]
     if count > 1:
-        without = [trim_mean(np.delete(sample, run, axis=0), 0.25, axis=None) for run in range(count)]
+        without = [_middle_mean(np.delete(sample, run, axis=0)) for run in range(count)]
         margins.append(_margins((1 - count) * np.array(without)))
-    return _around(trim_mean(ordered, 0.25), margins)
+    return _around(_middle_mean(ordered), margins)
+
+
+def _middle_mean(sample: np.ndarray) -> float:
+    """Importing `scipy.stats` for this would take longer than most comparisons."""
+    return float(np.sort(sample, axis=None)[sample.size // 4 : sample.size - sample.size // 4].mean())
 
 
 def largest(estimates: Sequence[Estimate]) -> Estimate:

@@ -32,6 +32,7 @@ COMMANDS = {
     "train": "training.cli:train",
     "compare": "evaleco_env.apps.cli.compare:compare",
     "benchmark": "evaleco_env.apps.cli.benchmark:benchmark",
+    "leaderboard": "evaleco_env.apps.cli.leaderboard:leaderboard",
     "grade": "evaleco_env.apps.cli.grade:grade",
     "judge": "llm_policies.cli:judge",
     "explore": "evaleco_env.apps.cli.explore:explore",

@@ -22,6 +22,7 @@ from evaleco_env.evaluation.benchmark.results import (
     NOT_CHOSEN,
     RESULTS,
     Results,
+    is_finished,
     read_results,
 )
 from evaleco_env.evaluation.benchmark.scores import NO_SCORE, Json, number
@@ -50,15 +51,6 @@ _MASKED = Measure(
 )
 
 
-def _earlier(folder: Path, stored: Json) -> Earlier | None:
-    if stored["format"] != FORMAT:
-        return None
-    is_finished = all(
-        each["status"] in (PLAYED, NOT_APPLICABLE, NOT_CHOSEN) for each in stored["tracks"].values()
-    )
-    return Earlier([PROFILE], {key: stored[key] for key in IDENTITY}, is_finished)
-
-
 class Job:
     """Making one checks every name, and plays nothing."""
 
@@ -74,7 +66,9 @@ class Job:
     ) -> None:
         objects, chosen = Objects(), SUITE.tracks if tracks is None else listed(tracks)
         policies = _by_track(policy, chosen, objects)
-        if episodes is None and seating.makes_calls(name for names in policies.values() for name in names):
+        every = [name for names in policies.values() for name in names]
+        waits = any(getattr(objects[name], "waits", False) is True for name in every)
+        if episodes is None and (waits or (allow_import and seating.makes_calls(every))):
             episodes = LLM_EPISODES
         given = policy.values() if isinstance(policy, Mapping) else [policy]
         name = name or " + ".join(dict.fromkeys(policy_label(listed(each)[0]) for each in given))
@@ -90,6 +84,7 @@ class Job:
                 )
                 self.comparisons[task.name] = runner.plan(experiment, allow_import, objects)
                 self.comparisons[task.name].first_seed = played[0]
+        _require_applicable(name, self.comparisons.values())
         digests = {key: found for each in self.comparisons.values() for key, found in each.digests.items()}
         unplayed = dict.fromkeys(chosen, NOT_APPLICABLE) | dict.fromkeys(policies, UNFINISHED)
         self.results = Results(
@@ -120,8 +115,17 @@ class Job:
             yield from runner.calling_lineups(comparison)
 
     def output(self, folder: Path, overwrite: bool) -> Output:
-        kind = Kind("benchmark", RESULTS, FORMAT_VERSION, _earlier)
-        return Output(folder, kind, [PROFILE], {key: self.results[key] for key in IDENTITY}, overwrite)
+        def earlier(folder: Path, stored: Json) -> Earlier | None:
+            """To another job, one that has played any scenario counts as finished, so it is not dropped."""
+            if stored["format"] != FORMAT:
+                return None
+            theirs = {key: stored[key] for key in IDENTITY}
+            return Earlier(
+                [PROFILE], theirs, is_finished(stored) or bool(stored["values"] and theirs != ours)
+            )
+
+        ours = {key: self.results[key] for key in IDENTITY}
+        return Output(folder, Kind("benchmark", RESULTS, FORMAT_VERSION, earlier), [PROFILE], ours, overwrite)
 
     def play(
         self,
@@ -161,7 +165,7 @@ class Job:
                     results["scenarios"][name] |= _beside(result, comparison.objects)
                 self._sum_up(path)
             if comparison.stopped is not None:
-                return
+                raise comparison.stopped
             if progress:
                 progress(done, name)
 
@@ -184,10 +188,6 @@ class Job:
             write_text(path, results.text())
 
     def require_whole(self, advice: str) -> None:
-        """Raise what stopped it. A policy that broke, or that fits no track at all, is an error too."""
-        for comparison in self.comparisons.values():
-            if comparison.stopped is not None:
-                raise comparison.stopped
         tracks, name = self.results["tracks"], self.results["name"]
         if failed := [track for track in tracks if tracks[track]["status"] == FAILED]:
             lines = [f"{name} failed on the {track} track. {tracks[track]['note']}" for track in failed]
@@ -196,9 +196,19 @@ class Job:
                     'If it is for one role, choose its tracks, or give it an attribute role = "provider".'
                 )
             raise PolicyError("\n".join([*lines, advice]).strip())
-        own = [self.results["scenarios"][scenario] for scenario in self.comparisons]
-        if all(each["status"] == NOT_APPLICABLE for each in own):
-            raise PolicyError(f"{name} applies to no track. {own[0]['note']}")
+
+
+def _require_applicable(name: str, comparisons: Iterable[Comparison]) -> None:
+    """A contender that fits no track is most likely a slip, for which no folder should be touched."""
+    reasons = []
+    for each in comparisons:
+        try:
+            contenders.members(each.experiment.policies[0], each.arenas[0], each.objects, each.digests)
+        except contenders.NotApplicableError as error:
+            reasons.append(error)
+        else:
+            return
+    raise PolicyError(f"{name} applies to no track. {reasons[0]}")
 
 
 def _by_track(policy: Any, chosen: Iterable[str], objects: Objects) -> dict[str, list[str]]:

@@ -66,6 +66,10 @@ class Results(dict[str, Any]):
 TRACK_HEADER = ["Track", "Score", "Training", "Held out", *_BESIDE]
 
 
+def is_finished(results: Mapping[str, Any]) -> bool:
+    return all(each["status"] in (PLAYED, NOT_APPLICABLE, NOT_CHOSEN) for each in results["tracks"].values())
+
+
 def track_row(track: Mapping[str, Any]) -> list[str]:
     halves = (shown(track[half]) if half in track else "–" for half in ("training", "held_out"))
     return [shown(track), *halves, *beside(track)]

@@ -25,7 +25,7 @@ from evaleco_env.evaluation.comparison.results import (
 from evaleco_env.evaluation.comparison.trajectories import Recording, save_trajectories
 from evaleco_env.evaluation.measuring import Measuring, tried
 from evaleco_env.runs.llm import calling, seating
-from evaleco_env.storage.identity import STATE, digests, digests_of, path_of, require_unchanged
+from evaleco_env.storage.identity import PRETRAINED, STATE, digests, digests_of, path_of, require_unchanged
 
 TRAJECTORY_FOLDER = "trajectories"
 Progress = Callable[[int, str], None]
@@ -61,6 +61,8 @@ def plan(experiment: Experiment, allow_import: bool, objects: Objects) -> Compar
     scenarios, tasks = [arena.scenario for arena in arenas], [arena.task for arena in arenas]
     own = (arena for arena in arenas if arena.task not in arena.scenario.game.tasks.values())
     require_effective([arena.scenario for arena in own], prompts=prompts)
+    if PRETRAINED in comparison.digests:  # each game has its own networks
+        comparison.digests[PRETRAINED] = digests_of([PRETRAINED], scenarios=scenarios)[PRETRAINED]
     measures = [*added.values(), *(task.judge for task in tasks if task.judge)]
     comparison.code = digests_of(
         scenarios=scenarios, rewards=[task.reward for task in tasks], measures=measures
