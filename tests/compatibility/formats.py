@@ -23,6 +23,7 @@ FORMATS = {
         "evaleco_env.evaluation.comparison.folder:FORMAT_VERSION",
         "evaleco_env.evaluation.comparison.trajectories:FORMAT_VERSION",
     ],
+    "benchmark": ["evaleco_env.evaluation.benchmark.results:FORMAT_VERSION"],
     "policy": ["training.network:FORMAT_VERSION"],
     "training_folder": ["training.folder:MANIFEST_VERSION", "training.trainer:STATE_VERSION"],
     "schedule": ["baselines.plans.schedule:VERSION"],

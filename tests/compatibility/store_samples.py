@@ -96,6 +96,12 @@ def call_record():
         store_game(condition="dynamic_evaluator", seeds=[5], policies=policies, rounds=6)
 
 
+def benchmark():
+    evaleco(
+        "benchmark", "--policy", "heuristic", "--track", "regulator", "--episodes", 2, "--out", "benchmark"
+    )
+
+
 def settings():
     shutil.copy(EXAMPLES / "duopoly.toml", "world.toml")
     Path("hyperparameters.json").write_text(json.dumps({"format_version": 1, "steps": 16, **TINY_TRAINING}))

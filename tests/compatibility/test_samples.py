@@ -303,6 +303,11 @@ def test_a_comparisons_trajectories_play_again(sample):
                 assert is_over == stored["terminations"][0, step]
 
 
+@opens("benchmark")
+def test_a_benchmarks_results_hold_when_played_again(sample, command):
+    command("leaderboard", "--check", "benchmark")
+
+
 @opens("policy")
 def test_trained_policies_load_and_act(sample):
     description = load_policy("provider").description
@@ -424,6 +429,7 @@ READERS = [  # a format, a file of it, and a command that reads the file; COMMAN
         "comparison/manifest.json",
         ["compare", "--policy", "random", "--out", "comparison", "--overwrite"],
     ),
+    ("benchmark", "benchmark/results.json", ["leaderboard", "benchmark"]),
     ("policy", "provider/policy.json", [*LOAD_POLICY, "rl:provider"]),
     ("training_folder", "training/training.json", ["COMMAND", "--out", "training"]),
     ("schedule", "plan.json", [*LOAD_POLICY, "schedule:plan.json"]),

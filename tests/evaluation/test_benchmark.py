@@ -23,8 +23,8 @@ from evaleco_env import (
 )
 from evaleco_env.evaluation.benchmark import anchors, leaderboard, probability_of_improvement, read_results
 from evaleco_env.statistics import normalised_score
-from tests.llm.commands import BAD_MODEL, MODEL, by_model, estimated_calls
-from tests.llm.scripted import Scripted
+from tests.llm.commands import BAD_MODEL, MODEL, estimated_calls
+from tests.llm.scripted import Scripted, valid_object
 
 ROOT = Path(__file__).parents[2]
 FEW = {"seeds": "validation", "episodes": 10}
@@ -180,7 +180,7 @@ def test_a_results_file_is_checked_and_imports_only_with_leave(evaleco):
 
 @pytest.mark.filterwarnings("ignore::llm_policies.FallbackWarning")
 def test_a_language_model_is_estimated_paid_for_once_and_not_scored_if_it_falls_back(evaleco):
-    with Scripted(by_model) as server:
+    with Scripted(lambda request: "No." if request.model == "bad" else valid_object(request.form)) as server:
         command = ("benchmark", "--track", "regulator", "--episodes", 1, "--base-url", server.url, "--policy")
         estimate = estimated_calls(evaleco(*command, MODEL, "--dry-run"))
         assert estimate and not server.requests and not Path("runs").exists()

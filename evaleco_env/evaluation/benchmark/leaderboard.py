@@ -112,7 +112,9 @@ def write_pages() -> None:
 
 
 def _markdown(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
-    return markdown_table(header, [[Markdown(c) if _FIGURE.fullmatch(str(c)) else c for c in row] for row in rows])
+    return markdown_table(
+        header, [[Markdown(c) if _FIGURE.fullmatch(str(c)) else c for c in row] for row in rows]
+    )
 
 
 def _require_repository() -> None:
