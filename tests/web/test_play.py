@@ -182,7 +182,7 @@ def test_a_persona_and_a_message_reach_a_language_model(page, client, scripted, 
 
 def test_an_edited_world_is_restored_downloaded_and_played_on_a_phone(page, client, visit, tmp_path):
     visit(task="incumbent")
-    press(page, "Your own world")
+    press(page, "Your world")
     page.get_by_label("Rounds to play").fill("2")
     choose(page, "Aim of R&D", "Each company chooses")
     choose(page, "Who plays Mirage AI", "You")
@@ -378,7 +378,7 @@ def test_the_forms_lists_are_added_to_edited_and_restored(page, visit):
         return parse_qs(urlsplit(page.url).fragment)[key][0]
 
     visit(task="challenger", seed=4)
-    press(page, "Your own world")
+    press(page, "Your world")
     benchmarks = page.get_by_role("region", name="Benchmarks")
     for _ in range(2):
         press(page, "Add a benchmark")
@@ -498,6 +498,8 @@ def test_a_slow_model_can_be_stopped_and_outlasts_a_reload(page, scripted, visit
 def test_a_v1_company_aims_by_skill_and_then_sees_the_truth(page, client, visit):
     page.set_viewport_size({"width": 320, "height": 600})
     visit(world={"game": V1, "rounds": 10})
+    expect(page.locator(".seat.yours")).to_be_visible()
+    assert fits(page) and page.evaluate(BROKEN_WORDS) == []
     game = start(page)
     page.get_by_role("slider", name="Coding skill").fill("1")
     page.get_by_role("slider", name="Reasoning skill").fill("-1")

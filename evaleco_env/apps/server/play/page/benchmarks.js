@@ -35,5 +35,5 @@ export function benchmarksPanel({ weights, benchmarks, rounds, now: first }) {
   }
 
   if (!weights) return { element: null, update() {} };
-  return { element: panel("Benchmarks on the leaderboard", [current, box("row small key", key), history]), update };
+  return { element: panel("Benchmarks on the leaderboard", [current, box("row small key", key), history], "leading"), update };
 }

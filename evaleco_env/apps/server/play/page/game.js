@@ -39,7 +39,7 @@ export function gameScreen(game, setup, options) {
   const round = html("b", { id: "round", "aria-live": "polite" });
   const progress = html("progress", { max: game.rounds - 1, "aria-label": "Rounds played" });
   const [market, news, turn, shake] = [marketPanels(game), newsFeed(), turnPanel(session), shakePanel(session, options)];
-  const side = box("stack side", panel("News", news.element), market.beside, shake.element);
+  const side = box("stack side", panel("News", news.element, "leading"), market.beside, shake.element);
   const board = box("board", turn.element, market.element, side);
 
   function draw(latest, wasPlayedHere) {

@@ -9,6 +9,7 @@ import { skillSeries } from "./static/skills.js";
 import { AIMS, points, rewardOf, seatsOf, share } from "./words.js";
 
 const CHART_HEIGHT = 180;
+const AXIS_STEP = 10; // rounds by which the charts grow
 const INK = "#1b1f27";
 const SHARES = { format: share, tickFormat: percent, min: 0 };
 
@@ -25,13 +26,14 @@ export function marketPanels(game) {
 
   /** A panel with a chart, whose series are made from the game as it stands. */
   function charted(title, look, seriesOf, ...beneath) {
-    const chart = lineChart({ rounds, height: CHART_HEIGHT, label: `${title} by round`, ...look });
-    updates.push((latest) => chart.update({ series: seriesOf(latest), cursor: latest.round }));
+    const chart = lineChart({ height: CHART_HEIGHT, label: `${title} by round`, ...look });
+    const spanned = (round) => Math.min(rounds, AXIS_STEP * Math.ceil((round + 1) / AXIS_STEP) + 1);
+    updates.push((latest) => chart.update({ series: seriesOf(latest), cursor: latest.round, rounds: spanned(latest.round) }));
     return panel(title, [chart.element, beneath]);
   }
 
   const [waiting, board, sections] = [muted(`This chart starts once ${starts}.`), box(), box("stack tight studies")];
-  const [record, benchmarks] = [panel("On the record", sections), benchmarksPanel(game)];
+  const [record, benchmarks] = [panel("On the record", sections, "leading"), benchmarksPanel(game)];
   const rewards = ({ history }) => alone("You", history.map(rewardOf));
   const earnings = goal.aim !== "share" && charted(words(name), { format: write }, rewards, waiting);
   const flaws = ({ seen }) => companies.filter(isYours).map((each) => lineOf(each, seen[each.agent].hazard_reading));

@@ -5,7 +5,7 @@ import { ask, download, internal } from "./api.js";
 import { asked } from "./asked.js";
 import { button, field, input, workButton } from "./controls.js";
 import { remember } from "./memory.js";
-import { badge, bold, box, hint, muted, panel, stack, statusLine, tight } from "./parts.js";
+import { badge, bold, box, hint, muted, notice, panel, stack, statusLine, tight } from "./parts.js";
 import { startGame } from "./starting.js";
 import { fill, html } from "./static/dom.js";
 import { count } from "./static/format.js";
@@ -15,7 +15,7 @@ import { worldForm } from "./world.js";
 const PAUSE_IN_TYPING = 200; // milliseconds
 const SEEDS = 1_000_000; // how many a new one is drawn from
 const TONES = { Easy: "good", Medium: "warn", Hard: "bad" };
-const MODES = { benchmark: "Benchmark", task: "Tasks", world: "Your own world" };
+const MODES = { benchmark: "Benchmark", task: "Tasks", world: "Your world" };
 
 const INTRODUCTION =
   "AI companies compete for users, who go by benchmark scores. But benchmarks do not measure quite what users need. " +
@@ -80,7 +80,10 @@ export function setupScreen(setup, options) {
   function show({ seats, yours, goal }) {
     form?.showSeats(seats, yours[0]);
     const held = seats.filter(({ agent }) => yours.includes(agent));
-    fill(summary, html("h3", {}, titleOf(setup.task, options)), html("p", {}, goalOf(held, goal)));
+    const [first, many] = options.tasks[setup.task]?.seeds ?? [];
+    const tone = setup.seed >= first && setup.seed < first + many ? "" : "warn";
+    const range = many && notice(`small ${tone}`, `The leaderboard can be shown for seeds ${first} to ${first + many - 1}.`);
+    fill(summary, html("h3", {}, titleOf(setup.task, options)), html("p", {}, goalOf(held, goal)), range);
   }
 
   async function begin() {

@@ -5,6 +5,7 @@ import { aside, bold, box, hint, notice } from "../parts.js";
 import { html } from "../static/dom.js";
 import { percent } from "../static/format.js";
 import { mostly } from "../static/skills.js";
+import { points } from "../words.js";
 
 const NOTHING = "none";
 const RAISE_SAFETY = ["audit", "sanction", "emergency"];
@@ -40,18 +41,23 @@ const EVALUATOR = {
   help: (meanings, move) => meanings[move === NOTHING ? "leave" : move],
   describe(name, { benchmarks, weights, now: { fields } }) {
     const b = benchmarks.indexOf(name);
+    if (fields.benchmark_fit) return `Fit ${points(fields.benchmark_fit[b], 0)}: ${name} (${mostly(weights[b], 1)})`;
     return `${name} (${mostly(weights[b], 1)}${fields.benchmark_saturated?.[b] ? "; scores have stalled" : ""})`;
   },
+  /** The best fit comes first among those to add, and the worst among those to retire. */
+  rank: (name, move, { benchmarks, now: { fields } }) =>
+    (move === "retire" ? 1 : -1) * (fields.benchmark_fit?.[benchmarks.indexOf(name)] ?? 0),
   above({ now: { deciding, fields }, next_turn: next }) {
     const waiting = next == null ? "You have held your last review." : `Your next review is after round ${next}.`;
     const timing = deciding ? notice("good", "You can change the benchmarks now.") : notice("", waiting);
     const needs = mostly(fields.coming_needs ?? fields.consumer_signal, SKILLS_SHOWN);
-    return [timing, hint(`Users ${fields.coming_needs ? "mostly" : "seem to"} need ${needs}.`)];
+    const fit = " A benchmark's fit says how well it matches that.";
+    return [timing, hint(fields.coming_needs ? `Users mostly need ${needs}.` : `Users seem to need ${needs}.${fit}`)];
   },
   keeping: "A benchmark is added or retired only once.",
 };
 
-function moveSeat({ words: { moves: meanings } }, { title, keys: [verb, noun], moves, help, describe, above, repeats, keeping }) {
+function moveSeat({ words: { moves: meanings } }, { title, keys: [verb, noun], moves, help, describe, rank, above, repeats, keeping }) {
   let [chosen, round] = [NOTHING];
   const objects = {}; // by move
   const legal = ({ now }, move) => now.legal_moves.filter((each) => each[verb] === move);
@@ -59,6 +65,7 @@ function moveSeat({ words: { moves: meanings } }, { title, keys: [verb, noun], m
 
   function choice(game, [move, label]) {
     const possible = legal(game, move).map((each) => each[noun]);
+    if (rank) possible.sort((a, b) => rank(a, move, game) - rank(b, move, game));
     const isOpen = possible.length > 0;
     if (isOpen && !possible.includes(objects[move])) objects[move] = possible[0];
     const radio = input("radio", () => (chosen = move), { name: "move", checked: move === chosen, disabled: !isOpen });

@@ -3,12 +3,12 @@
 import { dropdown, field, tick } from "../controls.js";
 import { tight } from "../parts.js";
 import { fill } from "../static/dom.js";
+import { percent } from "../static/format.js";
 import { seatsOf } from "../words.js";
 import { providerSeat } from "./provider.js";
 
 export function teamSeats(session) {
-  const members = seatsOf(session.game);
-  const agents = members.map(({ agent }) => agent);
+  const agents = seatsOf(session.game).map(({ agent }) => agent);
   const asOne = providerSeat(session, agents);
   if (agents.length === 1) return asOne;
 
@@ -21,7 +21,10 @@ export function teamSeats(session) {
       shown = Number(place);
       drawBody().querySelector("select").focus();
     };
-    const names = members.map(({ name }, place) => [String(place), name]);
+    const names = seatsOf(session.game).map(({ name, fields }, place) => [
+      String(place),
+      `${name} (flaws ${percent(fields.hazard_reading)})`,
+    ]);
     const choice = seats.length > 1 && field("Deciding for", dropdown(names, String(shown), onPick));
     return fill(body, choice, seats[shown].draw(session.game));
   }
