@@ -18,7 +18,7 @@ def properties(
     seeds: Annotated[int, typer.Option(min=10, max=10_000, help="How many held-out seeds.")] = 1000,
     network: Annotated[str, typer.Option(help="The trained provider, such as rl:PATH.")] = "rl:pretrained",
     search: Annotated[
-        bool, typer.Option("--search", help="Find the feedback policies and blind plans anew (2 minutes).")
+        bool, typer.Option("--search", help="Find the feedback policies and blind plans anew (4 minutes).")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with the policies.")] = False,
 ) -> None:
