@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from evaleco_env import ConfigError, Observations, Policy, PolicyError, Seats
+from evaleco_env import ConfigError, Observations, Policy, PolicyError, Seat, Seats
 from evaleco_env.engine import DISCRETE_ROLES, ROLES, import_named, users_path
 from evaleco_env.envs import focus_by_skill
 from evaleco_env.errors import require_count, require_name
@@ -32,8 +32,6 @@ class TorchPolicy(Policy):
     A `forward` with a parameter named `action_mask` is given the legal moves, [rows, moves] bool.
     """
 
-    description = SimpleNamespace(training={})  # so that results count it as one training seed
-
     def __init__(self, **modules: torch.nn.Module) -> None:
         if not modules:
             raise ConfigError("Give a module for at least one role, as in TorchPolicy(provider=actor).")
@@ -43,6 +41,11 @@ class TorchPolicy(Policy):
                 raise ConfigError(f"The {role}'s module must be a torch.nn.Module, not {module!r}.")
         self._modules = {role: copy.deepcopy(module).cpu().eval() for role, module in modules.items()}
         self._masked = [role for role in DISCRETE_ROLES if _takes(modules.get(role), "action_mask")]
+        self._steps: dict[str, int] = {}  # by role, of the checkpoints that it was loaded from
+
+    def for_seat(self, seat: Seat) -> SimpleNamespace:
+        """What is known of its training, so that the benchmark can hold it to the budget."""
+        return SimpleNamespace(description=SimpleNamespace(training={"steps": self._steps.get(seat.role)}))
 
     @torch.no_grad()
     def reset(self, seats: Seats) -> np.ndarray | None:
@@ -141,7 +144,9 @@ def load_modules(folder: str, module: str, steps: int | None = None, **options: 
     make = import_named(str(module))
     if isinstance(make, torch.nn.Module) or not callable(make):
         raise ConfigError(f"{module!r} must be a class or a function that makes a torch module.")
-    return TorchPolicy(**{role: _loaded(make, role, options, file) for role, file in files.items()})
+    policy = TorchPolicy(**{role: _loaded(make, role, options, file) for role, file in files.items()})
+    policy._steps = {role: int(file.stem.rpartition("_")[2]) for role, file in files.items()}
+    return policy
 
 
 def _loaded(make: Callable[..., Any], role: str, options: dict[str, Any], file: Path) -> torch.nn.Module:

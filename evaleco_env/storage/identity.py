@@ -162,7 +162,7 @@ def _file_digests(name: str) -> dict[str, str]:
     path, (bare, options) = path_of(name), split_options(name)
     if path is not None and is_torch_module(name):
         module = str(options["module"]).partition(":")[0]
-        return checkpoint_digests(path, options.get("steps")) | module_digests(module)
+        return checkpoint_digests(path, options.get("steps")) | module_digests(module, whole_package=False)
     found: dict[str, Path] = {}
     code = [value for value in options.values() if isinstance(value, str) and is_import_path(value)]
     if bare == PRETRAINED:

@@ -67,8 +67,11 @@ _loaded: dict[str, tuple[ModuleSpec, str]] = {}  # by module: the digest of the 
 _globals_seen: dict[tuple[FunctionType, str], State] = {}
 
 
-def module_digests(root: str) -> dict[str, str]:
-    """By file, of a module and the user's modules that it imports, at any depth. Nothing is run."""
+def module_digests(root: str, whole_package: bool = True) -> dict[str, str]:
+    """By file, of a module and the user's modules that it imports, at any depth. Nothing is run.
+
+    Without `whole_package`, an installed module stands alone: `torch.nn` would bring a minute of reading.
+    """
     found: dict[str, str] = {}
     waiting, seen = [root], set()
     while waiting:
@@ -79,7 +82,8 @@ def module_digests(root: str) -> dict[str, str]:
         waiting += [name.rpartition(".")[0]] * ("." in name)
         if spec is None or not spec.has_location or not Path(origin := str(spec.origin)).is_file():
             continue
-        if own_name(name) or (package != root.partition(".")[0] and origin.startswith(_libraries())):
+        belongs = package == root.partition(".")[0] if whole_package else name == root
+        if own_name(name) or (not belongs and origin.startswith(_libraries())):
             continue
         source = Path(origin).read_bytes()
         digest = hashlib.sha256(source).hexdigest()

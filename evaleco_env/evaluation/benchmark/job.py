@@ -15,6 +15,7 @@ from evaleco_env.engine.usage import total
 from evaleco_env.errors import ConfigError, PolicyError, require_name
 from evaleco_env.evaluation.benchmark import scores
 from evaleco_env.evaluation.benchmark.anchors import DECIMALS
+from evaleco_env.evaluation.benchmark.curves import CURVE_EPISODES, learning_curve, save_curves
 from evaleco_env.evaluation.benchmark.results import (
     FORMAT,
     FORMAT_VERSION,
@@ -45,7 +46,7 @@ from evaleco_env.storage.folders import Earlier, Kind, Output
 from evaleco_env.text_files import write_text
 from evaleco_env.version import __version__
 
-PROFILE = "profile.png"
+PROFILE, CURVE = "profile.png", "curve.png"
 _MASKED = Measure(
     lambda trace: trace.masked_levers[:, -1] / (trace.config.rounds - 1), "masked", reads=("masked_levers",)
 )
@@ -120,12 +121,12 @@ class Job:
             if stored["format"] != FORMAT:
                 return None
             theirs = {key: stored[key] for key in IDENTITY}
-            return Earlier(
-                [PROFILE], theirs, is_finished(stored) or bool(stored["values"] and theirs != ours)
-            )
+            files = [PROFILE, *[CURVE] * ("curves" in stored)]
+            return Earlier(files, theirs, is_finished(stored) or bool(stored["values"] and theirs != ours))
 
         ours = {key: self.results[key] for key in IDENTITY}
-        return Output(folder, Kind("benchmark", RESULTS, FORMAT_VERSION, earlier), [PROFILE], ours, overwrite)
+        kind = Kind("benchmark", RESULTS, FORMAT_VERSION, earlier)
+        return Output(folder, kind, [PROFILE, CURVE], ours, overwrite)
 
     def play(
         self,
@@ -149,6 +150,8 @@ class Job:
             self._play(output.path / RESULTS, progress)
             if any(each["status"] == PLAYED for each in self.results["tracks"].values()):
                 save_profile([self.results], output.path / PROFILE)
+            if "curves" in self.results:
+                save_curves(self.results["curves"], output.path / CURVE)
         return self.results
 
     def _play(self, path: Path | None, progress: runner.Progress | None) -> None:
@@ -168,6 +171,20 @@ class Job:
                 raise comparison.stopped
             if progress:
                 progress(done, name)
+        for track in (track for track in SUITE.tracks if results["tracks"][track]["status"] == PLAYED):
+            if curve := self._curve(track):
+                results.setdefault("curves", {})[track] = curve
+                self._sum_up(path)
+
+    def _curve(self, track: str) -> list[Json]:
+        first = self.comparisons[SUITE.tasks(track)[0].name]
+        names = contenders.training_seeds(first.experiment.policies[0], first.arenas[0])
+        episodes = min(self.results["episodes"], CURVE_EPISODES)
+
+        def score(earlier: list[str]) -> Json:
+            return Job(earlier, tracks=track, seeds="validation", episodes=episodes).play()
+
+        return learning_curve(track, names, score)
 
     def _sum_up(self, path: Path | None) -> None:
         results = self.results

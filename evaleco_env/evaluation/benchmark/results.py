@@ -58,6 +58,11 @@ class Results(dict[str, Any]):
             name for name, each in tracks if each.get("learned") and len(each["by_training_seed"]) == 1
         ]:
             notes.append(f"With one training seed, the intervals cover episodes only: {', '.join(lone)}.")
+        for name, curve in self.get("curves", {}).items():
+            points = (f"{each['steps']:,}: {shown(each | {'low': None})}" for each in curve)
+            notes.append(
+                f"The {name} track's score on validation seeds, by training steps. {'; '.join(points)}"
+            )
         notes += [f"Not ranked: {reason}" for reason in self["marks"]]
         if notes:
             yield "\n".join(notes)
