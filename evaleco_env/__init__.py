@@ -41,6 +41,7 @@ from evaleco_env.version import __version__
 if TYPE_CHECKING:
     from evaleco_env.evaluation.benchmark import benchmark
     from evaleco_env.evaluation.comparison import compare
+    from evaleco_env.evaluation.exports import export_marl_eval, export_minari, export_rliable
     from evaleco_env.evaluation.grading import grade
     from evaleco_env.evaluation.sweep import sweep
     from evaleco_env.runs.dashboard.page import draw_dashboard
@@ -78,6 +79,9 @@ __all__ = [
     "draw_dashboard",
     "ecosystem_v0",
     "ecosystem_v1",
+    "export_marl_eval",
+    "export_minari",
+    "export_rliable",
     "grade",
     "make_config",
     "make_policy",
@@ -94,6 +98,9 @@ _ON_FIRST_USE = {
     "benchmark": "evaluation.benchmark",
     "compare": "evaluation.comparison",
     "draw_dashboard": "runs.dashboard.page",
+    "export_marl_eval": "evaluation.exports",
+    "export_minari": "evaluation.exports",
+    "export_rliable": "evaluation.exports",
     "grade": "evaluation.grading",
     "read_run": "runs.reader",
     "sweep": "evaluation.sweep",

@@ -20,6 +20,7 @@ USERS_OF_EXTRA = {
     "train": ("training/",),
     "llm": ("llm_policies/",),
     "server": ("evaleco_env/apps/server/", "evaleco_env/apps/cli/serve.py"),
+    "minari": ("evaleco_env/evaluation/exports/episodes.py",),
     "cluster": ("evaleco_env/evaluation/sweep/cluster.py",),
 }
 

@@ -33,6 +33,8 @@ COMMANDS = {
     "compare": "evaleco_env.apps.cli.compare:compare",
     "benchmark": "evaleco_env.apps.cli.benchmark:benchmark",
     "leaderboard": "evaleco_env.apps.cli.leaderboard:leaderboard",
+    "export": "evaleco_env.apps.cli.export:export",
+    "dataset": "evaleco_env.apps.cli.export:dataset",
     "grade": "evaleco_env.apps.cli.grade:grade",
     "judge": "llm_policies.cli:judge",
     "explore": "evaleco_env.apps.cli.explore:explore",
