@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+LIBRARIES := .venv-libraries
 # The demo runs this on the second core, while v0 compiles on the first.
 COMPILE_V1 := $(BIN)/python -c 'import evaleco_env; evaleco_env.rollout(task="provider_v1", policies="rl:pretrained")'
 
-.PHONY: demo test quick lint engine browser docs benchmark install-check lowest-check
+.PHONY: demo test quick lint engine browser docs benchmark install-check lowest-check libraries-check
 
 demo: $(INSTALLED)  ## Play the paper's baseline, train a v1 provider with PPO, and compare it on held-out seeds
 	$(COMPILE_V1) 2>/dev/null & $(BIN)/evaleco run --condition baseline --seed 42 --out runs/demo --overwrite && wait
@@ -48,9 +49,19 @@ install-check:  ## Use the last commit from a wheel and from a git URL, in clean
 lowest-check:  ## Test the last commit on the lowest versions that setup.cfg allows
 	$(PYTHON) .ci/lowest_check.py
 
+libraries-check: $(LIBRARIES)/installed  ## RLlib, rliable, marl-eval and cffconvert, whose versions clash with ours
+	$(LIBRARIES)/bin/pytest -q tests/libraries/check.py
+
+$(LIBRARIES)/installed: setup.cfg constraints.txt tests/libraries/requirements.txt
+	$(PYTHON) -m venv $(LIBRARIES)
+	$(LIBRARIES)/bin/pip install --quiet --no-compile -c constraints.txt torch
+	$(LIBRARIES)/bin/pip install --quiet --no-compile -c constraints.txt -e . -r tests/libraries/requirements.txt
+	$(LIBRARIES)/bin/pip install --quiet --no-deps id-marl-eval==0.0.4
+	touch $@
+
 # torch goes in first, so that no other package's range picks its version.
 $(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -c constraints.txt torch
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,llm,server,cluster,dev]"
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[train,llm,server,cluster,minari,dev]"
 	touch $@
