@@ -21,6 +21,7 @@ _ROLES = {"regulator": "Pulls at most one lever a round.", "evaluator": "Picks t
 _FAMILIES = {
     PRETRAINED: "The networks that come with evaleco.",
     "rl:PATH": "A network saved by `evaleco train`.",
+    "rl:PATH[module=FILE:CLASS]": "Your own torch module, from PATH/seed_N/ROLE_STEPS.pt.",
     "schedule:PATH": "A constant or a fixed schedule saved by `evaleco search`.",
     "llm:VENDOR/MODEL": "A language model, in any seat of v0. Plain `llm` is the default model.",
     "package.module:attribute": "Your own policy, or a function from one observation to one action.",
