@@ -1,16 +1,17 @@
 """How many prompts a second the batched text environment makes and reads replies to, on one core.
 
-python benchmarks/text.py
+python benchmarks/text.py [SEAT ...]
 """
 
+import gc
 import sys
 import time
 
 from llm_policies import batched_text_env
 
-TARGET = 2000  # prompts a second, which no GPU outruns
-WORLDS = 16
-SEATS = ("provider_0", "regulator_0", "funder_0", "evaluator_0")
+TARGET = 2000  # prompts a second, so that it does not hold up a GPU
+WORLDS = 32
+SEATS = sys.argv[1:] or ["provider_0"]
 
 
 def prompts_a_second(game: str, seat: str) -> float:
@@ -22,6 +23,7 @@ def prompts_a_second(game: str, seat: str) -> float:
         script.append([info.get("teacher_reply") for info in infos])
         prompts, *_, infos = taught.step(script[-1])
     env = batched_text_env(WORLDS, condition, game=game, seat=seat)
+    gc.collect()  # what the teacher's games left
     started = time.process_time()
     env.reset(seed=0)
     for replies in script:
@@ -33,7 +35,7 @@ def main() -> int:
     rates = {(game, seat): prompts_a_second(game, seat) for game in ("v1", "v0") for seat in SEATS}
     for (game, seat), rate in rates.items():
         print(f"{game} {seat:12} {rate:7,.0f} prompts a second, {rate / TARGET:.2f} of the target")
-    return any(rates[game, "provider_0"] < TARGET for game in ("v1", "v0"))
+    return min(rates.values()) < TARGET
 
 
 if __name__ == "__main__":

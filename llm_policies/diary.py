@@ -26,37 +26,32 @@ class Fields(dict[str, np.ndarray]):
 
     def __init__(self, seat: Seat, observation: np.ndarray, told: tuple[str, ...] | None) -> None:
         self._given, self._told = (seat, observation.copy()), told
-        self._vector = seat.layout.observations[seat.role]
+        self._vector, self._places = seat.layout.observations[seat.role], _places(seat.layout, seat.role)
         self._stored = observation[_roster_order(seat.layout, seat.role, seat.index)].astype(np.float64)
 
     def __missing__(self, name: str) -> np.ndarray:
         if self._told is not None and name not in self._told:
             raise KeyError(name)
-        each = self._vector.slices[name]
-        if each.unit:  # as `Vector.read` does, without its cost
-            values = self._stored[each.start : each.stop].reshape(each.shape)
-            values = values if each.unit == 1 else values * each.unit
-        else:
-            values = self._vector.read(self._stored, name)
+        entries, shape, unit = self._places[name]
+        is_plain = unit == 1  # most are, and need no arithmetic
+        values = self._stored[entries].reshape(shape) if is_plain else self._vector.read(self._stored, name)
         self[name] = values
         return values
 
     @cached_property
-    def percent(self) -> dict[str, list[int]]:
-        """Every field that is a fraction, as a flat list of whole percentages."""
-        entries = np.rint(100 * self._stored).astype(int).tolist()
-        return {
-            name: entries[place] for name, place in _fractions(self._given[0].layout, self._given[0].role)
-        }
+    def percent(self) -> dict[str, tuple[int, ...]]:
+        """Every field that is a fraction, as flat whole percentages."""
+        entries = tuple(np.rint(100 * self._stored).astype(int).tolist())
+        return {name: entries[place] for name, (place, _, unit) in self._places.items() if unit == 1}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fields, (self._given[0], self._given[1], self._told)
 
 
 @lru_cache(maxsize=256)
-def _fractions(layout: Layout, role: str) -> list[tuple[str, slice]]:
+def _places(layout: Layout, role: str) -> dict[str, tuple[slice, tuple[int, ...], float]]:
     vector = layout.observations[role]
-    return [(name, vector.entries(name)) for name, each in vector.slices.items() if each.unit == 1]
+    return {name: (vector.entries(name), each.shape, each.unit) for name, each in vector.slices.items()}
 
 
 @lru_cache(maxsize=256)

@@ -1,11 +1,11 @@
 """The form of a reply. One declaration gives its schema, its description in the prompt, and its check."""
 
-import json
+import pickle
 import re
 import reprlib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import count, groupby
 from typing import Annotated, Any, Literal
 
@@ -160,7 +160,8 @@ class Reader:
             for (keys, field), line in zip(runs, self.lines, strict=True)
         )
         self.schema = schema_of(form)
-        self.schema_text = json.dumps(self.schema)
+        self.new_schema = partial(pickle.loads, pickle.dumps(self.schema))
+        """Gives a copy, many times as quickly as `deepcopy`."""
 
     @cached_property
     def _validator(self) -> SchemaValidator:

@@ -1,5 +1,6 @@
 """Our prompts, as Jinja templates, and a user's changes to them."""
 
+import operator
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
@@ -26,13 +27,6 @@ def _money(dollars: float) -> str:
         if dollars >= unit:
             return f"${dollars / unit:,.1f}{letter}"
     return f"${dollars:.0f}"
-
-
-class _Trusted(Environment):
-    """For our own templates, in which `a.b` is nearly always a key."""
-
-    def getattr(self, obj: Any, attribute: str) -> Any:
-        return obj[attribute] if type(obj) is dict and attribute in obj else getattr(obj, attribute)
 
 
 @cache
@@ -97,23 +91,38 @@ def _template(name: str, blocks: str) -> Template:
 @cache
 def _flattened(name: str, part: str) -> Template:
     """One part of a template of ours, with its blocks pasted in. It renders several times as quickly."""
-    environment = _environment(_Trusted)
-    base, own = (
-        environment.parse(files(__package__).joinpath(f"{each}.j2").read_text(encoding="utf-8"))
-        for each in (_base_of(name), name)
-    )
-    blocks = {block.name: block for tree in (base, own) for block in tree.find_all(nodes.Block)}
-
-    class Pasting(NodeTransformer):
-        def visit_Block(self, block: nodes.Block) -> list[nodes.Node]:
-            return self.generic_visit(blocks[block.name]).body  # type: ignore[attr-defined]
-
-    tree = Pasting().visit(nodes.Template([blocks[part]], lineno=1))
-    template = environment.from_string(tree.set_environment(environment))
-    lists, studies = (environment.get_template(f"{each}.j2").module for each in ("lists", "studies"))
+    blocks = {
+        block.name: block for each in (_base_of(name), name) for block in _tree(each).find_all(nodes.Block)
+    }
+    template = _compiled(nodes.Template([blocks[part]], lineno=1), blocks)
+    lists, studies = (_compiled(_tree(each), {}).module for each in ("lists", "studies"))
     macros = {key: getattr(lists, key) for key in ("company", "dated", "listed")}
     template.globals = {**macros, "studies": studies}  # what the templates import
     return template
+
+
+def _tree(name: str) -> nodes.Template:
+    return _environment(Environment).parse(
+        files(__package__).joinpath(f"{name}.j2").read_text(encoding="utf-8")
+    )
+
+
+def _compiled(tree: nodes.Template, blocks: Mapping[str, nodes.Block]) -> Template:
+    """Without the sandbox, and with `a.b` as `a["b"]`, since facts are plain dicts."""
+
+    class Flattening(NodeTransformer):
+        def visit_Block(self, block: nodes.Block) -> list[nodes.Node]:
+            return self.generic_visit(blocks[block.name]).body  # type: ignore[attr-defined]
+
+        def visit_Getattr(self, node: nodes.Getattr) -> nodes.Node:
+            owner = self.visit(node.node)
+            if node.attr in ("items", "format") or getattr(owner, "name", "") in ("loop", "studies"):
+                return nodes.Getattr(owner, node.attr, "load", lineno=node.lineno)
+            return nodes.Getitem(owner, nodes.Const(node.attr), "load", lineno=node.lineno)
+
+    environment = _environment(Environment)
+    environment.getitem = operator.getitem  # type: ignore[method-assign,assignment]
+    return environment.from_string(Flattening().visit(tree).set_environment(environment))
 
 
 def _base_of(name: str) -> str:

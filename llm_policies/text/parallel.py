@@ -3,7 +3,7 @@
 import json
 import math
 import string
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Self
@@ -80,6 +80,8 @@ class ParallelTextEnv(EcosystemParallelEnv):
         self.action_spaces = {agent: AnyText() for agent in self.possible_agents}  # type: ignore[misc]
         self._teacher = None if teacher is None else Players(self, teacher)
         self._players: dict[str, _Player] = {}
+        self._heard: ByAgent | None = None  # what became of the replies, while a step is under way
+        self._is_open = False  # whether the seats have seen the round that the game stands at
 
     def _rebuilt(self, spec: SimulationSpec) -> Self:
         return type(self)(
@@ -90,26 +92,18 @@ class ParallelTextEnv(EcosystemParallelEnv):
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
         self._vectors, self._infos = super().reset(seed, options)
-        self._players = {}
-        self._open_round()
-        self._play_on()
+        self._players, self._heard, self._is_open = {}, None, False
+        self._terminated = self._truncated = dict.fromkeys(self.agents, False)
+        play_on([self])
         if not self.agents:
             raise ConfigError(f"No decision ever falls to {', '.join(self.possible_agents)} in this episode.")
         return self._show_prompts({})
 
     def step(self, actions: Mapping[str, Any]) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
         self.require_replies(actions)
-        heard = {
-            agent: self._hear(player, actions[agent])
-            for agent, player in self._players.items()
-            if player.asked
-        }
-        terminated, truncated = self._play_on()
-        rewards = {}
-        for agent, player in self._players.items():
-            rewards[agent], player.earned = player.earned, 0.0
-        prompts, infos = self._show_prompts(heard)
-        return prompts, rewards, terminated, truncated, infos
+        self.hear(actions)
+        play_on([self])
+        return self.end_step()
 
     def tell(self, agent: str, text: str) -> None:
         """The prompt at hand is already written, so the message is in that agent's next."""
@@ -119,6 +113,8 @@ class ParallelTextEnv(EcosystemParallelEnv):
 
     def require_replies(self, replies: Any) -> None:
         """Any text is a reply, however bad. Anything else is the caller's mistake, and changes nothing."""
+        if self._heard is not None:
+            return
         if not self.agents:
             raise EpisodeError(
                 "The episode is over; call reset()." if self._players else "Call reset() first."
@@ -130,6 +126,19 @@ class ParallelTextEnv(EcosystemParallelEnv):
         for agent, player in self._players.items():
             if player.asked and not isinstance(reply := replies.get(agent), str):
                 raise ActionError(f"The reply of {agent} must be a string, not {type(reply).__name__}.")
+
+    def hear(self, replies: Mapping[str, Any]) -> None:
+        """The start of a step. If the last one failed, as another seat's policy may, its replies stand."""
+        if self._heard is None:
+            asked = {agent: player for agent, player in self._players.items() if player.asked}
+            self._heard = {agent: self._hear(player, replies[agent]) for agent, player in asked.items()}
+
+    def end_step(self) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
+        prompts, infos = self._show_prompts(self._heard or {})
+        rewards, self._heard = {}, None
+        for agent, player in self._players.items():
+            rewards[agent], player.earned = player.earned, 0.0
+        return prompts, rewards, dict(self._terminated), dict(self._truncated), infos
 
     def _hear(self, player: _Player, text: str) -> ByAgent:
         assert player.asked
@@ -147,37 +156,49 @@ class ParallelTextEnv(EcosystemParallelEnv):
         player.earned -= self._penalty * bool(question.fault)
         return {"fault": question.fault, "fallback": isinstance(result, NoAnswer)}
 
-    def _play_on(self) -> tuple[ByAgent, ByAgent]:
-        """If a round fails, as another seat's policy may, the next step takes up from there."""
-        players = self._players
-        terminated, truncated = dict.fromkeys(players, False), dict.fromkeys(players, False)
-        while self.agents and not any(player.asked for player in players.values()):
-            actions = {
-                agent: player.role.action(player.outcome.decision, self._vectors[agent])
-                for agent, player in players.items()
-            }
-            self._vectors, rewards, terminated, truncated, self._infos = super().step(actions)
-            for agent, player in players.items():
-                player.earned += rewards[agent]
-            if self.agents:
-                self._open_round()
-        return terminated, truncated
+    def _needs_no_reply(self) -> bool:
+        return bool(self.agents) and not (
+            self._is_open and any(player.asked for player in self._players.values())
+        )
 
-    def _open_round(self) -> None:
-        self._lessons = self._teacher.act(self._vectors) if self._teacher else {}
-        for agent in self.possible_agents:
+    def _play_round(self) -> None:
+        if not self._is_open:
+            return
+        actions = {
+            agent: player.role.action(player.outcome.decision, self._vectors[agent])
+            for agent, player in self._players.items()
+        }
+        self._vectors, rewards, self._terminated, self._truncated, self._infos = super().step(actions)
+        self._is_open = False
+        for agent, player in self._players.items():
+            player.earned += rewards[agent]
+
+    def _observe_round(self) -> None:
+        """Doing it again, after a failure, changes nothing."""
+        self._lessons = self._teacher.act(self._vectors) if self._teacher and self.agents else {}
+        self._roles = {}
+        for agent in self.agents:
             player = self._players.get(agent)
             earlier: Months = (*player.role.months[:-1], player.outcome.month) if player else ()
             events = (player.messages if player else []) + self.events(agent)
-            role = self._prompter.role(self._seats[agent], earlier, self._vectors[agent], events)
-            if player:
-                player.role, player.outcome, player.messages = role, Outcome.held(role), []
-            else:
-                player = self._players[agent] = _Player(role, Outcome.held(role))
-            if role.is_asked():
-                turn = Turn(role, self._prompter, _no_other_question)
-                self._prompter.recall(turn)
-                player.asked = turn, turn.decision()
+            self._roles[agent] = self._prompter.role(
+                self._seats[agent], earlier, self._vectors[agent], events
+            )
+
+    def _open_round(self) -> None:
+        turns = {
+            agent: Turn(role, self._prompter, _no_other_question)
+            for agent, role in self._roles.items()
+            if role.is_asked()
+        }
+        for turn in turns.values():
+            self._prompter.recall(turn)
+        asked = {agent: (turn, turn.decision()) for agent, turn in turns.items()}
+        for agent, role in self._roles.items():
+            outcome = Outcome.held(role)
+            player = self._players.get(agent) or self._players.setdefault(agent, _Player(role, outcome))
+            player.role, player.outcome, player.asked, player.messages = role, outcome, asked.get(agent), []
+        self._is_open = True
 
     def _show_prompts(self, heard: ByAgent) -> tuple[ByAgent, ByAgent]:
         prompts, infos = {}, {}
@@ -187,7 +208,7 @@ class ParallelTextEnv(EcosystemParallelEnv):
             prompts[agent] = "\n\n".join(message["content"] for message in messages)
             infos[agent] = info = self._infos[agent] | {
                 "messages": messages,
-                "schema": json.loads(player.role.reader.schema_text) if request else None,
+                "schema": player.role.reader.new_schema() if request else None,
                 "round": player.role.now.number + (not self.agents),
                 "funnel": dict(player.funnel),
                 "fault": "",
@@ -199,6 +220,15 @@ class ParallelTextEnv(EcosystemParallelEnv):
                 values = dict.fromkeys(player.role.form, "") | player.role.values_for(self._lessons[agent])
                 info["teacher_reply"] = json.dumps(values)
         return prompts, infos
+
+
+def play_on(games: Sequence[ParallelTextEnv]) -> None:
+    """Until each has asked a seat or ended. Going stage by stage keeps the processor's caches warm."""
+    stages = ParallelTextEnv._play_round, ParallelTextEnv._observe_round, ParallelTextEnv._open_round
+    while games := [game for game in games if game._needs_no_reply()]:
+        for stage in stages:
+            for game in games:
+                stage(game)
 
 
 def _no_other_question(label: str, question: Question[Any]) -> Any:

@@ -10,7 +10,7 @@ from evaleco_env import ActionError, ConfigError, EpisodeError
 from evaleco_env.engine import as_seeds
 from evaleco_env.errors import require_count
 
-from .parallel import ParallelTextEnv
+from .parallel import ParallelTextEnv, play_on
 
 Info = dict[str, Any]
 Step = tuple[str, float, bool, bool, Info]
@@ -43,8 +43,10 @@ class TextEnv(gymnasium.Env[str, str]):
         return prompts[self.agent], infos[self.agent]
 
     def step(self, action: str) -> Step:
-        agent = self.agent
-        prompts, rewards, terminated, truncated, infos = self.parallel.step({agent: action})
+        return self._own(self.parallel.step({self.agent: action}))
+
+    def _own(self, step: tuple[Any, ...]) -> Step:
+        (prompts, rewards, terminated, truncated, infos), agent = step, self.agent
         return prompts[agent], rewards[agent], terminated[agent], truncated[agent], infos[agent]
 
     def render(self) -> Any:
@@ -94,9 +96,12 @@ class BatchedTextEnv:
             raise EpisodeError("Every episode is over; call reset().")
         for w, reply in playing.items():  # before any world moves
             self.envs[w].parallel.require_replies({self.envs[w].agent: reply})
-        steps = dict(self._endings)
         for w, reply in playing.items():
-            _, _, terminated, truncated, info = steps[w] = self.envs[w].step(reply)
+            self.envs[w].parallel.hear({self.envs[w].agent: reply})
+        play_on([self.envs[w].parallel for w in playing])
+        steps = dict(self._endings)
+        for w in playing:
+            _, _, terminated, truncated, info = steps[w] = self.envs[w]._own(self.envs[w].parallel.end_step())
             if terminated or truncated:
                 self._endings[w] = "", 0.0, terminated, truncated, info | {"fault": "", "fallback": False}
         return tuple([steps[w][part] for w in range(self.num_worlds)] for part in range(5))

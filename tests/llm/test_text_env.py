@@ -11,7 +11,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test
 
-from evaleco_env import ActionError, ConfigError, EpisodeError, Usage, rollout, wrappers
+from evaleco_env import ActionError, ConfigError, EpisodeError, PolicyError, Usage, rollout, wrappers
 from llm_policies import Calls, LLMPolicy, batched_text_env, parallel_text_env, read_record, text_env
 from llm_policies.replies import LONGEST_REPLY
 from tests.llm.test_v1 import PLAN
@@ -164,3 +164,22 @@ def test_a_reply_written_from_an_action_reads_back_as_that_action(game, seat):
     own = rollout(WORLDS[game], 2, game=game, rounds=9)
     assert info["funnel"]["legal"] == info["funnel"]["asked"] > 0
     assert env.parallel.batch.capability[0] == pytest.approx(own.capability[0, -1], abs=0.02)
+
+
+def test_a_step_that_a_rival_breaks_can_be_repeated_and_loses_nothing():
+    calls = iter(range(1000))
+
+    def rival(observation, fails_at=7):
+        if next(calls) == fails_at:
+            raise OSError("The server is down.")
+        return {}
+
+    steady, shaky = (
+        batched_text_env(3, game="v1", decide_every=4, policies={"provider_1": each})
+        for each in (lambda _: {}, rival)
+    )
+    steady.reset(seed=0), shaky.reset(seed=0)
+    replies = ["No.", GOOD, GOOD]
+    with pytest.raises(PolicyError):
+        shaky.step(replies)
+    assert shaky.step(replies) == steady.step(replies)
