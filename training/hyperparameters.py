@@ -36,7 +36,7 @@ Units = Annotated[int, Field(ge=1, le=4096)]
 class Hyperparameters(Frozen):
     """docs/training.md explains each. Those left as None take the algorithm's own default."""
 
-    algorithm: Literal["ppo", "sac"] = "ppo"
+    algorithm: Literal["ppo", "sac", "ippo", "mappo"] = "ppo"
     steps: Annotated[int, Field(ge=1, le=10**12)] = 600_000
     worlds: Annotated[int, Field(ge=1, le=65_536)] | None = None
     network: Annotated[tuple[Units, ...], Field(max_length=8)] = (64, 64)
@@ -55,6 +55,12 @@ class Hyperparameters(Frozen):
     clip_range: PositiveFloat = 0.2
     entropy: Annotated[float, Field(ge=0)] = 0.0
     log_std: Annotated[float, Field(ge=-20, le=20)] = 0.0
+    # IPPO and MAPPO
+    memory: Annotated[int, Field(ge=0, le=1024)] = 0
+    symmetry: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    rivals: Literal["given", "self", "population"] = "given"
+    team_spirit: Fraction = 0.0
+    open_loop: bool = False
     # SAC
     buffer_size: Annotated[int, Field(ge=1, le=10**8)] = 100_000
     updates_per_step: Annotated[int, Field(ge=1, le=65_536)] = 1

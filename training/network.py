@@ -8,14 +8,14 @@ from itertools import accumulate
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from evaleco_env import Observations, Policy, PolicyError, Seats
 from evaleco_env.engine import DISCRETE_ROLES, Frozen, Layout, kernel
 from evaleco_env.envs import focus_by_skill
 from evaleco_env.games.common import NO_MOVE, declare_the_truth
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which added `memory`
 
 
 class Part(Frozen):
@@ -42,6 +42,7 @@ class Description(Frozen):
     activation: Literal["tanh", "relu"]
     clip: PositiveFloat  # on normalised observations
     frames: PositiveInt = 1  # the latest observations side by side, oldest first, and zeros before round 0
+    memory: NonNegativeInt = 0  # units of an LSTM that reads the inputs; the layers read both, the inputs first
     squashed: bool = False  # whether the output goes through tanh, as SAC's does
     masked: bool = True  # whether it chooses among legal moves; if not, an illegal choice is no move
     training: Mapping[str, Any] = {}  # how it was made; for people only
@@ -76,16 +77,19 @@ class TrainedPolicy(Policy):
     def reset(self, seats: Seats) -> np.ndarray | None:
         inputs, _ = self._bind(seats)
         frames = self.description.frames
+        if units := self.description.memory:
+            return np.zeros((len(seats), 2, units), np.float32)  # the LSTM's output, and its cell
         return np.zeros((len(seats), frames, len(inputs)), np.float32) if frames > 1 else None
 
     def act(self, observations: Observations, memory: np.ndarray | None) -> np.ndarray:
         inputs, outputs = self._bind(observations.seats)
-        seen = observations.vectors.take(inputs, axis=1)
-        if memory is not None:
+        description, weights, seen = self.description, self.weights, observations.vectors.take(inputs, axis=1)
+        if memory is not None and not description.memory:
             memory[:, :-1], memory[:, -1] = memory[:, 1:], seen
             seen = memory.reshape(len(seen), -1)
-        description, weights = self.description, self.weights
         seen = ((seen - weights["mean"]) / weights["scale"]).clip(-description.clip, description.clip)
+        if memory is not None and description.memory:
+            seen = np.hstack([seen, self._remember(seen, memory)])
         values = self._outputs(seen)
         if observations.role in DISCRETE_ROLES:
             legal = observations.action_mask
@@ -100,16 +104,21 @@ class TrainedPolicy(Policy):
             declare_the_truth(actions, observations["safety_floor"])
         return actions
 
+    def _remember(self, seen: np.ndarray, memory: np.ndarray) -> np.ndarray:
+        """One step of the LSTM, whose gates are in torch's order."""
+        sums = _affine(np.hstack([seen, memory[:, 0]]), self.weights["memory_weight"], self.weights["memory_bias"])
+        enter, keep, _, show = np.hsplit(np.tanh(sums / 2) / 2 + 0.5, 4)  # the sigmoid, without overflow
+        memory[:, 1] = keep * memory[:, 1] + enter * np.tanh(np.hsplit(sums, 4)[2])
+        memory[:, 0] = show * np.tanh(memory[:, 1])
+        return memory[:, 0]
+
     def _outputs(self, values: np.ndarray) -> np.ndarray:
         """Of normalised inputs."""
         description, weights = self.description, self.weights
         for layer in range(description.layers):
             if layer > 0:
                 values = np.tanh(values) if description.activation == "tanh" else np.maximum(values, 0)
-            bias = weights[f"bias_{layer}"]
-            sums = np.empty((len(values), len(bias)), bias.dtype)
-            _linear(sums, np.ascontiguousarray(values), weights[f"weight_{layer}"], bias)
-            values = sums
+            values = _affine(values, weights[f"weight_{layer}"], weights[f"bias_{layer}"])
         return np.tanh(values) if description.squashed else values
 
     def _bind(self, seats: Seats) -> tuple[np.ndarray, np.ndarray]:
@@ -130,6 +139,11 @@ def _require_fit(description: Description, weights: dict[str, np.ndarray]) -> No
     """Compiled code trusts these shapes."""
     width = description.frames * sum(part.length for part in description.observation)
     expected: dict[str, tuple[int, ...]] = {"mean": (width,), "scale": (width,)}
+    if memory := description.memory:
+        if description.frames > 1:
+            raise PolicyError("A network has frames or a memory, not both.")
+        width += memory
+        expected |= {"memory_weight": (width, 4 * memory), "memory_bias": (4 * memory,)}
     for layer in range(description.layers):
         is_last = layer == description.layers - 1
         units = (
@@ -159,6 +173,12 @@ def positions_of(wanted: tuple[Part, ...], offered: tuple[Part, ...], vector: st
             )
         indices.append(np.arange(start, start + part.length))
     return np.concatenate(indices)
+
+
+def _affine(inputs: np.ndarray, weight: np.ndarray, bias: np.ndarray) -> np.ndarray:
+    sums = np.empty((len(inputs), len(bias)), bias.dtype)
+    _linear(sums, np.ascontiguousarray(inputs), weight, bias)
+    return sums
 
 
 @kernel(rows_per_thread=256)

@@ -1,0 +1,1 @@
+"""IPPO and MAPPO in plain torch, over whole episodes of the batched game."""
