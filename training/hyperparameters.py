@@ -7,9 +7,14 @@ from pydantic import Field, PositiveFloat
 
 from evaleco_env.engine import Fraction, Frozen
 
+MARL = ("ippo", "mappo")
+"""The algorithms of `training.marl`. The others are Stable-Baselines3's."""
 ONLY_FOR = {
-    "ppo": ("rollout_steps", "epochs", "gae_lambda", "clip_range", "entropy", "log_std"),
-    "sac": ("buffer_size", "updates_per_step", "return_steps", "first_entropy"),
+    ("ppo",): ("rollout_steps",),
+    ("ppo", "sac"): ("frames",),
+    ("ppo", *MARL): ("epochs", "gae_lambda", "clip_range", "entropy", "log_std"),
+    ("sac",): ("buffer_size", "updates_per_step", "return_steps", "first_entropy"),
+    MARL: ("memory", "symmetry", "rivals", "team_spirit", "open_loop"),
 }
 _V1: dict[str, Any] = {
     "steps": 2_000_000,
@@ -28,6 +33,7 @@ PPO_DEFAULTS: Mapping[tuple[str, str], Mapping[str, Any]] = {
     ("ecosystem_v1", "evaluator"): _V1 | {"steps": 1_000_000, "gamma": 0.9, "gae_lambda": 0.9},
 }
 """By game, and by role or a funder's type, where they differ from those below."""
+MARL_DEFAULTS: Mapping[str, Any] = {"activation": "relu", "epochs": 2, "learning_rate": 3e-3}  # over those
 MINIBATCHES = {"ecosystem_v1": 4}  # in a rollout, by game, where it is not the usual number
 
 Units = Annotated[int, Field(ge=1, le=4096)]

@@ -1,26 +1,28 @@
 """What to train, and how."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from pydantic_core import to_jsonable_python
 
-from evaleco_env import ConfigError
-from evaleco_env.engine import DISCRETE_ROLES, policy_label, seats_of
-from evaleco_env.envs import Simulation, SimulationSpec, focus_by_skill
+from evaleco_env import SUITE, ConfigError, PolicyLike
+from evaleco_env.engine import DEFAULT_CONDITION, DISCRETE_ROLES, get_task, policy_label, seats_of, select_agents
+from evaleco_env.envs import Simulation, SimulationSpec, focus_by_skill, play
 from evaleco_env.errors import MissingExtraError, require_name
-from evaleco_env.evaluation import Objective
+from evaleco_env.evaluation import ALL_PROVIDERS, Objective
 from evaleco_env.storage import Digests, digests_of
 
-from .hyperparameters import MINIBATCHES, ONLY_FOR, PPO_DEFAULTS, Hyperparameters
+from .hyperparameters import MARL, MARL_DEFAULTS, MINIBATCHES, ONLY_FOR, PPO_DEFAULTS, Hyperparameters
 
-SEATS_AT_ONCE = {"ppo": 128, "sac": 16}
+SEATS_AT_ONCE = {"ppo": 128, "sac": 16, "ippo": 192, "mappo": 192}
 SAC_RANDOM_STEPS, SAC_BATCH_SIZE, PPO_MINIBATCHES = 2_000, 256, 6
 LARGEST_TRAINING_BYTES = 8 * 2**30
+LEAST_VARIANCE = 1e-3  # so that a field that was constant in training does not explode when it changes
 
 Progress = Callable[[int, float], None]
 """Is told the steps done so far, and the latest validation reward per step."""
@@ -32,25 +34,74 @@ def require_extra() -> None:
 
 
 class Training(Objective):
-    """An objective, and the hyperparameters with which a network learns it."""
+    """An objective, and the hyperparameters with which a network learns it.
 
-    def __init__(self, *, hyperparameters: Mapping[str, Any] = {}, **objective: Any) -> None:
-        super().__init__(**objective)
-        if self.task and self.task.held_out:
-            raise ConfigError(f"The task {self.task.name!r} is held out from training; it tests transfer.")
+    On a `track` it has an objective for each training scenario, and describes itself by the first.
+    """
+
+    def __init__(
+        self,
+        *,
+        hyperparameters: Mapping[str, Any] = {},
+        track: str | None = None,
+        on_held_out: bool = False,
+        **objective: Any,
+    ) -> None:
+        asked = _objectives(track, objective)
+        super().__init__(**asked[0])
+        self.track, self._objectives = track, [Objective(**each) for each in asked]
+        self._teams = [it.task.seats if it.task and it.task.teammates else () for it in self._objectives]
+        self.tasks = [each.task for each in self._objectives if each.task]
+        self.is_on_held_out = any(task.held_out for task in self.tasks)
+        if self.is_on_held_out and not on_held_out:
+            raise ConfigError(
+                f"The task {self.tasks[0].name!r} is held out from training; it tests transfer. To measure "
+                "what training there would gain, pass --on-held-out, which marks the network."
+            )
+        if on_held_out and not self.is_on_held_out:
+            raise ConfigError("--on-held-out would have no effect: name a held-out --task.")
+        is_plain = not track and not any(self._teams)
+        if not is_plain:
+            self.name = f"{track}_track" if track else self.tasks[0].name
         self._stated = set(hyperparameters)
-        is_ppo = Hyperparameters(**hyperparameters).algorithm == "ppo"
-        found = (PPO_DEFAULTS.get((self.game.id, kind or "")) for kind in (self.seat.funder_type, self.role))
-        defaults = next(filter(None, found), {}) if is_ppo else {}
-        self.hyperparameters = tuning = Hyperparameters(**{**defaults, **hyperparameters})
-        self.worlds = tuning.worlds or max(
-            SEATS_AT_ONCE[tuning.algorithm] // len(self.agents), len(self.spec.scenarios)
+        self.hyperparameters = tuning = self._with_defaults(
+            {"algorithm": "ppo" if is_plain else "ippo", **hyperparameters}
         )
-        self.rollout = self.worlds * len(self.agents) * tuning.rollout_steps  # steps between PPO's updates
+        if not (is_plain or tuning.algorithm in MARL):
+            raise ConfigError(f"A track or a team needs the algorithm ippo or mappo, not {tuning.algorithm}.")
+
+        self.specs = self._specs()
+        """The worlds that it learns in, with its seats by name."""
+        self.worlds = sum(spec.num_worlds for spec in self.specs)
+        self.spec = replace(self.specs[0], agents=self.spec.agents)
+        length = self.spec.scenarios[0].config.rounds - 1 if tuning.algorithm in MARL else tuning.rollout_steps
+        self.rollout = length * sum(it.num_worlds * len(it.agents) for it in self.specs)  # between updates
         usual = max(self.rollout // MINIBATCHES.get(self.game.id, PPO_MINIBATCHES), 2)
-        self.batch_size = tuning.batch_size or (usual if is_ppo else SAC_BATCH_SIZE)
+        self.batch_size = tuning.batch_size or (SAC_BATCH_SIZE if tuning.algorithm == "sac" else usual)
+
+    def _with_defaults(self, stated: Mapping[str, Any]) -> Hyperparameters:
+        algorithm = Hyperparameters(**stated).algorithm
+        found = (PPO_DEFAULTS.get((self.game.id, kind or "")) for kind in (self.seat.funder_type, self.role))
+        defaults = {} if algorithm == "sac" else next(filter(None, found), {})
+        return Hyperparameters(**{**defaults, **(MARL_DEFAULTS if algorithm in MARL else {}), **stated})
+
+    def _specs(self) -> list[SimulationSpec]:
+        tuning, specs = self.hyperparameters, list[SimulationSpec]()
         by_skill = tuning.focus_by_skill and "focus_by_skill" not in self._unused()
-        self.spec = replace(self.spec, num_worlds=self.worlds, focus_by_skill=by_skill)
+        for each, team in zip(self._objectives, self._teams, strict=True):
+            seats = seats_of(each.spec.scenarios[0].config)
+            everyone = select_agents(self.role, seats)
+            agents = everyone if tuning.rivals == "self" else select_agents(team or each.agents, seats)
+            taken = {*agents, self.role} if team or tuning.rivals == "self" else set()
+            taken -= {self.role} if agents != everyone else set()
+            others = {key: policy for key, policy in each.opponents.items() if key not in taken}
+            spec = replace(each.spec, agents=tuple(agents), policies=others, focus_by_skill=by_skill)
+            specs += [spec] * (spec not in specs)  # scenarios that differ in their rivals are one in self-play
+        for at, spec in enumerate(specs):
+            usual = SEATS_AT_ONCE[tuning.algorithm] // len(specs) // len(spec.agents)
+            stated = tuning.worlds and -(-tuning.worlds // len(specs))
+            specs[at] = replace(spec, num_worlds=stated or max(usual, len(spec.scenarios)))
+        return specs
 
     def _unused(self) -> dict[str, str]:
         """The hyperparameters that do not count, each with the reason."""
@@ -60,11 +111,44 @@ class Training(Objective):
             unused["activation"] = "the network has no hidden layer"
         if self.role != "provider" or not focus_by_skill.is_offered(self.game):
             unused["focus_by_skill"] = f"a {self.role} of {self.game.id} cannot focus by skill"
-        for owner, names in ONLY_FOR.items():
-            if owner != tuning.algorithm:
-                reason = f"it is {owner.upper()}'s, and the algorithm is {tuning.algorithm.upper()}"
+        if self.role != "regulator" and ("focus_by_skill" in unused or not tuning.focus_by_skill):
+            unused["symmetry"] = "it is for the regulator, and for providers that focus by skill"
+        if self.role != "provider":
+            unused["rivals"] = "it is for providers"
+        if not any(self._teams) and self.name != ALL_PROVIDERS and tuning.rivals != "self":
+            unused["team_spirit"] = "the network has only one seat"
+        for owners, names in ONLY_FOR.items():
+            if tuning.algorithm not in owners:
+                reason = f"it is {owners[0].upper()}'s, and the algorithm is {tuning.algorithm.upper()}"
                 unused |= dict.fromkeys(names, reason)
         return unused
+
+    def sees(self, field: str) -> bool:
+        """Whether the network does."""
+        tuning = self.hyperparameters
+        return field not in tuning.ignore and (field == "time_left" or not tuning.open_loop)
+
+    @property
+    def condition(self) -> str:
+        conditions = (scenario.condition for spec in self.specs for scenario in spec.scenarios)
+        return ", ".join(dict.fromkeys(conditions) if self.track else conditions)
+
+    @property
+    def yardsticks(self) -> list[str]:
+        own = (blind for track, blind in SUITE.blind.items() if {*self.tasks} & {*SUITE.tasks(track)})
+        return [next(own, name) if name == "blind" else name for name in super().yardsticks]
+
+    def mean_rewards(self, policy: PolicyLike, seeds: Iterable[int]) -> np.ndarray:
+        """Averaged over its scenarios as they are stated, whatever its `rivals`. A team plays together."""
+        seeds, means = list(seeds), []
+        for each, team in zip(self._objectives, self._teams, strict=True):
+            if not team:
+                means.append(each.mean_rewards(policy, seeds))
+            for scenario in each.spec.scenarios if team else ():
+                lineup = {**each.opponents, **dict.fromkeys(team, policy)}
+                rewards = play(scenario, seeds, lineup, each.spec.reward, ()).rewards
+                means.append(np.mean([rewards[agent] for agent in team], axis=(0, 2)))
+        return np.mean(means, axis=0)
 
     def require_playable(self, is_new: bool = True) -> None:
         """Call it before torch is imported, which takes seconds. What an earlier release began may go on."""
@@ -76,26 +160,39 @@ class Training(Objective):
                 raise ConfigError(f"{name} would have no effect: {reason}.")
         if is_new:
             self.require_effect(prompts=tuning.paired_with is not None)
-        for spec in filter(None, (self.twin, self.spec)):  # every frozen policy must load, and fit its seat
+        if tuning.algorithm in MARL:
+            self._require_alike_worlds()
+        for spec in (*self.twins, *self.specs):  # every frozen policy must load, and fit its seat
             (trial := Simulation(replace(spec, num_worlds=len(spec.scenarios)))).reset(0)
         layout = trial.engine.layout
         fields = layout.observations[self.role].slices
         for name in tuning.ignore:
             require_name("observation field", name, fields)
-        if not (seen := sum(math.prod(fields[name].shape) for name in fields.keys() - set(tuning.ignore))):
+        if not (seen := sum(math.prod(fields[name].shape) for name in filter(self.sees, fields))):
             raise ConfigError("ignore leaves the network nothing to see.")
         self._require_room(tuning.frames * seen, layout.action_sizes[self.role])
         # The learning rate has reached 0 by PPO's last rollout, and SAC opens with random actions.
-        if tuning.steps <= (idle := self.rollout if tuning.algorithm == "ppo" else SAC_RANDOM_STEPS):
+        idle = {"ppo": self.rollout, "sac": SAC_RANDOM_STEPS}.get(tuning.algorithm, 2 * self.rollout - 1)
+        if tuning.steps <= idle:
             raise ConfigError(f"steps must be more than {idle:,} here, or nothing would be learned.")
-        if tuning.algorithm == "ppo" and self.batch_size > self.rollout:
+        if tuning.algorithm != "sac" and self.batch_size > self.rollout:
             raise ConfigError(f"batch_size cannot be more than the {self.rollout:,} steps of a rollout.")
         require_extra()
 
+    def _require_alike_worlds(self) -> None:
+        rivals, configs = self.hyperparameters.rivals, [it.config for it in self.spec.scenarios]
+        if len({config.rounds for config in configs}) > 1:
+            raise ConfigError("IPPO and MAPPO play whole episodes, so a mix needs one number of rounds.")
+        rosters = {tuple(select_agents(self.role, seats_of(config))) for config in configs}
+        if rivals != "given" and len(rosters) > 1:
+            raise ConfigError(f"With rivals={rivals}, every condition of a mix needs the same providers.")
+        if rivals == "population" and all(spec.agents in rosters for spec in self.specs):
+            raise ConfigError("rivals=population would have no effect: the network plays every provider.")
+
     def _require_room(self, inputs: int, outputs: int) -> None:
         """By a rough count of the 4-byte numbers that SB3 holds, copies and gradients included."""
-        tuning, is_ppo = self.hyperparameters, self.hyperparameters.algorithm == "ppo"
-        widths = (inputs, *tuning.network, outputs)
+        tuning, is_ppo = self.hyperparameters, self.hyperparameters.algorithm != "sac"
+        widths = (inputs, *[4 * tuning.memory] * bool(tuning.memory), *tuning.network, outputs)
         kept = self.rollout if is_ppo else max(tuning.buffer_size, self.worlds * len(self.agents))
         buffer = "rollout_steps, worlds or frames" if is_ppo else "buffer_size or frames"
         numbers = {
@@ -110,26 +207,30 @@ class Training(Objective):
             )
 
     @property
-    def twin(self) -> SimulationSpec | None:
-        """The same worlds, with the policy `paired_with` in the network's seats."""
-        if (paired := self.hyperparameters.paired_with) is None:
-            return None
-        return replace(
-            self.spec, agents=(), policies={**self.opponents, **dict.fromkeys(self.agents, paired)}
-        )
+    def twins(self) -> list[SimulationSpec]:
+        """The same worlds, with the policy `paired_with` in the network's seats, if there is one."""
+        paired = self.hyperparameters.paired_with
+        return [
+            replace(spec, agents=(), policies={**(spec.policies or {}), **dict.fromkeys(spec.agents, paired)})
+            for spec in self.specs
+            if paired is not None
+        ]
 
     def digests(self) -> Digests:
         """Of the files and the user's code that it plays with."""
-        policies = [*self.opponents.values(), self.hyperparameters.paired_with]
-        names = [each for each in policies if isinstance(each, str)]
+        opponents = (policy for each in self._objectives for policy in each.opponents.values())
+        names = [each for each in (*opponents, self.hyperparameters.paired_with) if isinstance(each, str)]
         return digests_of(names, scenarios=self.spec.scenarios, rewards=[self.reward])
 
     def as_data(self) -> dict[str, Any]:
         """What was asked for, with code by its name, and only the hyperparameters that count."""
         first = self.spec.scenarios[0]
+        of_suite = [task.name for task in self.tasks if task in SUITE.tasks()]
         return {
             "game": self.game.id,
             "seat": self.name,
+            **({"suite": SUITE.version, "scenarios": of_suite} if of_suite else {}),
+            **({"on_held_out": True} if self.is_on_held_out else {}),
             "conditions": [scenario.condition for scenario in self.spec.scenarios],
             "reward": self.reward_name,
             "opponents": {key: policy_label(policy) for key, policy in self.opponents.items()},
@@ -141,7 +242,7 @@ class Training(Objective):
 
     def resolved(self) -> dict[str, Any]:
         """What decides the result, however it was spelt."""
-        stated, is_ppo = self.as_data(), self.hyperparameters.algorithm == "ppo"
+        stated, is_ppo = self.as_data(), self.hyperparameters.algorithm != "sac"
         batch_size = min(self.batch_size, self.rollout) if is_ppo else self.batch_size
         return {
             **{key: stated[key] for key in ("game", "seat", "reward", "mechanisms")},
@@ -154,3 +255,18 @@ class Training(Objective):
             },
             "configs": [scenario.config.model_dump(mode="json") for scenario in self.spec.scenarios],
         }
+
+
+def _objectives(track: str | None, asked: dict[str, Any]) -> list[dict[str, Any]]:
+    """The arguments of each. A team's is made for its first seat."""
+    if track:
+        for name, value in asked.items():
+            if value and (name, value) != ("conditions", DEFAULT_CONDITION):
+                raise ConfigError(f"A track has its own scenarios, so it takes no {name}. Name a task instead.")
+        return [{"task": task, "seat": task.seat} for task in SUITE.tasks(track, held_out=False)]
+    task = asked.get("task") and get_task(asked["task"], game=asked.get("game"), allow_import=True)
+    if task and task.teammates:
+        if asked.get("seat"):
+            raise ConfigError(f"The task {task.name!r} is for a team, so it takes no seat.")
+        asked = asked | {"seat": task.seat}
+    return [asked]

@@ -2,109 +2,91 @@
 
 import io
 import pickle
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
-import numpy as np
 import torch
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
 from evaleco_env import ConfigError
-from evaleco_env.engine import as_seeds, following_seeds
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.statistics import estimate, validation_seeds
 from evaleco_env.storage import Digests, require_unchanged
 from evaleco_env.text_files import replacing
 
-from . import models
 from .event_log import EventLog
-from .export import export_policy
+from .hyperparameters import MARL
 from .job import Progress, Training
+from .marl.ppo import PPO
+from .models import Model
 from .network import TrainedPolicy
-from .vec_env import record_interface
 
 STATE_FILE, STATE_VERSION = "unfinished.pt", 1
 TENSORBOARD = "tensorboard"
 
 
+class Learner(Protocol):
+    @property
+    def steps(self) -> int: ...
+
+    def learn(self, before_rollout: Callable[[], None], log: Logger) -> None: ...
+
+    def policy(self, made: dict[str, Any] | None = None) -> TrainedPolicy:
+        """The actor as it is now. `made` says how it was trained."""
+
+    def state(self) -> dict[str, Any]:
+        """What a resume needs, as data that loads without pickle."""
+
+    def restore(self, state: dict[str, Any]) -> None: ...
+
+
 def learn(
     training: Training, seed: int, folder: Path | None, progress: Progress | None, digests: Digests
 ) -> TrainedPolicy:
-    """The policy at the end, never the best along the way."""
-    model = models.make_model(training, seed)
-    monitor = _Monitor(training, folder, progress, digests)
-    if folder is not None:
-        monitor.resume(model)
-        model.set_logger(Logger(None, [EventLog(folder / TENSORBOARD)]))
-    # Derived seeds lie far above the held-out ones. No two training seeds, or attempts, share any.
-    assert model.env is not None
-    first_episodes = following_seeds(following_seeds(as_seeds(seed)) + np.uint64(model.num_timesteps))
-    model.env.seed(int(first_episodes[0]))
-    model.learn(training.hyperparameters.steps - model.num_timesteps, monitor, reset_num_timesteps=False)
-    curve = {"curve_seeds": [monitor.seeds[0], monitor.seeds[-1]], "curve": monitor.curve}
-    return export_policy(model, training.as_data() | {"seed": seed, "steps": model.num_timesteps} | curve)
+    """The policy at the end, never the best along the way.
+
+    At even intervals it is scored on validation seeds, and what a resume needs is saved.
+    """
+    tuning = training.hyperparameters
+    learner: Learner = (PPO if tuning.algorithm in MARL else Model)(training, seed)
+    curve = _resume(learner, folder / STATE_FILE) if folder and (folder / STATE_FILE).exists() else []
+    log = Logger(None, [EventLog(folder / TENSORBOARD)] if folder else [])
+    seeds, interval = validation_seeds(tuning.evaluation_seeds), tuning.steps / tuning.evaluations
+
+    def monitor(is_over: bool = False) -> None:
+        if is_over or not curve or learner.steps // interval > curve[-1]["steps"] // interval:
+            score = estimate(training.mean_rewards(learner.policy(), seeds))
+            require_unchanged(digests)  # scoring loads them again
+            curve.append({"steps": learner.steps, **score._asdict()})
+            log.record("validation/mean_reward", score.mean)
+            log.dump(learner.steps)
+            if folder and not is_over:
+                _save({"format_version": STATE_VERSION, "curve": curve, **learner.state()}, folder / STATE_FILE)
+        if progress:
+            progress(learner.steps, curve[-1]["mean"])
+
+    learner.learn(monitor, log)
+    monitor(is_over=True)
+    made = {"seed": seed, "steps": learner.steps, "curve_seeds": [seeds[0], seeds[-1]], "curve": curve}
+    return learner.policy(training.as_data() | made)
 
 
-class _Monitor(BaseCallback):
-    """At even intervals, scores the network on validation seeds and saves what a resume needs."""
+def _resume(learner: Learner, path: Path) -> list[dict[str, float]]:
+    """Returns the learning curve so far."""
+    try:
+        state = torch.load(path, weights_only=True)
+        require_known_version(path, state["format_version"], STATE_VERSION)
+        learner.restore(state)
+        return state["curve"]
+    except ConfigError:
+        raise  # a later evaleco can resume it, so it is not to be deleted
+    except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, ValueError) as error:
+        raise ConfigError(f"Cannot resume from {path}: {error}. Delete it to start again.") from error
 
-    def __init__(
-        self, training: Training, folder: Path | None, progress: Progress | None, digests: Digests
-    ) -> None:
-        super().__init__()
-        self._training, self._progress, self._digests = training, progress, digests
-        self._state_file = None if folder is None else folder / STATE_FILE
-        self.seeds = validation_seeds(training.hyperparameters.evaluation_seeds)
-        self.curve: list[dict[str, float]] = []
 
-    def resume(self, model: Any) -> None:
-        if self._state_file is None or not self._state_file.exists():
-            return
-        try:
-            state = torch.load(self._state_file, weights_only=True)
-            require_known_version(self._state_file, state["format_version"], STATE_VERSION)
-            models.restore(model, state)
-            self.curve = state["curve"]
-        except ConfigError:
-            raise  # a later evaleco can resume it, so it is not to be deleted
-        except (pickle.UnpicklingError, RuntimeError, EOFError, KeyError, ValueError) as error:
-            raise ConfigError(
-                f"Cannot resume from {self._state_file}: {error}. Delete it to start again."
-            ) from error
-
-    def _on_training_start(self) -> None:
-        record_interface(self.model)  # it is scored before its first step
-
-    def _on_step(self) -> bool:
-        return True
-
-    def _on_rollout_start(self) -> None:
-        tuning, steps = self._training.hyperparameters, self.model.num_timesteps
-        models.pace_updates(self.model, self._training)
-        interval = tuning.steps / tuning.evaluations
-        if not self.curve or steps // interval > self.curve[-1]["steps"] // interval:
-            self._evaluate()
-            self._save()
-        if self._progress:
-            self._progress(steps, self.curve[-1]["mean"])
-
-    def _on_training_end(self) -> None:
-        self._evaluate()
-        if self._progress:
-            self._progress(self.model.num_timesteps, self.curve[-1]["mean"])
-
-    def _evaluate(self) -> None:
-        score = estimate(self._training.mean_rewards(export_policy(self.model), self.seeds))
-        require_unchanged(self._digests)  # scoring loads them again
-        self.curve.append({"steps": self.model.num_timesteps, **score._asdict()})
-        self.logger.record("validation/mean_reward", score.mean)
-        self.logger.dump(self.model.num_timesteps)
-
-    def _save(self) -> None:
-        if self._state_file is not None:
-            state = {"format_version": STATE_VERSION, "curve": self.curve, **models.state_of(self.model)}
-            content = io.BytesIO()  # torch would report a full disk as a failed assertion of its own
-            torch.save(state, content)
-            with replacing(self._state_file) as draft:
-                draft.write_bytes(content.getvalue())
+def _save(state: dict[str, Any], path: Path) -> None:
+    content = io.BytesIO()  # torch would report a full disk as a failed assertion of its own
+    torch.save(state, content)
+    with replacing(path) as draft:
+        draft.write_bytes(content.getvalue())

@@ -3,10 +3,12 @@
 A rollout's draws follow from the training seed and the steps done, so a resumed run equals an unbroken one.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+from stable_baselines3.common.logger import Logger
 from torch import Tensor
 
 from evaleco_env.engine import DISCRETE_ROLES
@@ -18,7 +20,7 @@ from .units import ALIKE, units_of
 from .worlds import Worlds
 
 CLIP_INPUTS, LARGEST_GRADIENT, VALUE_WEIGHT, PAST_SELVES = 10.0, 0.5, 0.5, 20
-_ILLEGAL, _EPSILON = -1e9, 1e-8
+_ILLEGAL, _EPSILON, _LARGE_BLOCK = -1e9, 1e-8, 31 * 2**20
 
 
 class Rollout(NamedTuple):
@@ -51,12 +53,17 @@ class PPO:
         self._past: list[TrainedPolicy] = []
         self.steps = 0
 
-    @property
-    def is_finished(self) -> bool:
+    def learn(self, before_rollout: Callable[[], None], log: Logger) -> None:
         """`steps` is a budget, which it never exceeds."""
-        return self.steps + self._training.rollout > self._tuning.steps
+        # Once a block this large has been freed, glibc keeps smaller ones, and does not fault them in anew.
+        np.empty(_LARGE_BLOCK, np.uint8)
+        while self.steps + self._training.rollout <= self._tuning.steps:
+            before_rollout()
+            for name, value in self._improve().items():
+                log.record(name, value)
+            log.dump(self.steps)
 
-    def improve(self) -> dict[str, float]:
+    def _improve(self) -> dict[str, float]:
         """Play a rollout and learn from it. The first only measures the inputs. Returns figures to log."""
         draws, tuning = np.random.default_rng([self._seed, self.steps, 1]), self._tuning
         if tuning.rivals == "population":
@@ -153,7 +160,6 @@ class PPO:
         }
 
     def policy(self, made: dict[str, Any] | None = None) -> TrainedPolicy:
-        """The actor as it is now. `made` says how it was trained."""
         mean, scale = (each[: self._seen] for each in self._normalisation())
         weights = self._network.weights() | {"mean": mean, "scale": scale}
         return self._policy({k: v for k, v in weights.items() if not k.startswith(("critic", "log_std"))}, made)
