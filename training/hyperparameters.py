@@ -14,7 +14,7 @@ ONLY_FOR = {
     ("ppo", "sac"): ("frames",),
     ("ppo", *MARL): ("epochs", "gae_lambda", "clip_range", "entropy", "log_std"),
     ("sac",): ("buffer_size", "updates_per_step", "return_steps", "first_entropy"),
-    MARL: ("memory", "symmetry", "rivals", "team_spirit", "open_loop"),
+    MARL: ("memory", "symmetry", "rivals", "team_spirit", "replicas", "open_loop"),
 }
 _V1: dict[str, Any] = {
     "steps": 2_000_000,
@@ -66,6 +66,7 @@ class Hyperparameters(Frozen):
     symmetry: Annotated[float, Field(ge=0, lt=1)] = 0.0
     rivals: Literal["given", "self", "population"] = "given"
     team_spirit: Fraction = 0.0
+    replicas: Annotated[int, Field(ge=1, le=64)] = 1
     open_loop: bool = False
     # SAC
     buffer_size: Annotated[int, Field(ge=1, le=10**8)] = 100_000

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_jsonable_python
 
-from evaleco_env import SUITE, ConfigError, PolicyLike
+from evaleco_env import SUITE, ConfigError, Policy
 from evaleco_env.engine import DEFAULT_CONDITION, DISCRETE_ROLES, get_task, policy_label, seats_of, select_agents
 from evaleco_env.envs import Simulation, SimulationSpec, focus_by_skill, play
 from evaleco_env.errors import MissingExtraError, require_name
@@ -100,7 +100,8 @@ class Training(Objective):
         for at, spec in enumerate(specs):
             usual = SEATS_AT_ONCE[tuning.algorithm] // len(specs) // len(spec.agents)
             stated = tuning.worlds and -(-tuning.worlds // len(specs))
-            specs[at] = replace(spec, num_worlds=stated or max(usual, len(spec.scenarios)))
+            worlds, group = stated or max(usual, len(spec.scenarios)), tuning.replicas * len(spec.scenarios)
+            specs[at] = replace(spec, num_worlds=worlds if tuning.replicas == 1 else -(-worlds // group) * group)
         return specs
 
     def _unused(self) -> dict[str, str]:
@@ -138,7 +139,7 @@ class Training(Objective):
         own = (blind for track, blind in SUITE.blind.items() if {*self.tasks} & {*SUITE.tasks(track)})
         return [next(own, name) if name == "blind" else name for name in super().yardsticks]
 
-    def mean_rewards(self, policy: PolicyLike, seeds: Iterable[int]) -> np.ndarray:
+    def mean_rewards(self, policy: Policy | Callable[[np.ndarray], Any] | str, seeds: Iterable[int]) -> np.ndarray:
         """Averaged over its scenarios as they are stated, whatever its `rivals`. A team plays together."""
         seeds, means = list(seeds), []
         for each, team in zip(self._objectives, self._teams, strict=True):

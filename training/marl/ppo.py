@@ -113,8 +113,11 @@ class PPO:
         values = network.values(weights, inputs, state)
         advantages = self._advantages((raw[..., -1] - mean[-1]) / scale[-1], values)
         log_probs, _ = self._log_probs(weights, outputs, legal, actions)
-        standard = (advantages - advantages.mean()) / (advantages.std() + _EPSILON)
-        return Rollout(seen, state, legal, actions, log_probs, standard, advantages + values), raw
+        returns = advantages + values
+        if self._tuning.replicas > 1:  # they met the same randomness, and no action here reached them
+            advantages -= torch.from_numpy(worlds.of_replicas(advantages.numpy()))
+        advantages = (advantages - advantages.mean()) / (advantages.std() + _EPSILON)
+        return Rollout(seen, state, legal, actions, log_probs, advantages, returns), raw
 
     def _advantages(self, rewards: Tensor, values: Tensor) -> Tensor:
         """GAE, with rewards scaled so that returns are near 1. Nothing follows the last step."""

@@ -56,9 +56,18 @@ class Worlds:
     def reset(self, draws: np.random.Generator) -> None:
         """Derived seeds lie far above those of validation and test."""
         for at, game in enumerate(self._games):
-            seeds = following_seeds(draws.integers(2**63, size=game.spec.num_worlds, dtype=np.uint64))
+            count = game.spec.num_worlds // self._tuning.replicas
+            seeds = following_seeds(draws.integers(2**63, size=count, dtype=np.uint64))
             for each in (game, *self._twins[at : at + 1]):
-                each.reset(seeds)
+                each.reset(np.tile(seeds, self._tuning.replicas))
+
+    def of_replicas(self, values: np.ndarray) -> np.ndarray:
+        """For [step, row], the mean over the same seat in the other worlds that have the same seed."""
+        count, means = self._tuning.replicas, []
+        for own in np.split(values, self._ends[:-1], axis=1):
+            grouped = own.reshape(len(own), count, -1)
+            means.append((grouped.sum(axis=1, keepdims=True) - grouped).reshape(own.shape) / (count - 1))
+        return np.hstack(means)
 
     def observe(self, inputs: np.ndarray) -> np.ndarray:
         """Fills [row, entry] with what is `seen` and then the `state`. Returns the legal moves, if any."""
