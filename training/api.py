@@ -45,6 +45,8 @@ def train(
     config: ConfigLike = None,
     game: GameLike = None,
     task: Task | str | None = None,
+    track: str | None = None,
+    on_held_out: bool = False,
     mechanisms: MechanismsLike = (),
     progress: Progress | None = None,
     **hyperparameters: Any,
@@ -66,6 +68,8 @@ def train(
         settings=settings,
         game=game,
         task=task,
+        track=track,
+        on_held_out=on_held_out,
         mechanisms=mechanisms,
         hyperparameters=hyperparameters,
     )

@@ -11,6 +11,7 @@ from evaleco_env.apps.cli import options, scores, terminal
 from evaleco_env.engine import DEFAULT_CONDITION, LARGEST_TRAINING_SEED, read_settings_file
 from evaleco_env.text_files import unused
 
+from .baselines import BASELINES, tuned
 from .checkpoint import MANIFEST
 from .job import Training
 
@@ -29,11 +30,20 @@ def train(
     reward: scores.Reward = None,
     opponent: scores.Opponents = None,
     task: scores.TaskName = None,
+    track: Annotated[
+        str | None, typer.Option(help="A track of the benchmark, to train on all its training scenarios.")
+    ] = None,
+    baseline: Annotated[
+        str | None, typer.Option(help=f"For a track or its task, a tuned baseline: {', '.join(BASELINES)}.")
+    ] = None,
+    on_held_out: Annotated[
+        bool, typer.Option("--on-held-out", help="Allow what is held out, and mark the network.")
+    ] = False,
     game: options.GameName = None,
     mechanism: options.Mechanisms = None,
     config: options.ConfigFile = None,
     settings: options.Settings = None,
-    algorithm: Annotated[str | None, typer.Option(help="ppo or sac.  [default: ppo]")] = None,
+    algorithm: Annotated[str | None, typer.Option(help="ppo, sac, ippo or mappo.  [default: ppo, or ippo for a track or a team]")] = None,
     steps: Annotated[
         int | None, typer.Option(help="Steps to train for.  [default: by game and role]")
     ] = None,
@@ -68,7 +78,9 @@ def train(
         game=game,
         task=task,
         mechanisms=mechanism or (),
-        hyperparameters={**filed, **hypers},
+        track=track,
+        on_held_out=on_held_out,
+        hyperparameters={**(tuned(baseline, track, task) if baseline else {}), **filed, **hypers},
     )
     training.require_playable(is_new=out is None or not (out / MANIFEST).exists())
     import torch  # slow to load, so only once every name is known to be good
@@ -77,11 +89,12 @@ def train(
 
     if "OMP_NUM_THREADS" not in os.environ:
         torch.set_num_threads(1)  # more gain little on such small networks, and crawl on a busy machine
+    torch.set_flush_denormal(True)
     torch.distributions.Distribution.set_default_validate_args(False)  # the game checks every action
     tuning, conditions = training.hyperparameters, "mix" if len(condition or ()) > 1 else training.condition
     folder = out or unused(TRAINING_RUNS / f"{training.name}_{conditions}_seed_{seed}")
     terminal.warn(f"Writing to {folder}. If it stops, repeat the command with --out {folder} to resume.")
-    label = tuning.algorithm.upper()
+    label = baseline or tuning.algorithm.upper()
     with terminal.progress(f"Training {training.name} with {label}", seeds * tuning.steps) as report:
         policies = train_into(
             folder,
@@ -93,3 +106,5 @@ def train(
         )
     found = {label + f" seed {each}" * (seeds > 1): f"rl:{path}" for each, path in enumerate(policies, seed)}
     scores.print_scores(training, found, eval_seeds, f"{label}, all seeds")
+    if track:
+        terminal.say(f"For its score: evaleco benchmark --policy rl:{folder} --track {track} --seeds validation")

@@ -136,8 +136,9 @@ class Training(Objective):
 
     @property
     def yardsticks(self) -> list[str]:
-        own = (blind for track, blind in SUITE.blind.items() if {*self.tasks} & {*SUITE.tasks(track)})
-        return [next(own, name) if name == "blind" else name for name in super().yardsticks]
+        anchors = {SUITE.blind.get(task.name) for task in self.tasks}
+        blind = anchors.pop() if len(anchors) == 1 else None  # if its scenarios agree on one
+        return [(blind or name) if name == "blind" else name for name in super().yardsticks]
 
     def mean_rewards(self, policy: Policy | Callable[[np.ndarray], Any] | str, seeds: Iterable[int]) -> np.ndarray:
         """Averaged over its scenarios as they are stated, whatever its `rivals`. A team plays together."""
@@ -226,11 +227,10 @@ class Training(Objective):
     def as_data(self) -> dict[str, Any]:
         """What was asked for, with code by its name, and only the hyperparameters that count."""
         first = self.spec.scenarios[0]
-        of_suite = [task.name for task in self.tasks if task in SUITE.tasks()]
         return {
             "game": self.game.id,
             "seat": self.name,
-            **({"suite": SUITE.version, "scenarios": of_suite} if of_suite else {}),
+            **({"tasks": [task.name for task in self.tasks]} if self.tasks else {}),
             **({"on_held_out": True} if self.is_on_held_out else {}),
             "conditions": [scenario.condition for scenario in self.spec.scenarios],
             "reward": self.reward_name,
