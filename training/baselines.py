@@ -12,7 +12,13 @@ Tuning = dict[str, Any]
 TUNING = Path(__file__).with_name("tuning.json")
 """By baseline and track, every candidate with its score on validation seeds."""
 
-_PROVIDER: Tuning = {"algorithm": "ippo", "steps": SUITE.budget, "symmetry": 0.6, "replicas": 8, "log_std": -0.4}
+_PROVIDER: Tuning = {
+    "algorithm": "ippo",
+    "steps": SUITE.budget,
+    "symmetry": 0.6,
+    "replicas": 8,
+    "log_std": -0.4,
+}
 SHARED: Mapping[str, Tuning] = {
     "provider": _PROVIDER | {"gamma": 0.85},
     "team": _PROVIDER | {"gamma": 0.9, "replicas": 4, "team_spirit": 1.0},

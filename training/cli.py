@@ -43,7 +43,10 @@ def train(
     mechanism: options.Mechanisms = None,
     config: options.ConfigFile = None,
     settings: options.Settings = None,
-    algorithm: Annotated[str | None, typer.Option(help="ppo, sac, ippo or mappo.  [default: ppo, or ippo for a track or a team]")] = None,
+    algorithm: Annotated[
+        str | None,
+        typer.Option(help="ppo, sac, ippo or mappo.  [default: ppo, or ippo for a track or a team]"),
+    ] = None,
     steps: Annotated[
         int | None, typer.Option(help="Steps to train for.  [default: by game and role]")
     ] = None,
@@ -107,4 +110,6 @@ def train(
     found = {label + f" seed {each}" * (seeds > 1): f"rl:{path}" for each, path in enumerate(policies, seed)}
     scores.print_scores(training, found, eval_seeds, f"{label}, all seeds")
     if track:
-        terminal.say(f"For its score: evaleco benchmark --policy rl:{folder} --track {track} --seeds validation")
+        terminal.say(
+            f"For its score: evaleco benchmark --policy rl:{folder} --track {track} --seeds validation"
+        )

@@ -11,7 +11,14 @@ import numpy as np
 from pydantic_core import to_jsonable_python
 
 from evaleco_env import SUITE, ConfigError, Policy
-from evaleco_env.engine import DEFAULT_CONDITION, DISCRETE_ROLES, get_task, policy_label, seats_of, select_agents
+from evaleco_env.engine import (
+    DEFAULT_CONDITION,
+    DISCRETE_ROLES,
+    get_task,
+    policy_label,
+    seats_of,
+    select_agents,
+)
 from evaleco_env.envs import Simulation, SimulationSpec, focus_by_skill, play
 from evaleco_env.errors import MissingExtraError, require_name
 from evaleco_env.evaluation import ALL_PROVIDERS, Objective
@@ -52,14 +59,17 @@ class Training(Objective):
         self.track, self._objectives = track, [Objective(**each) for each in asked]
         self._teams = [it.task.seats if it.task and it.task.teammates else () for it in self._objectives]
         self.tasks = [each.task for each in self._objectives if each.task]
-        self.is_on_held_out = any(task.held_out for task in self.tasks)
-        if self.is_on_held_out and not on_held_out:
+        seated = SUITE.held_out_policies & {*map(policy_label, self.opponents.values())}
+        met = [f"task {task.name!r}" for task in self.tasks if task.held_out]
+        met += [f"policy {name!r}" for name in sorted(seated)]
+        if met and not on_held_out:
             raise ConfigError(
-                f"The task {self.tasks[0].name!r} is held out from training; it tests transfer. To measure "
-                "what training there would gain, pass --on-held-out, which marks the network."
+                f"The {met[0]} is held out from training; it tests transfer. To measure what training "
+                "there would gain, pass --on-held-out, which marks the network."
             )
-        if on_held_out and not self.is_on_held_out:
+        if on_held_out and not met:
             raise ConfigError("--on-held-out would have no effect: name a held-out --task.")
+        self.is_on_held_out = on_held_out
         is_plain = not track and not any(self._teams)
         if not is_plain:
             self.name = f"{track}_track" if track else self.tasks[0].name
@@ -74,7 +84,9 @@ class Training(Objective):
         """The worlds that it learns in, with its seats by name."""
         self.worlds = sum(spec.num_worlds for spec in self.specs)
         self.spec = replace(self.specs[0], agents=self.spec.agents)
-        length = self.spec.scenarios[0].config.rounds - 1 if tuning.algorithm in MARL else tuning.rollout_steps
+        length = (
+            self.spec.scenarios[0].config.rounds - 1 if tuning.algorithm in MARL else tuning.rollout_steps
+        )
         self.rollout = length * sum(it.num_worlds * len(it.agents) for it in self.specs)  # between updates
         usual = max(self.rollout // MINIBATCHES.get(self.game.id, PPO_MINIBATCHES), 2)
         self.batch_size = tuning.batch_size or (SAC_BATCH_SIZE if tuning.algorithm == "sac" else usual)
@@ -96,12 +108,16 @@ class Training(Objective):
             taken -= {self.role} if agents != everyone else set()
             others = {key: policy for key, policy in each.opponents.items() if key not in taken}
             spec = replace(each.spec, agents=tuple(agents), policies=others, focus_by_skill=by_skill)
-            specs += [spec] * (spec not in specs)  # scenarios that differ in their rivals are one in self-play
+            specs += [spec] * (
+                spec not in specs
+            )  # scenarios that differ in their rivals are one in self-play
         for at, spec in enumerate(specs):
             usual = SEATS_AT_ONCE[tuning.algorithm] // len(specs) // len(spec.agents)
             stated = tuning.worlds and -(-tuning.worlds // len(specs))
             worlds, group = stated or max(usual, len(spec.scenarios)), tuning.replicas * len(spec.scenarios)
-            specs[at] = replace(spec, num_worlds=worlds if tuning.replicas == 1 else -(-worlds // group) * group)
+            specs[at] = replace(
+                spec, num_worlds=worlds if tuning.replicas == 1 else -(-worlds // group) * group
+            )
         return specs
 
     def _unused(self) -> dict[str, str]:
@@ -140,7 +156,9 @@ class Training(Objective):
         blind = anchors.pop() if len(anchors) == 1 else None  # if its scenarios agree on one
         return [(blind or name) if name == "blind" else name for name in super().yardsticks]
 
-    def mean_rewards(self, policy: Policy | Callable[[np.ndarray], Any] | str, seeds: Iterable[int]) -> np.ndarray:
+    def mean_rewards(
+        self, policy: Policy | Callable[[np.ndarray], Any] | str, seeds: Iterable[int]
+    ) -> np.ndarray:
         """Averaged over its scenarios as they are stated, whatever its `rivals`. A team plays together."""
         seeds, means = list(seeds), []
         for each, team in zip(self._objectives, self._teams, strict=True):
@@ -263,7 +281,9 @@ def _objectives(track: str | None, asked: dict[str, Any]) -> list[dict[str, Any]
     if track:
         for name, value in asked.items():
             if value and (name, value) != ("conditions", DEFAULT_CONDITION):
-                raise ConfigError(f"A track has its own scenarios, so it takes no {name}. Name a task instead.")
+                raise ConfigError(
+                    f"A track has its own scenarios, so it takes no {name}. Name a task instead."
+                )
         return [{"task": task, "seat": task.seat} for task in SUITE.tasks(track, held_out=False)]
     task = asked.get("task") and get_task(asked["task"], game=asked.get("game"), allow_import=True)
     if task and task.teammates:

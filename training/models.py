@@ -14,8 +14,8 @@ from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, VecNormalize
 
 from evaleco_env.engine import DISCRETE_ROLES, as_seeds, following_seeds
 
-from .job import LEAST_VARIANCE, SAC_RANDOM_STEPS, Training
 from .export import export_policy
+from .job import LEAST_VARIANCE, SAC_RANDOM_STEPS, Training
 from .network import TrainedPolicy
 from .pairing import PairedRewards
 from .vec_env import SeatVecEnv, WithoutFields, record_interface

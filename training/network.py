@@ -42,7 +42,9 @@ class Description(Frozen):
     activation: Literal["tanh", "relu"]
     clip: PositiveFloat  # on normalised observations
     frames: PositiveInt = 1  # the latest observations side by side, oldest first, and zeros before round 0
-    memory: NonNegativeInt = 0  # units of an LSTM that reads the inputs; the layers read both, the inputs first
+    memory: NonNegativeInt = (
+        0  # units of an LSTM that reads the inputs; the layers read both, the inputs first
+    )
     squashed: bool = False  # whether the output goes through tanh, as SAC's does
     masked: bool = True  # whether it chooses among legal moves; if not, an illegal choice is no move
     training: Mapping[str, Any] = {}  # how it was made; for people only
@@ -106,7 +108,9 @@ class TrainedPolicy(Policy):
 
     def _remember(self, seen: np.ndarray, memory: np.ndarray) -> np.ndarray:
         """One step of the LSTM, whose gates are in torch's order."""
-        sums = _affine(np.hstack([seen, memory[:, 0]]), self.weights["memory_weight"], self.weights["memory_bias"])
+        sums = _affine(
+            np.hstack([seen, memory[:, 0]]), self.weights["memory_weight"], self.weights["memory_bias"]
+        )
         enter, keep, _, show = np.hsplit(np.tanh(sums / 2) / 2 + 0.5, 4)  # the sigmoid, without overflow
         memory[:, 1] = keep * memory[:, 1] + enter * np.tanh(np.hsplit(sums, 4)[2])
         memory[:, 0] = show * np.tanh(memory[:, 1])

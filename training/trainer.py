@@ -62,7 +62,9 @@ def learn(
             log.record("validation/mean_reward", score.mean)
             log.dump(learner.steps)
             if folder and not is_over:
-                _save({"format_version": STATE_VERSION, "curve": curve, **learner.state()}, folder / STATE_FILE)
+                _save(
+                    {"format_version": STATE_VERSION, "curve": curve, **learner.state()}, folder / STATE_FILE
+                )
         if progress:
             progress(learner.steps, curve[-1]["mean"])
 

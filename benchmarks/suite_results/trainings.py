@@ -51,7 +51,9 @@ def scored(task: Task, policy: str, split: str, seeds: range) -> np.ndarray:
 
 def each_baseline() -> Iterator[tuple[str, str]]:
     """Its name and a track that it trains on."""
-    return ((name, track) for track in SUITE.tracks for name, own in baselines.BASELINES.items() if track in own)
+    return (
+        (name, track) for track in SUITE.tracks for name, own in baselines.BASELINES.items() if track in own
+    )
 
 
 def tune(root: Path) -> None:
@@ -87,7 +89,9 @@ def best(root: Path, track: str) -> str:
 
 def specialists(root: Path, track: str, task: Task) -> list[Path]:
     """The track's best baseline, trained in a held-out scenario and against its rivals."""
-    tuning = {key: value for key, value in baselines.tuned(best(root, track), track).items() if key != "rivals"}
+    tuning = {
+        key: value for key, value in baselines.tuned(best(root, track), track).items() if key != "rivals"
+    }
     folder = root / "headroom" / task.name
     return trained(folder, HEADROOM_SEEDS, task=task.name, on_held_out=True, hyperparameters=tuning | QUIET)
 
@@ -105,7 +109,10 @@ def ecosystems(root: Path, seed: int) -> dict[str, dict[str, Any]]:
         changes[role] = {"condition": "baseline", "policies": {role: f"rl:{folder}"}}
     arms = {"control": {"condition": "baseline", "policies": control}}
     for arm, change in changes.items():
-        folder, tuning = root / "ecosystems" / f"providers_{arm}" / str(seed), baselines.tuned("ippo", "provider")
+        folder, tuning = (
+            root / "ecosystems" / f"providers_{arm}" / str(seed),
+            baselines.tuned("ippo", "provider"),
+        )
         world = {"game": "v1", "conditions": change["condition"], "opponents": change["policies"]}
         trained(folder, [seed], **world, hyperparameters=tuning | QUIET)
         arms[arm] = change | {"policies": change["policies"] | {"provider": f"rl:{folder}"}}

@@ -62,7 +62,9 @@ class ActorCritic:
         self._add(weight, values, index, factor)
         self._add(bias, np.zeros(len(outputs)), np.arange(len(outputs)))
 
-    def _add(self, name: str, values: np.ndarray, index: np.ndarray, factor: np.ndarray | None = None) -> None:
+    def _add(
+        self, name: str, values: np.ndarray, index: np.ndarray, factor: np.ndarray | None = None
+    ) -> None:
         self._index.append(index.ravel() + sum(map(len, self._values)))
         self._factors.append(np.ones(index.size) if factor is None else factor.ravel())
         self._values.append(values)
@@ -70,7 +72,9 @@ class ActorCritic:
 
     def weights(self) -> Weights:
         pieces = (self.parameters.index_select(0, self._places) * self._scale).split(self._sizes)
-        return {name: each.view(shape) for (name, shape), each in zip(self._shapes.items(), pieces, strict=True)}
+        return {
+            name: each.view(shape) for (name, shape), each in zip(self._shapes.items(), pieces, strict=True)
+        }
 
     def remember(self, weights: Weights, seen: Tensor, memory: Memory | None) -> tuple[Tensor, Memory | None]:
         """The inputs with the LSTM's output after them, and its memory after the last step."""
@@ -96,4 +100,6 @@ class ActorCritic:
         return values.unflatten(0, inputs.shape[:2])
 
     def values(self, weights: Weights, inputs: Tensor, state: Tensor) -> Tensor:
-        return self.head(weights, torch.cat([inputs, state], -1) if state.numel() else inputs, "critic_")[..., 0]
+        return self.head(weights, torch.cat([inputs, state], -1) if state.numel() else inputs, "critic_")[
+            ..., 0
+        ]

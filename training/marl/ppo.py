@@ -165,7 +165,9 @@ class PPO:
     def policy(self, made: dict[str, Any] | None = None) -> TrainedPolicy:
         mean, scale = (each[: self._seen] for each in self._normalisation())
         weights = self._network.weights() | {"mean": mean, "scale": scale}
-        return self._policy({k: v for k, v in weights.items() if not k.startswith(("critic", "log_std"))}, made)
+        return self._policy(
+            {k: v for k, v in weights.items() if not k.startswith(("critic", "log_std"))}, made
+        )
 
     def _policy(self, weights: Weights, made: dict[str, Any] | None = None) -> TrainedPolicy:
         description = Description(
@@ -179,7 +181,9 @@ class PPO:
             memory=self._tuning.memory,
             training=made or {},
         )
-        return TrainedPolicy(description, {name: each.detach().numpy().copy() for name, each in weights.items()})
+        return TrainedPolicy(
+            description, {name: each.detach().numpy().copy() for name, each in weights.items()}
+        )
 
     def state(self) -> dict[str, Any]:
         return {

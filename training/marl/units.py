@@ -27,7 +27,9 @@ def units_of(layout: Layout, view: str | None, parts: Sequence[Part], axis: str 
     """Of some parts of a view's vector, or else of an action."""
     units: list[Unit] = []
     for part in parts:
-        axes = (layout.views[view].slices[part.name].axes if view else _ACTION_AXES.get(part.name, "")).split()
+        axes = (
+            layout.views[view].slices[part.name].axes if view else _ACTION_AXES.get(part.name, "")
+        ).split()
         for index in np.ndindex(part.shape):
             item = GENERAL
             if axis == "P" and axes == ["regulator_moves"]:

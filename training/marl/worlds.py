@@ -48,7 +48,9 @@ class Worlds:
         """In each scenario, a past self takes the place of none, some or all of the rival providers."""
         for at, spec in enumerate(self._specs):
             seats = self._games[at].engine.seats
-            rivals = [agent for agent in seats if seats[agent].role == "provider" and agent not in spec.agents]
+            rivals = [
+                agent for agent in seats if seats[agent].role == "provider" and agent not in spec.agents
+            ]
             taken = draws.permutation(rivals)[: draws.integers(len(rivals) + 1)].tolist()
             policies = {**(spec.policies or {}), **dict.fromkeys(taken, past[draws.integers(len(past))])}
             self._games[at] = _simulation(replace(spec, policies=policies))
