@@ -1,4 +1,4 @@
-"""Training with Stable-Baselines3, and trained networks as policies.
+"""Training by PPO, SAC, IPPO and MAPPO, and trained networks as policies.
 
 Loading and playing a trained policy needs no torch. The other names import it when first used.
 """

@@ -41,7 +41,11 @@ def save_policy(policy: TrainedPolicy, folder: str | os.PathLike[str], *, overwr
     out.overwrite = overwrite or (out.earlier is not None and not out.earlier.finished)
     if out.earlier and not out.overwrite:
         raise ConfigError(f"{folder} already holds a policy; choose another folder, or pass overwrite=True.")
-    usual = {"masked"} if policy.description.masked else None  # earlier releases can play it without the key
+    usual = {  # earlier releases can play it without these keys
+        key
+        for key in ("masked", "memory")
+        if getattr(policy.description, key) == Description.model_fields[key].default
+    }
     with out.draft() as draft:
         write_text(
             draft / DESCRIPTION_FILE, policy.description.model_dump_json(indent=1, exclude=usual) + "\n"

@@ -108,9 +108,7 @@ class Training(Objective):
             taken -= {self.role} if agents != everyone else set()
             others = {key: policy for key, policy in each.opponents.items() if key not in taken}
             spec = replace(each.spec, agents=tuple(agents), policies=others, focus_by_skill=by_skill)
-            specs += [spec] * (
-                spec not in specs
-            )  # scenarios that differ in their rivals are one in self-play
+            specs += [spec] * (spec not in specs)  # self-play may make several scenarios one
         for at, spec in enumerate(specs):
             usual = SEATS_AT_ONCE[tuning.algorithm] // len(specs) // len(spec.agents)
             stated = tuning.worlds and -(-tuning.worlds // len(specs))

@@ -103,7 +103,7 @@ class Model(BaseCallback):
         return True
 
     def _on_rollout_start(self) -> None:
-        """A resumed SAC has an empty buffer. It plays its policy, without updates, until that holds enough."""
+        """A resumed SAC has an empty buffer. It plays its policy, without updates, until that has enough."""
         model = self._model
         if isinstance(model, SAC) and (buffer := model.replay_buffer) is not None:
             is_ready = buffer.full or buffer.size() * model.n_envs >= SAC_RANDOM_STEPS

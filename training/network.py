@@ -15,7 +15,7 @@ from evaleco_env.engine import DISCRETE_ROLES, Frozen, Layout, kernel
 from evaleco_env.envs import focus_by_skill
 from evaleco_env.games.common import NO_MOVE, declare_the_truth
 
-FORMAT_VERSION = 2  # which added `memory`
+FORMAT_VERSION = 2  # which added `memory`. A network without one is still written as 1
 
 
 class Part(Frozen):
@@ -33,7 +33,7 @@ class Part(Frozen):
 class Description(Frozen):
     """Everything about a trained policy except its weights."""
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     env_version: str = "ecosystem_v0"  # its game's id
     role: Literal["provider", "regulator", "funder", "evaluator"]
     observation: tuple[Part, ...]
@@ -42,9 +42,7 @@ class Description(Frozen):
     activation: Literal["tanh", "relu"]
     clip: PositiveFloat  # on normalised observations
     frames: PositiveInt = 1  # the latest observations side by side, oldest first, and zeros before round 0
-    memory: NonNegativeInt = (
-        0  # units of an LSTM that reads the inputs; the layers read both, the inputs first
-    )
+    memory: NonNegativeInt = 0  # units of an LSTM on the inputs. The layers read the inputs, and then it
     squashed: bool = False  # whether the output goes through tanh, as SAC's does
     masked: bool = True  # whether it chooses among legal moves; if not, an illegal choice is no move
     training: Mapping[str, Any] = {}  # how it was made; for people only

@@ -15,7 +15,7 @@ NETWORKS = {
     "ecosystem_v0": {"provider_0": "pretrained/leader", "provider": "pretrained/rival"},
     "ecosystem_v1": {"provider": "pretrained_v1/provider", "regulator": "pretrained_v1/regulator"},
 }
-"""By game, then by agent or role. None has a memory."""
+"""By game, then by agent or role. Where a role has several, none has a memory."""
 VETERAN = {"ecosystem_v1": {role: f"pretrained_veteran/{role}" for role in ("provider", "regulator")}}
 """`rl:veteran` sits in the benchmark's held-out scenarios, so it never changes."""
 
@@ -44,15 +44,16 @@ class Pretrained(Policy):
         """That network, which says how it was trained."""
         return _loaded(self._folder_for(seat))
 
-    def reset(self, seats: Seats) -> None:
-        for folder in set(map(self._folder_for, seats.distinct)):
-            _loaded(folder).reset(seats)  # raises if it does not fit
+    def reset(self, seats: Seats) -> np.ndarray | None:
+        folders = set(map(self._folder_for, seats.distinct))
+        memories = [_loaded(folder).reset(seats) for folder in folders]  # each raises if it does not fit
+        return memories[0]
 
-    def act(self, observations: Observations, memory: None) -> np.ndarray:
+    def act(self, observations: Observations, memory: np.ndarray | None) -> np.ndarray:
         seats = observations.seats
         folders = list(map(self._folder_for, seats.distinct))
         if len(set(folders)) == 1:
-            return np.asarray(_loaded(folders[0]).act(observations, None))
+            return np.asarray(_loaded(folders[0]).act(observations, memory))
         actions = np.empty((len(seats), seats.layout.action_sizes[seats.role]), np.float32)
         for folder in set(folders):
             (rows,) = np.array([each == folder for each in folders])[seats.seat_of].nonzero()

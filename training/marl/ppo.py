@@ -14,7 +14,7 @@ from torch import Tensor
 from evaleco_env.engine import DISCRETE_ROLES
 
 from ..job import LEAST_VARIANCE, Training
-from ..network import Description, TrainedPolicy, action_parts
+from ..network import FORMAT_VERSION, Description, TrainedPolicy, action_parts
 from .actor_critic import ActorCritic, Weights
 from .units import ALIKE, units_of
 from .worlds import Worlds
@@ -171,6 +171,7 @@ class PPO:
 
     def _policy(self, weights: Weights, made: dict[str, Any] | None = None) -> TrainedPolicy:
         description = Description(
+            format_version=FORMAT_VERSION if self._tuning.memory else 1,
             env_version=self._training.game.id,
             role=self._training.role,
             observation=self._worlds.seen,

@@ -1,0 +1,105 @@
+"""What the trained networks do on test seeds. Samples are [training seed, episode]."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evaleco_env import MEASURES, SUITE, Task, benchmark, rollout
+from evaleco_env.evaluation.benchmark import Results
+from evaleco_env.storage import digests_of
+from evaleco_env.text_files import write_text
+from training.baselines import BASELINES
+from training.checkpoint import POLICY_FILES
+
+from . import trainings
+
+NETWORKS, SHIPPED = Path("benchmarks/networks"), Path("training/pretrained_v1")
+STRATEGIES = ("heuristic", "feedback", "selfish", "careful", "benchmark_chaser", "user_follower", "blind")
+FURTHER_RIVALS = ("reckless", "reciprocator", "opportunist")
+CROSS_PLAYERS = ("ppo", "recurrent_ppo", "ippo", "mappo", "population")
+CROSS_PLAY_EPISODES = 300
+OUTCOMES = ("episode_gap", "welfare")
+
+
+def _copy(folder: Path, to: Path) -> None:
+    to.mkdir(parents=True, exist_ok=True)
+    for name in POLICY_FILES:
+        shutil.copyfile(folder / name, to / name)
+
+
+def ship(root: Path) -> dict[str, tuple[str, int]]:
+    """`rl:pretrained` is the best training seed of the best baseline, both by validation. Says which."""
+    chosen = {}
+    for role in ("provider", "regulator"):
+        name = trainings.best(root, role)
+        seed = int(np.argmax(trainings.validation_scores(root, role)[name]))
+        _copy(trainings.baseline(root, name, role)[seed], SHIPPED / role)
+        chosen[role] = name, seed
+    return chosen
+
+
+def rows(root: Path) -> dict[str, Results]:
+    """The leaderboard's. The networks are played from where the repository keeps them."""
+    policies: dict[str, Any] = {name: {} for name in BASELINES}
+    for name, track in trainings.each_baseline():
+        for folder in trainings.baseline(root, name, track):
+            _copy(folder, NETWORKS / name / track / folder.name)
+        policies[name][track] = f"rl:{(NETWORKS / name / track).as_posix()}"
+    policies |= {name: name for name in ("rl:pretrained", *STRATEGIES, "random")}
+    return {
+        name: benchmark(policy, root / "rows" / name.replace(":", "_"), name=name)
+        for name, policy in policies.items()
+    }
+
+
+def _played(root: Path, seeds: range, measures: tuple[str, ...], **world: Any) -> np.ndarray:
+    """[measure, episode]; a provider's figure is the first one's. It is kept by its policies' digests."""
+    key = json.dumps([seeds[0], len(seeds), measures, world, digests_of(world["policies"].values())])
+    path = root / "played" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
+    if not path.exists():
+        reads = {quantity for name in measures for quantity in MEASURES[name].reads}
+        trace = rollout(seeds=seeds, game="v1", record=reads, **world)
+        values = [MEASURES[name](trace).reshape(len(seeds), -1)[:, 0].tolist() for name in measures]
+        path.parent.mkdir(exist_ok=True)
+        write_text(path, json.dumps(values))
+    return np.array(json.loads(path.read_text()))
+
+
+def headroom(root: Path, track: str, task: Task) -> np.ndarray:
+    """The scores of the networks that were trained in a held-out scenario."""
+    folders = trainings.specialists(root, track, task)
+    return np.array([trainings.scored(task, f"rl:{each}", "test", SUITE.seeds("test")) for each in folders])
+
+
+def cross_play(root: Path) -> dict[str, dict[str, np.ndarray]]:
+    """By rivals and then by player, the revenue of one provider among five that are alike.
+
+    Trained rivals are of the next training seed, so that no network meets itself.
+    """
+    runs = {
+        name: [f"rl:{each}" for each in trainings.baseline(root, name, "provider")] for name in CROSS_PLAYERS
+    }
+    runs |= {name: [name] * len(trainings.SEEDS) for name in (*STRATEGIES, *FURTHER_RIVALS)}
+    seeds = SUITE.seeds("test", CROSS_PLAY_EPISODES)
+
+    def sample(player: str, rivals: str) -> np.ndarray:
+        pairs = dict.fromkeys(zip(runs[player], np.roll(runs[rivals], -1).tolist(), strict=True))
+        lineups = ({"provider": theirs, "provider_0": own} for own, theirs in pairs)
+        return np.vstack([_played(root, seeds, ("revenue",), policies=lineup) for lineup in lineups])
+
+    players = [name for name in runs if name not in FURTHER_RIVALS]
+    return {rivals: {player: sample(player, rivals) for player in players} for rivals in runs}
+
+
+def ecosystems(root: Path) -> Mapping[str, np.ndarray]:
+    """By arm, [outcome, training seed, episode]."""
+    arms = [trainings.ecosystems(root, seed) for seed in trainings.SEEDS]
+    return {
+        name: np.stack([_played(root, SUITE.seeds("test"), OUTCOMES, **each[name]) for each in arms], axis=1)
+        for name in arms[0]
+    }
