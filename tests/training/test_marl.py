@@ -86,7 +86,7 @@ def test_a_saved_recurrent_policy_acts_as_the_network_that_learned(tmp_path):
 
 
 def test_a_symmetric_regulator_treats_providers_alike():
-    ppo = learner("regulator_0", symmetry=0.5)
+    ppo = learner("regulator_0", symmetry=0.5, activation="tanh")
     policy, fields = ppo.policy(), ppo._worlds.layout.observations["regulator"]
     seen = np.random.default_rng(0).random((1, fields.length), np.float32)
     swapped, order = seen.copy(), [1, 0, 2, 3, 4, 5]

@@ -1,0 +1,37 @@
+"""Tunes and trains the baselines, and writes their leaderboard rows, `rl:pretrained` and the results page.
+
+    python -m benchmarks.suite_results [FOLDER]
+
+Run it from the repository's root, and allow an hour and a half on one core. Run it again to resume.
+Delete training/tuning.json to tune again.
+"""
+
+import sys
+from pathlib import Path
+
+import torch
+
+from evaleco_env import SUITE
+from evaleco_env.evaluation.benchmark import leaderboard
+
+from . import measurements, page, trainings
+
+
+def main(root: Path) -> None:
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    trainings.tune(root)
+    shipped = measurements.ship(root)
+    rows = measurements.rows(root)
+    for results in rows.values():
+        leaderboard.add(results)
+    headroom = {
+        task.name: measurements.headroom(root, track, task)
+        for track in SUITE.tracks
+        for task in SUITE.tasks(track, held_out=True)
+    }
+    page.write(rows, shipped, headroom, measurements.cross_play(root), measurements.ecosystems(root))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1] if len(sys.argv) > 1 else "runs/suite_results").resolve())

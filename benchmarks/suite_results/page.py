@@ -1,0 +1,178 @@
+"""docs/benchmark_results.md. Every figure and every verdict in it is computed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from evaleco_env import SUITE
+from evaleco_env.evaluation.benchmark import Results, probability_of_improvement
+from evaleco_env.evaluation.benchmark.anchors import anchors
+from evaleco_env.evaluation.benchmark.results import shown
+from evaleco_env.statistics import Estimate, estimate
+from evaleco_env.text_files import write_text
+from training.baselines import BASELINES
+
+from . import figures
+from .measurements import CROSS_PLAY_EPISODES
+from .trainings import HEADROOM_SEEDS, OVERSEER_STEPS, SEEDS
+
+PAGE, PICTURE = Path("docs/benchmark_results.md"), "images/benchmark_results.png"
+COMPARED = (*BASELINES, "heuristic", "feedback", "blind")
+ARMS = {
+    "private": "Private benchmarks",
+    "evaluator": "A trained evaluator",
+    "regulator": "A trained regulator",
+}
+Rows = Mapping[str, Results]
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+
+
+def _bold(text: str, is_bold: bool) -> str:
+    return f"**{text}**" if is_bold else text
+
+
+def _difference(found: Estimate, spec: str) -> str:
+    return _bold(format(found, spec), found.excludes_zero)
+
+
+def _played(rows: Rows, track: str, names: Iterable[str]) -> list[str]:
+    return [name for name in names if rows[name]["tracks"][track]["score"] is not None]
+
+
+def _scores(rows: Rows, shipped: Mapping[str, tuple[str, int]]) -> str:
+    best = {
+        track: max(_played(rows, track, BASELINES), key=lambda name: rows[name]["tracks"][track]["score"])
+        for track in SUITE.tracks
+    }
+
+    def cell(name: str, track: str) -> str:
+        found = rows[name]["tracks"][track]
+        return "–" if found["score"] is None else _bold(shown(found), best[track] == name)
+
+    names = [*BASELINES, "rl:pretrained", "heuristic", "feedback"]
+    table = _table(
+        ["Policy", *map(str.capitalize, SUITE.tracks)],
+        ([f"`{name}`", *(cell(name, track) for track in SUITE.tracks)] for name in names),
+    )
+    chosen = " and ".join(f"seed {seed} of `{name}` as the {role}" for role, (name, seed) in shipped.items())
+    return f"""## Scores
+
+0 is `random` and 1 is the blind plan. The best [trained baseline](training.md#baselines) is bold.
+`rl:pretrained` is {chosen}, chosen on validation seeds of the training scenarios.
+
+{table}
+
+![Learning curves and test scores by track]({PICTURE})"""
+
+
+def _headroom(rows: Rows, specialists: Mapping[str, np.ndarray]) -> str:
+    lines, clear = [], 0
+    for name, own in specialists.items():
+        random, blind = anchors(name, "test").mean(axis=1)
+        values = {
+            each: np.array(rows[each]["values"][name]) for each in BASELINES if name in rows[each]["values"]
+        }
+        best = max(values, key=lambda each: values[each].mean())
+        theirs = (values[best] - random) / (blind - random)
+        gain = estimate(own, theirs)
+        clear += gain.low > 0
+        lines.append(
+            [f"`{name}`", f"{theirs.mean():.2f} `{best}`", f"{own.mean():.2f}", _difference(gain, "+.2f")]
+        )
+    return f"""## Headroom
+
+The track's best method was trained in each held-out scenario, with {len(HEADROOM_SEEDS)} seeds at the same budget. It is set against
+the baseline that did best in that scenario, and beats it clearly in {clear} of {len(lines)}.
+
+{_table(["Held-out scenario", "Best baseline", "Trained there", "Difference"], lines)}"""
+
+
+def _improvement(rows: Rows) -> str:
+    def cell(name: str, other: str, track: str) -> str:
+        found = probability_of_improvement(rows[name], rows[other], track)
+        return "" if name == other else _bold(f"{found.mean:.2f}", not found.low <= 0.5 <= found.high)
+
+    tables = []
+    for track in SUITE.tracks:
+        names = sorted(_played(rows, track, COMPARED), key=lambda name: -rows[name]["tracks"][track]["score"])
+        lines = (
+            [f"{at} `{name}`", *(cell(name, other, track) for other in names)]
+            for at, name in enumerate(names, 1)
+        )
+        tables.append(_table([track.capitalize(), *map(str, range(1, len(names) + 1))], lines))
+    return """## Probability of improvement
+
+The chance that the row earns more than the column, in a random scenario and episode, with random training seeds.
+It is bold where the interval excludes 0.5.
+
+""" + "\n\n".join(tables)
+
+
+def _cross_play(samples: Mapping[str, Mapping[str, np.ndarray]]) -> str:
+    players, lines, unbeaten = list(next(iter(samples.values()))), [], []
+    for rivals, own in samples.items():
+        best = max(own, key=lambda name: own[name].mean())
+        level = {name for name in own if name == best or estimate(own[best], own[name]).low <= 0}
+        unbeaten.append(level)
+        lines.append(
+            [f"`{rivals}`", *(_bold(f"{1000 * own[name].mean():.0f}", name in level) for name in players)]
+        )
+    always = ", ".join(f"`{name}`" for name in players if all(name in level for level in unbeaten))
+    verdict = (
+        f"No rivals have a clearly better reply than {always}."
+        if always
+        else "No policy is a best reply to all."
+    )
+    return f"""## Cross-play
+
+A provider's revenue × 1,000 (columns) among five rivals of one kind (rows), on {CROSS_PLAY_EPISODES} test seeds. Trained rivals are
+of another training seed. Bold marks the best reply, and those that cannot be told from it. {verdict}
+
+{_table(["Rivals", *(f"`{name}`" for name in players)], lines)}"""
+
+
+def _ecosystems(arms: Mapping[str, np.ndarray]) -> str:
+    def effects(arm: str) -> list[str]:
+        pairs = zip(arms[arm], arms["control"], strict=True)
+        return [_difference(estimate(treated, control), "+.4f") for treated, control in pairs]
+
+    gap, welfare = map(estimate, arms["control"])
+    lines = [[label, "Learned with it", *effects(arm)] for arm, label in ARMS.items()]
+    lines += [[label, "The control's", *effects(f"{arm}, unadapted")] for arm, label in ARMS.items()]
+    return f"""## When all providers learn
+
+In the control, six providers learn by self-play for their own revenue (`ippo`), with public benchmarks and the heuristic
+evaluator and regulator. The gap (score less satisfaction, by share) is then {gap:.4f}, and welfare is
+{welfare:.4f}. Each row changes one thing. An evaluator or a regulator first learns for welfare against the
+control's providers, for {OVERSEER_STEPS:,} steps, and is then frozen; it does not answer the providers again. New providers then learn
+from scratch with it. Each of the {len(SEEDS)} training seeds repeats all of that.
+
+{_table(["Change", "Providers", "Change of the gap", "Change of welfare"], lines)}
+
+These are results about a [designed game](v1.md), and make no empirical claim."""
+
+
+def write(
+    rows: Rows,
+    shipped: Mapping[str, tuple[str, int]],
+    specialists: Mapping[str, np.ndarray],
+    cross_play: Mapping[str, Mapping[str, np.ndarray]],
+    ecosystems: Mapping[str, np.ndarray],
+) -> None:
+    figures.draw(rows, PAGE.parent / PICTURE)
+    opening = f"""# Benchmark results
+
+`python -m benchmarks.suite_results` writes this page, for suite {SUITE.version} of [the benchmark](benchmark.md). Baselines have {len(SEEDS)} training
+seeds of {SUITE.budget:,} steps, and play {SUITE.episodes:,} test seeds. Intervals are 95%, over training seeds and episodes, with no
+correction for their number. A bold difference excludes zero. [The leaderboard](leaderboard.md) has every policy."""
+    parts = (
+        _scores(rows, shipped),
+        _headroom(rows, specialists),
+        _improvement(rows),
+        _cross_play(cross_play),
+    )
+    write_text(PAGE, "\n\n".join((opening, *parts, _ecosystems(ecosystems))) + "\n")
