@@ -97,7 +97,9 @@ def make_vec_env(
     """An environment for SB3's algorithms, with the keywords of the Gymnasium environments.
 
     It also takes those of SB3's function of the same name. Where they need an environment for each slot, as
-    `wrapper_class` and `vec_env_cls` do, that function makes it, and it is much slower.
+    `wrapper_class` and `vec_env_cls` do, that function makes it, and it is much slower. Otherwise
+    `monitor_dir` gets one file for all slots, `get_attr` gives each slot's `condition`, `config` and
+    `episode_seed`, and `set_attr` sets only `max_cycles`: for a curriculum, call `model.set_env`.
     """
     if isinstance(num_envs, str) or callable(num_envs) or "env_id" in arguments:
         raise ConfigError(

@@ -1,4 +1,14 @@
-"""How a network is trained: one validated record, which flags or a file override."""
+"""How a network is trained: one validated record, which flags or a file override.
+
+v1's defaults were chosen on seeds 20,000 to 20,599, with about twenty trainings for the provider and a few
+for each other role. v0's were chosen in `provider_0` on validation seeds: PPO's `learning_rate` and
+`gae_lambda` among six candidates, and SAC's `return_steps` and `first_entropy` among four. SAC learns nothing
+with Stable-Baselines3's own 1 for both. The other values are not tuned.
+
+A low `gae_lambda` helps because incidents make returns noisy; where a decision pays many rounds later, try
+0.9. `paired_with` helps where the seat moves its reward far less than chance does, as a public funder does,
+but a provider of v1 learns far worse with it.
+"""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal

@@ -1,4 +1,7 @@
-"""`rl:pretrained`: the networks that come with evaleco. docs/training.md says how they were made."""
+"""`rl:pretrained`: the networks that come with evaleco. docs/training.md says how they were made.
+
+The curves stored with v0's two are of the first 100 and 40 held-out seeds. They picked no checkpoint.
+"""
 
 from functools import cache, partial
 from pathlib import Path
@@ -17,7 +20,11 @@ NETWORKS = {
 }
 """By game, then by agent or role. Where a role has several, none has a memory."""
 VETERAN = {"ecosystem_v1": {role: f"pretrained_veteran/{role}" for role in ("provider", "regulator")}}
-"""`rl:veteran` sits in the benchmark's held-out scenarios, so it never changes."""
+"""`rl:veteran` sits in the benchmark's held-out scenarios, so it never changes.
+
+It is `evaleco train --game v1` with `--steps 5000000`, and with `--seat regulator_0 --steps 3000000 --hyper
+paired_with=heuristic`.
+"""
 
 
 @cache

@@ -26,6 +26,8 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 NOT_DATA = (".png", ".svg", ".pdf", ".js", ".css")  # large, and evaleco never reads them from a user's folder
 MODEL = "llm:compatible/sample"
 TINY_TRAINING = {"worlds": 2, "rollout_steps": 4, "network": [2], "evaluations": 4, "evaluation_seeds": 2}
+TINY_IPPO = {"algorithm": "ippo", "memory": 2, "rivals": "population"} | TINY_TRAINING
+del TINY_IPPO["rollout_steps"]
 
 EXPERIMENT = """\
 format_version = 1
@@ -145,7 +147,9 @@ def comparison():
 def policy():
     save_policy(train("provider_0", steps=32, frames=2, **TINY_TRAINING), "provider")
     save_policy(train("regulator_0", steps=32, **TINY_TRAINING), "regulator")
-    store_game(seeds=[1], policies={"provider_2": "rl:provider", "regulator_0": "rl:regulator"}, rounds=8)
+    save_policy(train(rounds=5, steps=32, **TINY_IPPO), "recurrent")
+    policies = {"provider_2": "rl:provider", "provider_3": "rl:recurrent", "regulator_0": "rl:regulator"}
+    store_game(seeds=[1], policies=policies, rounds=8)
 
 
 def training_folder():
