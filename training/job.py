@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_jsonable_python
 
-from evaleco_env import SUITE, ConfigError, Policy
+from evaleco_env import SUITE, ConfigError
 from evaleco_env.engine import (
     DEFAULT_CONDITION,
     DISCRETE_ROLES,
@@ -148,22 +148,18 @@ class Training(Objective):
         conditions = (scenario.condition for spec in self.specs for scenario in spec.scenarios)
         return ", ".join(dict.fromkeys(conditions) if self.track else conditions)
 
-    @property
-    def yardsticks(self) -> list[str]:
-        anchors = {SUITE.blind.get(task.name) for task in self.tasks}
-        blind = anchors.pop() if len(anchors) == 1 else None  # if its scenarios agree on one
-        return [(blind or name) if name == "blind" else name for name in super().yardsticks]
+    def mean_rewards(self, policy: Any, seeds: Iterable[int]) -> np.ndarray:
+        """Averaged over its scenarios as they are stated, whatever its `rivals`. A team plays together.
 
-    def mean_rewards(
-        self, policy: Policy | Callable[[np.ndarray], Any] | str, seeds: Iterable[int]
-    ) -> np.ndarray:
-        """Averaged over its scenarios as they are stated, whatever its `rivals`. A team plays together."""
+        In a scenario of the benchmark, `blind` is that scenario's anchor.
+        """
         seeds, means = list(seeds), []
         for each, team in zip(self._objectives, self._teams, strict=True):
+            own = SUITE.blind.get(each.task.name, policy) if each.task and policy == "blind" else policy
             if not team:
-                means.append(each.mean_rewards(policy, seeds))
+                means.append(each.mean_rewards(own, seeds))
             for scenario in each.spec.scenarios if team else ():
-                lineup = {**each.opponents, **dict.fromkeys(team, policy)}
+                lineup = {**each.opponents, **dict.fromkeys(team, own)}
                 rewards = play(scenario, seeds, lineup, each.spec.reward, ()).rewards
                 means.append(np.mean([rewards[agent] for agent in team], axis=(0, 2)))
         return np.mean(means, axis=0)

@@ -22,7 +22,7 @@ from .marl.ppo import PPO
 from .models import Model
 from .network import TrainedPolicy
 
-STATE_FILE, STATE_VERSION = "unfinished.pt", 1
+STATE_FILE, STATE_VERSION = "unfinished.pt", 2  # which may hold IPPO's or MAPPO's state
 TENSORBOARD = "tensorboard"
 
 

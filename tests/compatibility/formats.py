@@ -26,7 +26,6 @@ FORMATS = {
     "benchmark": ["evaleco_env.evaluation.benchmark.results:FORMAT_VERSION"],
     "policy": ["training.network:FORMAT_VERSION"],
     "training_folder": ["training.folder:MANIFEST_VERSION", "training.trainer:STATE_VERSION"],
-    "ippo_folder": ["training.folder:MANIFEST_VERSION", "training.trainer:STATE_VERSION"],
     "schedule": ["baselines.plans.schedule:VERSION"],
     "levers": ["baselines.plans.lever_files:VERSION"],
     "rubric": ["llm_policies.judge.rubric:RUBRIC_VERSION"],

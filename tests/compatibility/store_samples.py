@@ -26,8 +26,8 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 NOT_DATA = (".png", ".svg", ".pdf", ".js", ".css")  # large, and evaleco never reads them from a user's folder
 MODEL = "llm:compatible/sample"
 TINY_TRAINING = {"worlds": 2, "rollout_steps": 4, "network": [2], "evaluations": 4, "evaluation_seeds": 2}
-TINY_IPPO = {"algorithm": "ippo", "memory": 2, "rivals": "population"} | TINY_TRAINING
-del TINY_IPPO["rollout_steps"]
+TINY_IPPO = {key: value for key, value in TINY_TRAINING.items() if key != "rollout_steps"}
+TINY_IPPO |= {"algorithm": "ippo", "memory": 2, "rivals": "population"}
 
 EXPERIMENT = """\
 format_version = 1
@@ -157,11 +157,12 @@ def training_folder():
         if place == 1 and steps >= 16:
             raise Stop
 
-    training = Training(settings={"rounds": 5}, hyperparameters={"steps": 32, **TINY_TRAINING})
-    with suppress(Stop):
-        train_into(Path("training"), training, [0, 1], stop_halfway)
-    tuning = [word for key, value in TINY_TRAINING.items() for word in ("--hyper", f"{key}={value}")]
-    write_json("command.json", ["train", "--set", "rounds=5", "--steps", "32", "--seeds", "2", *tuning])
+    for name, file, tiny in (("training", "command.json", TINY_TRAINING), ("ippo", "ippo.json", TINY_IPPO)):
+        training = Training(settings={"rounds": 5}, hyperparameters={"steps": 32, **tiny})
+        with suppress(Stop):
+            train_into(Path(name), training, [0, 1], stop_halfway)
+        tuning = [word for key, value in tiny.items() for word in ("--hyper", f"{key}={value}")]
+        write_json(file, ["train", "--set", "rounds=5", "--steps", "32", "--seeds", "2", *tuning])
 
 
 def schedule():

@@ -327,6 +327,11 @@ def test_a_stopped_training_resumes(sample, command):
     assert len(list(Path("training/seed_1/tensorboard").iterdir())) == 2
     assert logged_steps("training/seed_1/tensorboard") == [0, 8, 16, 24, 32]
     assert checksums(Path("training/seed_0")) == checksums(sample / "training/seed_0")
+    if Path("ippo").exists():
+        curve = torch.load("ippo/seed_1/unfinished.pt", weights_only=True)["curve"]
+        command(*read_json("ippo.json"), "--eval-seeds", 2, "--out", "ippo")
+        resumed = load_policy("ippo/seed_1").description.training
+        assert resumed["curve"][:3] == curve and resumed["steps"] == 32
 
 
 def logged_steps(folder):
