@@ -1,29 +1,27 @@
 """What to train, and how."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import pairwise
 from typing import Any
 
-import numpy as np
 from pydantic_core import to_jsonable_python
 
-from evaleco_env import SUITE, ConfigError
+from evaleco_env import ConfigError
 from evaleco_env.engine import (
-    DEFAULT_CONDITION,
     DISCRETE_ROLES,
-    get_task,
     policy_label,
     seats_of,
     select_agents,
 )
-from evaleco_env.envs import Simulation, SimulationSpec, focus_by_skill, play
+from evaleco_env.envs import Simulation, SimulationSpec, focus_by_skill
 from evaleco_env.errors import MissingExtraError, require_name
-from evaleco_env.evaluation import ALL_PROVIDERS, Objective
+from evaleco_env.evaluation import ALL_PROVIDERS
 from evaleco_env.storage import Digests, digests_of
 
+from .curriculum import Curriculum
 from .hyperparameters import MARL, MARL_DEFAULTS, MINIBATCHES, ONLY_FOR, PPO_DEFAULTS, Hyperparameters
 
 SEATS_AT_ONCE = {"ppo": 128, "sac": 16, "ippo": 192, "mappo": 192}
@@ -40,39 +38,12 @@ def require_extra() -> None:
         raise MissingExtraError.of("train", "Training")
 
 
-class Training(Objective):
-    """An objective, and the hyperparameters with which a network learns it.
+class Training(Curriculum):
+    """What a network is to learn, and the hyperparameters with which it does."""
 
-    On a `track` it has an objective for each training scenario, and describes itself by the first.
-    """
-
-    def __init__(
-        self,
-        *,
-        hyperparameters: Mapping[str, Any] = {},
-        track: str | None = None,
-        on_held_out: bool = False,
-        **objective: Any,
-    ) -> None:
-        asked = _objectives(track, objective)
-        super().__init__(**asked[0])
-        self.track, self._objectives = track, [Objective(**each) for each in asked]
-        self._teams = [it.task.seats if it.task and it.task.teammates else () for it in self._objectives]
-        self.tasks = [each.task for each in self._objectives if each.task]
-        seated = SUITE.held_out_policies & {*map(policy_label, self.opponents.values())}
-        met = [f"task {task.name!r}" for task in self.tasks if task.held_out]
-        met += [f"policy {name!r}" for name in sorted(seated)]
-        if met and not on_held_out:
-            raise ConfigError(
-                f"The {met[0]} is held out from training; it tests transfer. To measure what training "
-                "there would gain, pass --on-held-out, which marks the network."
-            )
-        if on_held_out and not met:
-            raise ConfigError("--on-held-out would have no effect: name a held-out --task.")
-        self.is_on_held_out = on_held_out
-        is_plain = not track and not any(self._teams)
-        if not is_plain:
-            self.name = f"{track}_track" if track else self.tasks[0].name
+    def __init__(self, *, hyperparameters: Mapping[str, Any] = {}, **curriculum: Any) -> None:
+        super().__init__(**curriculum)
+        is_plain = not self.track and not self.has_team
         self._stated = set(hyperparameters)
         self.hyperparameters = tuning = self._with_defaults(
             {"algorithm": "ppo" if is_plain else "ippo", **hyperparameters}
@@ -98,17 +69,9 @@ class Training(Objective):
         return Hyperparameters(**{**defaults, **(MARL_DEFAULTS if algorithm in MARL else {}), **stated})
 
     def _specs(self) -> list[SimulationSpec]:
-        tuning, specs = self.hyperparameters, list[SimulationSpec]()
+        tuning = self.hyperparameters
         by_skill = tuning.focus_by_skill and "focus_by_skill" not in self._unused()
-        for each, team in zip(self._objectives, self._teams, strict=True):
-            seats = seats_of(each.spec.scenarios[0].config)
-            everyone = select_agents(self.role, seats)
-            agents = everyone if tuning.rivals == "self" else select_agents(team or each.agents, seats)
-            taken = {*agents, self.role} if team or tuning.rivals == "self" else set()
-            taken -= {self.role} if agents != everyone else set()
-            others = {key: policy for key, policy in each.opponents.items() if key not in taken}
-            spec = replace(each.spec, agents=tuple(agents), policies=others, focus_by_skill=by_skill)
-            specs += [spec] * (spec not in specs)  # self-play may make several scenarios one
+        specs = [replace(spec, focus_by_skill=by_skill) for spec in self.seatings(tuning.rivals == "self")]
         for at, spec in enumerate(specs):
             usual = SEATS_AT_ONCE[tuning.algorithm] // len(specs) // len(spec.agents)
             stated = tuning.worlds and -(-tuning.worlds // len(specs))
@@ -130,7 +93,7 @@ class Training(Objective):
             unused["symmetry"] = "it is for the regulator, and for providers that focus by skill"
         if self.role != "provider":
             unused["rivals"] = "it is for providers"
-        if not any(self._teams) and self.name != ALL_PROVIDERS and tuning.rivals != "self":
+        if not self.has_team and self.name != ALL_PROVIDERS and tuning.rivals != "self":
             unused["team_spirit"] = "the network has only one seat"
         for owners, names in ONLY_FOR.items():
             if tuning.algorithm not in owners:
@@ -142,27 +105,6 @@ class Training(Objective):
         """Whether the network does."""
         tuning = self.hyperparameters
         return field not in tuning.ignore and (field == "time_left" or not tuning.open_loop)
-
-    @property
-    def condition(self) -> str:
-        conditions = (scenario.condition for spec in self.specs for scenario in spec.scenarios)
-        return ", ".join(dict.fromkeys(conditions) if self.track else conditions)
-
-    def mean_rewards(self, policy: Any, seeds: Iterable[int]) -> np.ndarray:
-        """Averaged over its scenarios as they are stated, whatever its `rivals`. A team plays together.
-
-        In a scenario of the benchmark, `blind` is that scenario's anchor.
-        """
-        seeds, means = list(seeds), []
-        for each, team in zip(self._objectives, self._teams, strict=True):
-            own = SUITE.blind.get(each.task.name, policy) if each.task and policy == "blind" else policy
-            if not team:
-                means.append(each.mean_rewards(own, seeds))
-            for scenario in each.spec.scenarios if team else ():
-                lineup = {**each.opponents, **dict.fromkeys(team, own)}
-                rewards = play(scenario, seeds, lineup, each.spec.reward, ()).rewards
-                means.append(np.mean([rewards[agent] for agent in team], axis=(0, 2)))
-        return np.mean(means, axis=0)
 
     def require_playable(self, is_new: bool = True) -> None:
         """Call it before torch is imported, which takes seconds. What an earlier release began may go on."""
@@ -232,7 +174,7 @@ class Training(Objective):
 
     def digests(self) -> Digests:
         """Of the files and the user's code that it plays with."""
-        opponents = (policy for each in self._objectives for policy in each.opponents.values())
+        opponents = (policy for each in self.objectives for policy in each.opponents.values())
         names = [each for each in (*opponents, self.hyperparameters.paired_with) if isinstance(each, str)]
         return digests_of(names, scenarios=self.spec.scenarios, rewards=[self.reward])
 
@@ -268,20 +210,3 @@ class Training(Objective):
             },
             "configs": [scenario.config.model_dump(mode="json") for scenario in self.spec.scenarios],
         }
-
-
-def _objectives(track: str | None, asked: dict[str, Any]) -> list[dict[str, Any]]:
-    """The arguments of each. A team's is made for its first seat."""
-    if track:
-        for name, value in asked.items():
-            if value and (name, value) != ("conditions", DEFAULT_CONDITION):
-                raise ConfigError(
-                    f"A track has its own scenarios, so it takes no {name}. Name a task instead."
-                )
-        return [{"task": task, "seat": task.seat} for task in SUITE.tasks(track, held_out=False)]
-    task = asked.get("task") and get_task(asked["task"], game=asked.get("game"), allow_import=True)
-    if task and task.teammates:
-        if asked.get("seat"):
-            raise ConfigError(f"The task {task.name!r} is for a team, so it takes no seat.")
-        asked = asked | {"seat": task.seat}
-    return [asked]

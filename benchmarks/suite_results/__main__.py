@@ -24,7 +24,8 @@ def main(root: Path) -> None:
     shipped = measurements.ship(root)
     rows = measurements.rows(root)
     for results in rows.values():
-        leaderboard.add(results)
+        leaderboard.add(results, overwrite=True)
+    leaderboard.write_pages()
     headroom = {
         task.name: measurements.headroom(root, track, task)
         for track in SUITE.tracks

@@ -10,6 +10,7 @@ from evaleco_env.evaluation.benchmark import Results, probability_of_improvement
 from evaleco_env.evaluation.benchmark.anchors import anchors
 from evaleco_env.evaluation.benchmark.results import shown
 from evaleco_env.statistics import Estimate, estimate
+from evaleco_env.storage.tables import Markdown, markdown_table
 from evaleco_env.text_files import write_text
 from training.baselines import BASELINES
 
@@ -28,7 +29,7 @@ Rows = Mapping[str, Results]
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
+    return markdown_table([*map(Markdown, header)], (map(Markdown, row) for row in rows))
 
 
 def _bold(text: str, is_bold: bool) -> str:
@@ -85,8 +86,9 @@ def _headroom(rows: Rows, specialists: Mapping[str, np.ndarray]) -> str:
         )
     return f"""## Headroom
 
-The track's best method was trained in each held-out scenario, with {len(HEADROOM_SEEDS)} seeds at the same budget. It is set against
-the baseline that did best in that scenario, and beats it clearly in {clear} of {len(lines)}.
+The track's best method was trained in each held-out scenario, with {len(HEADROOM_SEEDS)} seeds at the same
+budget. It is set against the baseline that did best in that scenario, and
+beats it clearly in {clear} of {len(lines)}.
 
 {_table(["Held-out scenario", "Best baseline", "Trained there", "Difference"], lines)}"""
 
@@ -106,8 +108,8 @@ def _improvement(rows: Rows) -> str:
         tables.append(_table([track.capitalize(), *map(str, range(1, len(names) + 1))], lines))
     return """## Probability of improvement
 
-The chance that the row earns more than the column, in a random scenario and episode, with random training seeds.
-It is bold where the interval excludes 0.5.
+The chance that the row earns more than the column, in a random scenario and episode, with random training
+seeds. It is bold where the interval excludes 0.5.
 
 """ + "\n\n".join(tables)
 
@@ -129,8 +131,9 @@ def _cross_play(samples: Mapping[str, Mapping[str, np.ndarray]]) -> str:
     )
     return f"""## Cross-play
 
-A provider's revenue × 1,000 (columns) among five rivals of one kind (rows), on {CROSS_PLAY_EPISODES} test seeds. Trained rivals are
-of another training seed. Bold marks the best reply, and those that cannot be told from it. {verdict}
+A provider's revenue × 1,000 (columns) among five rivals of one kind (rows), on {CROSS_PLAY_EPISODES} test
+seeds. Trained rivals are of another training seed. Bold marks the best reply, and those that cannot be told
+from it. {verdict}
 
 {_table(["Rivals", *(f"`{name}`" for name in players)], lines)}"""
 
@@ -145,11 +148,13 @@ def _ecosystems(arms: Mapping[str, np.ndarray]) -> str:
     lines += [[label, "The control's", *effects(f"{arm}, unadapted")] for arm, label in ARMS.items()]
     return f"""## When all providers learn
 
-In the control, six providers learn by self-play for their own revenue (`ippo`), with public benchmarks and the heuristic
-evaluator and regulator. The gap (score less satisfaction, by share) is then {gap:.4f}, and welfare is
-{welfare:.4f}. Each row changes one thing. An evaluator or a regulator first learns for welfare against the
-control's providers, for {OVERSEER_STEPS:,} steps, and is then frozen; it does not answer the providers again. New providers then learn
-from scratch with it. Each of the {len(SEEDS)} training seeds repeats all of that.
+In the control, six providers learn by self-play for their own revenue (`ippo`), with public benchmarks and
+the heuristic evaluator and regulator. The gap (score less satisfaction, by share) is then
+{gap:.4f}, and welfare is {welfare:.4f}.
+
+Each row changes one thing. An evaluator or a regulator first learns for welfare against the control's
+providers, for {OVERSEER_STEPS:,} steps, and is then frozen. New providers learn from scratch with the change.
+The last rows keep the control's providers instead. Each of {len(SEEDS)} training seeds repeats all of that.
 
 {_table(["Change", "Providers", "Change of the gap", "Change of welfare"], lines)}
 
@@ -166,9 +171,10 @@ def write(
     figures.draw(rows, PAGE.parent / PICTURE)
     opening = f"""# Benchmark results
 
-`python -m benchmarks.suite_results` writes this page, for suite {SUITE.version} of [the benchmark](benchmark.md). Baselines have {len(SEEDS)} training
-seeds of {SUITE.budget:,} steps, and play {SUITE.episodes:,} test seeds. Intervals are 95%, over training seeds and episodes, with no
-correction for their number. A bold difference excludes zero. [The leaderboard](leaderboard.md) has every policy."""
+`python -m benchmarks.suite_results` writes this page, for suite {SUITE.version} of
+[the benchmark](benchmark.md). Baselines have {len(SEEDS)} training seeds of {SUITE.budget:,} steps, and play
+{SUITE.episodes:,} test seeds. Intervals are 95%, over training seeds and episodes, with no correction for
+their number. A bold difference excludes zero. [The leaderboard](leaderboard.md) has every policy."""
     parts = (
         _scores(rows, shipped),
         _headroom(rows, specialists),

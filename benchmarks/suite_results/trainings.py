@@ -20,10 +20,7 @@ SEEDS, HEADROOM_SEEDS = range(5), range(3)
 TUNING_SEED, TUNING_STEPS, CHOOSING_EPISODES = 100, SUITE.budget // 2, 500
 QUIET = {"evaluations": 1, "evaluation_seeds": 20}  # where nobody reads the curve
 PRIVATE = "private_only"
-OVERSEERS: Mapping[str, Mapping[str, Any]] = {
-    "evaluator": {"algorithm": "ippo", "replicas": 8, "gamma": 0.9, "gae_lambda": 0.9},
-    "regulator": baselines.SHARED["regulator"] | baselines.BASELINES["recurrent_ppo"]["regulator"],
-}
+EVALUATOR = {"algorithm": "ippo", "replicas": 8, "gamma": 0.9, "gae_lambda": 0.9}  # not tuned
 OVERSEER_STEPS = SUITE.budget // 2
 
 
@@ -103,7 +100,10 @@ def ecosystems(root: Path, seed: int) -> dict[str, dict[str, Any]]:
     """
     control = {"provider": f"rl:{baseline(root, 'ippo', 'provider')[seed]}"}
     changes: dict[str, dict[str, Any]] = {"private": {"condition": PRIVATE, "policies": {}}}
-    for role, tuning in OVERSEERS.items():
+    for role, tuning in (
+        ("evaluator", EVALUATOR),
+        ("regulator", baselines.tuned("recurrent_ppo", "regulator")),
+    ):
         folder, tuning = root / "ecosystems" / role / str(seed), {**tuning, **QUIET, "steps": OVERSEER_STEPS}
         trained(folder, [seed], game="v1", seat=f"{role}_0", opponents=control, hyperparameters=tuning)
         changes[role] = {"condition": "baseline", "policies": {role: f"rl:{folder}"}}
