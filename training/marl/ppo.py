@@ -173,7 +173,7 @@ class PPO:
         description = Description(
             format_version=FORMAT_VERSION if self._tuning.memory else 1,
             env_version=self._training.game.id,
-            role=self._training.role,
+            role=self._training.role,  # type: ignore[arg-type]
             observation=self._worlds.seen,
             action=self._actions,
             layers=self._network.layers,

@@ -45,7 +45,7 @@ def units_of(layout: Layout, view: str | None, parts: Sequence[Part], axis: str 
 def hidden_units(name: Hashable, width: int, items: int, symmetry: float) -> list[Unit]:
     """The part `symmetry` of them is shared out among the items."""
     each = int(width * symmetry) // items if items else 0
-    own = [((name, kind), item) for kind in range(each) for item in range(items)]
+    own: list[Unit] = [((name, kind), item) for kind in range(each) for item in range(items)]
     return own + [((name, kind), GENERAL) for kind in range(each, each + width - len(own))]
 
 

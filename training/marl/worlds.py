@@ -52,7 +52,8 @@ class Worlds:
                 agent for agent in seats if seats[agent].role == "provider" and agent not in spec.agents
             ]
             taken = draws.permutation(rivals)[: draws.integers(len(rivals) + 1)].tolist()
-            policies = {**(spec.policies or {}), **dict.fromkeys(taken, past[draws.integers(len(past))])}
+            drawn = past[int(draws.integers(len(past)))]
+            policies = {**(spec.policies or {}), **{agent: drawn for agent in taken}}
             self._games[at] = _simulation(replace(spec, policies=policies))
 
     def reset(self, draws: np.random.Generator) -> None:
@@ -61,7 +62,7 @@ class Worlds:
             count = game.spec.num_worlds // self._tuning.replicas
             seeds = following_seeds(draws.integers(2**63, size=count, dtype=np.uint64))
             for each in (game, *self._twins[at : at + 1]):
-                each.reset(np.tile(seeds, self._tuning.replicas))
+                each.reset(np.tile(seeds, self._tuning.replicas).tolist())
 
     def of_replicas(self, values: np.ndarray) -> np.ndarray:
         """For [step, row], the mean over the same seat in the other worlds that have the same seed."""
