@@ -51,9 +51,9 @@ class Worlds:
             rivals = [
                 agent for agent in seats if seats[agent].role == "provider" and agent not in spec.agents
             ]
-            taken = draws.permutation(rivals)[: draws.integers(len(rivals) + 1)].tolist()
+            taken = draws.permutation(rivals)[: draws.integers(len(rivals) + 1)]
             drawn = past[int(draws.integers(len(past)))]
-            policies = {**(spec.policies or {}), **{agent: drawn for agent in taken}}
+            policies = {**(spec.policies or {}), **dict.fromkeys(map(str, taken), drawn)}
             self._games[at] = _simulation(replace(spec, policies=policies))
 
     def reset(self, draws: np.random.Generator) -> None:
