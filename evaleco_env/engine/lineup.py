@@ -217,9 +217,9 @@ class SeatedPolicy(QuickCopy):
 
     @cached_property
     def _observe(self) -> Callable[[], np.ndarray]:
-        if len(self._engine.worlds) == 1:
-            return self._engine.observer(self._view, self.world_of, self.seat_of)
-        return partial(self._engine.observe, self._view, self.world_of, self.seat_of)  # keeps no memory
+        if self._is_compiled:  # its view is small, and memory kept for it would add to every world's
+            return partial(self._engine.observe, self._view, self.world_of, self.seat_of)
+        return self._engine.observer(self._view, self.world_of, self.seat_of)
 
     @cached_property
     def _calls(self) -> dict[object, tuple[np.ndarray | None, Any]]:

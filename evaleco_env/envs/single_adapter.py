@@ -58,7 +58,10 @@ class SingleAdapter(Adapter):
         return self._simulation.decode_action(agent, action)
 
     def render(self) -> Any:
-        """`ansi` returns the scoreboard as text, `human` prints it, and `rgb_array` draws it."""
+        """`ansi` returns the scoreboard as text, `human` prints it, and `rgb_array` draws it.
+
+        All show hidden truth, such as satisfaction and rivals' budgets, so keep `ansi` out of prompts.
+        """
         return None if self.render_mode is None else render(self._simulation, self.render_mode, 0)
 
     def state(self) -> np.ndarray:
