@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from evaleco_env import Observations, Policy, PolicyError, Seats
-from evaleco_env.engine import DISCRETE_ROLES, Frozen, Layout, kernel
+from evaleco_env.engine import DISCRETE_ROLES, Frozen, Layout, affine, kernel
 from evaleco_env.envs import focus_by_skill
 from evaleco_env.games.common import NO_MOVE, declare_the_truth
 
@@ -70,6 +70,7 @@ class TrainedPolicy(Policy):
 
     def __post_init__(self) -> None:
         _require_fit(self.description, self.weights)
+        self.weights = {name: np.ascontiguousarray(each, np.float32) for name, each in self.weights.items()}
         self.game_id = self.description.env_version
         self._by_skill = "focus_by_skill" in (part.name for part in self.description.action)
         self._bound: dict[Layout, tuple[np.ndarray, np.ndarray]] = {}
@@ -186,16 +187,5 @@ def _affine(inputs: np.ndarray, weight: np.ndarray, bias: np.ndarray) -> np.ndar
 @kernel(rows_per_thread=256)
 def _linear(start: int, stop: int, sums: Any, inputs: Any, weight: Any, bias: Any) -> None:
     """`sums = bias + inputs @ weight`, in order: how BLAS rounds depends on the size of the batch."""
-    width, units = weight.shape
     for row in range(start, stop):
-        for j in range(units):
-            sums[row, j] = bias[j]
-        for i in range(0, width - 3, 4):  # four at a time, since storing a sum costs more than adding to it
-            a, b, c, d = inputs[row, i], inputs[row, i + 1], inputs[row, i + 2], inputs[row, i + 3]
-            first, second, third, fourth = weight[i], weight[i + 1], weight[i + 2], weight[i + 3]
-            for j in range(units):
-                sums[row, j] = sums[row, j] + a * first[j] + b * second[j] + c * third[j] + d * fourth[j]
-        for i in range(width - width % 4, width):
-            a = inputs[row, i]
-            for j in range(units):
-                sums[row, j] += a * weight[i, j]
+        affine(sums[row], inputs[row], weight, bias)

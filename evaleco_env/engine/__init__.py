@@ -13,6 +13,7 @@ from evaleco_env.engine.config.frozen import Fraction, Frozen
 from evaleco_env.engine.config.scenario import ConfigLike, Scenario
 from evaleco_env.engine.game import Codec, View
 from evaleco_env.engine.imports import import_named, is_import_path, split_options
+from evaleco_env.engine.lanes import affine
 from evaleco_env.engine.layout import Layout
 from evaleco_env.engine.lineup import Policies, policy_label
 from evaleco_env.engine.mechanisms import MechanismsLike
@@ -64,6 +65,7 @@ __all__ = [
     "RewardChoice",
     "Scenario",
     "View",
+    "affine",
     "as_numbers",
     "as_seeds",
     "following_seeds",

@@ -14,7 +14,7 @@ from evaleco_env.engine.layout import layout_for
 from evaleco_env.engine.mechanisms import NamedMechanism
 from evaleco_env.engine.overheads import Recycler, direct
 from evaleco_env.engine.quantities import Batch, LiveArrays
-from evaleco_env.engine.records import Snapshot, dtype_of
+from evaleco_env.engine.records import dtype_of, snapshot_of
 from evaleco_env.engine.registry import game_of
 from evaleco_env.engine.seat import Event, Seat, seats_of
 from evaleco_env.engine.seeds import world_keys
@@ -267,7 +267,7 @@ class Engine(QuickCopy):
 
     def snapshot(self, w: int) -> Any:
         """A copy of one world, whose fields are attributes."""
-        return Snapshot(np.ndarray(1, self.worlds.dtype, self._bytes[w].copy())[0])
+        return snapshot_of(np.ndarray(1, self.worlds.dtype, self._bytes[w].copy())[0])
 
     def config(self, w: int) -> Any:
         return self.configs[self.config_of[w]]

@@ -1,4 +1,4 @@
-"""Sums over segments that use vector instructions, and still come out the same on every processor.
+"""Sums that use vector instructions, and still come out the same on every processor.
 
 Left to itself the compiler adds one term at a time; allowed to regroup them, it does so to suit the machine.
 """
@@ -67,3 +67,62 @@ def _lower_dot_blocks(context: Any, builder: Any, signature: Any, arguments: Any
     for half in _FOLDS:
         sums = builder.fadd(lanes(sums, 0, half), lanes(sums, half, 2 * half))
     return builder.extract_element(sums, ir.IntType(32)(0))
+
+
+@rule
+def affine(sums: np.ndarray, inputs: np.ndarray, weight: np.ndarray, bias: np.ndarray) -> None:
+    """`sums = bias + inputs @ weight` for one row, added up in order. The last block may overlap another."""
+    units = len(sums)
+    if units >= 4 * LANES:
+        for first in range(0, units, 4 * LANES):
+            _affine_block(sums, inputs, weight, bias, min(first, units - 4 * LANES), 32)
+    elif units >= 2 * LANES:
+        for first in (0, units - 2 * LANES):
+            _affine_block(sums, inputs, weight, bias, first, 16)
+    elif units >= LANES:
+        for first in (0, units - LANES):
+            _affine_block(sums, inputs, weight, bias, first, 8)
+    else:
+        for first in range(units):
+            _affine_block(sums, inputs, weight, bias, first, 1)
+
+
+def _affine_block(sums: Any, inputs: Any, weight: Any, bias: Any, first: int, count: int) -> None:
+    """Of a constant `count` of units. Below is the same for the compiler, which keeps them in registers."""
+    units = slice(first, first + count)
+    sums[units] = bias[units]
+    for i in range(len(inputs)):
+        sums[units] += inputs[i] * weight[i, units]
+
+
+@type_callable(_affine_block)
+def _type_affine_block(context: Any) -> Callable[..., Any]:
+    def result_type(sums: Any, inputs: Any, weight: Any, bias: Any, first: Any, count: Any) -> Any:
+        fits = all(each.is_contig for each in (sums, inputs, weight, bias))
+        fits = fits and sums.dtype == weight.dtype == bias.dtype
+        return types.none if fits and weight.layout == "C" and isinstance(count, types.Literal) else None
+
+    return result_type
+
+
+@lower_builtin(_affine_block, *[types.Array] * 4, types.intp, types.IntegerLiteral)
+def _lower_affine_block(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    kinds, first, count = signature.args, arguments[4], signature.args[5].literal_value
+    sums, inputs, weight, bias = (
+        context.make_array(kinds[at])(context, builder, arguments[at]) for at in range(4)
+    )
+    block = ir.VectorType(context.get_value_type(kinds[0].dtype), count)
+
+    def at(array: Any, index: Any) -> Any:
+        return builder.bitcast(builder.gep(array.data, [index]), block.as_pointer())
+
+    running = cgutils.alloca_once_value(builder, builder.load(at(bias, first), align=4))
+    with cgutils.for_range(builder, inputs.nitems) as loop:
+        given = builder.load(builder.gep(inputs.data, [loop.index]))
+        given = context.cast(builder, given, kinds[1].dtype, kinds[0].dtype)
+        value = builder.insert_element(block(None), given, ir.IntType(32)(0))
+        values = builder.shuffle_vector(value, value, ir.VectorType(ir.IntType(32), count)(None))
+        row = builder.load(at(weight, builder.add(builder.mul(loop.index, sums.nitems), first)), align=4)
+        builder.store(builder.fadd(builder.load(running), builder.fmul(values, row)), running)
+    builder.store(builder.load(running), at(sums, first), align=4)
+    return context.get_dummy_value()

@@ -150,15 +150,17 @@ class SeatedPolicy(QuickCopy):
                 f"`reset` of the policy {self.label} must return None or an array with {len(rows)} rows."
             )
         # A copy, since the policy may hand the same array to another game or episode.
-        return partial(self._start, rows, None if memory is None else copy_array(memory))
+        return partial(self._start, rows, starting, None if memory is None else copy_array(memory))
 
-    def _start(self, rows: np.ndarray, memory: np.ndarray | None) -> None:
-        self.derive_keys()
-        is_whole = len(rows) == len(self.world_of)
+    def _start(self, rows: np.ndarray, starting: Seats, memory: np.ndarray | None) -> None:
+        if is_whole := len(rows) == len(self.world_of):
+            self.seats = starting
+        else:
+            self.derive_keys()
         if self.memory is None or (is_whole and (self.memory is _LOST or not self._is_compiled)):
             self.memory = memory
         elif self.memory is not _LOST:
-            self.memory[rows] = memory
+            self.memory[slice(None) if is_whole else rows] = memory
 
     def saved_memory(self) -> np.ndarray | None:
         """What to set `memory` to, to undo a decision."""

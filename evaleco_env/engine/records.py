@@ -53,7 +53,7 @@ class BaseWorld(Record):
 
 
 class Snapshot:
-    """One record, with its fields as attributes. It is ten times as quick as NumPy's `record`."""
+    """One record, with its fields as attributes. It is many times quicker than NumPy's `record`."""
 
     def __init__(self, record: np.void) -> None:
         self._record = record
@@ -61,13 +61,29 @@ class Snapshot:
     def __getitem__(self, name: str) -> Any:
         return self._record[name]
 
-    def __getattr__(self, name: str) -> Any:
-        try:
-            value = vars(self)["_record"][name]
-        except (KeyError, ValueError):
-            raise AttributeError(f"This record has no field {name!r}.") from None
-        vars(self)[name] = value = Snapshot(value) if isinstance(value, np.void) else value
+    def __reduce__(self) -> tuple[Any, ...]:
+        return snapshot_of, (self._record,)
+
+
+class _Field:
+    """Reads a snapshot's field once, and leaves it there as an ordinary attribute."""
+
+    def __init__(self, name: str, dtype: np.dtype) -> None:
+        self._name, self._nested = name, _snapshot_type(dtype) if dtype.names else None
+
+    def __get__(self, snapshot: Snapshot, _: type) -> Any:
+        value = snapshot._record[self._name]
+        snapshot.__dict__[self._name] = value = self._nested(value) if self._nested else value
         return value
+
+
+@cache
+def _snapshot_type(dtype: np.dtype) -> type[Snapshot]:
+    return type("Snapshot", (Snapshot,), {name: _Field(name, dtype[name]) for name in dtype.names or ()})
+
+
+def snapshot_of(record: np.void) -> Any:
+    return _snapshot_type(record.dtype)(record)
 
 
 def _dtype_of(record: type[Record], sizes: Axes) -> np.dtype:

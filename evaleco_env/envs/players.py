@@ -1,7 +1,6 @@
 """Policies in an ordinary PettingZoo or Gymnasium loop."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from copy import copy, deepcopy
 from typing import Any
 
@@ -93,8 +92,9 @@ class Players:
             dict(self.usage),
         )
         answers = decide_together(self._seated)
-        self.notes = [note for answer in answers for note in answer.notes]
+        self.notes = []
         for seated_policy, answer in zip(self._seated, answers, strict=True):
+            self.notes += answer.notes
             for _, agent, used in answer.usage:
                 self.usage[agent] = self.usage.get(agent, Usage()) + used
             own = simulation.callers[seated_policy.role].in_own_form(answer.actions)
@@ -119,9 +119,11 @@ class Players:
     def _require_own(self, observations: Mapping[str, Any], caller: CallerSeats) -> None:
         """Observations must be the game's own, since policies read them on that scale."""
         own = caller.observe_rows()
-        with suppress(KeyError, AttributeError):
+        try:
             if b"".join([observations[agent].tobytes() for agent in caller.agents]) == own.tobytes():
                 return
+        except (KeyError, AttributeError):
+            pass
         for agent, vector in zip(caller.agents, own, strict=True):
             given = np.asarray(from_tensor(observations.get(agent, ())))
             if given.shape != vector.shape:

@@ -111,10 +111,11 @@ def _industry_stories(world: World, config: Config) -> Iterator[_Line]:
         yield _Line(stories.NEW_LEADER, p, text)
     for p in _subjects(world, stories.CLOSING_IN):
         yield _Line(stories.CLOSING_IN, p, f"{names[p]} closes in on first place")
+    jumps, leaps = _subjects(world, stories.SCORE_JUMP), _subjects(world, stories.SCORE_LEAP)
     for p in evaluator.leaderboard.tolist():
-        if media.stories[stories.SCORE_JUMP.kind, p]:
+        if p in jumps:
             yield _Line(stories.SCORE_JUMP, p, f"{names[p]} posts a sharp rise in its scores")
-        if media.stories[stories.SCORE_LEAP.kind, p]:
+        if p in leaps:
             text = f"Analysts see a major new model behind the results of {names[p]}"
             yield _Line(stories.SCORE_LEAP, p, text)
     lever, target = world.regulator.lever, world.regulator.target
@@ -169,11 +170,12 @@ def places(flags: np.ndarray) -> list[int]:
 
 
 def _subjects(world: World, story: Story) -> list[int]:
-    return places(world.media.stories[story.kind])
+    return world.media.stories[story.kind].nonzero()[0].tolist()
 
 
 def _interleaved(world: World, *kinds: Story) -> list[tuple[int, Story]]:
-    return sorted([(p, story) for story in kinds for p in _subjects(world, story)])
+    told = world.media.stories
+    return sorted([(p, story) for story in kinds for p in told[story.kind].nonzero()[0].tolist()])
 
 
 def _draw(world: World, mechanism: int, actor: Any) -> Any:
