@@ -8,6 +8,7 @@ from evaleco_env.text_files import without_repeats
 
 LONGEST_REPLY = 1_000_000  # characters; no model writes as many in one reply
 MOST_BROKEN = 200  # objects in one, each of which costs a pass over it
+MOST_BRACKETS = 20_000  # that open, since each is tried as the start of every mark
 _DECODER = json.JSONDecoder(object_pairs_hook=without_repeats, strict=False)  # strings may hold line breaks
 _TAG_NAMES = (
     *(
@@ -58,6 +59,8 @@ def parse_object(text: str) -> dict[str, Any]:
     """
     if len(text) > LONGEST_REPLY:
         raise BadReply(f"It is longer than {LONGEST_REPLY:,} characters.")
+    if len(text) > 5 * MOST_BRACKETS and sum(map(text.count, "<[◁{")) > MOST_BRACKETS:
+        raise BadReply("It holds too many brackets.")
     found: list[dict[str, Any]] = []
     broken, open_block, at, failures = "", None, 0, 0
     while mark := _MARK.search(text, at):

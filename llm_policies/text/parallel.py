@@ -61,6 +61,14 @@ class ParallelTextEnv(EcosystemParallelEnv):
     After a bad reply with attempts left, the game waits, and only that seat is asked again.
     """
 
+    observation_spaces: ByAgent
+    action_spaces: ByAgent
+    _prompter: Prompter
+    _penalty: float
+    _teaching: Any
+    _teacher: Players | None
+    _is_open: bool  # whether the seats have seen the round that the game stands at
+
     def __init__(
         self,
         spec: SimulationSpec,
@@ -76,12 +84,12 @@ class ParallelTextEnv(EcosystemParallelEnv):
         roles_of(self.layout.game)
         prompter.require_use([self.seat(agent) for agent in self.possible_agents], "This environment")
         self._prompter, self._penalty, self._teaching = prompter, float(penalty), teacher
-        self.observation_spaces = {agent: AnyText() for agent in self.possible_agents}  # type: ignore[misc]
-        self.action_spaces = {agent: AnyText() for agent in self.possible_agents}  # type: ignore[misc]
+        self.observation_spaces = {agent: AnyText() for agent in self.possible_agents}
+        self.action_spaces = {agent: AnyText() for agent in self.possible_agents}
         self._teacher = None if teacher is None else Players(self, teacher)
         self._players: dict[str, _Player] = {}
         self._heard: ByAgent | None = None  # what became of the replies, while a step is under way
-        self._is_open = False  # whether the seats have seen the round that the game stands at
+        self._is_open = False
 
     def _rebuilt(self, spec: SimulationSpec) -> Self:
         return type(self)(

@@ -29,8 +29,8 @@ class TextEnv(gymnasium.Env[str, str]):
             )
         self.parallel, (self.agent,) = parallel, parallel.possible_agents
         """The same game in its PettingZoo form, which has `config`, `tell`, `batch` and the like."""
-        self.observation_space = parallel.observation_space(self.agent)
-        self.action_space = parallel.action_space(self.agent)
+        self.observation_space = parallel.observation_spaces[self.agent]
+        self.action_space = parallel.action_spaces[self.agent]
         self.render_mode = parallel.render_mode
 
     @property
