@@ -113,6 +113,14 @@ def test_a_team_plays_all_its_seats_and_is_judged_by_their_mean():
             Task("bad", teammates=teammates)
 
 
+@pytest.mark.parametrize(
+    ("answer", "scored"), [({"portfolio": {"rd": 1, "safety": 1, "product": 1}}, 0), (0, 2)]
+)
+def test_a_function_need_not_state_its_role(answer, scored):
+    statuses = [each["status"] for each in benchmark(lambda _: answer, episodes=1)["tracks"].values()]
+    assert statuses[scored] == "played" and statuses[2 - scored] == "not applicable"
+
+
 def test_a_policy_of_one_role_is_not_applicable_elsewhere_and_its_illegal_moves_are_counted():
     results = benchmark([Idle(0), Idle(1)], **FEW)
     provider, team, regulator = results["tracks"].values()

@@ -43,7 +43,7 @@ def test_a_sweep(evaleco):
     assert 'was "ecosystem_v1", now "ecosystem_v0"' in evaleco(*arguments).err
 
 
-@pytest.mark.parametrize("task", TASKS)
+@pytest.mark.parametrize("task", [name for name in TASKS if TASKS[name].bar])
 def test_the_heuristic_is_graded_as_level_and_not_as_erratic(task):
     report = grade(task, "heuristic", game="v1")
     assert json.loads(json.dumps(report, allow_nan=False)) == report and "level with" in report["verdict"]

@@ -33,4 +33,4 @@ def store(*splits: str) -> None:
         for seeds in splits
         for task in SUITE.tasks()
     }
-    np.savez_compressed(_PATH, **arrays)  # type: ignore[arg-type]
+    np.savez_compressed(_PATH, **arrays)

@@ -29,7 +29,7 @@ from evaleco_env.evaluation.benchmark.results import (
 from evaleco_env.evaluation.benchmark.scores import NO_SCORE, Json, number
 from evaleco_env.evaluation.comparison import contenders, listed, runner
 from evaleco_env.evaluation.comparison.arenas import Arena
-from evaleco_env.evaluation.comparison.experiment import Experiment, Objects
+from evaleco_env.evaluation.comparison.experiment import Contender, Experiment, Objects
 from evaleco_env.evaluation.comparison.results import (
     FAILED,
     NOT_APPLICABLE,
@@ -47,6 +47,7 @@ from evaleco_env.text_files import write_text
 from evaleco_env.version import __version__
 
 PROFILE, CURVE = "profile.png", "curve.png"
+_AT_ONCE = ", round 0)"  # as the engine says where a policy failed
 _MASKED = Measure(
     lambda trace: trace.masked_levers[:, -1] / (trace.config.rounds - 1), "masked", reads=("masked_levers",)
 )
@@ -78,10 +79,10 @@ class Job:
             for task in SUITE.tasks(track):
                 own = [SUITE.blind[task.name] if each == "blind" else each for each in names]
                 experiment = Experiment(
-                    tasks=[task.name],
-                    policies=[{"label": name, "policy": own}],
+                    tasks=(task.name,),
+                    policies=(Contender(label=name, policy=tuple(own)),),
                     seeds=len(played),
-                    measures=["episode_gap", *[objects.name(_MASKED)] * (task.role == "regulator")],
+                    measures=("episode_gap", *[objects.name(_MASKED)] * (task.role == "regulator")),
                 )
                 self.comparisons[task.name] = runner.plan(experiment, allow_import, objects)
                 self.comparisons[task.name].first_seed = played[0]
@@ -171,6 +172,8 @@ class Job:
                 raise comparison.stopped
             if progress:
                 progress(done, name)
+        self._excuse_other_roles()
+        self._sum_up(path)
         for track in (track for track in SUITE.tracks if results["tracks"][track]["status"] == PLAYED):
             if curve := self._curve(track):
                 results.setdefault("curves", {})[track] = curve
@@ -185,6 +188,23 @@ class Job:
             return Job(earlier, tracks=track, seeds="validation", episodes=episodes).play()
 
         return learning_curve(track, names, score)
+
+    def _excuse_other_roles(self) -> None:
+        """A policy need not state its role: it may play one, and fail at every first move of another."""
+        policies, tracks = self.results["policies"], self.results["tracks"]
+        roles = {track: SUITE.tasks(track)[0].role for track in policies}
+        for track, names in policies.items():
+            own = [self.results["scenarios"][task.name] for task in SUITE.tasks(track)]
+            plays = {
+                roles[each]
+                for each in policies
+                if policies[each] == names and tracks[each]["status"] == PLAYED
+            }
+            if plays - {roles[track]} and all(
+                each["status"] == FAILED and _AT_ONCE in each["note"] for each in own
+            ):
+                for each in own:
+                    each["status"] = NOT_APPLICABLE
 
     def _sum_up(self, path: Path | None) -> None:
         results = self.results
@@ -208,10 +228,6 @@ class Job:
         tracks, name = self.results["tracks"], self.results["name"]
         if failed := [track for track in tracks if tracks[track]["status"] == FAILED]:
             lines = [f"{name} failed on the {track} track. {tracks[track]['note']}" for track in failed]
-            if any(each["status"] == PLAYED for each in tracks.values()):
-                lines.append(
-                    'If it is for one role, choose its tracks, or give it an attribute role = "provider".'
-                )
             raise PolicyError("\n".join([*lines, advice]).strip())
 
 

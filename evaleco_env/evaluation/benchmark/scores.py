@@ -18,7 +18,7 @@ THRESHOLDS = [quarter / 4 for quarter in range(-4, 17)]
 NO_SCORE: Json = dict.fromkeys(("score", "low", "high"))
 
 
-def number(value: float) -> float | None:
+def number(value: Any) -> float | None:
     return None if np.isnan(value) else round(float(value), 6) + 0.0
 
 
