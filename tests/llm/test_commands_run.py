@@ -135,9 +135,8 @@ def test_when_no_reply_can_be_used_no_normal_score_appears(evaleco, run, scripte
 @pytest.mark.slow
 def test_the_dashboard_marks_an_invalid_run_on_every_panel(run):
     run(seat=BAD_MODEL)
-    figure = dashboard(read_run("a"))
-    assert any(text.get_text().startswith("INVALID RUN") for text in figure.texts)
-    assert sum(text.get_text() == "INVALID" for axes in figure.axes for text in axes.texts) == 9
+    texts = [each.text for each in dashboard(read_run("a")).texts]
+    assert any(text.startswith("INVALID RUN") for text in texts) and texts.count("INVALID") == 9
 
 
 def test_a_rare_fallback_is_shown_but_leaves_the_run_valid(run, scripted):

@@ -4,14 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from matplotlib.colors import to_hex
 from matplotlib.image import imread
-from matplotlib.text import Text
 
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
 from evaleco_env.palette import provider_colour
+from evaleco_env.runs.dashboard import panels
 from evaleco_env.runs.dashboard.page import dashboard, draw_dashboard
+from evaleco_env.runs.dashboard.plot import Plot, Roster
+from evaleco_env.runs.dashboard.sheet import HALF_CAPITAL, INK, Sheet
 from evaleco_env.runs.reader import read_run
 from evaleco_env.runs.writer import write_run
 
@@ -23,8 +24,13 @@ def played(folder, condition="baseline", rounds=12, **settings):
     return read_run(folder)
 
 
-def texts(figure):
-    return [text.get_text() for text in figure.findobj(Text)]
+def texts(sheet):
+    return [each.text for each in sheet.texts]
+
+
+def panel(draw, run):
+    draw(plot := Plot(Sheet(600, 400), 80, 60, 460, 240), run, Roster.of(run))
+    return plot.sheet
 
 
 @pytest.fixture(scope="module")
@@ -33,16 +39,25 @@ def run(tmp_path_factory):
 
 
 def test_panels_show_the_stored_numbers(run):
-    figure = dashboard(run)
-    assert set("abcdefghi") <= set(texts(figure))
+    """As a reader would take them off the axis."""
+    assert set("abcdefghi") <= set(texts(dashboard(run)))
+    sheet = panel(panels.score_and_satisfaction, run)
+    ticks = [each for each in sheet.texts if each.text.startswith("0.") and each.look.colour == INK]
+    scale = np.polyfit(
+        [each.y + HALF_CAPITAL * each.size for each in ticks], [float(t.text) for t in ticks], 1
+    )
     market = [record["consumer_data"] for record in run.rounds]
     score = [
         sum(share * record["scores"][name] for name, share in data["market_shares"].items())
         for record, data in zip(run.rounds, market, strict=True)
     ]
-    drawn_score, drawn_satisfaction = figure.axes[4].lines
-    np.testing.assert_allclose(drawn_score.get_ydata(), score, atol=2e-4)
-    np.testing.assert_allclose(drawn_satisfaction.get_ydata(), [data["avg_satisfaction"] for data in market])
+    drawn_score, drawn_satisfaction = (
+        np.polyval(scale, path.vertices[:, 1])
+        for path, look in sheet.shapes
+        if look.colour == INK and len(path) == len(run.rounds)
+    )
+    np.testing.assert_allclose(drawn_score, score, atol=2e-4)
+    np.testing.assert_allclose(drawn_satisfaction, [data["avg_satisfaction"] for data in market])
 
 
 @pytest.mark.parametrize(
@@ -60,8 +75,8 @@ def test_an_absent_actor_is_named(tmp_path, setting, remark):
 
 
 def test_a_provider_keeps_its_colour_when_another_is_absent(tmp_path):
-    figure = dashboard(played(tmp_path, enable_open_source=False, single_benchmark=True))
-    colours = [to_hex(layer.get_facecolor()[0]).upper() for layer in figure.axes[0].collections]
+    sheet = panel(panels.market_share, played(tmp_path, enable_open_source=False, single_benchmark=True))
+    colours = [look.fill for _, look in sheet.shapes if look.fill]
     assert colours == [provider_colour(p) for p in (0, 1, 2, 3, 5)]
 
 
@@ -73,8 +88,9 @@ def test_names_stay_text(run, tmp_path):
         text = text.replace(old, json.dumps(name)[1:-1])
     config, rounds = json.loads(text)
     renamed = replace(run, config=config, rounds=rounds)
-    assert name in texts(dashboard(renamed).legends[0])
+    assert name in texts(dashboard(renamed))
     draw_dashboard(renamed, tmp_path / "d.png")
+    draw_dashboard(renamed, tmp_path / "d.svg")
     assert imread(tmp_path / "d.png").shape[:2] == (2080, 3120)
 
 

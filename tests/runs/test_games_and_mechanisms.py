@@ -48,7 +48,7 @@ def rounds_of(folder):
 
 
 def titles(run):
-    return {text.get_text() for text in dashboard(run).texts}
+    return {each.text for each in dashboard(run).texts}
 
 
 def test_the_rounds_of_v1_hold_what_its_trace_does(tmp_path):

@@ -4,14 +4,16 @@ import json
 
 import numpy as np
 import pytest
-from matplotlib.text import Text
 from pytest import approx
 
 from evaleco_env import CONDITIONS, rollout
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.games.v0.mechanisms import assumptions_in
 from evaleco_env.runs import metrics
+from evaleco_env.runs.dashboard.declared import declared_panels
 from evaleco_env.runs.dashboard.page import dashboard
+from evaleco_env.runs.dashboard.plot import Plot, Roster
+from evaleco_env.runs.dashboard.sheet import Sheet
 from evaleco_env.runs.reader import read_run
 from evaleco_env.runs.repeat import read_repeat
 from evaleco_env.runs.writer import write_run
@@ -133,15 +135,17 @@ def test_only_the_covered_disclose_their_mean_safety(tmp_path):
 
 def test_the_dashboard_gains_the_mechanisms_and_the_assumptions(tmp_path):
     run = played(tmp_path, "verification_on+transparency_mandate")
-    drawn = "\n".join(text.get_text() for text in dashboard(run).findobj(Text))
+    drawn = "\n".join(each.text for each in dashboard(run).texts)
     for words in ("Declared less actual safety", "Disclosed safety", "verification_tolerance = 0.05"):
         assert words in drawn
 
 
 def test_the_dashboard_marks_the_round_of_an_exposure(tmp_path):
     run = played(tmp_path, "capture_exposure", exposure_base_rate=1)
-    marks = [text.get_position()[0] for text in dashboard(run).findobj(Text) if text.get_text() == "exposed"]
-    assert marks and marks == sorted({t for t, _ in events(run, "exposure")})
+    (_, draw), *_ = declared_panels(run)
+    draw(plot := Plot(Sheet(600, 400), 80, 60, 460, 240), run, Roster.of(run))
+    marks = [path.vertices[0, 0] for path, look in plot.sheet.shapes if look.dashes == "--"]
+    assert marks and marks == [plot.x(t) for t in sorted({t for t, _ in events(run, "exposure")})]
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ from evaleco_env.apps.explorer.frames_users import DOTS
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.errors import ConfigError
 from evaleco_env.palette import provider_colour
-from evaleco_env.runs.dashboard.style import Roster
+from evaleco_env.runs.dashboard.plot import Roster
 from evaleco_env.runs.writer import write_run
 from tests.web import viewer_runs
 from tests.web.viewer_runs import SHOCK_ROUND

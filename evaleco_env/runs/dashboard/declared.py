@@ -3,32 +3,19 @@
 import textwrap
 from collections.abc import Callable
 from functools import partial
-
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from itertools import cycle
 
 from evaleco_env.figures.style import short
 from evaleco_env.runs import metrics
 from evaleco_env.runs.assumptions import assumption_lines
-from evaleco_env.runs.dashboard.style import (
-    INK,
-    LABEL_POINTS,
-    MUTED,
-    Roster,
-    label_size,
-    legend_above,
-    line_key,
-    make_room,
-    over_rounds,
-    remark,
-)
+from evaleco_env.runs.dashboard.plot import EDGE, LABEL_SIZE, Plot, Roster, key_entry, span
+from evaleco_env.runs.dashboard.sheet import INK, MUTED, Look
 from evaleco_env.runs.reader import Run
 
-LONGEST_LINE = 78  # characters
-LINE_SPACING = 1.3
+LONGEST_LINE = 72  # characters
 OTHER_COLOURS = ("#332288", "#C2354F", "#11633A", "#B07A00", "#A23FB5", "#1B1F27", "#3C9FB1", "#8A8A8A")
 
-Panel = tuple[str, Callable[[Axes, Run, Roster], None]]  # its title, and what draws it
+Panel = tuple[str, Callable[[Plot, Run, Roster], None]]  # its title, and what draws it
 
 
 def declared_panels(run: Run) -> list[Panel]:
@@ -36,48 +23,49 @@ def declared_panels(run: Run) -> list[Panel]:
     return panels + [("Our assumptions", _assumptions)] * bool(run.assumptions)
 
 
-def _lines(charted: metrics.Charted, axes: Axes, run: Run, roster: Roster) -> None:
-    measure, rounds = charted.series, over_rounds(axes, run)
-    axes.set_prop_cycle(color={"P": roster.colours, "": [INK]}.get(measure.axes, OTHER_COLOURS))
-    lines = axes.plot(rounds, charted.values, lw=1.8)
-    if measure.axes not in ("", "P") and len(lines) <= len(OTHER_COLOURS):
+def _lines(charted: metrics.Charted, plot: Plot, run: Run, roster: Roster) -> None:
+    measure, values = charted.series, charted.values.reshape(len(run.rounds), -1)
+    colours = {"P": roster.colours, "": [INK]}.get(measure.axes, OTHER_COLOURS)
+    if measure.axes not in ("", "P") and len(charted.names) <= len(colours):
         labels = [short(name, 16) for name in charted.names]
-        make_room(axes, [f"{label}-----" for label in labels], LABEL_POINTS, right=True)
-        axes.legend(lines, labels, loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1.2)
-    _mark_exposures(axes, run)
+        plot.leave_right(labels, LABEL_SIZE, 36)
+        for row, label in enumerate(labels):
+            key_entry(
+                plot.sheet,
+                plot.right + 10,
+                plot.top - 20 * (row + 1),
+                label,
+                Look(colours[row], 1.8),
+                LABEL_SIZE,
+            )
+    drawn = [(values, 1.8, "-")]
     if measure.reports_safety:
-        axes.plot(rounds, metrics.by_provider(run, "strategies", entry="safety"), lw=1.2, ls=":")
-        legend_above(axes, [line_key(measure.title.lower(), MUTED), line_key("chosen", MUTED, ls=":")])
+        drawn.append((metrics.by_provider(run, "strategies", entry="safety"), 1.2, ":"))
+        plot.key({measure.title.lower(): Look(MUTED), "chosen": Look(MUTED, dashes=":")})
     else:
-        remark(axes, short(measure.meaning, LONGEST_LINE))
+        plot.remark(short(measure.meaning, LONGEST_LINE))
+    reached = {"signed": [0], "percent": [0, 0.1], "count": [0, 1]}.get(measure.unit, [])
+    low, high = span(reached, *(lines for lines, _, _ in drawn))
+    plot.y_axis((0 if measure.unit in ("percent", "count") else low, high), unit=measure.unit)
+    rounds = plot.over_rounds(run)
     if measure.unit == "signed":
-        axes.axhline(0, color=MUTED, lw=0.8)
-    elif measure.unit == "percent":
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-        axes.set_ylim(0, max(axes.get_ylim()[1], 0.1))
-    elif measure.unit == "count":
-        axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.set_ylim(bottom=0)
-
-
-def _mark_exposures(axes: Axes, run: Run) -> None:
+        plot.draw(rounds, 0, EDGE)
+    for lines, width, dashes in drawn:
+        for line, colour in zip(lines.T, cycle(colours)):
+            plot.draw(rounds, line, Look(colour, width, dashes))
     for t, record in enumerate(run.rounds):
         if any(event["type"] == "exposure" for event in record.get("study_events", ())):
-            axes.axvline(t, color=MUTED, lw=1.2, ls="--")
-            place = axes.get_xaxis_transform()
-            axes.text(t, 0.02, "exposed", transform=place, rotation=90, ha="right", color=MUTED, size=12)
+            plot.upright(t, Look(MUTED, 1.2, "--"))
+            plot.sheet.text(plot.x(t) - 8, plot.bottom + 5, "exposed", LABEL_SIZE, MUTED, upright=True)
 
 
-def _assumptions(axes: Axes, run: Run, roster: Roster) -> None:
+def _assumptions(plot: Plot, run: Run, roster: Roster) -> None:
     lines = [
         part
         for line in assumption_lines(run.assumptions)
         for part in textwrap.wrap(line, LONGEST_LINE, subsequent_indent="    ", max_lines=3, placeholder=" …")
     ]
-    axes.set_axis_off()
-    remark(axes, "The study's design leaves these values open")
-    size = label_size(axes, len(lines)) / LINE_SPACING * 1.15
-    axes.text(
-        0, 0.97, "\n".join(lines), transform=axes.transAxes, va="top", size=size, linespacing=LINE_SPACING
-    )
+    plot.remark("The study's design leaves these values open")
+    size = 0.88 * plot.label_size(len(lines))
+    for row, line in enumerate(lines, 1):
+        plot.sheet.text(plot.left, plot.top - 1.3 * size * row, line, size)

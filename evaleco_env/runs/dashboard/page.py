@@ -3,36 +3,33 @@
 import textwrap
 from math import ceil
 from pathlib import Path
-from typing import Any
-
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 
 from evaleco_env.engine.round_record import at
 from evaleco_env.engine.usage import total
 from evaleco_env.errors import ConfigError, require_name
 from evaleco_env.figures.style import short, styled
+from evaleco_env.palette import HUES
 from evaleco_env.runs import metrics
 from evaleco_env.runs.dashboard import panels
 from evaleco_env.runs.dashboard.declared import Panel, declared_panels
-from evaleco_env.runs.dashboard.style import MUTED, STYLE, Roster
+from evaleco_env.runs.dashboard.plot import Plot, Roster, key_entry, patch
+from evaleco_env.runs.dashboard.sheet import MUTED, Sheet
 from evaleco_env.runs.files import MECHANISMS
 from evaleco_env.runs.llm import accounts
 from evaleco_env.runs.reader import Run, reporting_damage
 from evaleco_env.storage.folders import FileKind
 from evaleco_env.text_files import replacing
 
-INCHES = (24, 16)  # with the nine panels
-COLUMNS = 3
-ROW_INCHES = 4.8  # added for each further row
-DPI = 130
+WIDTH, HEADER, MARGIN = 1728, 114, 35  # in points, as are all places
+COLUMNS, COLUMN, ROW = 3, 575, 346
+PLOT = (86, 48, 465, 240)  # in its cell: left, bottom, width and height
+LEGEND_COLUMNS, LEGEND_ROW = 12, 16
 FORMATS = ("png", "pdf", "svg")
 PICTURE = FileKind(
     "dashboard",
     rb'(?s)\A\x89PNG.{12}\0\0\x0c\x30.{,64}Matplotlib|<svg [^>]*width="1728pt"|/MediaBox \[ 0 0 1728 ',
 )
-"""It is known by its width, as Matplotlib writes it: 3,120 pixels or 1,728 points."""
-MARGIN = 0.02  # of the figure's width
+"""It is known by its width: 3,120 pixels or 1,728 points."""
 HEADER_CHARACTERS = 260  # in each of the two lines that list the benchmarks
 ALARM = "#B3261E"
 PANELS = (
@@ -53,59 +50,35 @@ _NEEDS = {
     panels.media_attention: ("media_data", "provider_attention"),
 }
 
-_STAMP: dict[str, Any] = {
-    "size": 60,
-    "color": ALARM,
-    "alpha": 0.3,
-    "ha": "center",
-    "va": "center",
-    "zorder": 9,
-}
-
 
 def draw_dashboard(run: Run, path: Path) -> None:
     """Write the dashboard to `path`, whose suffix chooses the format. A failure leaves `path` as it was."""
     kind = path.suffix.lower().removeprefix(".")
     require_name("picture format", kind, FORMATS)
     path.parent.mkdir(parents=True, exist_ok=True)
-    options: dict[str, Any] = {"pil_kwargs": {"compress_level": 2}} if kind == "png" else {}
-    with styled(STYLE), replacing(path) as draft:
-        dashboard(run).savefig(draft, format=kind, dpi=DPI, **options)
+    with styled(), replacing(path) as draft:
+        dashboard(run).save(draft, kind)
 
 
-def dashboard(run: Run) -> Figure:
+def dashboard(run: Run) -> Sheet:
     if not run.rounds:
         raise ConfigError(f"{run.folder} has no finished round to draw.")
-    with styled(STYLE), reporting_damage(run):
-        drawn = [*_core_panels(run), *declared_panels(run)]
-        rows = ceil(len(drawn) / COLUMNS)
-        width, height = INCHES
-        figure = Figure(figsize=(width, height + ROW_INCHES * (rows - len(PANELS) // COLUMNS)), dpi=DPI)
-        FigureCanvasAgg(figure)
-        roster = Roster.of(run)
-        _header(figure, run)
-        legend_rows = roster.draw_legend(figure, MARGIN, _from_top(figure, 0.084))
-        # Fixed margins: a layout engine would double the time that drawing takes.
-        grid = figure.add_gridspec(
-            rows,
-            COLUMNS,
-            left=0.05,
-            right=0.985,
-            bottom=_scaled(figure, 0.04),
-            top=_from_top(figure, 0.138 + 0.014 * legend_rows),
-            wspace=0.24,
-            hspace=0.44,
-        )
+    with reporting_damage(run):
+        drawn, roster = [*_core_panels(run), *declared_panels(run)], Roster.of(run)
+        rows, legend_rows = ceil(len(drawn) / COLUMNS), ceil(len(roster.names) / LEGEND_COLUMNS)
+        sheet = Sheet(WIDTH, HEADER + LEGEND_ROW * (legend_rows - 1) + ROW * rows)
+        _header(sheet, run)
+        _legend(sheet, roster, ceil(len(roster.names) / legend_rows))
+        left, bottom, width, height = PLOT
         for place, (title, draw) in enumerate(drawn):
-            axes = figure.add_subplot(grid[place])
-            cell = axes.get_position()
-            above = cell.y1 + _scaled(figure, 0.024)
-            figure.text(cell.x0 - 0.032, above, chr(ord("a") + place), size=21, weight="bold")
-            figure.text(cell.x0 - 0.015, above, title, size=18)
-            draw(axes, run, roster)
+            row, column = divmod(place, COLUMNS)
+            plot = Plot(sheet, left + COLUMN * column, bottom + ROW * (rows - 1 - row), width, height)
+            sheet.text(plot.left - 55, plot.top + 35, chr(ord("a") + place), 21, bold=True)
+            sheet.text(plot.left - 26, plot.top + 34, title, 18)
+            draw(plot, run, roster)
             if not run.valid:  # on each, since a panel may be cut out for a slide
-                axes.text(0.5, 0.5, "INVALID", transform=axes.transAxes, **_STAMP)
-    return figure
+                plot.stamp("INVALID", 60, ALARM, 0.3)
+    return sheet
 
 
 def _core_panels(run: Run) -> list[Panel]:
@@ -114,16 +87,17 @@ def _core_panels(run: Run) -> list[Panel]:
     return [panel for panel in PANELS if run.record.write or panel[1] not in lacking]
 
 
-def _scaled(figure: Figure, part: float) -> float:
-    """A part of the nine panels' height, as a part of this figure's."""
-    return part * INCHES[1] / figure.get_figheight()
+def _legend(sheet: Sheet, roster: Roster, columns: int) -> None:
+    size, longest = (15, 22) if len(roster.names) <= len(HUES) else (11, 16)
+    for place, (name, colour) in enumerate(zip(*roster, strict=True)):
+        row, column = divmod(place, columns)
+        if not column:
+            x: float = MARGIN
+        y = sheet.height - 105 - LEGEND_ROW * row
+        x = key_entry(sheet, x, y, short(name, longest), patch(colour, size=size), size) + 1.5 * size
 
 
-def _from_top(figure: Figure, part: float) -> float:
-    return 1 - _scaled(figure, part)
-
-
-def _header(figure: Figure, run: Run) -> None:
+def _header(sheet: Sheet, run: Run) -> None:
     length = f"{len(run.rounds):,} rounds"
     if len(run.rounds) < run.planned_rounds:
         length = f"INCOMPLETE: {len(run.rounds):,} of {run.planned_rounds:,} rounds"
@@ -142,15 +116,14 @@ def _header(figure: Figure, run: Run) -> None:
     listed = "     ".join(
         f"{kind.upper()} ({len(names)}): {', '.join(names)}" for kind, names in by_type.items()
     )
-    lines = textwrap.fill(listed, HEADER_CHARACTERS, max_lines=2, placeholder=" …")
-    first, second, third = (_from_top(figure, part) for part in (0.028, 0.047, 0.055))
-    figure.text(MARGIN, first, short(run.variant, 100), size=25, weight="bold")
-    figure.text(MARGIN, second, "   ·   ".join(facts), size=16)
-    figure.text(MARGIN, third, lines, size=11.5, color=MUTED, va="top")
+    first, second = sheet.height - 23, sheet.height - 48
+    sheet.text(MARGIN, first, short(run.variant, 100), 25, bold=True)
+    sheet.text(MARGIN, second, "   ·   ".join(facts), 16)
+    for row, line in enumerate(textwrap.wrap(listed, HEADER_CHARACTERS, max_lines=2, placeholder=" …")):
+        sheet.text(MARGIN, second - 21 - 14 * row, line, 11.5, MUTED)
     if not run.valid:
-        warning = "INVALID RUN: too many fallbacks"
-        figure.text(1 - MARGIN, first, warning, size=22, weight="bold", color=ALARM, ha="right")
+        sheet.text(WIDTH - MARGIN, first, "INVALID RUN: too many fallbacks", 22, ALARM, align=1, bold=True)
     if run.usage:
         used = total(run.usage.values())
         spent = f"{used.fallbacks:,} fallbacks in {used.asked:,} decisions   ·   {accounts.in_words(used)}"
-        figure.text(1 - MARGIN, second, spent, size=11.5, color=MUTED, ha="right")
+        sheet.text(WIDTH - MARGIN, second, spent, 11.5, MUTED, align=1)
