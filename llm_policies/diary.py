@@ -33,8 +33,9 @@ class Fields(dict[str, np.ndarray]):
         if self._told is not None and name not in self._told:
             raise KeyError(name)
         entries, shape, unit = self._places[name]
-        is_plain = unit == 1  # most are, and need no arithmetic
-        values = self._stored[entries].reshape(shape) if is_plain else self._vector.read(self._stored, name)
+        # `Vector.read` takes several times as long, and is needed only for money, which has no unit.
+        values = self._stored[entries].reshape(shape) if unit else self._vector.read(self._stored, name)
+        values = values if unit in (0, 1) else values * unit
         self[name] = values
         return values
 

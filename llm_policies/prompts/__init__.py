@@ -18,6 +18,7 @@ from evaleco_env.errors import unknown_name
 from evaleco_env.text_files import read_text
 
 LARGEST_FILE = 1_000_000  # bytes
+_FIXED_FACTS = ("name", "profile", "has_persona", "type", "decision_keys")  # all that v1's system parts read
 _BLANK_LINES = re.compile("\n\n\n+")
 _FUNDER_KINDS = {"vc": "venture", "gov": "government"}
 
@@ -64,6 +65,8 @@ class Prompts:
     def render(
         self, name: str, part: Literal["system", "report", "request"], facts: Mapping[str, Any]
     ) -> str:
+        if self._path is None and part == "system" and name.startswith("v1/"):
+            return _fixed_part(name, *map(facts.get, _FIXED_FACTS))
         if self._path is None:
             text = _flattened(name, part).render(facts)
         else:
@@ -71,9 +74,16 @@ class Prompts:
                 text = _template(name, self._blocks).render(facts, part=part)
             except Exception as error:
                 raise ConfigError(f"{self._path} fails for a {facts['role']}: {error}") from error
-        if " \n" in text:
-            text = re.sub(r" +\n", "\n", text)
-        return _BLANK_LINES.sub("\n\n", text).strip()
+        return _tidy(text)
+
+
+@lru_cache(maxsize=256)
+def _fixed_part(name: str, *facts: Any) -> str:
+    return _tidy(_flattened(name, "system").render(zip(_FIXED_FACTS, facts, strict=True)))
+
+
+def _tidy(text: str) -> str:
+    return _BLANK_LINES.sub("\n\n", re.sub(r" +\n", "\n", text) if " \n" in text else text).strip()
 
 
 def read_persona(path: Path) -> str:

@@ -58,12 +58,13 @@ class Provider(BenchmarkRole):
             raise BadReply(f"{', '.join(AREAS)} cannot all be 0.")
         ranges = area_ranges(self.seat.safety_floor)
         scale = min(high / part for part, (_, high) in zip(parts, ranges, strict=True) if part)
+        top = max(aims) or 1
         decision = {
             "portfolio": {area: part * scale for area, part in zip(AREAS, parts, strict=True)},
             "orientation": values["orientation"] / 100 if "orientation" in values else None,
-            "skills": [2 * aim / (max(aims) or 1) - 1 for aim in aims],  # as under `wrappers.FocusBySkill`
+            "skills": [2 * aim / top - 1 for aim in aims],  # as under `wrappers.FocusBySkill`
         }
-        summary = ", ".join(f"{key} {values[key]}" for key in self.form if key not in EXPLANATION)
+        summary = ", ".join([f"{key} {values[key]}" for key in self.form if key not in EXPLANATION])
         as_given = all(part * scale >= low - TIE_MARGIN for part, (low, _) in zip(parts, ranges, strict=True))
         return Move(decision, summary, values["explanation"], as_given=as_given)
 
