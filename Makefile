@@ -34,8 +34,9 @@ docs: $(INSTALLED)  ## Write the generated reference again
 	$(BIN)/python -m evaleco_env.apps.cli.reference docs
 
 benchmark: $(INSTALLED)
+	$(BIN)/python benchmarks/interfaces.py
 	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/scaling.py
+	$(BIN)/python benchmarks/text.py
 	$(BIN)/python benchmarks/start_up.py
 	$(BIN)/python benchmarks/reproduce.py
 	$(BIN)/python benchmarks/sweep_memory.py

@@ -3,7 +3,8 @@
     python benchmarks/interfaces.py [WORD ...] [--release FOLDER] [--small]
 
 Each target is a ratio within this run: to the bare engine's step in the same world, or to the first release,
-whose turns alternate with today's. Everything runs on one thread.
+whose turns alternate with today's. Everything runs on one thread. Beside this, start_up.py times compiling,
+text.py the text environment and server.py the server.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from calls import CALLS
 from contenders import FIRST_RELEASE, first_release, large_world
@@ -36,6 +38,9 @@ FASTER = {  # than the first release, at least, in v0's small world
 MOST_STEPS: dict[str, float] = {}
 ONLY_V1 = ("FocusBySkill",)
 ONLY_SMALL = ("six pretrained", "six pretrained, 128")  # a network fits the roster that it was trained on
+
+COMPARE = "compare --task incumbent --policy heuristic --policy safety_first --seeds"
+SWEEP = "sweep --workers 1 --run-folders --seeds"
 
 Timer = Callable[..., float]
 
@@ -77,6 +82,36 @@ def report_call(call: str, game: str, size: str, today: Timer, release: Timer | 
     return is_missed
 
 
+def usage(source: Path, command: str, seeds: int) -> tuple[float, int]:
+    """The CPU seconds and peak memory of an `evaleco` command."""
+    with TemporaryDirectory() as folder:
+        arguments = [sys.executable, "-m", "evaleco_env", *command.split(), str(seeds), "--out", "out"]
+        process = subprocess.Popen(arguments, cwd=folder, env=on(source), stdout=subprocess.DEVNULL)
+        _, process.returncode, used = os.wait4(process.pid, 0)
+    if process.returncode:
+        sys.exit(f"`evaleco {command} {seeds}` failed in {source}.")
+    return used.ru_utime + used.ru_stime, used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+
+
+def comparing(source: Path) -> dict[str, float]:
+    usage(source, COMPARE, 2)  # compiles
+    seconds, peak = usage(source, COMPARE, 20_000)
+    return {"compare, seconds": seconds, "compare, MB": peak / 1e6}
+
+
+def sweeping(source: Path) -> dict[str, float]:
+    _, few, many = (usage(source, SWEEP, seeds)[0] for seeds in (1, 2, 12))  # the first compiles
+    return {"run folder, seconds": (many - few) / 10}
+
+
+def report_command(measure: Callable[[Path], dict[str, float]], least: float, release: Path) -> bool:
+    now, then = measure(TODAY), measure(release)
+    for name, value in now.items():
+        ratio = then[name] / value
+        print(f"{name:33}{value:10.3g}{'':16}{ratio:9.1f}{least:7}{'  MISSED' * (ratio < least)}", flush=True)
+    return any(then[name] / now[name] < least for name in now)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument(
@@ -100,6 +135,11 @@ def main() -> int:
             for game in ("v1",) if call in ONLY_V1 else ("v0", "v1"):
                 for size in ("small",) if options.small or call in ONLY_SMALL else ("small", "large"):
                     missed |= report_call(call, game, size, today, None if call == "engine" else release)
+        for name, measure, least in (("compare", comparing, 2), ("run folder", sweeping, 3)):
+            if source and is_wanted(name):
+                missed |= report_command(measure, least, source.resolve())
+        if not source:
+            print(f"Nothing was compared with {FIRST_RELEASE}, which git does not have here.")
     return int(missed)
 
 

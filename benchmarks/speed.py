@@ -7,7 +7,6 @@ resets, observations and infos are included.
 """
 
 import argparse
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -25,7 +24,6 @@ from start_up import seconds_to_first_step
 from evaleco_env import ecosystem_v0, ecosystem_v1
 
 AGENTS, WORLDS = 13, 1024
-FIRST_RELEASE = "330d182"
 MPE2, STEPPED, SCANNED = "MPE2, 3 agents", "JaxMARL from Python", "JaxMARL in lax.scan"
 TARGETS = {  # a contender and its yardstick: the floor and the aim of their ratio
     ("v0 ParallelEnv", MPE2): (8, 15),
@@ -40,6 +38,7 @@ TARGETS = {  # a contender and its yardstick: the floor and the aim of their rat
 }
 KB_PER_WORLD = {"v0": (50, 20), "v1": (12, 6)}  # the limit and the aim, like the next
 COMPILE_RATIO = (0.5, 0.25)
+GROWTH = {"worlds": (6.25, 5), "providers": (6.25, 5), "rounds": (1.25, 1)}
 
 
 @contextmanager
@@ -75,17 +74,15 @@ def measure(jaxmarl_python: str | None) -> dict[str, float]:
         return contenders.median_rates(plays)
 
 
-def first_uses() -> tuple[float, float] | None:
-    """Seconds to the first step with an empty cache: v1's, and v0's as first released. None without git."""
-    with TemporaryDirectory() as folder:
-        archive, source = f"{folder}/release.zip", f"{folder}/release"
-        command = ["git", "archive", "-o", archive, FIRST_RELEASE]
-        if not shutil.which("git") or subprocess.run(command, cwd=Path(__file__).parents[1]).returncode:
-            return None
-        shutil.unpack_archive(archive, source)
-        return seconds_to_first_step(f"{folder}/v1", "v1"), seconds_to_first_step(
-            f"{folder}/v0", "v0", source
-        )
+def memory_growth(game: str) -> dict[str, float]:
+    """Peak memory at five times as much of one thing, over that of the default."""
+    usual = contenders.peak_bytes(WORLDS, game=game)
+    grown = {
+        name: contenders.peak_bytes(WORLDS, game=game, config={name: value})
+        for name, value in contenders.large_world(game).items()
+    }
+    grown["worlds"] = contenders.peak_bytes(5 * WORLDS, game=game)
+    return {name: peak / usual for name, peak in grown.items()}
 
 
 def report(name: str, value: float, floor: float, aim: float) -> bool:
@@ -98,7 +95,7 @@ def report(name: str, value: float, floor: float, aim: float) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--jaxmarl", metavar="PYTHON", help="an interpreter that has JaxMARL installed")
-    rates, seconds = measure(parser.parse_args().jaxmarl), first_uses()
+    rates = measure(parser.parse_args().jaxmarl)
     for name, rate in rates.items():
         print(f"{name:30}{rate:10,.0f} steps/s")
 
@@ -113,11 +110,15 @@ def main() -> int:
         missed |= report(
             f"{game} KB per world", contenders.peak_bytes(WORLDS, game=game) / WORLDS / 1000, *target
         )
-    if seconds:
-        name = f"v1 first use, {seconds[0]:.1f} s ÷ {FIRST_RELEASE}'s, {seconds[1]:.1f} s"
-        missed |= report(name, seconds[0] / seconds[1], *COMPILE_RATIO)
-    else:
-        print(f"v1 first use ÷ {FIRST_RELEASE}'s: not measured without that commit")
+        for name, growth in memory_growth(game).items():
+            missed |= report(f"{game} memory at five times the {name}", growth, *GROWTH[name])
+    with TemporaryDirectory() as cache, contenders.first_release() as release:
+        if release:
+            now, then = (
+                seconds_to_first_step(f"{cache}/1", "v1"),
+                seconds_to_first_step(f"{cache}/0", "v0", release),
+            )
+            missed |= report(f"v1 first use, {now:.1f} s ÷ the first release's", now / then, *COMPILE_RATIO)
     return int(missed)
 
 

@@ -82,27 +82,38 @@ class TrainedPolicy(Policy):
             return np.zeros((len(seats), 2, units), np.float32)  # the LSTM's output, and its cell
         return np.zeros((len(seats), frames, len(inputs)), np.float32) if frames > 1 else None
 
-    def act(self, observations: Observations, memory: np.ndarray | None) -> np.ndarray:
+    def act(
+        self, observations: Observations, memory: np.ndarray | None, rows: np.ndarray | None = None
+    ) -> np.ndarray:
+        """For all the rows, or, if it has no memory, for those with these indices."""
         inputs, outputs = self._bind(observations.seats)
-        description, weights, seen = self.description, self.weights, observations.vectors.take(inputs, axis=1)
-        if memory is not None and not description.memory:
-            memory[:, :-1], memory[:, -1] = memory[:, 1:], seen
-            seen = memory.reshape(len(seen), -1)
-        seen = ((seen - weights["mean"]) / weights["scale"]).clip(-description.clip, description.clip)
+        description, weights, vectors = self.description, self.weights, observations.vectors
+        rows = np.arange(len(vectors)) if rows is None else rows
+        if description.frames > 1:
+            assert memory is not None
+            memory[:, :-1], memory[:, -1] = memory[:, 1:], vectors.take(inputs, axis=1)
+            vectors, inputs = (
+                memory.reshape(len(vectors), len(weights["mean"])),
+                np.arange(len(weights["mean"])),
+            )
+        elif vectors.shape[1] != observations.seats.layout.observations[description.role].length:
+            raise PolicyError("A trained policy needs whole observations.")  # compiled code trusts that
+        seen = np.empty((len(rows), len(inputs)), np.float32)
+        _normalise(seen, vectors, rows, inputs, weights["mean"], weights["scale"], description.clip)
         if memory is not None and description.memory:
             seen = np.hstack([seen, self._remember(seen, memory)])
         values = self._outputs(seen)
         if observations.role in DISCRETE_ROLES:
-            legal = observations.action_mask
+            legal = observations.action_mask[rows]
             moves = (np.where(legal, values, -np.inf) if description.masked else values).argmax(axis=1)
             return np.where(legal[np.arange(len(moves)), moves], moves, NO_MOVE)
         seats = observations.seats
         if self._by_skill:
-            return focus_by_skill.in_full(values, seats.distinct, seats.seat_of)
+            return focus_by_skill.in_full(values, seats.distinct, seats.seat_of[rows])
         actions = np.zeros((len(values), seats.layout.action_sizes[seats.role]), np.float32)
-        actions[:, outputs] = values.clip(-1, 1)
+        _place(actions, values, outputs)
         if len(outputs) < actions.shape[1]:  # it was trained where nobody makes declarations
-            declare_the_truth(actions, observations["safety_floor"])
+            declare_the_truth(actions, observations["safety_floor"][rows])
         return actions
 
     def _remember(self, seen: np.ndarray, memory: np.ndarray) -> np.ndarray:
@@ -189,3 +200,19 @@ def _linear(start: int, stop: int, sums: Any, inputs: Any, weight: Any, bias: An
     """`sums = bias + inputs @ weight`, in order: how BLAS rounds depends on the size of the batch."""
     for row in range(start, stop):
         affine(sums[row], inputs[row], weight, bias)
+
+
+@kernel(rows_per_thread=4096)
+def _normalise(
+    start: int, stop: int, seen: Any, vectors: Any, rows: Any, inputs: Any, mean: Any, scale: Any, clip: float
+) -> None:
+    for row in range(start, stop):
+        for i in range(len(inputs)):
+            seen[row, i] = min(max((vectors[rows[row], inputs[i]] - mean[i]) / scale[i], -clip), clip)
+
+
+@kernel(rows_per_thread=4096)
+def _place(start: int, stop: int, actions: Any, values: Any, outputs: Any) -> None:
+    for row in range(start, stop):
+        for j in range(len(outputs)):
+            actions[row, outputs[j]] = min(max(values[row, j], -1.0), 1.0)

@@ -11,6 +11,7 @@ import numpy as np
 from evaleco_env import Observations, Policy, PolicyError, Seat, Seats
 
 from .checkpoint import load_policy
+from .network import TrainedPolicy
 
 NAME = "pretrained"
 FOLDER = Path(__file__).parent / NAME
@@ -28,7 +29,7 @@ paired_with=heuristic`.
 
 
 @cache
-def _loaded(folder: str) -> Policy:
+def _loaded(folder: str) -> TrainedPolicy:
     return load_policy(FOLDER.parent / folder)
 
 
@@ -60,11 +61,11 @@ class Pretrained(Policy):
         seats = observations.seats
         folders = list(map(self._folder_for, seats.distinct))
         if len(set(folders)) == 1:
-            return np.asarray(_loaded(folders[0]).act(observations, memory))
+            return _loaded(folders[0]).act(observations, memory)
         actions = np.empty((len(seats), seats.layout.action_sizes[seats.role]), np.float32)
         for folder in set(folders):
             (rows,) = np.array([each == folder for each in folders])[seats.seat_of].nonzero()
-            actions[rows] = _loaded(folder).act(observations.take(rows), None)
+            actions[rows] = _loaded(folder).act(observations, None, rows)
         return actions
 
 

@@ -229,6 +229,7 @@ class Engine(QuickCopy):
             write()
             return vectors.copy()
 
+        vars(observe)["latest"] = vectors  # what it gave last, which `Players` compares with
         return observe
 
     def observer_in_place(

@@ -29,7 +29,7 @@ class Layout:
     """
 
     def __init__(self, game: Game, sizes: Any, extras: frozenset[str], fields: Fields) -> None:
-        self.game, self.sizes, self._extras, self.fields = game, sizes, extras, dict(fields)
+        self.game, self.sizes, self.extras, self.fields = game, sizes, extras, dict(fields)
         self.extra = Vector(game.extras.view.record, sizes) if game.extras else None
         self.views: dict[str, Vector] = {}
         self.extra_columns: dict[str, np.ndarray] = {}  # by view: the entries of `extra` that it has
@@ -59,13 +59,13 @@ class Layout:
             name: self.extra.slices[name]._replace(only_with=mechanism)
             for mechanism, fields in self.game.extras.fields.items()
             for name, seen_by in fields.items()
-            if mechanism in self._extras and view in seen_by
+            if mechanism in self.extras and view in seen_by
         }
 
     def _action_slices(self, role: str) -> dict[str, slice]:
         parts = dict(self.game.actions[role])
         for mechanism, added in self.game.extras.actions.items() if self.game.extras else ():
-            parts |= added.get(role, {}) if mechanism in self._extras else {}
+            parts |= added.get(role, {}) if mechanism in self.extras else {}
         edges = list(accumulate((math.prod(self.sizes.shape(axes)) for axes in parts.values()), initial=0))
         return {name: slice(*edges[place : place + 2]) for place, name in enumerate(parts)}
 
@@ -94,7 +94,7 @@ class Layout:
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return layout_of, (self.game, self.sizes, self._extras, tuple(self.fields.items()))
+        return layout_of, (self.game, self.sizes, self.extras, tuple(self.fields.items()))
 
     def action_shape(self, role: str) -> tuple[int, ...]:
         return () if role in DISCRETE_ROLES else (self.action_sizes[role],)

@@ -53,8 +53,7 @@ class Observations:
         self.vectors = vectors  # [rows, entries] float32
         self.seats = seats
         self.role = seats.role
-        self._view = view or self.role
-        self._vector = seats.layout.views[self._view]
+        self._vector = seats.layout.views[view or self.role]
         self._events = events
 
     def __len__(self) -> int:
@@ -63,13 +62,6 @@ class Observations:
     def __getitem__(self, field: str) -> np.ndarray:
         """A named field in real units: [rows, ...]."""
         return self._vector.read(self.vectors, field)
-
-    def take(self, rows: np.ndarray) -> "Observations":
-        """Those of some rows, for a policy that leaves them to another."""
-        whole = self.seats
-        seeds = None if whole.seeds is None else whole.seeds[rows]
-        seats = Seats(whole.distinct, whole.seat_of[rows], whole.keys[rows], seeds, whole.unreported_steps)
-        return Observations(self.vectors[rows], seats, lambda row: self._events(rows[row]), self._view)
 
     def has(self, field: str) -> bool:
         """Whether the field exists here; a mechanism's fields do only when it is on."""

@@ -118,17 +118,17 @@ class Players:
 
     def _require_own(self, observations: Mapping[str, Any], caller: CallerSeats) -> None:
         """Observations must be the game's own, since policies read them on that scale."""
-        own = caller.observe_rows()
-        try:
-            if b"".join([observations[agent].tobytes() for agent in caller.agents]) == own.tobytes():
+        try:  # the environment has just observed, so there is seldom a need to again
+            latest = vars(caller.observe_rows)["latest"]
+            if b"".join([observations[agent].tobytes() for agent in caller.agents]) == latest.tobytes():
                 return
         except (KeyError, AttributeError):
             pass
-        for agent, vector in zip(caller.agents, own, strict=True):
+        for agent, vector in zip(caller.agents, caller.observe_rows(), strict=True):
             given = np.asarray(from_tensor(observations.get(agent, ())))
             if given.shape != vector.shape:
                 problem = f"Players needs the observation of {agent}, with shape {vector.shape}."
-            elif not np.array_equal(given, vector):
+            elif given.tobytes() != vector.tobytes() and not np.array_equal(given, vector):
                 problem = f"The observation of {agent} is not the one that the game gave in this round."
             else:
                 continue

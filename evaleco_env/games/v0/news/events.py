@@ -17,7 +17,7 @@ def events_for(seat: Seat, world: World, config: Config) -> list[Event]:
         # A provider is about to plan the coming round; the others are about to close this one.
         events += shock_events(config, world.t + 1 if seat.role == "provider" else world.t)
     events += public_events(world, config)
-    has_studies = bool(config.mechanisms)
+    has_studies = bool(seat.layout.extras)  # quicker to know than `config.mechanisms`
     if has_studies:
         events += _as_events(study_news(world, config), config)
     for p in headlines.places(world.incidents.severity):
