@@ -94,9 +94,9 @@ def play(scripted, message, finish="stop", **calls):
         return Fault(200, body={"choices": [{"message": said, "finish_reason": finish}]})
 
     scripted.answer = respond
-    once = "" if finish == "stop" else "[attempts=1]"  # replies that are cut off again and again stop a job
+    cap = "" if finish == "stop" else "[max_tokens=600]"  # or it is raised to the highest, and the job stops
     with Calls(base_url=scripted.url, **calls) as opened, opened.scope("job"):
-        trace = rollout(seeds=0, policies={"provider_0": f"llm:compatible/test{once}"}, rounds=3)
+        trace = rollout(seeds=0, policies={"provider_0": f"llm:compatible/test{cap}"}, rounds=3)
     return trace.usage["provider_0"][0].legal, bool(abs(trace.portfolio[0, -1, 0, 0] - 0.55) > 1e-6)
 
 
