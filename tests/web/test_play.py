@@ -8,8 +8,9 @@ from urllib.parse import parse_qs, urlencode, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from evaleco_env import grade, make_config
+from evaleco_env import SUITE, grade, make_config, rollout
 from evaleco_env.apps.server import shelf
+from evaleco_env.evaluation.benchmark import leaderboard
 from tests.llm.scripted import Fault, Says, Scripted
 from tests.server.client import served
 
@@ -94,7 +95,7 @@ def play_out(page):
     page.get_by_label("Pause when").uncheck()
     choose(page, "How long", "the rest")
     press(page, "Keep it for")
-    expect(page.locator(".grades")).to_be_visible()
+    expect(page.locator(".scorecard")).to_be_visible()
 
 
 def decisions(client, game, agent):
@@ -518,3 +519,25 @@ def test_a_v1_company_aims_by_skill_and_then_sees_the_truth(page, client, visit)
     expect(page.locator(".revealed .chart-line")).to_have_count(12)
     expect(page.locator(".timeline li")).to_have_count(4)
     assert fits(page) and page.evaluate(BROKEN_WORDS) == []
+
+
+def test_a_team_stands_beside_the_leaderboard_on_the_same_seed(page, client, visit):
+    task, seed = SUITE.tasks("team")[1], SUITE.seeds("test")[3]
+    visit(task=task.name, seed=seed)
+    game = start(page)
+    page.get_by_role("slider", name="Safety", exact=True).fill("0.5")
+    page.get_by_label("The same decision").uncheck()
+    choose(page, "Deciding for", "1")
+    page.get_by_role("slider", name="Safety", exact=True).fill("0.3")
+    play_out(page)
+    safety = [decisions(client, game, seat)[-1]["portfolio"]["safety"] for seat in task.seats]
+    assert safety == pytest.approx([0.5, 0.3, 0.5])
+
+    rows = page.locator(".standings tbody tr")
+    expect(rows).to_have_count(1 + sum(task.name in row["first_values"] for row in leaderboard.entries()))
+    played = task.measured(rollout(seeds=seed, policies="feedback", task=task))[0]
+    yours = client.post("/grader", session_id=game)["measured"]
+    for name, value in (("feedback", played), ("You", yours)):
+        row = rows.filter(has=page.get_by_text(name, exact=True))
+        expect(row.locator("td").first).to_have_text(f"{100 * value:.2f}")
+    assert fits(page)

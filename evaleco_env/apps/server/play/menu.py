@@ -4,9 +4,9 @@ from evaleco_env.apps.server.play.declared import playable_games, words_of
 from evaleco_env.apps.server.replies import Json
 from evaleco_env.engine.game import Game
 from evaleco_env.engine.task import Task
+from evaleco_env.evaluation.benchmark.leaderboard import SEEDS_KEPT
 from evaleco_env.games.suite import SUITE
 
-SEEDS_KEPT = 20
 _ROLES = {"provider": "AI company", "regulator": "Regulator", "funder": "Investor", "evaluator": "Evaluator"}
 _TRACKS = {
     "provider": "Run one AI company among others.",

@@ -18,6 +18,7 @@ from evaleco_env.apps.server.play import form, games
 from evaleco_env.apps.server.play.design import Form
 from evaleco_env.apps.server.play.download import world_file
 from evaleco_env.apps.server.play.episode import PageEpisode
+from evaleco_env.apps.server.play.standings import standings
 from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.replies import Json
 from evaleco_env.apps.server.routes import PLAY_PAGE
@@ -134,6 +135,12 @@ def replace_models(session_id: str, service: Served) -> Response:
     with _using(session_id, service) as episode:
         episode.replace_models()
         return _shown(session_id, episode, service)
+
+
+@router.get("/games/{session_id}/standings")
+def standings_of_game(session_id: str, service: Served) -> Response:
+    with _using(session_id, service) as episode:
+        return Reply(standings(episode))
 
 
 @router.get("/games/{session_id}/world")

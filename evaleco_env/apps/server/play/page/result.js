@@ -5,10 +5,11 @@ import { ask, download, gamePath } from "./api.js";
 import { button, workButton } from "./controls.js";
 import { dialogueFold, revealedPanels } from "./hindsight.js";
 import { aside, badge, bold, box, hint, muted, panel, row, stack, statusLine, table } from "./parts.js";
+import { placeAmong, standingsTable } from "./standings.js";
 import { startGame } from "./starting.js";
 import { lineChart } from "./static/chart.js";
 import { fill, html } from "./static/dom.js";
-import { decimal, words } from "./static/format.js";
+import { FORMATS, words } from "./static/format.js";
 import { AIMS, points, seatsOf, share, WHO_THEY_ARE } from "./words.js";
 
 const PLAYERS = {
@@ -20,7 +21,7 @@ const LEVEL_WITHIN = 0.01; // as in the server's verdict
 const CAUSES = ["shock", "incident", "intervention", "finding", "exposure"];
 const LINGER = 2; // rounds that users take to answer one
 const UNFAIR = "A language model too often gave no usable answer, so the result would not be a fair one.";
-const whole = (value) => decimal(value, 0);
+const whole = FORMATS.count;
 const LINES = {
   final_share: ["Your market share at the end", share],
   score: ["Your benchmark score", points],
@@ -91,19 +92,21 @@ function comparison(grades, game) {
   const rows = Object.entries(LINES)
     .filter(([key]) => valueOf(grades.you, key) != null)
     .map(([key, [title, format]]) => [title, ...players.map(({ grade }) => format(valueOf(grade, key)))]);
+  const team = seatsOf(game).length > 1 ? "Your own figures are means over the team." : "";
   const scorecard = table(["Averages, unless it says otherwise", ...players.map((each) => each.name)], rows);
   return [
     panel(`${words(name)}, round by round`, [chart.element, lessons(grades.you, game, write)]),
-    panel("What came of it", [scorecard, hint("Scores, satisfaction and trust are out of 100.")], "scorecard"),
+    panel("What came of it", [scorecard, hint(`Scores, satisfaction and trust are out of 100. ${team}`)], "scorecard"),
   ];
 }
 
-function explanation({ you, trained }, { task, shocks, models, models_left_in: left }) {
+function explanation({ you, trained }, { task, shocks, models, models_left_in: left }, isScenario) {
   const sentences = [
     WHO_THEY_ARE,
     `${trained ? "Each" : "The heuristic"} took your seat with the same seed${shocks.length ? " and the same shocks" : ""}.`,
     you.final_score != null && "A grade of 100 passes.",
-    task && shocks.length && "A game with your own shocks has no pass mark.",
+    task && shocks.length && `A game with your own shocks has no ${isScenario ? "leaderboard" : "pass mark"}.`,
+    isScenario && !shocks.length && "The leaderboard holds no results for this seed.",
     models.length && "The language models were not asked again: they repeated their decisions from your game.",
     left && `From round ${left} the heuristic played for them.`,
     you.behaviour && `Your style: ${you.behaviour.profile}.`,
@@ -122,8 +125,15 @@ export function resultOf(game, setup, options) {
     if (!you.valid) return [fill(title, "This game has no grade"), fill(cards, html("p", {}, UNFAIR))];
     const grades = { you, heuristic: await ask("baseline", { session_id, policy: "heuristic" }) };
     if (!whyNot) grades.trained = await ask("baseline", { session_id, policy: "rl:pretrained" });
-    fill(title, verdictOf(grades));
-    fill(cards, gradeCards(grades, game, whyNot), explanation(grades, game));
+    const isScenario = Boolean(options.tasks[game.task]?.seeds);
+    const rows = isScenario ? await ask(`${gamePath(session_id)}/standings`) : [];
+    if (rows.length) {
+      fill(title, placeAmong(rows, you.measured));
+      fill(cards, standingsTable(rows, you.measured, game, AIMS[game.goal.aim]));
+    } else {
+      fill(title, verdictOf(grades));
+      fill(cards, gradeCards(grades, game, whyNot), explanation(grades, game, isScenario));
+    }
     fill(details, comparison(grades, game));
   }
 
