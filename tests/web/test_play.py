@@ -299,7 +299,7 @@ def test_a_funder_goes_from_turn_to_turn(page, client, visit):
     held = page.get_by_role("slider", name="Hold back")
     expect(held).to_be_disabled()
     expect(held).to_have_attribute("aria-valuetext", "100%")
-    press(page, "Play rounds 1 to 2")
+    press(page, "Play to round 2")
     reach(page, 2)
     backed = ("Orion Labs", "Apex AI", "Genesis Systems", "Mirage AI", "Spark AI")
     for level, rest in (("0", "100%"), ("0.5", "0%")):
@@ -311,7 +311,7 @@ def test_a_funder_goes_from_turn_to_turn(page, client, visit):
     expect(earnings.locator(".chart")).to_be_hidden()
     for name, level in (("Apex AI", "1"), ("Spark AI", "0"), ("Hold back", "0.5")):
         page.get_by_role("slider", name=name).fill(level)
-    press(page, "Play rounds 3 to 4")
+    press(page, "Play to round 4")
     expect(page.locator(".grades")).to_be_visible()
     expect(page.locator(".result")).to_contain_text("The heuristic took your seat")
     expect(earnings.locator(".chart-line")).to_be_visible()
@@ -511,6 +511,8 @@ def test_a_v1_company_aims_by_skill_and_then_sees_the_truth(page, client, visit)
     coding = page.get_by_role("slider", name="Coding skill")
     expect(coding).to_have_attribute("aria-valuetext", f"{fields['direction'][1]:.0%}")
     expect(page.locator(".tile", has_text="Flaw reading")).to_contain_text(f"{fields['hazard_reading']:.0%}")
+    press(page, "Copy benchmarks")
+    expect(coding).not_to_have_value("1")
     listed = [client.state(game)["benchmarks"][round(b)] for b in fields["listed"]]
     expect(page.locator(".benchmark b")).to_have_text([*listed, "What users want"])
     expect(page.locator(".revealed")).to_have_count(0)

@@ -264,13 +264,16 @@ def test_focus_by_skill_is_the_wrappers_and_nothing_hidden_comes_before_the_end(
     env = wrappers.FocusBySkill(ecosystem_v1.parallel_env("no_regulator", rounds=9, agents=["provider_0"]))
     env.reset(seed=1_000_000)
     turn = {"decisions": {"provider_0": {"portfolio": {"rd": 1, "safety": 0.05, "product": 0.05}}}}
-    mix, replies = client.post(f"{GAMES}/{game}/focus", direction=direction), []
+    mix, replies = client.post(f"{GAMES}/{game}/focus", levels=direction), []
     for t in range(8):
         view = client.post(f"{GAMES}/{game}/step", round=t, focus_by_skill={"provider_0": direction}, **turn)
         seen, *_ = env.step({"provider_0": np.array([1, -1, -1, 0, *direction], np.float32)})
         assert view["now"]["vector"] == pytest.approx(seen["provider_0"].tolist(), abs=1e-5)
         assert view["now"]["fields"]["direction"] == pytest.approx(mix, abs=1e-4)
         replies.append(json.dumps(view))
+    wanted = view["now"]["fields"]["leaderboard_weights"]
+    found = client.post(f"{GAMES}/{game}/direction", levels=wanted)
+    assert client.post(f"{GAMES}/{game}/focus", levels=found) == pytest.approx(wanted, abs=0.03)
     truth = {each["name"]: np.array(each["series"]) for each in view["revealed"]}
     assert truth["hazard"].shape == truth["market_needs"].shape == (6, 9)
     secrets = [

@@ -8,13 +8,13 @@ import numpy as np
 
 from evaleco_env.apps.server.episodes import Episode
 from evaleco_env.apps.server.play.declared import words_of
+from evaleco_env.apps.server.play.focus import action_with
 from evaleco_env.apps.server.replies import Json
 from evaleco_env.apps.server.setups import Host, Setup
 from evaleco_env.engine.policy import Observations, Policy, Seats
 from evaleco_env.engine.policy_names import DEFAULT_POLICY, make_policy
 from evaleco_env.engine.seat import Seat
-from evaleco_env.envs.focus_by_skill import is_offered
-from evaleco_env.errors import ActionError, ConfigError
+from evaleco_env.errors import ConfigError
 
 
 class ModelSeat(Policy):
@@ -66,17 +66,9 @@ class PageEpisode(Episode):
         """Named decisions by seat. A direction over the skills takes the place of a provider's `focus`."""
         actions = {agent: self.simulation.encode_action(agent, each) for agent, each in decisions.items()}
         for agent in actions.keys() & focus_by_skill.keys():
-            entries = self.focus_entries(focus_by_skill[agent])
-            actions[agent][self.seats[0].layout.action_slices["provider"]["focus"]] = entries
+            actions[agent] = action_with(self.cast[agent], actions[agent], focus_by_skill[agent])
         self.step(actions)
         self.focus_by_skill.update(focus_by_skill)
-
-    def focus_entries(self, direction: list[float]) -> np.ndarray:
-        seat, game = self.seats[0], self.setup.scenario.game
-        if seat.role != "provider" or not is_offered(game):
-            raise ActionError("This seat has no focus by skill.")
-        assert game.codec and game.codec.focus_by_skill
-        return game.codec.focus_by_skill(seat, np.array(direction))
 
     def replace_models(self) -> None:
         for each in self._models.values():

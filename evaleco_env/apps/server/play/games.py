@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from evaleco_env.apps.server import views
 from evaleco_env.apps.server.play.declared import goal_of, words_of
 from evaleco_env.apps.server.play.episode import PageEpisode
@@ -52,15 +50,6 @@ def game_view(session_id: str, episode: PageEpisode) -> Json:
         "revealed": _revealed(episode) if episode.done else [],
         "dialogue": sorted(_dialogue(episode, state["notes"]), key=lambda line: line["round"]),
     }
-
-
-def focus_mix(episode: PageEpisode, direction: list[float]) -> list[float]:
-    """The weight of each skill in the focus that a direction stands for."""
-    seat, entries = episode.seats[0], episode.focus_entries(direction)
-    action = seat.encode({})
-    action[seat.layout.action_slices["provider"]["focus"]] = entries
-    levels = [*seat.decode(action)["focus"].values()]
-    return np.average(seat.briefing.public_weights, 0, levels).tolist()
 
 
 def _by_name(episode: PageEpisode, seat: Seat, now: Json) -> Json:

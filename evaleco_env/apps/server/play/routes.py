@@ -18,6 +18,7 @@ from evaleco_env.apps.server.play import form, games
 from evaleco_env.apps.server.play.design import Form
 from evaleco_env.apps.server.play.download import world_file
 from evaleco_env.apps.server.play.episode import PageEpisode
+from evaleco_env.apps.server.play.focus import direction_for, mix_of
 from evaleco_env.apps.server.play.standings import standings
 from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.replies import Json
@@ -50,7 +51,7 @@ class Turn(Form):
 
 
 class Focus(Form):
-    direction: Direction
+    levels: Direction
 
 
 class Withdrawal(Form):
@@ -120,7 +121,13 @@ def step(session_id: str, turn: Turn, service: Served) -> Response:
 @router.post("/games/{session_id}/focus")
 def focus(session_id: str, body: Focus, service: Served) -> Response:
     with _using(session_id, service) as episode:
-        return Reply(games.focus_mix(episode, body.direction))
+        return Reply(mix_of(episode.seats[0], body.levels).tolist())
+
+
+@router.post("/games/{session_id}/direction")
+def direction(session_id: str, body: Focus, service: Served) -> Response:
+    with _using(session_id, service) as episode:
+        return Reply(direction_for(episode.seats[0], body.levels).tolist())
 
 
 @router.post("/games/{session_id}/withdraw")

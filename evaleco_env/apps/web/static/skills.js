@@ -27,5 +27,9 @@ export const skillSeries = (rounds) =>
 export function weightsBar(weights) {
   const part = (weight, d) =>
     html("span", { title: SKILLS[d], style: { flex: `${weight / sum(weights)} 0 0`, background: SKILL_COLOURS[d] } });
-  return html("span", { class: "weights", role: "img", "aria-label": mostly(weights, SKILLS.length) }, weights.map(part));
+  return html(
+    "span",
+    { class: "weights", role: "img", "aria-label": mostly(weights, SKILLS.length) },
+    weights.map(part),
+  );
 }

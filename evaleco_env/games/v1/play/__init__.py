@@ -24,6 +24,15 @@ def _regulation(seat: Seat, seen: dict[str, Any], t: int) -> Iterator[str | Colu
         yield Column("Flaws", list(seen["known_hazard"].values()))
 
 
+def _oversight(seat: Seat, seen: dict[str, Any], t: int) -> Iterator[str | Column]:
+    if seat.role in ("regulator", "funder"):
+        yield "The press follows recent incidents, which are a sign of flaws."
+        yield Column("Press", list(seen["attention"].values()))
+    if seat.role == "funder":
+        yield "Backing is all the private money in a company. Its basic budget is 1."
+        yield Column("Backing", [f"{money:.2f}" for money in seen["funding"].values()])
+
+
 def _schedule(config: Config, seat: Seat, seen: dict[str, Any], t: int) -> Schedule:
     interval, last = config.benchmark_introduction_interval, config.rounds - 1
     rotation = t + round(seen["until_rotation"] * interval) if config.enable_introductions else last + 1
@@ -36,7 +45,7 @@ def _schedule(config: Config, seat: Seat, seen: dict[str, Any], t: int) -> Sched
 
 PLAY_PAGE = PlayPage(
     Path(__file__).with_name("words.toml"),
-    (_regulation,),
+    (_regulation, _oversight),
     r"has a (major|critical) incident$|joins the leaderboard$",
     schedule=_schedule,
 )

@@ -13,7 +13,12 @@ export function benchmarksPanel({ weights, benchmarks, rounds, now: first }) {
   const history = fold("When each was listed", past, { hidden: !first.fields.listed });
   const weightsOf = (name) => weights[benchmarks.indexOf(name)];
   const row = (name, levels, remark) =>
-    box("benchmark", box("", bold(name), aside(remark)), weightsBar(levels), aside(`Mostly ${mostly(levels, SKILLS_SHOWN)}`));
+    box(
+      "benchmark",
+      box("", bold(name), aside(remark)),
+      weightsBar(levels),
+      aside(`Mostly ${mostly(levels, SKILLS_SHOWN)}`),
+    );
 
   function update({ now: { fields, agent }, seen, next_rotation: rotation, done }) {
     const listed = seen[agent].listed?.map((places) => places.map((b) => benchmarks[Math.round(b)]));
@@ -30,10 +35,17 @@ export function benchmarksPanel({ weights, benchmarks, rounds, now: first }) {
       rotation && hint(`One of them will have been replaced by round ${rotation}.`),
       needs && box("needs", row("What users want", needs, fields.coming_needs ? "" : "By your noisy survey")),
     );
-    if (listed) fill(past, timeline(listed, rounds, (name) => weightsBar(weightsOf(name))));
+    if (listed)
+      fill(
+        past,
+        timeline(listed, rounds, (name) => weightsBar(weightsOf(name))),
+      );
     history.open ||= done;
   }
 
   if (!weights) return { element: null, update() {} };
-  return { element: panel("Benchmarks on the leaderboard", [current, box("row small key", key), history], "leading"), update };
+  return {
+    element: panel("Benchmarks on the leaderboard", [current, box("row small key", key), history], "leading"),
+    update,
+  };
 }

@@ -41,7 +41,10 @@ export function workButton(label, work, status, attributes) {
 }
 
 /** A slider with its value in words. Its `refresh` asks `write` again, for values that depend on others. */
-export function slider({ label, help, mark, value, range: [min, max] = [0, 1], step = 0.01, write, disabled }, onInput) {
+export function slider(
+  { label, help, mark, value, range: [min, max] = [0, 1], step = 0.01, write, disabled },
+  onInput,
+) {
   const shown = html("b", { "aria-hidden": "true" });
   const handle = input("range", onInput, { min, max, step, value, disabled, "aria-label": label });
   const refresh = () => (handle.ariaValueText = shown.textContent = write(handle.valueAsNumber));

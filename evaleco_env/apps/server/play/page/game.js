@@ -26,25 +26,34 @@ function watch(element, seconds, look) {
 
 export function gameScreen(game, setup, options) {
   const path = gamePath(game.session_id);
+  let isStepping = false;
   /** What the panels share: the game as last fetched, its words, and ways to fetch it again and to change it. */
   const session = {
     game,
     words: options.games[game.game],
     isPlaying: false,
     refresh: async () => draw(await ask(path)),
-    change: async (route, body = {}) => draw(await ask(`${path}/${route}`, body), route === "step"),
+    change: async (route, body = {}) => draw(await ask(`${path}/${route}`, body)),
+    async step(turn) {
+      isStepping = true;
+      await session.change("step", turn).finally(() => (isStepping = false));
+    },
   };
-  const [figures, ending] = [box("tiles"), html("div", { hidden: true })];
-  const goal = muted();
+  const [goal, figures, ending] = [muted(), box("tiles"), html("div", { hidden: true })];
   const round = html("b", { id: "round", "aria-live": "polite" });
   const progress = html("progress", { max: game.rounds - 1, "aria-label": "Rounds played" });
-  const [market, news, turn, shake] = [marketPanels(game), newsFeed(), turnPanel(session), shakePanel(session, options)];
+  const [market, news, turn, shake] = [
+    marketPanels(game),
+    newsFeed(),
+    turnPanel(session),
+    shakePanel(session, options),
+  ];
   const side = box("stack side", panel("News", news.element, "leading"), market.beside, shake.element);
   const board = box("board", turn.element, market.element, side);
 
-  function draw(latest, wasPlayedHere) {
+  function draw(latest) {
     if (latest.round < session.game.round) return; // overtaken by a later answer
-    const hasMovedOn = latest.round > session.game.round && !wasPlayedHere;
+    const hasMovedOn = latest.round > session.game.round && !isStepping;
     session.game = latest;
     progress.value = latest.round;
     round.textContent = `Round ${latest.round} of ${progress.max}`;

@@ -19,13 +19,18 @@ export function revealedPanels(game) {
   return game.revealed.map(({ name, title, caption, axis, series: rows }) => {
     const series = rows.map((values, place) => ({ ...looks[axis][place], values }));
     const format = name === "satisfaction" ? (value) => points(value, 0) : (value) => percent(value);
-    return panel(title, [lineChart({ label: `${title}, by round`, series, format }).element, hint(caption)], "revealed");
+    return panel(
+      title,
+      [lineChart({ label: `${title}, by round`, series, format }).element, hint(caption)],
+      "revealed",
+    );
   });
 }
 
 export function dialogueFold({ dialogue, agents }) {
   const nameOf = (agent) => plainName(agents.find((each) => each.agent === agent).name);
-  const line = ({ round, agent, text, kind }) => html("li", {}, bold(`Round ${round}, ${nameOf(agent)}${SAID[kind]}: `), text);
+  const line = ({ round, agent, text, kind }) =>
+    html("li", {}, bold(`Round ${round}, ${nameOf(agent)}${SAID[kind]}: `), text);
   const list = html("ul", { class: "lessons" }, dialogue.map(line));
   return dialogue.length > 0 && fold("The language models' reasoning", list, { class: "panel" });
 }

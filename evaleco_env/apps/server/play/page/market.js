@@ -18,9 +18,18 @@ export function marketPanels(game) {
   const { name, write, starts = "you have played a round" } = AIMS[goal.aim];
   const [own, readings] = [seatsOf(game).map(({ agent }) => agent), game.seen[seat.agent]];
   const isYours = ({ agent }) => own.includes(agent);
-  const lineOf = (company, values) => ({ ...company, name: isYours(company) && !own[1] ? "You" : company.name, values });
+  const lineOf = (company, values) => ({
+    ...company,
+    name: isYours(company) && !own[1] ? "You" : company.name,
+    values,
+  });
   const byCompany = (key) => (latest) =>
-    companies.map((company) => lineOf(company, latest.history.map((round) => round[key][company.name])));
+    companies.map((company) =>
+      lineOf(
+        company,
+        latest.history.map((round) => round[key][company.name]),
+      ),
+    );
   const alone = (label, values) => [{ name: label, colour: INK, values }];
   const updates = [];
 
@@ -28,7 +37,9 @@ export function marketPanels(game) {
   function charted(title, look, seriesOf, ...beneath) {
     const chart = lineChart({ height: CHART_HEIGHT, label: `${title} by round`, ...look });
     const spanned = (round) => Math.min(rounds, AXIS_STEP * Math.ceil((round + 1) / AXIS_STEP) + 1);
-    updates.push((latest) => chart.update({ series: seriesOf(latest), cursor: latest.round, rounds: spanned(latest.round) }));
+    updates.push((latest) =>
+      chart.update({ series: seriesOf(latest), cursor: latest.round, rounds: spanned(latest.round) }),
+    );
     return panel(title, [chart.element, beneath]);
   }
 
@@ -40,23 +51,29 @@ export function marketPanels(game) {
   const size = ({ seen }) => alone("Size", seen[seat.agent].adoption);
   const survey = ({ seen }) => skillSeries(seen[seat.agent].consumer_signal);
   const scores = { format: points, tickFormat: (value) => points(value, 0) };
+  const aimsAtBenchmarks = ["provider", "evaluator"].includes(seat.role);
   const panels = [
     record,
-    benchmarks.element,
-    earnings,
+    aimsAtBenchmarks && benchmarks.element,
     charted("Market share", SHARES, byCompany("market_share")),
+    earnings,
+    !aimsAtBenchmarks && benchmarks.element,
     charted("Benchmark scores", scores, byCompany("score"), board),
     readings.adoption && readings.consumer_signal && charted("Survey of users' tastes", SHARES, survey),
   ];
   const beside = [
-    readings.adoption && charted("Market size", SHARES, size, hint("Adoption: how many use AI at all. Any incident shrinks it.")),
+    readings.adoption &&
+      charted("Market size", SHARES, size, hint("Adoption: how many use AI at all. Any incident shrinks it.")),
     readings.hazard_reading && charted("Flaw reading", SHARES, flaws, hint("A noisy reading of the hidden hazard.")),
   ];
   const companyTable = (headings, listed, cells) =>
     table(["Company", ...headings], listed.map(cells), (place) => isYours(listed[place]));
 
   function update(latest) {
-    const { history, record: { notes, columns } } = latest;
+    const {
+      history,
+      record: { notes, columns },
+    } = latest;
     for (const each of [...updates, benchmarks.update]) each(latest);
     waiting.hidden = history.some(({ reward }) => reward); // an investor earns nothing until it has backed someone
     if (earnings) earnings.querySelector(".chart").hidden = !waiting.hidden;

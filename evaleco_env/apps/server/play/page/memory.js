@@ -1,7 +1,7 @@
 // What this tab remembers. It outlasts a reload, unless the browser forbids that.
 //
 // "shown" and "started" are the `{ id, address }` of the game last shown and last started. "draft" is the address of
-// the set-up last edited.
+// the set-up last shown.
 
 const store = (() => {
   try {

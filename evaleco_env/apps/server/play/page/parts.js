@@ -20,7 +20,8 @@ export const box = (name, ...children) => html("div", { class: name }, children)
 export const badge = (text, tone = "") => html("span", { class: `badge ${tone}` }, text);
 export const notice = (tone, ...text) => html("p", { class: `notice ${tone}`, role: tone === "bad" && "alert" }, text);
 export const fold = (title, children, attributes) => html("details", attributes, html("summary", {}, title), children);
-export const named = ({ name, colour }, mark) => html("span", { class: "named" }, swatch(colour), html("span", {}, name), mark);
+export const named = ({ name, colour }, mark) =>
+  html("span", { class: "named" }, swatch(colour), html("span", {}, name), mark);
 
 export const panel = (title, children, name = "") =>
   html("section", { "aria-label": title, class: `panel stack ${name}` }, html("h2", {}, title), children);

@@ -36,7 +36,8 @@ const LINES = {
 };
 
 function whyNoTrained({ now, suits_the_trained }, { trained }) {
-  if (!trained.includes(now.role)) return `It has not learned to be ${now.role === "funder" ? "an investor" : `the ${now.role}`}.`;
+  if (!trained.includes(now.role))
+    return `It has not learned to be ${now.role === "funder" ? "an investor" : `the ${now.role}`}.`;
   return !suits_the_trained && "It knows only the usual numbers of companies and benchmarks.";
 }
 
@@ -73,7 +74,10 @@ function lessons({ worst_rounds: worst }, game, write) {
   const matters = ({ kind, provider }) =>
     CAUSES.includes(kind) && (!provider || game.now.role !== "provider" || own.includes(provider));
   const item = ({ round, reward, heuristic }) => {
-    const dated = (stories, t) => (t <= round && t >= round - LINGER ? stories.filter(matters) : []).map(({ text }) => `${text.replace(/\.$/, "")} (round ${t})`);
+    const dated = (stories, t) =>
+      (t <= round && t >= round - LINGER ? stories.filter(matters) : []).map(
+        ({ text }) => `${text.replace(/\.$/, "")} (round ${t})`,
+      );
     const stories = game.news.flatMap(dated);
     const news = stories.length > 0 && html("span", { class: "muted" }, ` Around then: ${stories.join("; ")}.`);
     return html("li", {}, bold(`Round ${round}: `), `${write(reward)} against its ${write(heuristic)}.`, news);
@@ -129,7 +133,7 @@ export function resultOf(game, setup, options) {
     const rows = isScenario ? await ask(`${gamePath(session_id)}/standings`) : [];
     if (rows.length) {
       fill(title, placeAmong(rows, you.measured));
-      fill(cards, standingsTable(rows, you.measured, game, AIMS[game.goal.aim]));
+      fill(cards, standingsTable(rows, you.measured, game, AIMS[game.goal.aim], options.games[game.game].players));
     } else {
       fill(title, verdictOf(grades));
       fill(cards, gradeCards(grades, game, whyNot), explanation(grades, game, isScenario));

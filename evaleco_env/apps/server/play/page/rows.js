@@ -105,7 +105,10 @@ export function editableList(list, design, options, onChange) {
     const entry = entryOf(changes);
     const name = field("Name", input("text", set("name"), { value: entry.name, maxlength: LONGEST_NAME }));
     const remover = wide(button(`Remove this ${list.kind}`, remove, { disabled: rows.length <= list.least }));
-    const shown = fold(title(entry), box("editor", name, list.editor(entry, set, has), remover), { class: "entry", open });
+    const shown = fold(title(entry), box("editor", name, list.editor(entry, set, has), remover), {
+      class: "entry",
+      open,
+    });
     return shown;
   }
 

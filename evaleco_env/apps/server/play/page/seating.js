@@ -59,7 +59,12 @@ export function seating(setup, options, onChange) {
     if (policy === YOU) choices.length = 1; // somebody must be you, so the way to leave a seat is to take another
     return box(
       policy === YOU ? "seat yours" : "seat",
-      html("span", {}, bold(colour && swatch(colour), html("span", {}, plainName(name))), ROLES[role] !== name && aside(ROLES[role])),
+      html(
+        "span",
+        {},
+        bold(colour && swatch(colour), html("span", {}, plainName(name))),
+        ROLES[role] !== name && aside(ROLES[role]),
+      ),
       dropdown(choices, policy, (to) => choose({ agent, key }, to), {
         name: agent,
         "aria-label": `Who plays ${plainName(name)}`,

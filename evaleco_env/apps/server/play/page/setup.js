@@ -37,8 +37,7 @@ function taskCards({ tasks, groups }, mode, chosen, onChoose) {
     const content = [bold(title), html("span", { class: "muted" }, story), html("span", { class: "row" }, marks)];
     return html("label", { class: "panel card" }, radio, content);
   }
-  const group = ({ title, about, names }) =>
-    tight(html("h2", {}, title), muted(about), box("cards", names.map(card)));
+  const group = ({ title, about, names }) => tight(html("h2", {}, title), muted(about), box("cards", names.map(card)));
   const shown = groups.filter((each) => each.mode === mode).map(group);
   return html("div", { class: "stack groups", role: "radiogroup", "aria-label": MODES[mode] }, shown);
 }
@@ -48,16 +47,16 @@ export function setupScreen(setup, options) {
   const start = workButton("Start the game", begin, status, { class: "primary large" });
   const save = workButton("Download this world", () => download(internal("world"), asked(setup, options)), status);
   const seed = input("number", (value) => change({ seed: value }), { value: setup.seed, min: 0 });
-  const modeOf = (task) => (task ? (options.groups.find(({ names }) => names.includes(task))?.mode ?? "task") : "world");
+  const modeOf = (task) =>
+    task ? (options.groups.find(({ names }) => names.includes(task))?.mode ?? "task") : "world";
   const lastTasks = Object.fromEntries(options.groups.toReversed().map(({ mode, names }) => [mode, names[0]]));
   const modes = Object.keys(MODES).filter((mode) => mode === "world" || lastTasks[mode]);
   const tabs = modes.map((mode) => button(MODES[mode], () => switchTo(mode)));
   let form, timer;
 
   function change(changes) {
-    const address = addressOf(Object.assign(setup, changes));
-    history.replaceState(null, "", address);
-    remember("draft", address);
+    history.replaceState(null, "", addressOf(Object.assign(setup, changes)));
+    remember("draft", location.hash);
     clearTimeout(timer);
     timer = setTimeout(check, PAUSE_IN_TYPING);
   }
@@ -67,7 +66,10 @@ export function setupScreen(setup, options) {
     const [mine, problem] = [timer, problemWith(setup, options.limits)];
     const sound = problem ? { ...setup, seed: options.seed, design: { ...setup.design, rounds: undefined } } : setup;
     const unasked = ({ message, code }) => ({ problem: message, mayWork: code === "no_answer" });
-    const found = { ...(await ask(internal("check"), asked(sound, options)).catch(unasked)), ...(problem && { problem }) };
+    const found = {
+      ...(await ask(internal("check"), asked(sound, options)).catch(unasked)),
+      ...(problem && { problem }),
+    };
     if (mine !== timer || !summary.isConnected) return;
     if (found.seats) show(found);
     if (start.ariaDisabled === "true") return;
@@ -82,7 +84,8 @@ export function setupScreen(setup, options) {
     const held = seats.filter(({ agent }) => yours.includes(agent));
     const [first, many] = options.tasks[setup.task]?.seeds ?? [];
     const tone = setup.seed >= first && setup.seed < first + many ? "" : "warn";
-    const range = many && notice(`small ${tone}`, `The leaderboard can be shown for seeds ${first} to ${first + many - 1}.`);
+    const range =
+      many && notice(`small ${tone}`, `The leaderboard can be shown for seeds ${first} to ${first + many - 1}.`);
     fill(summary, html("h3", {}, titleOf(setup.task, options)), html("p", {}, goalOf(held, goal)), range);
   }
 
@@ -131,6 +134,7 @@ export function setupScreen(setup, options) {
     save,
     hint(`The server forgets a game that has been out of sight for ${idle}.`),
   ];
+  remember("draft", addressOf(setup));
   draw();
   queueMicrotask(check);
   return stack(

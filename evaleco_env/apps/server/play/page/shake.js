@@ -15,7 +15,8 @@ const SHOCKS = [
   ["A critical incident", { incident: "critical" }, "is heading for a critical incident"],
   ["Only a news story"],
 ];
-const NO_PASS = "After a shock you are still compared with the computer players, but there is no pass mark or leaderboard.";
+const NO_PASS =
+  "After a shock you are still compared with the computer players, but there is no pass mark or leaderboard.";
 
 const coming = ({ shocks, round }) => shocks.filter((shock) => shock.round > round);
 
@@ -41,7 +42,11 @@ function shockForm(session, text, status) {
   const standing = (game) =>
     coming(game).map((shock) => {
       const withdraw = () => session.change("withdraw", { place: game.shocks.indexOf(shock) }).then(status.clear);
-      return notice("good small", `Set for round ${shock.round}: ${shock.narrative} `, workButton("Withdraw", withdraw, status));
+      return notice(
+        "good small",
+        `Set for round ${shock.round}: ${shock.narrative} `,
+        workButton("Withdraw", withdraw, status),
+      );
     });
   return { fields, injected, standing };
 }
@@ -56,7 +61,8 @@ function messageForm({ game: { models } }, text) {
 
   function standing({ models: latest }) {
     latest.forEach(({ reads_in }, place) => (reader.options[place].disabled = !reads_in));
-    if (reader.selectedOptions[0]?.disabled ?? true) reader.selectedIndex = latest.findIndex(({ reads_in }) => reads_in);
+    if (reader.selectedOptions[0]?.disabled ?? true)
+      reader.selectedIndex = latest.findIndex(({ reads_in }) => reads_in);
     const when = ({ name, reads_in: round }) =>
       `${plainName(name)} ${round ? `reads messages when it is next asked, from round ${round}` : "has no decision left"}.`;
     return hint(`${latest.map(when).join(" ")} You can read the models' reasoning once the game is over.`);
@@ -90,5 +96,8 @@ export function shakePanel(session, { limits }) {
   const senders = [sender("Cause a shock", "Cause it next round", shockForm)];
   if (session.game.models.length) senders.push(sender("Write to a language model", "Send the message", messageForm));
   const folds = senders.map(({ element }) => element);
-  return { element: panel("Intervene", folds, "tight"), update: (game) => senders.forEach(({ update }) => update(game)) };
+  return {
+    element: panel("Intervene", folds, "tight"),
+    update: (game) => senders.forEach(({ update }) => update(game)),
+  };
 }

@@ -17,7 +17,11 @@ function askWhichGame(game, options) {
   const which = game.now ? `“${titleOf(game.task, options)}” is at round ${game.round} of ${game.rounds - 1}. ` : "";
   const choice = ([answer, label], place) => button(label, () => dialog.close(answer), { class: !place && "primary" });
   const text = html("p", {}, which, "If you keep both, the browser's history leads back to the older one.");
-  const content = stack(html("h2", {}, "You have an unfinished game"), text, tight(Object.entries(ANSWERS).map(choice)));
+  const content = stack(
+    html("h2", {}, "You have an unfinished game"),
+    text,
+    tight(Object.entries(ANSWERS).map(choice)),
+  );
   const dialog = html("dialog", { class: "panel", "aria-label": "You have an unfinished game" }, content);
   document.body.append(dialog);
   dialog.showModal();
@@ -31,7 +35,12 @@ export async function startGame(setup, options, status) {
   const { problem, compiles } = await ask(internal("check"), form);
   if (problem) throw new Error(problem);
   const before = recall("started"); // not the game last shown, which may be a friend's
-  const old = before && (await status.during("Starting…", ask(gamePath(before.id)).catch((error) => error)));
+  const old =
+    before &&
+    (await status.during(
+      "Starting…",
+      ask(gamePath(before.id)).catch((error) => error),
+    ));
   const answer = old && !old.done && !isGone(old.code) ? await askWhichGame(old, options) : "both";
   if (answer === "resume") location.hash = before.address;
   if (answer === "resume" || !answer) return;

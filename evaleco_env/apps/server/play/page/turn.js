@@ -37,7 +37,7 @@ export function turnPanel(session) {
 
   async function playRound() {
     const { game } = session;
-    const playing = session.change("step", { round: game.round, ...seat.turn(game) });
+    const playing = session.step({ round: game.round, ...seat.turn(game) });
     const asksModels = game.models.some(({ reads_in }) => reads_in === game.round + 1);
     await (asksModels ? status.during(`Waiting for the language model in round ${game.round + 1}…`, playing) : playing);
   }
@@ -91,7 +91,7 @@ export function turnPanel(session) {
     if (hasMovedOn) seat = newSeat();
     if (hasMovedOn) status.say("warn", session.isPlaying ? `Nothing was played. ${MOVED_ON}` : MOVED_ON);
     const [coming, rounds] = [game.round + 1, roundsToTurn(game)];
-    next.textContent = rounds > 1 ? `Play rounds ${coming} to ${coming + rounds - 1}` : `Play round ${coming}`;
+    next.textContent = rounds > 1 ? `Play to round ${game.round + rounds}` : `Play round ${coming}`;
     fill(controls, seat.draw(game));
   }
 

@@ -6,7 +6,8 @@ export const ROLES = { provider: "AI company", regulator: "Regulator", funder: "
 
 export const SECRECY = { public: "Public", partial: "Partly private", private: "Private" };
 
-export const WHO_THEY_ARE = "The heuristic is a few simple rules, and the trained policy learned by playing many games.";
+export const WHO_THEY_ARE =
+  "The heuristic is a few simple rules, and the trained policy learned by playing many games.";
 
 /** A flaw reading that noise alone hardly ever gives. */
 export const HIGH_READING = 0.3;
@@ -18,13 +19,14 @@ export const share = (value) => percent(value, 1);
 
 export const plainName = (name) => name.replaceAll("_", " ");
 
-export const titleOf = (task, { tasks }) => tasks[task]?.title ?? "Your own world";
+export const titleOf = (task, { tasks }) => tasks[task]?.title ?? "Your world";
 
 /** What each of the person's seats sees. Only companies come several at a time. */
 export const seatsOf = ({ now }) => [now, ...Object.values(now.other_seats)];
 
 /** What the person earned in a past round: the mean over a team, and null in round 0. */
-export const rewardOf = ({ round, rewards }) => (round ? sum(Object.values(rewards)) / Object.keys(rewards).length : null);
+export const rewardOf = ({ round, rewards }) =>
+  round ? sum(Object.values(rewards)) / Object.keys(rewards).length : null;
 
 function seatsInWords([{ role, name }, ...others]) {
   if (others.length) return `a team of ${others.length + 1} AI companies, judged by their mean`;

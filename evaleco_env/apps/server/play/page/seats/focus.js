@@ -9,7 +9,6 @@ import { ranked, SKILL_COLOURS, SKILLS } from "../static/skills.js";
 import { points, SECRECY } from "../words.js";
 
 const WANTS_SHOWN = 3;
-const STEP = 0.05; // of a direction
 
 function wantsOf(signal) {
   if (Math.max(...signal) === Math.min(...signal)) return "You have not yet heard what your users want.";
@@ -51,9 +50,9 @@ export function focusBySkill({ game: { session_id } }, start) {
   async function preview() {
     if (isAsking) return;
     isAsking = true;
-    for (let asked; asked !== String(direction); ) {
+    for (let asked; asked !== String(direction);) {
       asked = String(direction);
-      mix = await ask(`${gamePath(session_id)}/focus`, { direction }).catch(() => []);
+      mix = await ask(`${gamePath(session_id)}/focus`, { levels: direction }).catch(() => []);
       for (const each of sliders) each.refresh();
     }
     isAsking = false;
@@ -63,16 +62,17 @@ export function focusBySkill({ game: { session_id } }, start) {
     const { consumer_signal: signal, leaderboard_weights: weights } = seat.fields;
     const skill = (label, d) => {
       const help = `Survey ${percent(signal[d] / (sum(signal) || 1))} · benchmarks ${percent(weights[d])}`;
-      const scale = { value: direction[d], range: [-1, 1], step: STEP, write: () => percent(mix[d]) };
+      const scale = { value: direction[d], range: [-1, 1], write: () => percent(mix[d]) };
       return slider({ label: `${label} skill`, help, mark: swatch(SKILL_COLOURS[d]), ...scale }, (to) => {
         direction[d] = to;
         preview();
       });
     };
-    const follow = (label, levels) =>
-      button(label, () => {
-        const most = Math.max(...levels) || 1;
-        levels.forEach((level, d) => (direction[d] = Number((Math.round((2 * level) / most / STEP) * STEP - 1).toFixed(2))));
+    const copy = (label, levels) =>
+      button(label, async () => {
+        const found = await ask(`${gamePath(session_id)}/direction`, { levels }).catch(() => null);
+        if (!found || element.matches(":disabled *")) return; // a round that is being played keeps its decision
+        direction.splice(0, found.length, ...found);
         fill(element, (sliders = SKILLS.map(skill)));
         preview();
       });
@@ -80,7 +80,7 @@ export function focusBySkill({ game: { session_id } }, start) {
     return [
       html("h3", {}, "Focus of R&D"),
       hint("Scores win users today, and meeting their needs keeps them. Your survey of those needs is noisy."),
-      box("row presets", follow("Follow survey", signal), follow("Follow benchmarks", weights)),
+      box("row presets", copy("Copy survey", signal), copy("Copy benchmarks", weights)),
       fill(element, (sliders = SKILLS.map(skill))),
     ];
   }

@@ -12,7 +12,10 @@ export function funderSeat({ game: { companies, now: first, goal }, words: { hel
   const backed = companies.filter(({ name }) => Object.hasOwn(first.ranges.providers, name));
   const barred = companies.filter((each) => !backed.includes(each)).map(({ name }) => name);
   const others = Object.keys(OTHER_USES).filter((key) => key in first.ranges);
-  const standing = ({ decision }) => [...backed.map(({ name }) => decision.providers[name]), ...others.map((key) => decision[key])];
+  const standing = ({ decision }) => [
+    ...backed.map(({ name }) => decision.providers[name]),
+    ...others.map((key) => decision[key]),
+  ];
   const parts = [
     ...backed.map(({ name, colour }) => ({ label: name, mark: swatch(colour) })),
     ...others.map((key) => ({ label: OTHER_USES[key], takesTheRest: key === "unspent" })),
@@ -32,7 +35,11 @@ export function funderSeat({ game: { companies, now: first, goal }, words: { hel
         ? notice("good", `Decide now: share out your money${budget ? `, ${money(budget)} a round` : ""}.`)
         : notice("", `This is where your money is. ${later}`),
       purpose && hint(purpose),
-      sharingSliders(now.deciding ? levels : standing(now), parts.map((part) => ({ ...part, disabled: !now.deciding })), write),
+      sharingSliders(
+        now.deciding ? levels : standing(now),
+        parts.map((part) => ({ ...part, disabled: !now.deciding })),
+        write,
+      ),
       barred.length > 0 && hint(`A venture investor cannot back open source: ${barred.join(", ")}.`),
     ];
   }

@@ -57,7 +57,10 @@ const EVALUATOR = {
   keeping: "A benchmark is added or retired only once.",
 };
 
-function moveSeat({ words: { moves: meanings } }, { title, keys: [verb, noun], moves, help, describe, rank, above, repeats, keeping }) {
+function moveSeat(
+  { words: { moves: meanings } },
+  { title, keys: [verb, noun], moves, help, describe, rank, above, repeats, keeping },
+) {
   let [chosen, round] = [NOTHING];
   const objects = {}; // by move
   const legal = ({ now }, move) => now.legal_moves.filter((each) => each[verb] === move);

@@ -40,7 +40,8 @@ export function providerSeat(session, agents, start) {
       slider({ ...LEVELS[key], value: chosen[key] ?? decision[key], range: ranges[key] }, (to) => (chosen[key] = to));
     const overruled = game.news.at(-1).find(({ kind, provider }) => kind === "overruled" && names.includes(provider));
     return [
-      flawed.length > 0 && notice("bad small", `Likely flaws at ${flawed.map(reading).join(", ")}. Safety repairs them.`),
+      flawed.length > 0 &&
+        notice("bad small", `Likely flaws at ${flawed.map(reading).join(", ")}. Safety repairs them.`),
       hint(`Split the budget. ${words.help.budget}`),
       sharingSliders(split, parts, percent),
       overruled && notice("warn small", `Round ${game.round}: ${overruled.text}`),
