@@ -540,6 +540,10 @@ def test_a_team_stands_beside_the_leaderboard_on_the_same_seed(page, client, vis
     played = task.measured(rollout(seeds=seed, policies="feedback", task=task))[0]
     yours = client.post("/grader", session_id=game)["measured"]
     for name, value in (("feedback", played), ("You", yours)):
-        row = rows.filter(has=page.get_by_text(name, exact=True))
+        row = rows.filter(has_text=re.compile(f"^{name}"))
         expect(row.locator("td").first).to_have_text(f"{100 * value:.2f}")
+    told = re.findall(r"(Regulator [^;:]+?) \(round (\d+)\)", page.locator(".lessons").inner_text())
+    assert told
+    for story, t in told:  # the result and the News number the rounds alike
+        expect(page.locator(".news section").nth(39 - int(t))).to_contain_text(story)
     assert fits(page)

@@ -16,7 +16,7 @@ _TRACKS = {
 
 
 def menu() -> Json:
-    scenarios, tasks = [task.name for task in SUITE.tasks()], {}
+    scenarios, tasks = [task.name for task in SUITE.tasks()], Json()
     groups = [
         _group(
             "benchmark", f"{track.capitalize()} track", _TRACKS[track], [t.name for t in SUITE.tasks(track)]

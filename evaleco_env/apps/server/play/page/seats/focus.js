@@ -79,7 +79,7 @@ export function focusBySkill({ game: { session_id } }, start) {
     if (!mix.length) preview();
     return [
       html("h3", {}, "Focus of R&D"),
-      hint("Scores win users today, and meeting their needs keeps them. Your survey of those needs is noisy."),
+      hint("Users go by scores, and by what they need. A narrow focus pays until that skill nears its limit."),
       box("row presets", copy("Copy survey", signal), copy("Copy benchmarks", weights)),
       fill(element, (sliders = SKILLS.map(skill))),
     ];
