@@ -84,11 +84,16 @@ def best(root: Path, track: str) -> str:
     return max(scores, key=lambda name: np.mean(scores[name]))
 
 
+def specialist(track: str) -> str:
+    """The baseline that did best in tuning."""
+    scores = json.loads(baselines.TUNING.read_text())
+    tried = ((each["validation_score"], name) for name in scores for each in scores[name].get(track, ()))
+    return max(tried)[1]
+
+
 def specialists(root: Path, track: str, task: Task) -> list[Path]:
-    """The track's best baseline, trained in a held-out scenario and against its rivals."""
-    tuning = {
-        key: value for key, value in baselines.tuned(best(root, track), track).items() if key != "rivals"
-    }
+    """That baseline, trained in a held-out scenario."""
+    tuning = baselines.tuned(specialist(track), track)
     folder = root / "headroom" / task.name
     return trained(folder, HEADROOM_SEEDS, task=task.name, on_held_out=True, hyperparameters=tuning | QUIET)
 
