@@ -1,6 +1,8 @@
 """The docs' code runs, their links resolve, and the generated page is current."""
 
+import json
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -35,7 +37,16 @@ def test_the_reference_is_current():
 @pytest.mark.parametrize("name", CODE)
 def test_documented_code_runs(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec(compile(CODE[name], name, "exec"), {"__name__": "docs"})
+    Path("block.py").write_text(CODE[name], "utf-8")
+    runpy.run_path(str(tmp_path / "block.py"), run_name="__main__")
+
+
+def test_the_tutorials_policy_enters_the_benchmark(evaleco):
+    Path("mine.py").write_text(CODE["tutorial-0"], "utf-8")
+    (command,) = (each for each in COMMANDS if "mine:Mine --seeds validation" in each)
+    assert evaleco(*shlex.split(command), "--episodes", 50).code == 0
+    tracks = json.loads(Path("runs/mine/results.json").read_bytes())["tracks"]
+    assert tracks["provider"]["low"] > 0.5 and tracks["regulator"]["score"] is None
 
 
 @pytest.mark.parametrize("command", COMMANDS)
