@@ -10,13 +10,25 @@ import numpy as np
 import pytest
 
 from evaleco_env import CONDITIONS, Players, ecosystem_v0, make_config
+from evaleco_env.engine.layout import layout_for
+from evaleco_env.engine.seat import seats_of
 
 ROOT = Path(__file__).resolve().parents[2]
 EVERY_ROLE = "dynamic_evaluator"  # the condition under which all four roles are agents
 ROLES = ("provider", "regulator", "funder", "evaluator")
 STEPS = 39
 
+
+def _kind(name):
+    """What the adapters can tell apart: who plays, the vectors' form, and whether a shock comes."""
+    config = make_config(name)
+    return CONDITIONS[name].group, tuple(seats_of(config)), layout_for([config]), bool(config.shocks)
+
+
+# One of each kind. Every condition's own dynamics are in tests/golden and tests/v0.
+COVERING = list({_kind(name): name for name in reversed(CONDITIONS)}.values())
 every_condition = pytest.mark.parametrize("condition", CONDITIONS)
+each_kind_of_condition = pytest.mark.parametrize("condition", COVERING)
 
 
 def short_game(condition, rounds):

@@ -8,8 +8,8 @@ import pytest
 from evaleco_env import ecosystem_v0, rollout
 from tests.envs.helpers import (
     EVERY_ROLE,
+    each_kind_of_condition,
     episode,
-    every_condition,
     heuristic_episode,
     idle_actions,
     random_actions,
@@ -26,7 +26,7 @@ def after(env, **actions):
     return copy.deepcopy(env).step(idle_actions(env) | actions)
 
 
-@every_condition
+@each_kind_of_condition
 def test_any_action_in_the_box_gives_valid_budgets(condition):
     rng = np.random.default_rng(0)
     shape = started(condition).action_space("provider_1").shape

@@ -10,7 +10,15 @@ from pettingzoo.test.state_test import state_test
 
 from evaleco_env import ecosystem_v0
 from evaleco_env.wrappers import NoRegulator, PrivateOnly
-from tests.envs.helpers import EVERY_ROLE, ROLES, episode, every_condition, same, seat_env, short_game
+from tests.envs.helpers import (
+    EVERY_ROLE,
+    ROLES,
+    each_kind_of_condition,
+    episode,
+    same,
+    seat_env,
+    short_game,
+)
 
 pytestmark = pytest.mark.filterwarnings(
     "error",
@@ -37,8 +45,8 @@ def pass_api_and_seed_tests(parallel, aec):
     state_test(aec(), parallel(), num_cycles=3)
 
 
-@every_condition
-def test_every_condition_passes_the_api_seed_and_state_tests(condition):
+@each_kind_of_condition
+def test_each_kind_of_condition_passes_the_api_seed_and_state_tests(condition):
     makers = (ecosystem_v0.parallel_env, ecosystem_v0.env)
     pass_api_and_seed_tests(*(partial(make, condition, rounds=short_game(condition, 6)) for make in makers))
 

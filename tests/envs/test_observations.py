@@ -7,7 +7,16 @@ from gymnasium.spaces import Box
 from evaleco_env import CONDITIONS, ecosystem_v0
 from evaleco_env.games.v0.views.extra_fields import EXTRAS
 from evaleco_env.games.v0.views.observe import VIEWS
-from tests.envs.helpers import EVERY_ROLE, ROLES, STEPS, episode, every_condition, same, started
+from tests.envs.helpers import (
+    EVERY_ROLE,
+    ROLES,
+    STEPS,
+    each_kind_of_condition,
+    episode,
+    every_condition,
+    same,
+    started,
+)
 
 
 def wild_actions(env, rng):
@@ -40,7 +49,7 @@ def test_observations_and_states_stay_in_bounds_to_the_last_step(condition):
         assert all(is_inside(observations[role], space) for role, space in env.observation_spaces.items())
 
 
-@every_condition
+@each_kind_of_condition
 def test_every_writer_sets_every_entry(condition):
     for steps in (0, 21):
         engine = started(condition, steps=steps)._simulation.engine
@@ -72,7 +81,7 @@ def test_spaces_exist_before_reset_and_match_across_conditions(condition):
             assert env.action_space(agent) == everyone.action_space(agent)
 
 
-@every_condition
+@each_kind_of_condition
 def test_nobody_joins_or_leaves_and_infos_keep_their_form(condition):
     def form(infos):
         return {agent: {k: (type(v), np.shape(v)) for k, v in info.items()} for agent, info in infos.items()}

@@ -7,10 +7,11 @@ from gymnasium.vector import AutoresetMode
 from evaleco_env import CONDITIONS, EpisodeError, Players, ecosystem_v0, rollout, set_threads
 from evaleco_env.envs import rollouts
 from tests.envs.helpers import (
+    COVERING,
     EVERY_ROLE,
     ROLES,
     STEPS,
-    every_condition,
+    each_kind_of_condition,
     heuristic_episode,
     same,
     seat_env,
@@ -20,7 +21,7 @@ from tests.envs.helpers import (
 SEED = 11
 
 
-@every_condition
+@each_kind_of_condition
 def test_players_in_a_parallel_env_equal_a_rollout(condition):
     _, history = heuristic_episode(ecosystem_v0.parallel_env(condition), SEED)
     trace = rollout(condition, [3, SEED])
@@ -34,7 +35,7 @@ def test_players_in_a_parallel_env_equal_a_rollout(condition):
 
 @pytest.mark.parametrize(
     ("condition", "agent"),
-    [(condition, "provider_2") for condition in CONDITIONS]
+    [(condition, "provider_2") for condition in COVERING]
     + [(EVERY_ROLE, agent) for agent in ("regulator_0", "funder_3", "evaluator_0")],
 )
 def test_single_seat_and_vector_envs_equal_the_parallel_env(condition, agent):

@@ -11,6 +11,7 @@ import pytest
 from evaleco_env import ecosystem_v0, rollout
 from tests.envs.helpers import (
     EVERY_ROLE,
+    each_kind_of_condition,
     episode,
     every_condition,
     play_on,
@@ -24,7 +25,7 @@ from tests.envs.helpers import (
 COPIERS = {"deepcopy": copy.deepcopy, "pickle": lambda env: pickle.loads(pickle.dumps(env))}
 
 
-@every_condition
+@each_kind_of_condition
 def test_a_reused_env_repeats_a_seed_and_carries_nothing_over(condition):
     used, fresh = (ecosystem_v0.parallel_env(condition, agents="provider_0") for _ in range(2))
     first = episode(used, 7)
