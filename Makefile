@@ -43,7 +43,6 @@ benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/llm.py
 	$(BIN)/python benchmarks/explorer.py
 	$(BIN)/python benchmarks/server.py
-	$(BIN)/python benchmarks/text.py
 
 install-check:  ## Use the last commit from a wheel and from a git URL, in clean environments
 	$(PYTHON) .ci/install_check.py

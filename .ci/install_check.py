@@ -17,7 +17,8 @@ from clean_venv import VARIABLES, CleanVenv, last_commit, require, run
 PACKAGES = ("evaleco_env", "baselines", "llm_policies", "training")
 ASSET_TYPES = (".css", ".js", ".svg")
 SHORT_TRAINING = ("train", "--steps", "10000", "--hyper", "evaluations=1", "--out", "trained")
-CORE_PROGRAM = """# ParallelEnv, gymnasium.make, rollout and rl:pretrained
+SHORT_BASELINE = ("--track", "provider", "--baseline", "recurrent_ppo", "--steps", "30000")
+CORE_PROGRAM = """# Both games: ParallelEnv, gymnasium.make, rollout, rl:pretrained and the text environment
 import sys
 from importlib.util import find_spec
 import gymnasium
@@ -44,6 +45,19 @@ heuristic, trained = (
 )
 assert trained > heuristic, (trained, heuristic)
 rollout("baseline", [0], {"provider_1": "rl:pretrained"})  # the other network
+
+env = evaleco_env.ecosystem_v1.parallel_env()
+players = Players(env, {"provider": "rl:pretrained", "regulator": "rl:pretrained"})
+observations, _ = env.reset(seed=0)
+while env.agents:
+    observations, *_ = env.step(players.act(observations))
+seat = gymnasium.make("evaleco_env:EvalEco/Regulator-v1")
+assert seat.reset(seed=0)[0] in seat.observation_space
+
+from llm_policies import text_env
+
+text = text_env(task="provider_v1")
+assert "JSON" in text.reset(seed=0)[0] and text.step("nonsense")[4]["fault"]
 """
 
 
@@ -68,6 +82,12 @@ def check_core(user: CleanVenv, clone: Path) -> None:
     user.run("evaleco", "run", "--condition", "baseline", "--seed", "42")
     require_finished(user.work / "runs/sandbox/heuristic/baseline/seed_42")
     user.run("evaleco", "run", "--mode", "llm", "--dry-run")
+    user.run("evaleco", "run", "--game", "v1", "--out", "second")
+    require_finished(user.work / "second")
+    user.run("evaleco", "benchmark", "--policy", "rl:pretrained", "--episodes", "200", "--out", "scored")
+    tracks = json.loads((user.work / "scored/results.json").read_bytes())["tracks"]
+    require(tracks["provider"]["low"] > 1, f"rl:pretrained does not beat blind: {tracks}")
+    require("heuristic" in user.run("evaleco", "leaderboard"), "the leaderboard has no rows")
     user.run("evaleco", "explore", "--export", "site")
     site = user.work / "site"
     for path, content in assets(clone, "explorer/pages").items():
@@ -97,6 +117,8 @@ def check_extras(user: CleanVenv, clone: Path) -> None:
     user.run("pip", "check")
     user.run("python", "-c", "import anthropic, distributed, dotenv, openai, opentelemetry.sdk")
     user.run("evaleco", *SHORT_TRAINING)
+    user.run("evaleco", "train", *SHORT_BASELINE, "--out", "recurrent")
+    user.run("evaleco", "benchmark", "--policy", "rl:recurrent", "--episodes", "10", "--out", "own")
     seats = ("--seat", "provider_0=rl:trained", "--seat", "provider_1=rl:pretrained")
     user.run("evaleco", "run", *seats, "--out", "networks")
     require_finished(user.work / "networks")
