@@ -137,7 +137,7 @@ def train(role: str, steps: int, seed: int, folder: Path) -> int:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--role", choices=SIZES, default="provider")
-    parser.add_argument("--steps", type=int, default=150_000, help="the benchmark allows 2,000,000")
+    parser.add_argument("--steps", type=int, default=100_000, help="the benchmark allows 2,000,000")
     parser.add_argument("--seeds", type=int, default=1, help="training seeds")
     parser.add_argument("--episodes", type=int, default=200, help="validation seeds to score on")
     parser.add_argument("--out", type=Path, default=Path("runs/rllib"))

@@ -97,8 +97,8 @@ def test_marl_eval_reads_and_draws_the_curves(evaleco, results):
     raw = json.loads(Path("scores.json").read_text())
     assert all(DiagnoseData(raw).check_data()["provider"].values())
     processed = processing.data_process_pipeline(raw, [])
+    finals, curves = processing.create_matrices_for_rliable(processed, "provider", [])  # plotting needs it
     assert plotting.plot_single_task(processed, "provider", SUITE.tasks("provider")[0].name, "score", [])
-    finals, curves = processing.create_matrices_for_rliable(processed, "provider", [])
     for name, each in results.items():
         assert finals["mean_score"][name].mean() == pytest.approx(
             each["tracks"]["provider"]["score"], abs=1e-4
