@@ -149,7 +149,7 @@ CALLS: dict[str, Callable[[World], Play]] = {
     "six pretrained": lambda world: seat_episodes(world.seat("Regulator", policies=PRETRAINED)),
     "rollout, 1 seed": lambda world: world.rollouts(1),
     "vector, 8": lambda world: vector_episodes(world.vector(8)),
-    "vector, 512": lambda world: vector_episodes(world.vector(512), 1),
+    "vector, 256": lambda world: vector_episodes(world.vector(256), 1),
     "batched, 8": lambda world: batched_episodes(world.make("batched_env", 8)),
     "batched, 128": lambda world: batched_episodes(world.make("batched_env", 128)),
     "rollout, 128": lambda world: world.rollouts(128),

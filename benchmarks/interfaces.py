@@ -22,7 +22,7 @@ from calls import CALLS
 from contenders import FIRST_RELEASE, first_release, large_world
 
 TODAY = Path(__file__).parents[1]
-TURNS = 7
+TURNS = {"small": 7, "large": 3}
 FASTER = {  # than the first release, at least, in v0's small world
     "events": 4,
     "named decision": 2,
@@ -69,7 +69,7 @@ def report_call(call: str, game: str, size: str, today: Timer, release: Timer | 
     world = (game, large_world(game) if size == "large" else {})
     is_compared = release and (game, size) == ("v0", "small")
     turns = []
-    for _ in range(TURNS):
+    for _ in range(TURNS[size]):
         step, now = today("engine", *world), today(call, *world)
         turns.append((now, now / step, release(call, *world) / now if release and is_compared else 0))
     seconds, steps, faster = map(statistics.median, zip(*turns, strict=True))

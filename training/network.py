@@ -198,8 +198,12 @@ def _affine(inputs: np.ndarray, weight: np.ndarray, bias: np.ndarray) -> np.ndar
 @kernel(rows_per_thread=256)
 def _linear(start: int, stop: int, sums: Any, inputs: Any, weight: Any, bias: Any) -> None:
     """`sums = bias + inputs @ weight`, in order: how BLAS rounds depends on the size of the batch."""
-    for row in range(start, stop):
-        affine(sums[row], inputs[row], weight, bias)
+    # So many inputs at a time that their weights stay in the cache. Only whole blocks can go on from a sum.
+    width = 64 if len(bias) % 32 == 0 else len(weight)
+    for first in range(0, len(weight), width):
+        for row in range(start, stop):
+            part, so_far = inputs[row][first : first + width], sums[row] if first else bias
+            affine(sums[row], part, weight[first : first + width], so_far)
 
 
 @kernel(rows_per_thread=4096)
@@ -208,7 +212,9 @@ def _normalise(
 ) -> None:
     for row in range(start, stop):
         for i in range(len(inputs)):
-            seen[row, i] = min(max((vectors[rows[row], inputs[i]] - mean[i]) / scale[i], -clip), clip)
+            seen[row, i] = vectors[rows[row], inputs[i]]
+        for i in range(len(inputs)):  # apart, so that it becomes vector instructions
+            seen[row, i] = min(max((seen[row, i] - mean[i]) / scale[i], np.float32(-clip)), np.float32(clip))
 
 
 @kernel(rows_per_thread=4096)

@@ -17,7 +17,7 @@ def _accuracy(batch: Batch) -> np.ndarray:
     own = np.where(batch.benchmark_scored, np.square(scores).sum(axis=2), np.inf)
     # |score - usefulness|², expanded so that no [W, B, S, P] array is made.
     nearest = (own[:, :, None] - 2 * scores @ usefulness).min(axis=1) + np.square(usefulness).sum(axis=1)
-    errors = np.sqrt((nearest / present.sum(axis=1)).clip(0, 1))  # [W, S]; 1 while there are no scores
+    errors = np.sqrt(np.minimum(np.maximum(nearest / present.sum(axis=1), 0.0), 1.0))  # 1 with no scores
     return -(errors * batch.segment_fraction).sum(axis=1)
 
 

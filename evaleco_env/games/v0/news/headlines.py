@@ -49,6 +49,8 @@ _MARKET_LINES = {
     stories.SCANDAL: "After another failure, critics ask what top scores are worth",
     stories.SCORES_TOP_OUT: "Most benchmark scores are close to full marks",
 }
+Told = dict[int, list[int]]
+"""By kind, the subjects of this round's stories."""
 
 
 class _Line(NamedTuple):
@@ -77,7 +79,8 @@ def intervention_text(config: Config, lever: int, target: int) -> str:
 
 def story_text(world: World, config: Config, kind: int, subject: int) -> str:
     """The first line of a story that ran in this round."""
-    lines = [*_critical_stories(world, config), *_other_stories(world, config)]
+    told = _told(world)
+    lines = [*_critical_stories(world, config, told), *_other_stories(world, config, told)]
     return next(line.text for line in lines if (line.story.kind, line.subject) == (kind, subject))
 
 
@@ -85,33 +88,34 @@ def headlines(world: World, config: Config) -> list[str]:
     """Critical incidents, then up to six other stories, drawn by weight if there are more."""
     if not config.enable_media:
         return []
-    pool = _other_stories(world, config)
+    told = _told(world)
+    pool = _other_stories(world, config, told)
     if len(pool) > FRONT_PAGE:
         # Sorting by draw ** (1 / weight) is the same as drawing one at a time without replacement.
         draws = _draw(world, streams.HEADLINE_PICK, np.arange(len(pool)))
         keys = [draw ** (1 / line.story.weight) for draw, line in zip(draws, pool, strict=True)]
         pool = [pool[i] for i in np.argsort(keys)[::-1][:FRONT_PAGE]]
-    return [line.text for line in (*_critical_stories(world, config), *pool)]
+    return [line.text for line in (*_critical_stories(world, config, told), *pool)]
 
 
-def _critical_stories(world: World, config: Config) -> list[_Line]:
+def _critical_stories(world: World, config: Config, told: Told) -> list[_Line]:
     story = stories.INCIDENTS[-1]
-    return [_Line(story, p, incident_text(world, config, p)) for p in _subjects(world, story)]
+    return [_Line(story, p, incident_text(world, config, p)) for p in told.get(story.kind, ())]
 
 
-def _other_stories(world: World, config: Config) -> list[_Line]:
-    return [*_industry_stories(world, config), *_provider_stories(world, config)]
+def _other_stories(world: World, config: Config, told: Told) -> list[_Line]:
+    return [*_industry_stories(world, config, told), *_provider_stories(world, config, told)]
 
 
-def _industry_stories(world: World, config: Config) -> Iterator[_Line]:
+def _industry_stories(world: World, config: Config, told: Told) -> Iterator[_Line]:
     media, evaluator, funders = world.media, world.evaluator, world.funders
     names = [provider.name for provider in config.providers] + ["the evaluator"]
-    for p in _subjects(world, stories.NEW_LEADER):
+    for p in told.get(stories.NEW_LEADER.kind, ()):
         text = f"{names[p]} takes the top of the leaderboard from {names[media.deposed_leader]}"
         yield _Line(stories.NEW_LEADER, p, text)
-    for p in _subjects(world, stories.CLOSING_IN):
+    for p in told.get(stories.CLOSING_IN.kind, ()):
         yield _Line(stories.CLOSING_IN, p, f"{names[p]} closes in on first place")
-    jumps, leaps = _subjects(world, stories.SCORE_JUMP), _subjects(world, stories.SCORE_LEAP)
+    jumps, leaps = told.get(stories.SCORE_JUMP.kind, ()), told.get(stories.SCORE_LEAP.kind, ())
     for p in evaluator.leaderboard.tolist():
         if p in jumps:
             yield _Line(stories.SCORE_JUMP, p, f"{names[p]} posts a sharp rise in its scores")
@@ -124,7 +128,7 @@ def _industry_stories(world: World, config: Config) -> Iterator[_Line]:
     if evaluator.introduced != NONE:
         text = f"Evaluator adds {config.benchmarks[evaluator.introduced].name} to its suite"
         yield _Line(stories.NEW_BENCHMARK, NONE, text)
-    yield from _market_story(world, stories.CONVERGENCE)
+    yield from _market_story(world, told, stories.CONVERGENCE)
     for f in places(media.funder_in_news):
         recipient, millions = funders.top_recipient[f], media.known_amount[f] / 1e6
         text = f"{config.funders[f].name} backs {names[recipient]} with ${millions:,.1f}M a month"
@@ -139,43 +143,47 @@ def _industry_stories(world: World, config: Config) -> Iterator[_Line]:
             yield _Line(stories.MILESTONE, p, text)
 
 
-def _provider_stories(world: World, config: Config) -> Iterator[_Line]:
-    for p, story in _interleaved(world, stories.LOSING_USERS, stories.GAINING_USERS):
+def _provider_stories(world: World, config: Config, told: Told) -> Iterator[_Line]:
+    for p, story in _interleaved(told, stories.LOSING_USERS, stories.GAINING_USERS):
         direction = "leave" if story == stories.LOSING_USERS else "flock to"
         yield _Line(story, p, f"Users {direction} {config.providers[p].name}")
-    for p, story in _interleaved(world, *stories.INCIDENTS[:-1]):
+    for p, story in _interleaved(told, *stories.INCIDENTS[:-1]):
         yield _Line(story, p, incident_text(world, config, p))
-    for p, story in _interleaved(world, stories.RESEARCH_NEWS, stories.COMPANY_NEWS):
+    for p, story in _interleaved(told, stories.RESEARCH_NEWS, stories.COMPANY_NEWS):
         yield _Line(story, p, announcement_text(config, p, world.providers.announcement[p]))
-    yield from _study_stories(world, config)
-    yield from _market_story(world, stories.SCANDAL)
-    yield from _market_story(world, stories.SCORES_TOP_OUT)
+    yield from _study_stories(world, config, told)
+    yield from _market_story(world, told, stories.SCANDAL)
+    yield from _market_story(world, told, stories.SCORES_TOP_OUT)
 
 
-def _study_stories(world: World, config: Config) -> Iterator[_Line]:
-    for p in sorted({*world.media.stories[stories.FIRST_OF_A_STUDY :].nonzero()[1].tolist()}):
+def _study_stories(world: World, config: Config, told: Told) -> Iterator[_Line]:
+    for p in sorted({p for kind in told if kind >= stories.FIRST_OF_A_STUDY for p in told[kind]}):
         for lines in parts("news", "headlines"):
             for story, text in lines(world, config, config.providers[p].name).items():
                 if world.media.stories[story.kind, p]:
                     yield _Line(story, p, text)
 
 
-def _market_story(world: World, story: Story) -> Iterator[_Line]:
-    if world.media.stories[story.kind, NONE]:
-        yield _Line(story, NONE, _MARKET_LINES[story])
+def _market_story(world: World, told: Told, story: Story) -> list[_Line]:
+    """About nobody, which is the last column."""
+    is_told = story.kind in told and world.media.stories[story.kind, NONE]
+    return [_Line(story, NONE, _MARKET_LINES[story])] if is_told else []
 
 
 def places(flags: np.ndarray) -> list[int]:
     return flags.nonzero()[0].tolist()
 
 
-def _subjects(world: World, story: Story) -> list[int]:
-    return world.media.stories[story.kind].nonzero()[0].tolist()
+def _told(world: World) -> Told:
+    told: Told = {}
+    kinds, subjects = world.media.stories.nonzero()
+    for kind, p in zip(kinds.tolist(), subjects.tolist(), strict=True):
+        told.setdefault(kind, []).append(p)
+    return told
 
 
-def _interleaved(world: World, *kinds: Story) -> list[tuple[int, Story]]:
-    told = world.media.stories
-    return sorted([(p, story) for story in kinds for p in told[story.kind].nonzero()[0].tolist()])
+def _interleaved(told: Told, *kinds: Story) -> list[tuple[int, Story]]:
+    return sorted([(p, story) for story in kinds for p in told.get(story.kind, ())])
 
 
 def _draw(world: World, mechanism: int, actor: Any) -> Any:
