@@ -14,6 +14,7 @@ import { decimal } from "./format.js";
 /**
  * @typedef {object} Series
  * @property {string} name          Written at the end of the line, and in the read-out.
+ * @property {boolean} [keepsEnd]  Whether a name that is too long is cut in the middle, as its end tells most.
  * @property {string} colour
  * @property {?number[]} values     One per round, from round 0. A null leaves a gap.
  * @property {?number[]} [low]      With `high`, a band around the line.
@@ -37,6 +38,7 @@ import { decimal } from "./format.js";
  */
 
 const DEFAULTS = { series: [], format: (value) => decimal(value), height: 220, cursor: null };
+const LEAST_DRAG = 8; // pixels
 const SEEK_KEYS = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 
 /** Lines, each with a band if it has `low` and `high`. @param {Options} options */
@@ -66,6 +68,7 @@ class Chart {
   #layers = [];
   #plot = null;
   #width = 0;
+  #touch = null; // where the latest began
   #canvas = svg("svg", { role: "img" });
   #cursor = svg("g", { class: "chart-cursor" });
   #readout = new Readout();
@@ -80,7 +83,8 @@ class Chart {
         role: "group",
         onpointerdown: (event) => this.#point(event),
         onpointermove: (event) => this.#point(event),
-        onpointerleave: () => this.#readout.hide(),
+        onpointerup: (event) => this.#point(event),
+        onpointerleave: (event) => event.pointerType !== "touch" && this.#readout.hide(), // a finger always leaves
         onblur: () => this.#readout.hide(),
         onkeydown: (event) => this.#press(event),
       },
@@ -131,11 +135,21 @@ class Chart {
     fill(this.#cursor, isMarked && cursorMarks(this.#plot, this.#layers, this.#options));
   }
 
+  /** A finger may be about to scroll, which cancels it. So it counts once it has moved sideways, or been lifted. */
+  #isMeant({ type, pointerType, clientX: x, clientY: y }) {
+    if (pointerType !== "touch") return type !== "pointerup";
+    if (type === "pointerdown") this.#touch = { x, y, isDrag: false };
+    if (!this.#touch) return false;
+    this.#touch.isDrag ||= Math.abs(x - this.#touch.x) > Math.max(LEAST_DRAG, Math.abs(y - this.#touch.y));
+    return this.#touch.isDrag || type === "pointerup";
+  }
+
   #point(event) {
-    if (!this.#plot) return;
+    if (!this.#plot || !this.#isMeant(event)) return;
     const x = event.clientX - this.element.getBoundingClientRect().left;
     const round = this.#plot.roundAt(x);
-    if (event.buttons === 1 && round !== this.#options.cursor) this.#options.onSeek?.(round);
+    const isPressed = event.buttons === 1 || event.pointerType === "touch";
+    if (isPressed && round !== this.#options.cursor) this.#options.onSeek?.(round);
     this.#read(round);
   }
 

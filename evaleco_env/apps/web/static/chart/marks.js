@@ -96,7 +96,7 @@ function labels(plot, layers) {
       "g",
       { class: classesOf("chart-label", layer) },
       svg("path", { d: `M${plot.right + 2},${from}L${plot.right + 8},${y}h4`, stroke: layer.colour }),
-      svg("text", { x: plot.right + LABEL_INSET, y: y + 4 }, fitted(layer.name, plot.labelRoom)),
+      svg("text", { x: plot.right + LABEL_INSET, y: y + 4 }, fitted(layer, plot.labelRoom)),
     );
   });
 }

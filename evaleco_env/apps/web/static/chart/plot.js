@@ -42,10 +42,17 @@ const ruler = document.createElement("canvas").getContext("2d");
 export const widthOf = (text) => ruler.measureText(text).width;
 const widest = (texts) => Math.max(0, ...texts.map(widthOf));
 
-export function fitted(text, room) {
+function withoutMiddle(text, length) {
+  const [characters, head] = [[...text], Math.ceil(length / 4)];
+  if (characters.length <= length) return text;
+  return [...characters.slice(0, head), "…", ...characters.slice(characters.length - (length - head - 1))].join("");
+}
+
+export function fitted({ name: text, keepsEnd }, room) {
+  const cut = keepsEnd ? withoutMiddle : shortened;
   let length = Math.min([...text].length, Math.ceil(room));
-  while (length > 1 && widthOf(shortened(text, length)) > room) length -= 1;
-  return shortened(text, length);
+  while (length > 1 && widthOf(cut(text, length)) > room) length -= 1;
+  return cut(text, length);
 }
 
 /** Where rounds and values fall in a chart of some width. */
