@@ -22,6 +22,7 @@ RESULTS = (CONFIG, SUMMARY, GROUND_TRUTH, GAME_LOG, DASHBOARD, ROUNDS)
 """The rounds are removed first: without them no run reads as finished."""
 POLICY_FILES = "policy_files"  # the digests of all the user's code, mechanisms and games included
 MECHANISMS = "user_mechanisms"
+WORLD_FILE = "world_file"  # in metadata.json: the name of the file that --config gave
 
 
 def identity(config: Json) -> Json:

@@ -46,6 +46,7 @@ def write_run(
     call_scope: str | None = None,
     taken: Digests | None = None,
     watch: Callable[[Json], None] = lambda record: None,
+    world_file: Path | None = None,
 ) -> None:
     """Play an episode into `folder`. Without `draw` there is no dashboard.
 
@@ -76,6 +77,8 @@ def write_run(
     metadata = _metadata(scenario, config["seed"], seated, taken, bucket) | {"actors": episode.who.actors}
     if episode.quantities:
         metadata["quantities"] = episode.quantities
+    if world_file is not None:
+        metadata[files.WORLD_FILE] = world_file.name
     if call_scope is not None:
         metadata["llm_scope"] = call_scope
 

@@ -18,12 +18,12 @@ def browser():
 
 
 @contextmanager
-def watched_window(browser):
+def watched_window(browser, **device):
     """Its `faults` are its console's errors, and its requests that leave this computer.
 
     Nothing in it glides, so that every element is where it will end up.
     """
-    with browser.new_context(viewport=DESKTOP, reduced_motion="reduce") as context:
+    with browser.new_context(**{"viewport": DESKTOP, **device}, reduced_motion="reduce") as context:
         page = context.new_page()
         page.faults = faults = []
         page.on("pageerror", lambda error: faults.append(str(error)))

@@ -48,8 +48,9 @@ def assert_restores(page):
 
 
 def assert_fits_a_phone(page):
-    page.set_viewport_size({"width": 390, "height": 800})
-    page.wait_for_function("() => document.documentElement.scrollWidth === 390")
+    page.set_viewport_size({"width": 320, "height": 720})
+    page.wait_for_function("() => document.documentElement.scrollWidth === 320")
+    assert page.locator(".arm").evaluate_all("all => all.every((arm) => arm.scrollWidth <= arm.clientWidth)")
 
 
 def cells(page, arm, measure):
@@ -94,12 +95,23 @@ def test_filters_and_ticks_work_by_keyboard_and_are_restored(page, url, compare)
     expect(page.locator(".arm")).to_have_count(2)
 
 
-def test_a_seed_is_not_mistaken_for_a_number_in_a_description(page, url):
+def test_a_search_takes_seeds_and_conditions_exactly_and_other_words_by_their_start(page, url):
     page.goto(f"{url}?q=3")
     expect(page.locator(".card").first).to_contain_text("3 partial")
     expect(page.locator("a.chip")).to_have_text(["3"] * 3)
     page.locator("#q").fill("8 public")
     expect(page.locator(".card h2")).to_have_text(["baseline"])
+    for words, found in (
+        ("eu", []),
+        ("opencore", ["baseline", "no_media"]),
+        ("(", []),
+        ("baseline", ["baseline"]),
+    ):
+        page.locator("#q").fill(words)
+        expect(page.locator(".card h2")).to_have_text(found)
+    page.locator("#q").clear()
+    page.locator("#condition").select_option("no_media")
+    expect(page.locator(".card h2")).to_have_text(["no_media"])
 
 
 @pytest.mark.parametrize(("address", "drawn"), [("", ".card"), (run_page("plain/1"), ".provider")])
@@ -140,6 +152,8 @@ def test_policies_are_compared_with_the_figures_that_python_gives(page, url):
 
     page.get_by_label("Difference from A").check()
     expect(page.locator(".chart-band")).to_have_count(6)
+    mean = cells(page, 1, "Market share").first.inner_text().replace("−", "-")
+    assert float(mean.rstrip("%")) / 100 == pytest.approx((random - plain).mean(), abs=6e-4)
     assert_restores(page)
     page.locator(".chart").first.press("ArrowLeft")
     page.locator(".chart").first.press("ArrowRight")
@@ -177,6 +191,33 @@ def test_seeds_are_compared_run_by_run(page, compare):
     page.get_by_role("link", name=f"Watch seed {HUGE_SEED}").click()
     expect(page).to_have_url(re.compile(re.escape(f"{run_page(f'closed/{HUGE_SEED}')}&round=1")))
     expect(page.locator("#content")).to_contain_text(str(HUGE_SEED))
+
+
+def test_add_adds_one_after_a_failure_or_a_double_click_and_back_undoes_each_step(page, compare):
+    page.goto(compare("plain/1"))
+    page.locator("#other-setup").select_option(compare("random/1").partition("=")[2])
+    page.route("**/data/setups/*", lambda route: route.fulfill(body="{"), times=1)
+    page.locator("#add-setup").click()
+    expect(page.locator("#status")).to_be_visible()
+    page.locator("#add-setup").dblclick(delay=100)
+    expect(page).to_have_url(compare("plain/1", "random/1"))
+    expect(page.locator("#status")).to_be_hidden()
+
+    page.get_by_role("button", name="Seeds").click()
+    expect(page.locator(".arm h3").first).to_have_text("Seed 1")
+    for arms in (2, 1):
+        page.go_back()
+        expect(page.locator(".arm")).to_have_count(arms)
+
+
+def test_a_line_that_is_one_run_and_a_seed_that_is_gone_are_pointed_out(page, compare):
+    page.goto(compare("plain/1", "model/1"))
+    expect(page.locator("#notices")).to_contain_text("share only seed 1")
+    page.locator("#pool").uncheck()
+    expect(page.locator("#notices")).to_contain_text("has only one run")
+    page.goto(f"{compare('plain/1')}&view=runs&seeds=77")
+    expect(page.locator("#notices")).to_contain_text("no run with seed 77")
+    expect(page).to_have_url(f"{compare('plain/1')}&view=runs&seeds=1")
 
 
 def test_odd_addresses_and_missing_data_are_explained(page, compare):

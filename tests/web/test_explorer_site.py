@@ -103,6 +103,19 @@ def test_runs_in_different_worlds_are_never_pooled(tmp_path):
     first, second = (setup_with(tmp_path / "site", path) for path in "01")
     assert (len(first["runs"]), len(second["runs"])) == (1, 2)
     assert first["changes"] != second["changes"] and first["changes"][1].startswith("own shocks")
+    assert set(first["differences"]) ^ set(second["differences"]) == {"leap.boost=0.1", "leap.boost=0.2"}
+
+
+def test_a_world_is_told_by_its_file_and_by_what_differs(evaleco, tmp_path, monkeypatch):
+    monkeypatch.setattr("evaleco_env.runs.dashboard.page.draw_dashboard", lambda run, path: path.touch())
+    (world := tmp_path / "private folder/mine.toml").parent.mkdir()
+    world.write_text('rounds = 2\n[providers."Apex AI"]\ncapability = { coding = 0.9 }')
+    assert evaleco("run", "--config", world, "--set", "evaluation_lag=1", "--out", "runs/a").code == 0
+    build_site(tmp_path / "runs", site := tmp_path / "site")
+    setup = setup_with(site, "a")
+    assert setup["world_file"] == "mine.toml"
+    assert setup["differences"] == ["2 rounds", "evaluation_lag=1", "Apex AI.capability.coding=0.9"]
+    assert not [name for name, content in contents(site).items() if b"private folder" in content]
 
 
 def test_a_site_does_not_say_where_it_was_built(study, site):
@@ -197,9 +210,9 @@ def test_with_no_runs_it_plays_the_heuristics_and_the_trained_policy_once(evalec
     monkeypatch.setattr(examples, "CONDITIONS", examples.CONDITIONS[:1])
     assert "Playing example runs" in evaleco("explore", "--export", "site").out
     players = [setup["players"] for setup in index_of(tmp_path / "site")["setups"]]
-    assert players == ["heuristic", "rl:pretrained as Orion Labs"]
-    assert [path.name for path in (tmp_path / "runs").iterdir()] == ["examples"]
-    assert "Runs: 2; unchanged: 2" in evaleco("explore", "--examples", "--export", "site").out
+    assert players == ["heuristic", "rl:pretrained as Orion Labs"] * 2
+    assert {path.name for path in (tmp_path / "runs").iterdir()} == {"examples", "ecosystem_v1.examples"}
+    assert "Runs: 4; unchanged: 4" in evaleco("explore", "--examples", "--export", "site").out
 
 
 def test_the_server_gives_the_site_and_nothing_else(site):

@@ -54,6 +54,11 @@ def test_a_run_shows_its_mechanisms_events_and_assumptions(page, url):
     for title in ("Hidden sponsorship", "Disclosure"):
         expect(page.locator("#chronicle")).to_contain_text(title)
 
+    page.set_viewport_size({"width": 390, "height": 720})
+    page.reload()
+    expect(page.locator("#assumptions summary")).to_be_visible()
+    expect(page.locator("#assumptions li").first).to_be_hidden()
+
     page.goto(url + run_page("plain"))
     expect(page.locator("#shares .chart")).to_be_visible()
     expect(page.locator("#assumptions")).to_be_hidden()

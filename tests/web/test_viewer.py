@@ -12,6 +12,7 @@ from evaleco_env import read_run
 from evaleco_env.apps.explorer.frames_users import DOTS
 from evaleco_env.palette import provider_colour
 from tests.web import viewer_runs
+from tests.web.conftest import watched_window
 from tests.web.sites import published, run_page
 from tests.web.viewer_runs import MARKUP, ROUNDS, SHOCK_ROUND
 
@@ -123,15 +124,16 @@ def test_a_funder_has_one_name_everywhere(page, visit, records):
         expect(page.locator(place)).to_contain_text("Horizon Capital")
 
 
-def test_the_keys_can_scroll_a_table_and_go_from_seed_to_seed(page, visit, site):
-    page.set_viewport_size({"width": 320, "height": 800})
+def test_space_plays_after_a_click_and_the_focus_stays_in_sight(page, visit, site):
     visit()
-    page.locator(".scrolls:has(#benchmarks)").press("ArrowRight")
-    page.wait_for_function("() => document.activeElement.scrollLeft > 0")
-    expect_round(page, 0)
+    page.get_by_label("Next round").click()
+    page.keyboard.press(" ")
+    expect(page.locator("#play")).to_have_text("Pause")
+    page.locator("#chronicle button").last.press("Enter")
+    expect(page.locator(":focus")).to_be_in_viewport()
 
     page.get_by_label("Seed").press("End")
-    expect(page).to_have_url(site + run_page("other"))
+    expect(page).to_have_url(re.compile(re.escape(run_page("other"))))
     expect(page.get_by_label("Seed")).to_be_focused()
 
 
@@ -271,6 +273,33 @@ def test_on_a_phone_the_dots_regroup_and_a_choice_comes_into_sight(page, visit, 
     page.locator("[data-actor=provider_1]").click()
     expect(page.locator("#actor")).to_be_in_viewport(ratio=0.9)
     expect(page.locator("#play")).to_be_in_viewport()
+
+
+def test_a_finger_scrolls_past_a_chart_and_reads_it_by_a_tap(browser, site):
+    def swipe(x, y, right, down):
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
+            points = [{"x": x + right * step / 4, "y": y + down * step / 4}] * (kind != "touchEnd")
+            device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+
+    with watched_window(browser, viewport={"width": 320, "height": 720}, has_touch=True) as page:
+        open_run(page, site, query="&round=9")
+        device, chart = page.context.new_cdp_session(page), page.locator("#shares .chart")
+        chart.tap(position={"x": 5, "y": 90})
+        expect(chart.locator(".chart-readout")).to_contain_text(re.compile(r"Round 0Orion Labs\d"))
+        expect(chart.locator(".chart-readout")).to_be_visible()
+        box, before = chart.bounding_box(), page.evaluate("scrollY")
+        swipe(box["x"] + 60, box["y"] + 90, 200, 0)
+        expect_round(page, LAST)
+        swipe(box["x"] + 60, box["y"] + 150, 2, -120)
+        page.wait_for_function(f"() => scrollY > {before}")
+        expect_round(page, LAST)
+
+        page.locator('#marks [data-type="critical"]').first.tap()
+        expect(page.locator(".provider:has(.struck)").first).to_be_in_viewport(ratio=0.9)
+        edges = page.locator(".details td").evaluate_all(
+            "all => all.map((td) => td.getBoundingClientRect().right)"
+        )
+        assert edges and max(edges) < 320 and page.evaluate(OVERFLOW) == 0
 
 
 def test_an_unknown_run_or_newer_frames_are_named(page, site):

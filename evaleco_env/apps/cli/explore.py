@@ -14,6 +14,7 @@ from evaleco_env.apps.cli import options, terminal
 from evaleco_env.apps.cli.index import OnlyGame
 from evaleco_env.apps.explorer import examples, hosting, site
 from evaleco_env.engine.game import Game
+from evaleco_env.engine.registry import get_game
 from evaleco_env.errors import ConfigError
 from evaleco_env.runs.paths import DEFAULT_ROOT
 from evaleco_env.runs.registry import find_runs
@@ -47,7 +48,8 @@ def explore(
             raise ConfigError("--export serves nothing, so --port would do nothing; keep one.")
         site.site_output(export)
     if add_examples or _lacks_runs(tree, is_named=runs is not None):
-        _add_examples(tree, only)
+        for each in [only] if only else map(get_game, examples.GAMES):
+            _add_examples(tree, each)
     if export is not None:
         _build(tree, export, only)
         terminal.say(f"Wrote {export}. Put it on any static host, or open it with `evaleco explore`.")
@@ -74,7 +76,7 @@ def _lacks_runs(tree: Path, is_named: bool) -> bool:
     return not tree.exists() or not (site.is_site(tree) or find_runs(tree))
 
 
-def _add_examples(tree: Path, game: Game | None) -> None:
+def _add_examples(tree: Path, game: Game) -> None:
     folder = tree / examples.bucket(game)
     if folder.exists() and find_runs(folder):
         return

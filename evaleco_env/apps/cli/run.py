@@ -92,7 +92,17 @@ def run(
     named = options.assignments("--seat", seat, "provider_0=random")
     policies = _seated(named, mode, provider, model)
     require_used([scenario], named, policies.values())
-    play_and_report(scenario, seed, policies, calling, out=out, overwrite=overwrite, bucket=bucket, root=root)
+    play_and_report(
+        scenario,
+        seed,
+        policies,
+        calling,
+        out=out,
+        overwrite=overwrite,
+        bucket=bucket,
+        root=root,
+        world_file=config,
+    )
 
 
 def _seated(policies: dict[str, str], mode: str, vendor: str | None, model: str | None) -> dict[str, str]:
@@ -121,6 +131,7 @@ def play_and_report(
     call_scope: str | None = None,
     taken: Digests | None = None,
     check: Callable[[Json], None] = lambda record: None,
+    world_file: Path | None = None,
 ) -> None:
     if out is not None and root is not None:
         raise ConfigError("--out names the run's own folder, so --root would do nothing; keep one.")
@@ -158,6 +169,7 @@ def play_and_report(
             call_scope=call_scope,
             taken=taken,
             watch=watch,
+            world_file=world_file,
         )
     written = read_run(out, detail=False)
     print_summary(written)

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evaleco_env.apps.explorer import measures, setups
+from evaleco_env.apps.explorer import featured, measures, setups
 from evaleco_env.engine.round_record import Json
-from evaleco_env.runs import metrics
 from evaleco_env.runs.paths import short_digest
 from evaleco_env.runs.reader import Run
 from evaleco_env.runs.registry import Skipped
@@ -29,6 +28,7 @@ class Listing(NamedTuple):
     path: str
     seed: int
     setup: Json
+    words: Json  # `setups.in_words`
     fault: str  # "invalid", "incomplete" or "repeat" keeps it out of every mean and band
     why: str
     last: Json  # the last round of `measures.series_of`
@@ -52,7 +52,7 @@ def listing_of(run: Run, path: str, series: Json) -> Listing:
     elif not run.complete:
         fault, why = "incomplete", f"It has {len(run.rounds)} of {run.planned_rounds} rounds."
     last = {
-        "market": {each.key: series["market"][each.key][-1] for each in measures.MARKET},
+        "market": {key: values[-1] for key, values in series["market"].items()},
         "shares": [values[-1] for values in series["providers"]["share"]],
     }
     return Listing(
@@ -60,10 +60,11 @@ def listing_of(run: Run, path: str, series: Json) -> Listing:
         path,
         run.seed,
         setups.setup_of(run, path),
+        setups.in_words(run),
         fault,
         why,
         last,
-        measures.declared(metrics.stored_series(run)),
+        measures.declared(featured.own_series(run)),
     )
 
 
@@ -82,6 +83,7 @@ def by_setup(listings: Iterable[Listing]) -> dict[str, list[Listing]]:
 def _order(listing: Listing) -> tuple:
     setup = listing.setup
     return (
+        "game" not in setup,  # the benchmark game comes before the paper's
         setup.get("game", ""),
         setups.place_of(setup),
         setup["condition"],
@@ -101,6 +103,7 @@ def index_of(title: str, grouped: dict[str, list[Listing]], skipped: list[Skippe
         "evaleco_version": __version__,
         "title": title,
         "measures": measures.listed(run.measures for runs in grouped.values() for run in runs),
+        "first_measures": featured.FIRST,
         "conditions": [
             {"id": identifier(name, name), "name": name, **setups.about(each)}
             for name, each in conditions.items()
@@ -114,10 +117,11 @@ def _setup_entry(name: str, runs: list[Listing]) -> Json:
     pooled = [each.last for each in runs if not each.fault]
     means = None
     if pooled:
-        keys = list(pooled[0]["market"])
-        market = _mean([[each["market"][key] for key in keys] for each in pooled])
+        keys = list(dict.fromkeys(key for each in pooled for key in each["market"]))
+        market = _mean([[each["market"].get(key) for key in keys] for each in pooled])
         means = dict(zip(keys, market, strict=True), shares=_mean([each["shares"] for each in pooled]))
-    return {"id": name, **runs[0].setup, "last": means, "runs": [_run_entry(each) for each in runs]}
+    words = max((each.words for each in runs), key=lambda told: told["world_file"])
+    return {"id": name, **runs[0].setup, **words, "last": means, "runs": [_run_entry(each) for each in runs]}
 
 
 def _mean(rows: list[list[float | None]]) -> list:

@@ -8,24 +8,24 @@ from tempfile import TemporaryDirectory
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.game import Game
-from evaleco_env.engine.registry import get_game
 from evaleco_env.runs import paths
 from evaleco_env.runs.writer import write_run
 from evaleco_env.statistics import held_out_seeds
 from evaleco_env.storage.identity import PRETRAINED
 
+GAMES = ("v1", "v0")  # unless one is named
 CONDITIONS = ("baseline", "private_only", "no_regulator")
 LINEUPS: tuple[dict[str, str], ...] = ({}, {"provider_0": PRETRAINED})
 SEEDS = held_out_seeds(5)
 
 
-def bucket(game: Game | None) -> str:
-    return paths.condition_in(get_game(game).id, "examples")
+def bucket(game: Game) -> str:
+    return paths.condition_in(game.id, "examples")
 
 
-def write_examples(tree: Path, report: Callable[[int, int, str], None], game: Game | None = None) -> None:
+def write_examples(tree: Path, report: Callable[[int, int, str], None], game: Game) -> None:
     """Into their bucket of the tree, which appears whole or not at all."""
-    known, into = (DEFAULT_CONDITION, *get_game(game).conditions), bucket(game)
+    known, into = (DEFAULT_CONDITION, *game.conditions), bucket(game)
     plan = list(product([each for each in CONDITIONS if each in known], LINEUPS, SEEDS))
     tree.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=f".{into}-", dir=tree) as draft:

@@ -4,7 +4,7 @@ Numbers are stored by measure, for the charts, and what happened by round. A lis
 first entries of `actors`. A number that the run does not have is null.
 """
 
-from evaleco_env.apps.explorer import frames_measures, frames_news, frames_users
+from evaleco_env.apps.explorer import featured, frames_measures, frames_news, frames_users
 from evaleco_env.apps.explorer.frames_actors import Actors
 from evaleco_env.engine.round_record import Json
 from evaleco_env.runs import metrics
@@ -31,6 +31,7 @@ def _heading(run: Run) -> Json:
 
 def _play(run: Run) -> Json:
     actors, providers = Actors(run), metrics.providers(run)
+    roles = featured.roles(run)
     parts: dict[str, list] = {  # each has an entry for every round
         "headlines": frames_news.headlines(run),
         "mood": frames_news.moods(run),
@@ -38,12 +39,13 @@ def _play(run: Run) -> Json:
         "sanctioned": frames_news.sanctioned(run, actors),
         "grants": frames_news.grants(run, actors),
         "notes": frames_news.notes(run, actors),
-        "dots": [frames_users.dots(record, providers) for record in run.rounds],
+        "dots": [frames_users.dots(record, providers, "size" in roles) for record in run.rounds],
     }
     return {
         "actors": actors.listed,
         "measures": frames_measures.of_providers(run),
-        "study_measures": list(metrics.charted(run)),
+        "study_measures": [key for key in featured.charted(run) if not (roles and key in featured.MINOR)],
+        "featured": roles,
         "facts": frames_measures.of_market(run),
         "benchmarks": frames_measures.of_benchmarks(run),
         "user_groups": frames_users.groups(run),

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from evaleco_env.apps.explorer import featured
 from evaleco_env.apps.explorer.measures import as_json
 from evaleco_env.engine.round_record import Json, benchmark_scores
+from evaleco_env.games.common.terms import DIMENSIONS
 from evaleco_env.runs import metrics
 from evaleco_env.runs.reader import Run
 
@@ -61,7 +63,7 @@ def of_providers(run: Run) -> Json:
 def declared(run: Run, is_wanted: Callable[[str], bool]) -> Json:
     """By its axes. `reports` names the measure that one is drawn beside, and `names` lines of its own."""
     found: Json = {}
-    for key, (each, names, values) in metrics.charted(run).items():
+    for key, (each, names, values) in featured.charted(run).items():
         if is_wanted(each.axes):
             beside = ". Thin lines are what it chose" * each.reports_safety
             found |= _known(**{key: (each.title, each.meaning + beside, each.unit, values)})
@@ -89,7 +91,13 @@ def of_market(run: Run) -> Json:
         switching=stored(
             "Users switching", "Or trying another provider", "percent", "consumer_data", "switching_rate"
         ),
-        sentiment=stored("Media sentiment", "From −1 to +1", "signed", "media_data", "sentiment"),
+        sentiment=stored(
+            "Media sentiment",
+            "Of this round's stories alone, from −1 to +1",
+            "signed",
+            "media_data",
+            "sentiment",
+        ),
         total_funding=stored("All funding", "Paid out in the round", "money", "funder_data", "total_funding"),
         enterprise=stored("Organisations", "Their part of all users", "percent", "enterprise_share"),
         fees=stored(
@@ -99,16 +107,22 @@ def of_market(run: Run) -> Json:
 
 
 def of_benchmarks(run: Run) -> list[Json]:
-    """In order of arrival. `scores` is [round][provider], with null for a round that did not score it."""
+    """In order of arrival. `scores` is [round][provider], with null for a round that did not score it.
+
+    `weights` are the public ones by skill, as they were last stored.
+    """
     providers, types = metrics.providers(run), metrics.benchmark_types(run)
     scores: dict[str, list[Any]] = {}
+    weights: Json = {}
     for t, record in enumerate(run.rounds):
+        for name, own in (record.get("benchmark_dimension_weights") or {}).items():
+            weights[name] = [float(own.get(skill, 0)) for skill in DIMENSIONS]
         for name, scored in benchmark_scores(record).items():
             if scored:
                 row = as_json(np.array([scored.get(provider) for provider in providers], float))
                 scores.setdefault(name, [None] * len(run.rounds))[t] = row
     return [
-        {"name": name, "type": str(types.get(name, "public")), "scores": rows}
+        {"name": name, "type": str(types.get(name, "public")), "scores": rows, "weights": weights.get(name)}
         for name, rows in scores.items()
     ]
 

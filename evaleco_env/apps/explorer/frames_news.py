@@ -1,7 +1,9 @@
 """What happened in each round, for the run page. Every public function gives an entry for each round."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
+from evaleco_env.apps.explorer import featured
 from evaleco_env.apps.explorer.frames_actors import EVALUATOR, REGULATOR, Actors
 from evaleco_env.engine import round_record
 from evaleco_env.engine.round_record import Json, at
@@ -68,7 +70,7 @@ def events(run: Run, actors: Actors) -> list[list[Json]]:
     The page shows a kind that it does not know as plain news.
     """
     by_round: list[list[Json]] = [[] for _ in run.rounds]
-    for source in (_shocks, _incidents, _interventions, _benchmark_changes, _study_events):
+    for source in (_shocks, _incidents, _interventions, _benchmark_changes, _changes_of_taste, _study_events):
         for t, event in source(run, actors):
             by_round[t].append({key: str(value) for key, value in event.items() if value is not None})
     return by_round
@@ -118,3 +120,12 @@ def _benchmark_changes(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
         for name in suites[t - 1] if t and suites[t] else ():
             if name not in suites[t]:
                 yield t, event | {"type": "retired", "text": f"Evaluator retires {name}"}
+
+
+def _changes_of_taste(run: Run, actors: Actors) -> Iterator[tuple[int, Json]]:
+    if "tastes" in featured.roles(run):
+        tastes = (record["quantities"]["market_needs"] for record in run.rounds)
+        for t, (before, now) in enumerate(pairwise(max(each, key=each.get) for each in tastes), 1):
+            if now != before:
+                text = f"The skill that users want most is now {now}, and no longer {before}"
+                yield t, {"kind": "tastes", "type": "change_of_taste", "text": text}

@@ -13,8 +13,11 @@ DOTS = 200
 SHARE_DECIMALS = 3
 
 
-def dots(record: Json, providers: list[str]) -> list[int]:
-    """How many of the `DOTS` each provider has. Empty without consumers."""
+def dots(record: Json, providers: list[str], has_size: bool) -> list[int]:
+    """How many of the `DOTS` each provider has. Empty without consumers.
+
+    If the market has a size, a last entry counts those who use no provider.
+    """
     stored = (record.get("consumer_data") or {}).get("market_shares")
     if not stored:
         return []
@@ -22,6 +25,9 @@ def dots(record: Json, providers: list[str]) -> list[int]:
     if not np.isfinite(shares).all() or shares.min() < 0 or not shares.any():
         raise ValueError(f"the market shares of round {record['round']} are not parts of a whole")
     exact = DOTS * shares / shares.sum()
+    if has_size:
+        size = record["quantities"]["adoption"]
+        exact = np.append(size * exact, (1 - size) * DOTS)
     counts = exact.astype(int)
     counts[np.argsort(counts - exact, kind="stable")[: DOTS - counts.sum()]] += 1  # the largest remainders
     return counts.tolist()

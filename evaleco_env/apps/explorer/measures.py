@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evaleco_env.apps.explorer import featured
 from evaleco_env.engine.registry import games
 from evaleco_env.engine.round_record import DECIMALS, Json, Series
 from evaleco_env.runs import metrics
@@ -45,10 +46,10 @@ PROVIDER = (
 def declared(table: Mapping[str, Series]) -> Json:
     """The measures that `series_of` adds for these, under "market" and "providers"."""
     found: Json = {"market": {}, "providers": {}}
-    for key, each in table.items():
+    for key, each in {**table, **featured.running_means(table)}.items():
         if each.axes == "P":
             found["providers"][key] = Plotted(key, each.title, each.meaning, each.unit, True)
-        if each.axes in ("", "P"):
+        if each.axes in ("", "P") and key not in featured.MINOR:
             mean = f"; mean over {each.among[0] if each.among else 'providers'}" * bool(each.axes)
             found["market"][key] = Plotted(key, each.title, each.meaning + mean, each.unit, True)
     return found
@@ -91,17 +92,25 @@ def series_of(run: Run) -> Json:
         "safety": safety,
         "incidents": struck,
     }
-    for key, (each, _, values) in metrics.charted(run).items():
+    for key, (each, _, values) in featured.charted(run).items():
         if each.axes == "P":
             among = [each.among[1](record) or () if each.among else names for record in run.rounds]
             counted = np.where([[name in listed for name in names] for listed in among], values, np.nan)
             providers[key], market[key] = values, known_mean(counted, axis=1)
         elif not each.axes:
             market[key] = values
+    for table in (market, providers):
+        table |= {mean: _running_mean(table[key]) for mean, key in featured.REWARDS.items() if key in table}
     return {
         "market": {key: as_json(values) for key, values in market.items()},
         "providers": {key: as_json(values.T) for key, values in providers.items()},
     }
+
+
+def _running_mean(values: np.ndarray) -> np.ndarray:
+    """Round 0 is the opening, which nobody earned: it counts only in itself."""
+    means = (values[1:].cumsum(axis=0).T / np.arange(1, len(values))).T
+    return np.concatenate([values[:1], means])
 
 
 def as_json(values: np.ndarray, decimals: int = DECIMALS) -> list:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from functools import cache
 from typing import Any
 
+from evaleco_env.apps.explorer.differences import differences
 from evaleco_env.apps.explorer.private import public_model, public_policy
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.scenario import Scenario
@@ -17,7 +18,7 @@ from evaleco_env.palette import provider_colour
 from evaleco_env.runs import metrics
 from evaleco_env.runs.assumptions import spelled
 from evaleco_env.runs.config_file import digest
-from evaleco_env.runs.files import MECHANISMS, POLICY_FILES
+from evaleco_env.runs.files import MECHANISMS, POLICY_FILES, WORLD_FILE
 from evaleco_env.runs.llm.seating import player
 from evaleco_env.runs.reader import Run
 from evaleco_env.runs.registry import bucket_of
@@ -34,7 +35,7 @@ def setup_of(run: Run, path: str) -> Json:
         "condition": run.condition + _of_game(run.game),
         **({"game": run.game} if _of_game(run.game) else {}),
         "variant": run.variant,
-        "changes": _changes(run),
+        "changes": list(_changes(run)),
         **({"assumptions": assumed} if assumed else {}),
         "bucket": bucket_of(run, path),
         "mode": run.mode,
@@ -45,6 +46,13 @@ def setup_of(run: Run, path: str) -> Json:
             {"name": name, "colour": provider_colour(places[name])} for name in metrics.providers(run)
         ],
     }
+
+
+def in_words(run: Run) -> Json:
+    """What the pages show in place of a set-up's `changes`. Unlike those, it is no part of its identity."""
+    told = [each for said in _changes(run).values() for each in said]
+    told.sort(key=lambda each: "." in each.partition("=")[0])  # the details of one entry come last
+    return {"differences": told, "world_file": str(run.metadata.get(WORLD_FILE) or "")}
 
 
 def _of_game(game: str) -> str:
@@ -76,6 +84,7 @@ def about(setup: Json) -> Json:
         for name in ([word] if word in game.conditions else game.spellings.get(word, ()))
     ]
     return {
+        "game": setup.get("game", get_game().id),
         "groups": list(dict.fromkeys(part.group for part in parts)),
         "description": " ".join(part.description for part in parts),
     }
@@ -132,20 +141,29 @@ def _plain_settings(game: str, condition: str) -> dict[str, Any]:
         return {}
 
 
-def _changes(run: Run) -> list[str]:
-    """How the run's world differs from its plain condition. The reference model's configs do not say."""
+def _changes(run: Run) -> dict[str, list[str]]:
+    """How the run's world differs from its plain condition: each change as it is known, and in words.
+
+    The reference model's configs do not say.
+    """
     plain = _plain_settings(run.game, run.condition)
-    changes = [] if run.planned_rounds == plain.get("rounds") else [f"{run.planned_rounds} rounds"]
+    changes: dict[str, list[str]] = {}
+
+    def add(change: str, words: list[str] | None = None) -> None:
+        changes[change] = words or [change]
+
+    if run.planned_rounds != plain.get("rounds"):
+        add(f"{run.planned_rounds} rounds")
     if "format_version" not in run.config:
         return changes
     lists = run.config.get("world") or {}
     for key, default in plain.items():
         if isinstance(default, list | dict):
-            if lists.get(key, default) != default:
-                changes.append(f"own {key} #{digest(lists[key])[:DIGEST_LENGTH]}")
+            if (own := lists.get(key, default)) != default:
+                add(f"own {key} #{digest(own)[:DIGEST_LENGTH]}", differences(key, own, default))
         elif run.config.get(key, default) != default:
-            changes.append(f"{key}={json.dumps(run.config[key])}".replace('"', ""))
+            add(f"{key}={json.dumps(run.config[key])}".replace('"', ""))
     for name in run.config.get(MECHANISMS) or ():
         made_of = (run.config.get(POLICY_FILES) or {}).get(f"mechanism {name}")
-        changes.append(f"{public_policy(name)} #{digest(made_of)[:DIGEST_LENGTH]}")
+        add(f"{public_policy(name)} #{digest(made_of)[:DIGEST_LENGTH]}")
     return changes

@@ -2,6 +2,10 @@
 
 Every file is replaced whole and the index last, so a build that is cut short leaves the earlier site working
 and the next build carries on. Files that a user adds to the folder, such as .git, are left alone.
+
+data/index.json lists conditions, set-ups and runs, data/setups/ID.json has a set-up's measures by run and
+round, and data/ID.json one run's frames. .build/ has notes for the next build, which a host does not need.
+An id stays the same as long as a run keeps its path in the tree, and a set-up its description.
 """
 
 import hashlib

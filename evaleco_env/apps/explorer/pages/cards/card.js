@@ -4,20 +4,21 @@ import { html } from "../static/dom.js";
 import { FORMATS, count } from "../static/format.js";
 import { compareAddress, runAddress, toggled } from "../site/address.js";
 import { assumptionsBadge } from "../site/assumptions.js";
-import { groupName, shareBar } from "../site/parts.js";
-import { MOST_COMPARED, canCompare, counted, fullName } from "../site/setups.js";
+import { differenceBadges, groupName, inParts, shareBar } from "../site/parts.js";
+import { MOST_COMPARED, canCompare, counted, differencesOf, fullName, plainName } from "../site/setups.js";
 
+const HEADLINES = [["mean_welfare", "own_adoption", "own_hazard"], ["leader_share", "gap", "satisfaction"]]; // the first that it has
 const ROWS_AT_FIRST = 3;
 const LINE_OF_CHIPS = 34; // in characters
 const CHIP_PADDING = 3; // in characters
 
 /** The first few items with a button for the rest. `key` is in `state.open` while all are shown. */
-function folded(items, few, noun, key, { state, change }) {
+function folded(items, few, key, { state, change }) {
   const isOpen = state.open.includes(key);
   const toggle = () => change({ open: toggled(state.open, key) });
   const attributes = { id: `open-${key}`, type: "button", class: "quiet", "aria-expanded": String(isOpen), onclick: toggle };
   const rest = items.length - few;
-  const button = rest > 0 && html("button", attributes, isOpen ? "Fewer" : [`+${rest}`, html("span", { class: "noun" }, ` ${noun}`)]);
+  const button = rest > 0 && html("button", attributes, isOpen ? "Fewer" : [`+${rest}`, html("span", { class: "noun" }, " more")]);
   return [isOpen ? items : items.slice(0, few), button];
 }
 
@@ -38,7 +39,8 @@ function outcome(setup, measures) {
   if (!canCompare(setup)) return html("p", { class: "muted small" }, "No run here is both finished and valid.");
   const figure = ({ key, title, meaning, unit }) =>
     html("div", { title: meaning }, html("dt", {}, title), html("dd", {}, FORMATS[unit](setup.last[key])));
-  return [shareBar(setup.providers, setup.last.shares), html("dl", {}, measures.map(figure))];
+  const shown = HEADLINES.find((keys) => keys.every((key) => key in setup.last)).map((key) => measures.find((each) => each.key === key));
+  return [shareBar(setup.providers, setup.last.shares), html("dl", {}, shown.map(figure))];
 }
 
 function faultBadges(setup) {
@@ -48,7 +50,7 @@ function faultBadges(setup) {
   });
 }
 
-function row({ setup, runs }, view) {
+function row({ setup, runs }, siblings, view) {
   const { state, change, showsBuckets } = view;
   const isTicked = state.pick.includes(setup.id);
   const tick = html("input", {
@@ -59,9 +61,10 @@ function row({ setup, runs }, view) {
     "aria-label": `Compare ${fullName(setup)}`,
     onchange: () => change({ pick: toggled(state.pick, setup.id) }),
   });
-  const [shown, more] = folded(runs, chipsInLine(runs), "more", setup.id, view);
+  const [shown, more] = folded(runs, chipsInLine(runs), setup.id, view);
   const pooled = count(counted(setup).length, "run");
-  const badges = [...setup.changes, showsBuckets && setup.bucket].filter(Boolean);
+  const others = siblings.filter((other) => other !== setup && other.differences.length);
+  const badges = [showsBuckets && html("span", { class: "badge" }, setup.bucket), differenceBadges(differencesOf(setup, others))];
   return html(
     "li",
     { class: isTicked ? "setup ticked" : "setup" },
@@ -71,26 +74,26 @@ function row({ setup, runs }, view) {
       html("label", { class: "tick" }, tick, html("h3", {}, setup.players)),
       canCompare(setup) && html("a", { class: "small", href: compareAddress({ setups: [setup.id] }) }, pooled),
     ),
-    html("div", { class: "chips" }, badges.map((text) => html("span", { class: "badge" }, text)), assumptionsBadge(setup), faultBadges(setup)),
+    html("div", { class: "chips" }, badges, assumptionsBadge(setup), faultBadges(setup)),
     outcome(setup, view.measures),
     html("div", { class: "chips" }, html("span", { class: "muted" }, "Seeds"), shown.map(seedChip), more),
   );
 }
 
-/** `view` is {state, change, showsBuckets, measures}. */
+/** `view` is {state, change, showsBuckets, showsGames, measures}. */
 export function card({ condition, rows }, view) {
-  const [shown, more] = folded(rows, ROWS_AT_FIRST, "more set-ups", `card-${condition.id}`, view);
+  const [shown, more] = folded(rows, ROWS_AT_FIRST, `card-${condition.id}`, view);
   return html(
     "article",
     { class: "panel card" },
     html(
       "header",
       {},
-      html("p", { class: "eyebrow" }, condition.groups.map(groupName).join(" + ") || "own condition"),
-      html("h2", {}, condition.name),
+      html("p", { class: "eyebrow" }, view.showsGames && `${condition.game} · `, condition.groups.map(groupName).join(" + ") || "own condition"),
+      html("h2", {}, inParts(plainName(rows[0].setup))),
       html("p", { class: "muted small" }, condition.description),
     ),
-    html("ul", {}, shown.map((each) => row(each, view))),
+    html("ul", {}, shown.map((each) => row(each, rows.map(({ setup }) => setup), view))),
     more,
   );
 }

@@ -2,37 +2,50 @@
 
 import { html } from "../static/dom.js";
 import { field, groupName, select } from "../site/parts.js";
+import { bucketsMatter, plainName } from "../site/setups.js";
+
+const partsOf = (setup) => plainName(setup).toLowerCase().split(/\+|__/);
 
 const FAMILIES = { heuristic: "Heuristic", rl: "Trained policy", llm: "Language model", custom: "Other policy" };
 
 /** By key in the address: the filter's label, a set-up's values, and how one is written. */
 const FILTERS = {
+  game: { label: "Game", of: (setup, condition) => [condition.game], write: String },
+  condition: { label: "Condition", of: (setup) => [plainName(setup)], write: String },
   group: { label: "Kind of condition", of: (setup, condition) => condition.groups, write: groupName },
   mode: { label: "Played by", of: (setup) => [setup.mode], write: (mode) => FAMILIES[mode] ?? mode },
   model: { label: "Language model", of: (setup) => [setup.model], write: String },
-  bucket: { label: "Bucket", of: (setup) => [setup.bucket], write: String },
+  bucket: { label: "Folder (bucket)", of: (setup) => [setup.bucket], write: String },
 };
 const ORDERS = [
-  ["", "As catalogued"],
+  ["", "By condition"],
   ["gap", "Widest score gap"],
   ["leader_share", "Largest leader"],
   ["satisfaction", "Most satisfied"],
+  ["mean_welfare", "Highest welfare"],
 ];
 
 export const NO_FILTERS = { q: "", ...Object.fromEntries(Object.keys(FILTERS).map((key) => [key, ""])) };
 
-/** The words of a search. One that is a seed of the site means that seed alone. */
+/** Whether a word of the text begins so: "eu" is not in "heuristic". */
+const startOf = (word) => new RegExp(`(?<![\\p{L}\\p{N}])${word.replace(/[$()*+./?[\\\]^{|}]/g, "\\$&")}`, "iu");
+
+/** The words of a search. One that is a seed or a condition of the site means that alone. */
 function searchOf(index, query) {
   const all = query.toLowerCase().split(/\s+/).filter(Boolean);
   const isSeed = (word) => index.setups.some((setup) => setup.runs.some((run) => run.seed === word));
-  return { seeds: all.filter(isSeed), texts: all.filter((word) => !isSeed(word)) };
+  const isCondition = (word) => index.setups.some((setup) => partsOf(setup).includes(word));
+  const texts = all.filter((word) => !isSeed(word) && !isCondition(word)).map(startOf);
+  return { seeds: all.filter(isSeed), conditions: all.filter(isCondition), texts };
 }
 
 /** Any other word has to be in the set-up's description, or else in the run's path or fault. */
-function matchingRuns(setup, condition, { seeds, texts }) {
-  const about = [setup.variant, condition.description, setup.players, setup.bucket, ...setup.changes].join(" ").toLowerCase();
-  const unmet = texts.filter((word) => !about.includes(word));
-  const meets = (run, word) => `${run.path} ${run.fault ?? ""}`.toLowerCase().includes(word);
+function matchingRuns(setup, condition, { seeds, conditions, texts }) {
+  if (!conditions.every((name) => partsOf(setup).includes(name))) return [];
+  const names = [setup.variant, condition.game, setup.players, setup.bucket, setup.world_file, ...setup.providers.map(({ name }) => name)];
+  const about = [...names, condition.description, ...setup.differences].join(" ");
+  const unmet = texts.filter((word) => !word.test(about));
+  const meets = (run, word) => word.test(`${run.path} ${run.fault ?? ""}`);
   return setup.runs.filter((run) => seeds.every((seed) => run.seed === seed) && unmet.every((word) => meets(run, word)));
 }
 
@@ -58,21 +71,22 @@ export function filterControls(index, state, change) {
   const conditions = new Map(index.conditions.map((condition) => [condition.name, condition]));
   const menu = ([key, { label, of, write }]) => {
     const values = new Set(index.setups.flatMap((setup) => of(setup, conditions.get(setup.condition))));
-    if (values.size < 2 && !state[key]) return null;
+    if ((values.size < 2 || (key === "bucket" && !bucketsMatter(index.setups))) && !state[key]) return null;
     const options = [...values.add(state[key])].filter(Boolean).map((value) => [value, write(value)]);
     return field(label, select(key, [["", "All"], ...options], state[key], (value) => change({ [key]: value })));
   };
+  const orders = ORDERS.filter(([key]) => !key || index.measures.market.some((each) => each.key === key));
   const search = html("input", {
     id: "q",
     type: "search",
     value: state.q,
-    placeholder: "Condition, policy, seed or path",
+    placeholder: "Condition, policy, provider, seed or path",
     "aria-keyshortcuts": "/",
     oninput: (event) => change({ q: event.target.value }),
   });
   return [
     field("Search", search),
     Object.entries(FILTERS).map(menu),
-    field("Order", select("sort", ORDERS, state.sort, (sort) => change({ sort }))),
+    field("Order", select("sort", orders, state.sort, (sort) => change({ sort }))),
   ];
 }

@@ -5,19 +5,18 @@ import { count, sum } from "../static/format.js";
 import { compareAddress, readAddress, writeAddress } from "../site/address.js";
 import { openPage } from "../site/data.js";
 import { legendItems, refill } from "../site/parts.js";
-import { MOST_COMPARED, canCompare, contrasts, firstComparison, focusOf } from "../site/setups.js";
+import { MOST_COMPARED, bucketsMatter, canCompare, contrasts, firstComparison, focusOf } from "../site/setups.js";
 import { card } from "./card.js";
 import { NO_FILTERS, filterControls, matchingCards } from "./filters.js";
 
 const CARDS_AT_FIRST = 12;
 const MORE_CARDS = 48;
 const MOST_IN_LEGEND = 16;
-const HEADLINE_MEASURES = ["leader_share", "gap", "satisfaction"];
 const DEFAULTS = { ...NO_FILTERS, sort: "", pick: [], open: [], shown: String(CARDS_AT_FIRST) };
 const QUESTIONS = {
   conditions: "Do the conditions matter?",
   policies: "Which policy does better?",
-  seeds: "How much of it is luck?",
+  seeds: "How much of it is chance?",
 };
 
 function showOpening(index) {
@@ -57,8 +56,9 @@ function showTray(picked, change) {
 function start(index) {
   const state = readAddress(DEFAULTS);
   const comparable = new Map(index.setups.filter(canCompare).map((setup) => [setup.id, setup]));
-  const showsBuckets = new Set(index.setups.map((setup) => setup.bucket)).size > 1;
-  const measures = index.measures.market.filter(({ key }) => HEADLINE_MEASURES.includes(key));
+  const showsBuckets = bucketsMatter(index.setups);
+  const showsGames = index.setups.some((setup) => setup.game);
+  const measures = index.measures.market;
   const limit = () => Math.max(CARDS_AT_FIRST, parseInt(state.shown) || 0);
   state.pick = state.pick.filter((id) => comparable.has(id)).slice(0, MOST_COMPARED);
 
@@ -88,7 +88,7 @@ function start(index) {
       html("h2", {}, "No run matches"),
       html("button", { type: "button", onclick: clearFilters }, "Clear the filters"),
     );
-    const shown = cards.slice(0, limit()).map((each) => card(each, { state, change, showsBuckets, measures }));
+    const shown = cards.slice(0, limit()).map((each) => card(each, { state, change, showsBuckets, showsGames, measures }));
     fill(byId("found"), cards.length ? found : "0 runs");
     fill(byId("legend"), legendItems(rows.map((row) => row.setup)).slice(0, MOST_IN_LEGEND));
     refill(byId("cards"), cards.length ? shown : nothing);

@@ -1,7 +1,6 @@
 // The sides of a comparison. An arm is a set-up with the runs that are drawn for it: many as a band, or one.
 
-import { shortened } from "../static/format.js";
-import { contrasts } from "../site/setups.js";
+import { contrasts, plainName } from "../site/setups.js";
 
 // Darker than any provider's colour, and each with its own dashes and letter.
 const LOOKS = [
@@ -12,7 +11,6 @@ const LOOKS = [
   { colour: "#a23fb5", dashed: "3 4" },
   { colour: "#1b1f27", dashed: "14 5" },
 ];
-const LONGEST_LABEL = 16;
 const BAND = [0.1, 0.9];
 
 export const MOST_SEEDS = LOOKS.length;
@@ -35,8 +33,8 @@ export function pooledArms(setups, series, seeds) {
   return setups.map((setup, place) => {
     const look = lookOf(place);
     const runs = series[place].filter((run) => wanted.has(run.seed));
-    const name = names[place].replace(` as ${setup.focus}`, "");
-    return { ...look, setup, runs, name: names[place], label: shortened(`${look.letter} ${name}`, LONGEST_LABEL) };
+    const name = names[place].replace(` as ${setup.focus}`, "").replace(setup.condition, plainName(setup));
+    return { ...look, setup, runs, name: names[place], label: `${look.letter} ${name}` };
   });
 }
 

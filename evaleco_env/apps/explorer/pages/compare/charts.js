@@ -11,7 +11,7 @@ const CHART_HEIGHT = 190;
 function seriesOf(arm, runs) {
   const spreads = Array.from({ length: arm.setup.rounds }, (_, round) => spreadOf(runs.map((run) => run[round])));
   const [values, low, high] = ["mean", "low", "high"].map((part) => spreads.map((spread) => spread[part]));
-  return { name: arm.label, colour: arm.colour, dashed: arm.dashed, values, ...(runs.length > 1 && { low, high }) };
+  return { name: arm.label, keepsEnd: true, colour: arm.colour, dashed: arm.dashed, values, ...(runs.length > 1 && { low, high }) };
 }
 
 function plotted({ arms, measures, provider, isRelative }, key) {
@@ -29,7 +29,7 @@ export function charts(comparison, onSeek) {
   const { measures, rounds, isRelative } = comparison;
   return measures.map(({ key, title, meaning, unit }) => {
     const series = plotted(comparison, key);
-    const heading = isRelative ? `${title}, less A's` : title;
+    const heading = isRelative ? `${title}, minus A's` : title;
     const options = {
       label: `${heading} by round`,
       series,

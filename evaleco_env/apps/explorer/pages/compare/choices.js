@@ -3,14 +3,21 @@
 import { html } from "../static/dom.js";
 import { count, words } from "../static/format.js";
 import { toggled } from "../site/address.js";
-import { field, select } from "../site/parts.js";
-import { ACROSS, MOST_COMPARED, canCompare, counted, fullName } from "../site/setups.js";
+import { differenceBadges, field, select } from "../site/parts.js";
+import { ACROSS, MOST_COMPARED, bucketsMatter, canCompare, contrasts, counted, differencesOf, fullName } from "../site/setups.js";
 import { MOST_SEEDS, lookOf } from "./arms.js";
 
 const MOST_SEED_CHIPS = 24;
 
 const pressable = (id, text, isPressed, onclick, more = {}) =>
   html("button", { id, type: "button", "aria-pressed": String(isPressed), onclick, ...more }, text);
+
+/** Its menu starts empty, so that a second click adds nothing more. */
+function adder(name, label, options, onAdd) {
+  const menu = select(`other-${name}`, [["", "Choose…"], ...options], "", () => {});
+  const onclick = () => (menu.value ? onAdd(menu.value) : menu.focus());
+  return html("div", { class: "adder" }, field(label, menu), html("button", { id: `add-${name}`, type: "button", onclick }, "Add"));
+}
 
 /** What a comparison varies: "seeds", "conditions", "policies", or "set-ups" if that is mixed. */
 export function variedIn(setups) {
@@ -27,37 +34,41 @@ export function acrossButtons(index, setups, restart) {
     const more = state ? {} : { disabled: true, title: `There are no other ${kind} like ${fullName(setups[0])}` };
     return pressable(`across-${kind}`, words(kind), variedIn(setups) === kind, () => restart(state), more);
   };
-  return [html("span", { class: "muted small" }, "Across"), Object.entries(ACROSS).map(button)];
+  return [html("span", { class: "muted small" }, "Vary"), Object.entries(ACROSS).map(button)];
 }
 
 function setupList({ index, setups, state, change }) {
-  const showsBuckets = new Set(index.setups.map((setup) => setup.bucket)).size > 1;
-  const detail = (setup) => [...setup.changes, showsBuckets && setup.bucket, count(counted(setup).length, "run")].filter(Boolean);
+  const showsBuckets = bucketsMatter(index.setups);
+  const detail = (setup) => [showsBuckets && setup.bucket, count(counted(setup).length, "run")].filter(Boolean);
   const item = (setup, place) => {
     const look = lookOf(place);
     const remove = {
       type: "button",
       class: "quiet",
       "aria-label": `Remove ${fullName(setup)}`,
-      onclick: () => change({ setups: toggled(state.setups, setup.id) }),
+      onclick: (event) => event.detail < 2 && change({ setups: toggled(state.setups, setup.id) }), // the next row moves up
     };
+    const told = html("div", { class: "chips" }, differenceBadges(differencesOf(setup, setups.filter((other) => other !== setup))));
     return html(
       "li",
       {},
       html("span", { class: "letter", style: { background: look.colour } }, look.letter),
-      html("div", {}, html("b", {}, setup.condition), html("p", {}, setup.players), html("p", { class: "muted" }, detail(setup).join(" · "))),
+      html("div", {}, html("b", {}, setup.condition), html("p", {}, setup.players), told, html("p", { class: "muted" }, detail(setup).join(" · "))),
       setups.length > 1 && html("button", remove, "×"),
     );
   };
   const others = index.setups.filter((setup) => canCompare(setup) && !setups.includes(setup));
-  const options = others.map((setup) => [setup.id, [setup.condition, setup.players, ...detail(setup)].join(" · ")]);
-  const menu = select("other", options, "", () => {});
-  const add = () => change({ setups: [...state.setups, menu.value] });
+  const named = others.map(fullName);
+  const options = others.map((setup, place) => {
+    const twins = others.filter((_, at) => named[at] === named[place]);
+    const more = twins.length > 1 && setup.changes.length > 0 && contrasts(twins)[twins.indexOf(setup)];
+    return [setup.id, [named[place], more, ...detail(setup)].filter(Boolean).join(" · ")];
+  });
   return [
     html("ul", { id: "chosen" }, setups.map(item)),
     others.length > 0 &&
       setups.length < MOST_COMPARED &&
-      html("div", { class: "adder" }, field("Another set-up", menu), html("button", { id: "add", type: "button", onclick: add }, "Add")),
+      adder("setup", "Another set-up", options, (id) => change({ setups: [...state.setups, id] })),
   ];
 }
 
@@ -72,11 +83,9 @@ function seedPicker({ seeds, chosenSeeds, change }) {
   const listed = seeds.all.filter((seed, place) => place < MOST_SEED_CHIPS || chosenSeeds.includes(seed));
   const caption = html("span", { class: "muted" }, "Seeds");
   const rest = seeds.all.filter((seed) => !listed.includes(seed));
-  const menu = select("other-seed", rest.map((seed) => [seed, seed]), "", () => {});
-  const add = html("button", { id: "add-seed", type: "button", disabled: isFull, onclick: () => toggle(menu.value) }, "Add");
   return [
     html("div", { class: "chips", role: "group", "aria-label": `Seeds, at most ${MOST_SEEDS}` }, caption, listed.map(chip)),
-    rest.length > 0 && html("div", { class: "adder" }, field("Another seed", menu), add),
+    rest.length > 0 && !isFull && adder("seed", "Another seed", rest.map((seed) => [seed, seed]), toggle),
   ];
 }
 
@@ -105,7 +114,7 @@ export function choices(view) {
     html(
       "div",
       { class: "switch", role: "group", "aria-label": "Draw" },
-      pressable("view-bands", "Bands", !showsRuns, () => change({ view: "bands", seeds: [] })),
+      pressable("view-bands", "Means", !showsRuns, () => change({ view: "bands", seeds: [] })),
       pressable("view-runs", "Single runs", showsRuns, () => change({ view: "runs" })),
     ),
     showsRuns ? seedPicker(view) : [relativeSwitch(view), sharedSwitch(view)],

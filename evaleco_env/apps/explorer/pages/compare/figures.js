@@ -8,8 +8,10 @@ import { differences, hasMeasure, landmarks, spreadOf, valuesOf } from "./arms.j
 
 const spreadIn = (round, arm, key, provider) => spreadOf(arm.runs.map((run) => valuesOf(arm, run, key, provider)[round]));
 
+const withSign = (text) => (/^[^−]*[1-9]/.test(text) && !text.includes("-") ? `+${text}` : text);
+
 /** A sample of an arm's line. */
-function stroke({ colour, dashed }) {
+export function stroke({ colour, dashed }) {
   const line = svg("line", { x1: 1, x2: 27, y1: 6, y2: 6, stroke: colour, "stroke-dasharray": dashed });
   return svg("svg", { class: "stroke", width: 28, height: 12, "aria-hidden": "true" }, line);
 }
@@ -22,26 +24,28 @@ function tally(values) {
   return known.length > 0 && html("span", { role: "img", title: told, "aria-label": told }, `${above}↑ ${below}↓`);
 }
 
-function table(arm, { arms: [first], measures, provider }, round) {
+function table(arm, { arms: [first], measures, provider, isRelative }, round) {
   const seeds = new Set(first.runs.map((run) => run.seed));
   const isPooled = arm.runs.length > 1;
   const isPaired = isPooled && arm !== first && arm.runs.some((run) => seeds.has(run.seed));
+  const isDifference = isRelative && arm !== first;
   const heading = (text) => html("th", { scope: "col", class: "number" }, text);
   const row = ({ key, title, unit }) => {
-    const { mean, low, high } = spreadIn(round, arm, key, provider);
-    const write = FORMATS[unit];
+    const paired = differences(arm, first, key, provider).map((run) => run[round]);
+    const { mean, low, high } = isDifference ? spreadOf(paired) : spreadIn(round, arm, key, provider);
+    const write = (value) => (isDifference ? withSign : String)(FORMATS[unit](value));
     return html(
       "tr",
       {},
       html("th", { scope: "row" }, title),
       html("td", { class: "number" }, html("b", {}, write(mean))),
-      isPooled && html("td", { class: "number muted" }, Number.isFinite(mean) && `${write(low)} to ${write(high)}`),
-      isPaired && html("td", { class: "number muted" }, tally(differences(arm, first, key, provider).map((run) => run[round]))),
+      isPooled && html("td", { class: "number muted range" }, Number.isFinite(mean) && `${write(low)}\u00a0to ${write(high)}`),
+      isPaired && html("td", { class: "number muted" }, tally(paired)),
     );
   };
-  const columns = [html("td"), heading("Mean"), heading("Band"), isPaired && heading("vs A")];
+  const columns = [html("td"), heading(isDifference ? "Minus A" : "Mean"), isPooled && heading("10–90%"), isPaired && heading("vs A")];
   const rows = measures.filter(({ key }) => hasMeasure(arm, key, provider)).map(row);
-  return html("table", {}, isPooled && html("thead", {}, html("tr", {}, columns)), html("tbody", {}, rows));
+  return html("table", {}, (isPooled || isDifference) && html("thead", {}, html("tr", {}, columns)), html("tbody", {}, rows));
 }
 
 function watchLinks(arm, { measures: [ranking], provider }, round) {

@@ -1,7 +1,7 @@
 // One actor in one round: what it decided, and the reasons that its policy gave.
 
 import { byId, fill, html, swatch } from "../static/dom.js";
-import { money, percent, signed, sum } from "../static/format.js";
+import { FORMATS, money, percent, signed, sum } from "../static/format.js";
 import { hasOwnPolicy } from "./cast.js";
 import { AREAS } from "./story.js";
 
@@ -11,6 +11,16 @@ const remark = (text) => html("p", { class: "muted" }, text);
 function bar(name, part, look, ...figures) {
   const filled = html("span", { class: look.area, style: { width: percent(part, 1), background: look.colour ?? "" } });
   return html("div", { class: "bar" }, html("span", {}, name), html("span", { class: "track" }, filled), figures);
+}
+
+/** The quantities that the run itself declares. */
+function ownFigures(story, provider, round) {
+  const figure = (key) => {
+    const { title, unit } = story.measures[key];
+    return html("li", {}, title, html("b", {}, FORMATS[unit](story.value(key, provider, round))));
+  };
+  const keys = Object.keys(story.measures).filter((key) => key.startsWith("own_") && !story.measures[key].names);
+  return keys.length > 0 && html("ul", { class: "figures" }, keys.map(figure));
 }
 
 function providerDecision(story, provider, round) {
@@ -26,7 +36,7 @@ function providerDecision(story, provider, round) {
   });
   const funding = story.value("funding", provider, round);
   const title = round ? `Its budget in round ${round}` : "Its opening budget";
-  return [heading(funding ? `${title} · ${money(funding)} funded` : title), html("div", {}, bars)];
+  return [heading(funding ? `${title} · ${money(funding)} funded` : title), html("div", {}, bars), ownFigures(story, provider, round)];
 }
 
 function funderDecision(story, funder, round) {
@@ -37,7 +47,7 @@ function funderDecision(story, funder, round) {
   const bars = paid.map(([id, dollars]) =>
     bar(story.actor(id).name, dollars / total, story.actor(id), html("b", {}, story.amount(dollars))),
   );
-  return [heading(`Pays each round, since round ${latest.round}`), html("div", { class: "wide" }, bars)];
+  return [heading(`${story.in_stakes ? "Its budget" : "Pays each round"}, since round ${latest.round}`), html("div", { class: "wide" }, bars)];
 }
 
 function overseerDecision(story, actor, round) {

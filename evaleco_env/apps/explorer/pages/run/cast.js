@@ -1,7 +1,7 @@
 // The actors as they stand on the stage. Each has an `element`, and `show(view)` to bring it up to date.
 
 import { byId, fill, html, svg, swatch } from "../static/dom.js";
-import { count, decimal, money, percent, words, sum } from "../static/format.js";
+import { count, decimal, money, percent, shortened, sum, words } from "../static/format.js";
 import { isNotable, tagOf } from "./events.js";
 import { AREAS } from "./story.js";
 
@@ -19,7 +19,9 @@ function policyBadge(actor) {
 /** On a small screen the panel is out of sight, and a choice would seem to do nothing. */
 function revealActorPanel() {
   const panel = byId("actor");
-  if (panel.getBoundingClientRect().top > innerHeight) panel.scrollIntoView({ block: "nearest" });
+  if (panel.getBoundingClientRect().top <= innerHeight) return;
+  panel.scrollIntoView({ block: "nearest" });
+  panel.focus({ preventScroll: true });
 }
 
 function figure(actor, kind, change, children, show) {
@@ -50,7 +52,7 @@ function rankOf(story, provider, round) {
 
 export function providerFigure(story, provider, change) {
   const arcs = Object.keys(AREAS).map((area) => svg("circle", { class: area, ...RING }));
-  const [share, rank, score, satisfaction] = ["share", "rank", "score", "satisfaction"].map((name) =>
+  const [share, rank, score, satisfaction, flaws] = ["share", "rank", "score", "satisfaction", "flaws"].map((name) =>
     html("b", { class: name }),
   );
   const alerts = html("span", { class: "alerts" });
@@ -61,6 +63,7 @@ export function providerFigure(story, provider, change) {
     html("span", { class: "name", title: provider.name }, swatch(provider.colour), html("span", {}, provider.name)),
     html("span", { class: "line" }, html("span", {}, "Score ", rank), score),
     story.measures.satisfaction && html("span", { class: "line" }, html("span", {}, "Satisfaction"), satisfaction),
+    story.featured.flaws && html("span", { class: "line meter", title: "Its hidden flaws" }, html("span", {}, "Flaws"), flaws),
   ];
 
   const made = figure(provider, "provider", change, children, (round) => {
@@ -75,6 +78,7 @@ export function providerFigure(story, provider, change) {
     fill(rank, rankOf(story, provider, round));
     fill(score, decimal(value("score")));
     fill(satisfaction, decimal(value("satisfaction")));
+    fill(flaws, percent(value(story.featured.flaws))).parentElement?.style.setProperty("--level", value(story.featured.flaws));
 
     const { events, sanctioned } = story.rounds[round];
     const own = events.filter((event) => event.about === provider.id && isNotable(event));
@@ -92,9 +96,13 @@ export function providerFigure(story, provider, change) {
 
 /** What a funder, the regulator or the evaluator is doing, in a few words. */
 function statusOf(story, actor, round) {
-  const paid = Object.values(story.paidBy(actor, round));
-  if (actor.role === "funder") return story.in_stakes ? `backs ${count(paid.length, "provider")}` : `funds ${money(sum(paid))}`;
-  const [move] = story.movesOf(actor, round);
+  const paid = Object.entries(story.paidBy(actor, round)).sort((a, b) => b[1] - a[1]);
+  if (actor.role === "funder") {
+    if (!story.in_stakes) return `funds ${money(sum(paid.map(([, dollars]) => dollars)))}`;
+    return paid.length ? `${paid[0][1]}% to ${shortened(story.actor(paid[0][0]).name.split(" ")[0], 8)}` : "funds nobody";
+  }
+  const moves = story.movesOf(actor, round);
+  const move = moves.find((each) => each.round === round && each.type === "new") ?? moves[0];
   if (move?.round === round) return tagOf(move);
   if (actor.role === "evaluator") return count(story.scoredBenchmarks(round).length, "benchmark");
   if (actor.role === "regulator") return move ? `Last acted in round ${move.round}` : "Has not acted";

@@ -3,6 +3,7 @@
 import { areaChart, lineChart } from "../static/chart.js";
 import { byId, fill, html } from "../static/dom.js";
 import { FORMATS, TICK_FORMATS, words } from "../static/format.js";
+import { SKILL_COLOURS, SKILLS } from "../static/skills.js";
 
 const HEIGHT = 190;
 const COLOURS = ["#33319c", "#c2354f", "#11633a", "#8a5a00", "#a23fb5", "#1b1f27"]; // of lines that are no provider's
@@ -29,7 +30,7 @@ export function optionsOf(story, key, chosen) {
   return {
     label: `${measure.title} by round`,
     series: measure.names
-      ? measure.names.map((name, n) => ({ name: words(name), colour: COLOURS[n % COLOURS.length], values: measure.values[n] }))
+      ? measure.names.map((name, n) => ({ name: words(name), colour: SKILL_COLOURS[SKILLS.indexOf(words(name))] ?? COLOURS[n % COLOURS.length], values: measure.values[n] }))
       : key in story.measures
         ? providerSeries(story, measure, chosen)
         : [{ name: "Market", colour: COLOURS[0], values: measure.values }],
@@ -81,6 +82,11 @@ export function charts(story, change) {
 }
 
 export function facts(story, change) {
+  function choose(chart) {
+    change({ chart });
+    byId("chosen").scrollIntoView({ block: "nearest" });
+    byId("chosen").querySelector(".chart").focus({ preventScroll: true });
+  }
   const tiles = Object.entries(story.facts).map(([key, fact]) => {
     const value = html("b");
     const children = [html("span", {}, fact.title), value, html("span", { class: "muted" }, fact.meaning)];
@@ -88,7 +94,7 @@ export function facts(story, change) {
       key,
       fact,
       value,
-      element: html("button", { class: "fact", onclick: () => change({ chart: key }) }, children),
+      element: html("button", { class: "fact", onclick: () => choose(key) }, children),
     };
   });
   fill(

@@ -2,7 +2,7 @@
 
 import { byId, fill, html } from "../static/dom.js";
 import { SPEEDS } from "./address.js";
-import { isNotable, markOf, titleOf, viewOf, weightOf } from "./events.js";
+import { isNotable, markOf, showEvent, titleOf, weightOf } from "./events.js";
 
 const ROUND_TIME = 1200; // milliseconds, at speed 1
 
@@ -52,7 +52,17 @@ function isTaken({ key, target }) {
   return Boolean(target.closest(key === " " ? "select, button, summary" : "select"));
 }
 
+/** A control that was clicked gives up the focus, or Space would work it again in place of playing. */
+function releaseAfterPointing() {
+  let isPointing = false;
+  document.addEventListener("pointerdown", () => (isPointing = true));
+  document.addEventListener("keydown", () => (isPointing = false));
+  document.addEventListener("click", ({ target }) => isPointing && target.closest("button, summary")?.blur());
+  document.addEventListener("change", ({ target }) => isPointing && target.matches("select") && target.blur());
+}
+
 function listenForKeys(moves) {
+  releaseAfterPointing();
   document.addEventListener("keydown", (event) => {
     if (isTaken(event) || event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey) return;
     const move = KEYS[event.key] ?? KEYS[event.key.toLowerCase()];
@@ -75,7 +85,7 @@ function timelineMarks(story, change) {
         class: event.kind === "incident" ? "above" : "below",
         style: { left: `${(100 * event.round) / (story.lastRound || 1)}%` },
         title: `Round ${event.round}. ${titleOf(event)}: ${event.text}`,
-        onclick: () => change(viewOf(event)),
+        onclick: () => showEvent(event, change),
       },
       markOf(event),
     ),

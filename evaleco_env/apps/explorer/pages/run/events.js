@@ -1,10 +1,10 @@
 // How an event is named, drawn and ranked, wherever it appears.
 
-import { html } from "../static/dom.js";
+import { byId, html } from "../static/dom.js";
 import { words } from "../static/format.js";
 
 const SEVERITY_WEIGHTS = { minor: 0, moderate: 2, major: 5, critical: 7 };
-const KIND_WEIGHTS = { shock: 6, regulation: 4, benchmark: 3 };
+const KIND_WEIGHTS = { shock: 6, regulation: 4, benchmark: 3, tastes: 4.5 };
 const STUDY_WEIGHTS = { exposure: 6, finding: 4.5, sponsorship: 3.5, hidden_sponsorship: 3.5, private_finding: 4.5, viral: 1 };
 const USUAL_WEIGHT = 2;
 
@@ -25,5 +25,11 @@ export const markOf = ({ kind, type }) => html("span", { class: "mark", "data-ki
 
 export const tagOf = (event) => html("span", { class: "tag" }, markOf(event), titleOf(event));
 
-/** The view that tells most about an event. */
-export const viewOf = (event) => ({ round: event.round, actor: event.by ?? event.about ?? null, playing: false });
+/** Go to the view that tells most about an event, with whom it struck in sight. */
+export function showEvent(event, change) {
+  change({ round: event.round, actor: event.by ?? event.about ?? null, playing: false });
+  const actor = event.about ?? event.by;
+  const place = actor ? byId("stage").querySelector(`[data-actor="${actor}"]`) : byId(event.kind === "tastes" ? "board" : "stories");
+  const { top, bottom } = place.getBoundingClientRect();
+  if (top < byId("controls").getBoundingClientRect().bottom || bottom > innerHeight) place.scrollIntoView({ block: "center" });
+}

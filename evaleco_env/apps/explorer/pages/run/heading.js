@@ -2,7 +2,8 @@
 
 import { compareAddress } from "../site/address.js";
 import { assumptionsNotice } from "../site/assumptions.js";
-import { canCompare, fullName } from "../site/setups.js";
+import { differenceBadges, inParts } from "../site/parts.js";
+import { canCompare, differencesOf, fullName } from "../site/setups.js";
 import { byId, fill, html } from "../static/dom.js";
 import { viewQuery } from "./address.js";
 
@@ -14,10 +15,10 @@ function warn(id, ...sentences) {
 
 export function heading(story, index, setup, run) {
   document.title = `${fullName(setup)} · seed ${run.seed} · evaleco`;
-  fill(byId("condition"), setup.condition);
-  const badges = [setup.players, ...setup.changes].map((text) => [html("span", { class: "badge" }, text), " "]);
+  fill(byId("condition"), inParts(setup.condition));
+  fill(byId("setup"), html("span", { class: "badge" }, setup.players), differenceBadges(differencesOf(setup)));
   const condition = index.conditions.find(({ name }) => name === setup.condition);
-  fill(byId("description"), badges, html("span", {}, condition?.description));
+  fill(byId("description"), condition?.description);
 
   if (story.why_invalid) warn("invalid", "Invalid run.", story.why_invalid, "Do not read it as the model's play.");
   if (!story.complete)

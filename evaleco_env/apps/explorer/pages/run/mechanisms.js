@@ -1,13 +1,15 @@
 // A chart for each measure that the run's game and mechanisms declare.
 
-import { lineChart } from "../static/chart.js";
+import { areaChart, lineChart } from "../static/chart.js";
 import { byId, fill, html } from "../static/dom.js";
 import { chartFrame, optionsOf } from "./charts.js";
+import { heatMap } from "./heat.js";
 
 export function mechanisms(story, change) {
   const panels = story.study_measures.map((key) => {
     const { title, meaning } = story.measures[key] ?? story.facts[key];
-    const chart = lineChart(chartFrame(change));
+    const draw = { [story.featured.tastes]: areaChart, [story.featured.flaws]: (options) => heatMap(story, options) }[key] ?? lineChart;
+    const chart = draw(chartFrame(change));
     const heading = html("div", { class: "title" }, html("h2", {}, title));
     const element = html("section", { class: "panel" }, heading, html("p", { class: "small muted" }, meaning), chart.element);
     return { key, chart, element };
@@ -20,7 +22,7 @@ export function mechanisms(story, change) {
   let shown;
   return ({ actor, round }) => {
     for (const { key, chart } of panels) {
-      if (actor !== shown) chart.update(optionsOf(story, key, actor));
+      if (actor !== shown) chart.update({ ...optionsOf(story, key, actor), ...(key === story.featured.tastes && { max: 1 }) });
       chart.setCursor(round);
     }
     shown = actor;

@@ -2,7 +2,7 @@
 
 import { byId, fill, html } from "../static/dom.js";
 import { words } from "../static/format.js";
-import { HEADLINE_WEIGHT, isNotable, tagOf, viewOf, weightOf } from "./events.js";
+import { HEADLINE_WEIGHT, isNotable, showEvent, tagOf, weightOf } from "./events.js";
 
 const MOODS = { optimism: ["good", "Optimistic"], skepticism: ["warn", "Sceptical"], crisis: ["bad", "In crisis"] };
 
@@ -26,7 +26,7 @@ export function frontPage(story) {
     const [tone, name] = MOODS[mood] ?? ["", words(mood)];
     fill(
       byId("mood"),
-      (hasMedia || !story.measures.attention) && html("span", { class: `badge ${tone}` }, hasMedia ? `Media: ${name.toLowerCase()}` : "No media in this run"),
+      (hasMedia || !story.measures.attention) && html("span", { class: `badge ${tone}`, title: hasMedia && "It follows incidents over many rounds. One round's sentiment can differ." }, hasMedia ? `Long-run mood: ${name.toLowerCase()}` : "No media in this run"),
     );
     const stories = storiesOf(story.rounds[round]).map(({ told, text }) =>
       html("li", {}, told.length > 0 && html("span", { class: "row" }, told.map(tagOf)), html("span", { class: "text" }, text)),
@@ -46,8 +46,8 @@ export function chronicle(story, change) {
       "button",
       {
         onclick() {
-          change(viewOf(event));
-          byId("stage").scrollIntoView({ block: "center" });
+          showEvent(event, change);
+          byId("scrubber").focus({ preventScroll: true }); // the list is now out of sight
         },
       },
       html("b", {}, html("span", { class: "unseen" }, "Round "), event.round),

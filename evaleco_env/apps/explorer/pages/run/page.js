@@ -5,6 +5,7 @@ import { loadFrames, openPage } from "../site/data.js";
 import { byId } from "../static/dom.js";
 import { actorPanel } from "./actor.js";
 import { address, viewInAddress } from "./address.js";
+import { board, rotation } from "./benchmarks.js";
 import { charts, facts } from "./charts.js";
 import { controls } from "./controls.js";
 import { heading } from "./heading.js";
@@ -14,7 +15,7 @@ import { stage } from "./stage.js";
 import { Story } from "./story.js";
 import { tables } from "./tables.js";
 
-const PARTS = [controls, stage, frontPage, actorPanel, charts, mechanisms, facts, tables, chronicle];
+const PARTS = [controls, stage, frontPage, actorPanel, charts, mechanisms, facts, tables, board, rotation, chronicle];
 
 /** Only an id that the index lists is ever fetched. */
 function findRun(index) {

@@ -1,8 +1,8 @@
 // The stage: funders above, their money flowing down to the providers, and the users gathered round those.
 
 import { byId, fill, html, svg } from "../static/dom.js";
-import { percent, sum } from "../static/format.js";
-import { Crowd, reachOf } from "./crowd.js";
+import { percent, signed, sum } from "../static/format.js";
+import { Crowd, depthOf, reachOf } from "./crowd.js";
 import { seatFigure, providerFigure } from "./cast.js";
 
 const NARROWEST = 124; // pixels that a provider's labels need
@@ -27,7 +27,7 @@ function arrange(peaks, width) {
 
 function centreOf(element, within) {
   const [box, origin] = [element.getBoundingClientRect(), within.getBoundingClientRect()];
-  return { x: box.left + box.width / 2 - origin.left, y: box.top + box.height / 2 - origin.top, height: box.height };
+  return { x: box.left + box.width / 2 - origin.left, y: box.top + box.height / 2 - origin.top, width: box.width, height: box.height };
 }
 
 /** A ribbon from every funder to every provider, in proportion to the round's other ribbons. */
@@ -64,6 +64,15 @@ function ribbons(story, figureOf) {
   };
 }
 
+function sizeIn(sizes, round) {
+  const points = round && Math.round(100 * sizes[round]) - Math.round(100 * sizes[round - 1]);
+  const change = points !== 0 && html("b", { class: points > 0 ? "up" : "down", title: "Points since the round before" }, ` ${signed(points, 0)}`);
+  return [
+    html("span", {}, "Market size ", html("b", {}, percent(sizes[round])), change),
+    html("span", { class: "muted" }, "Grey dots use no AI"),
+  ];
+}
+
 export function stage(story, change) {
   const element = byId("stage");
   const figures = new Map(
@@ -77,7 +86,8 @@ export function stage(story, change) {
   fill(byId("funders"), elementsOf(story.withRole("funder")));
   fill(byId("overseers"), elementsOf(story.actors.filter(({ role }) => role !== "provider" && role !== "funder")));
 
-  const countsIn = (round) => story.providers.map((_, p) => story.rounds[round].dots[p] ?? 0);
+  const sizes = story.facts[story.featured.size]?.values;
+  const countsIn = (round) => (story.rounds[round].dots.length ? story.rounds[round].dots : story.providers.map(() => 0));
   const peaks = story.providers.map((_, p) => Math.max(...story.rounds.map(({ dots }) => dots[p] ?? 0)));
   const crowd = new Crowd(
     byId("crowd"),
@@ -86,9 +96,11 @@ export function stage(story, change) {
   );
   const funding = ribbons(story, (actor) => figures.get(actor));
   byId("key-users").hidden = !sum(countsIn(0));
-  fill(byId("dot-worth"), percent(1 / sum(countsIn(0)), 1));
+  fill(byId("dot-worth"), `${percent(1 / sum(countsIn(0)), 1)} of ${sizes ? "possible " : ""}users`);
+  fill(byId("ribbon-worth"), story.in_stakes ? "Funder's split" : "Funding per round");
+  byId("outside").hidden = !sizes;
 
-  let view, layout, centres, width;
+  let view, layout, centres, outside, width;
 
   function layOut() {
     width = element.clientWidth;
@@ -105,6 +117,8 @@ export function stage(story, change) {
     if (element.contains(focused)) focused.focus({ preventScroll: true });
     const funderRows = new Set([...byId("funders").children].map((seat) => seat.offsetTop));
     funding.place(layout.rows.length === 1 && funderRows.size === 1);
+    byId("outsiders").style.height = `${depthOf(sum(countsIn(0)), width)}px`;
+    outside = centreOf(byId("outsiders"), element);
     centres = providers.map(({ hub }) => centreOf(hub, element));
   }
 
@@ -112,13 +126,14 @@ export function stage(story, change) {
     view = next;
     for (const figure of figures.values()) figure.show(view);
     funding.show(view);
+    if (sizes) fill(byId("market-size"), sizeIn(sizes, view.round));
     if (element.clientWidth !== width) layOut();
     const counts = countsIn(view.round);
     providers.forEach((figure, p) =>
       figure.element.style.setProperty("--halo", `${2 * (reachOf(counts[p], layout.pitch) + RIM)}px`),
     );
     crowd.regroup(counts);
-    crowd.place(centres, layout.pitch);
+    crowd.place(centres, layout.pitch, outside);
   }
 
   new ResizeObserver(() => requestAnimationFrame(() => element.clientWidth !== width && show(view))).observe(element);

@@ -2,7 +2,10 @@
 
 import { byId, fill, html } from "../static/dom.js";
 import { decimal, percent, words } from "../static/format.js";
+import { weightsBar } from "../static/skills.js";
+import { skillsKey } from "./benchmarks.js";
 
+const MOST_COLUMNS = 6; // on a phone, where more wrap
 const DEEPEST_TINT = 55; // percent of a provider's colour, on which text is still easy to read
 
 /** `rows` have a `name`, and by provider `values` and `depths` from 0 to 1. The best of a row is bold. */
@@ -34,15 +37,17 @@ function table(story, corner, rows, write) {
   ];
 }
 
-function benchmarkRow({ name, type, scores }, round) {
+function benchmarkRow({ name, type, scores, weights }, round) {
   const values = scores[round];
   const best = Math.max(...values);
   const privacy = type !== "public" && html("span", { class: "badge" }, words(type).toLowerCase());
-  return { name: [name, " ", privacy], values, depths: values.map((value) => (value === best ? 0.6 : 0)) };
+  return { name: [name, " ", privacy, weights?.some(Boolean) && weightsBar(weights)], values, depths: values.map((value) => (value === best ? 0.6 : 0)) };
 }
 
 export function tables(story) {
   byId("users-panel").hidden = !story.user_groups.length;
+  byId("content").style.setProperty("--columns", Math.min(MOST_COLUMNS, story.providers.length));
+  fill(byId("skills"), story.benchmarks.some(({ weights }) => weights) && skillsKey());
   let shown = null;
   return ({ round }) => {
     if (round === shown) return;

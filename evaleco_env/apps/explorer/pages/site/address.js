@@ -31,6 +31,13 @@ export function writeAddress(state, defaults) {
   if (location.search !== query) retry = setTimeout(writeAddress, RETRY_MILLISECONDS, state, defaults);
 }
 
+/** As a new entry in the browser's history, so that Back returns to the view before. */
+export function pushAddress(state, defaults) {
+  clearTimeout(retry);
+  const query = queryOf(state, defaults);
+  if (location.search !== query) history.pushState(null, "", location.pathname + query);
+}
+
 export const runAddress = (run, round = "") => `run.html${queryOf({ run: run.id, round })}`;
 
 export const compareAddress = (state) => `compare.html${queryOf(state)}`;

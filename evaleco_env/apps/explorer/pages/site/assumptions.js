@@ -22,9 +22,10 @@ export function assumptionsNotice(setups, nameOf = () => "") {
   return (
     values.length > 0 &&
     html(
-      "div",
-      { class: "notice warn small assumptions" },
-      html("p", {}, html("b", {}, "These results rest on our assumptions."), " The study's design leaves these values open."),
+      "details",
+      { class: "notice warn small assumptions", open: matchMedia("(min-width: 861px)").matches },
+      html("summary", {}, html("b", {}, `These results rest on ${count(values.length, "assumption")} of ours.`)),
+      html("p", {}, "The study's design leaves these values open."),
       html("ul", {}, values.map(item)),
     )
   );

@@ -5,8 +5,8 @@ import { byId, fill } from "../static/dom.js";
 const VERSIONS = { site_version: 1, frames_version: 1 };
 
 async function load(path, format = "site_version") {
-  const response = await fetch(path, { cache: "no-cache" });
-  if (!response.ok) throw new Error(`${path} could not be loaded (status ${response.status}).`);
+  const response = await fetch(path, { cache: "no-cache" }).catch(() => null);
+  if (!response?.ok) throw new Error(`${path} could not be loaded (${response ? `status ${response.status}` : "no connection"}).`);
   const content = await response.json().catch(() => null);
   if (content?.[format] !== VERSIONS[format]) throw new Error(`${path} is damaged, or from another version.`);
   return content;
@@ -24,7 +24,7 @@ export async function loadSeries(setup) {
 }
 
 export function showFailure(error) {
-  const status = fill(byId("status"), `${error.message} Reload the page, or build the site again.`);
+  const status = fill(byId("status"), `${error.message} Try again, or build the site again.`);
   status.classList.add("bad");
   status.hidden = false;
 }

@@ -1,4 +1,4 @@
-// Small pieces of a page that the cards and the comparison both use.
+// Small pieces of a page that several pages use.
 
 import { fill, html, swatch } from "../static/dom.js";
 import { percent, words } from "../static/format.js";
@@ -6,6 +6,7 @@ import { percent, words } from "../static/format.js";
 const LEAST_LABELLED_SHARE = 0.08;
 const LEAST_NUMBERED_SHARE = 0.2;
 const SHARE_PER_CHARACTER = 0.026; // in the narrowest bar
+const MOST_BADGES = 3;
 const DARK_LIGHTNESS = 108; // of 255: below it, white lettering reads better than black
 
 export const groupName = (group) => (group === "study" ? "Case study" : words(group));
@@ -45,6 +46,17 @@ export function shareBar(providers, shares) {
 export function legendItems(setups) {
   const providers = new Map(setups.flatMap((setup) => setup.providers).map((each) => [each.name + each.colour, each]));
   return [...providers.values()].map(({ name, colour }) => html("li", {}, swatch(colour), name));
+}
+
+/** A long name such as `a+b` or `a.b=1`, which wraps between its parts. */
+export const inParts = (name) => name.split(/(?<=\+|\.(?=\D))/).map((part) => [part, html("wbr")]);
+
+/** A badge for each of the first few ways in which a world differs. The rest unfold. */
+export function differenceBadges(told) {
+  const badges = told.map((text) => html("span", { class: "badge" }, inParts(text)));
+  if (told.length <= MOST_BADGES + 1) return badges;
+  const rest = html("div", { class: "chips" }, badges.slice(MOST_BADGES));
+  return [badges.slice(0, MOST_BADGES), html("details", { class: "rest" }, html("summary", {}, `${told.length - MOST_BADGES} more`), rest)];
 }
 
 export const field = (label, control) => html("label", { class: "field" }, html("span", {}, label), control);

@@ -8,19 +8,44 @@ export const counted = (setup) => setup.runs.filter((run) => !run.fault);
 
 export const canCompare = (setup) => setup.last !== null;
 
+const MOST_TOLD = 2;
+
 const worldOf = (setup) => setup.changes.join(", ");
 
-/** Each set-up named by what sets it apart from the others. */
-export function contrasts(setups) {
-  const parts = [(setup) => setup.condition, (setup) => setup.players, worldOf, (setup) => setup.bucket];
-  const differs = (part) => new Set(setups.map(part)).size > 1;
-  const named = (chosen) => setups.map((setup) => chosen.map((part) => part(setup)).filter(Boolean).join(" · ") || "default");
-  const telling = parts.slice(0, -1).filter(differs);
-  const names = named(telling.length ? telling : parts.slice(0, 1));
-  return new Set(names).size === names.length ? names : named([...telling, parts.at(-1)]);
+/** How its world differs from its condition: its file's name, then what it does not share with all of `others`. */
+export function differencesOf(setup, others = []) {
+  const isShared = (told) => others.length > 0 && others.every((other) => other.differences.includes(told));
+  const own = setup.differences.filter((told) => !isShared(told));
+  return [setup.world_file, ...own, ...setup.differences.filter(isShared)].filter(Boolean);
 }
 
-export const fullName = (setup) => [setup.condition, setup.players, worldOf(setup)].filter(Boolean).join(" · ");
+const inBrief = (told) => told.slice(0, MOST_TOLD).join(", ") + (told.length > MOST_TOLD ? ", …" : "");
+
+/** Each set-up named by what sets it apart from the others, in as few words as do that. */
+export function contrasts(setups) {
+  const differs = (part) => new Set(setups.map(part)).size > 1;
+  const isLike = (a, b) => a.condition === b.condition && a.players === b.players;
+  const unlike = (setup, others) => setup.differences.filter((told) => !others.every((other) => other.differences.includes(told)));
+  const named = (parts) => setups.map((setup) => parts.map((part) => part(setup)).filter(Boolean).join(" · ") || "default");
+  const brief = (setup) => setup.world_file || inBrief(unlike(setup, setups));
+  const parts = [(setup) => setup.condition, (setup) => setup.players, brief].filter(differs);
+  if (!parts.length && setups.length === 1) return [setups[0].condition];
+  const twins = (setup) => setups.filter((other) => isLike(setup, other) && brief(other) === brief(setup));
+  for (const more of [(setup) => inBrief(unlike(setup, twins(setup))), (setup) => setup.bucket, worldOf]) {
+    if (new Set(named(parts)).size < setups.length && differs(more)) parts.push(more);
+  }
+  return named(parts);
+}
+
+/** Its condition, without its game. */
+export const plainName = (setup) => setup.condition.replace(` (${setup.game})`, "");
+
+export const fullName = (setup) =>
+  [setup.condition, setup.players, setup.world_file || inBrief(setup.differences)].filter(Boolean).join(" · ");
+
+/** Whether buckets tell any set-ups apart. Each game's examples have their own. */
+export const bucketsMatter = (all) =>
+  new Set(all.map((setup) => `${setup.game} ${setup.bucket}`)).size > new Set(all.map((setup) => setup.game)).size;
 
 /** `first`, and then one set-up for each other value of `varied` that agrees with it in `held`. */
 function varying(all, first, varied, held) {
