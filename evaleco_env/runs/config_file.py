@@ -2,6 +2,11 @@
 
 Each quantity has one source. Plain settings stand at the top, and lists under `world`. The other keys
 describe the run in other terms; `derived` holds their digests, so that an edit is noticed.
+
+`policy_files` has the SHA-256 of what stands behind each name, since a name can come to mean another policy:
+the files of `rl:` and `schedule:`; a language model's persona, template and users' parts; and for
+`module:attribute` that module, the user's modules that it imports at any depth, the values that it holds or
+reads from its module, and any file of weights or settings that it loads. Installed libraries do not count.
 """
 
 import hashlib

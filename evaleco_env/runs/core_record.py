@@ -1,4 +1,11 @@
-"""The core schema of a round, written from a game's named quantities. What a game lacks has no key."""
+"""The core schema of a round, written from a game's named quantities. What a game lacks has no key.
+
+It needs `score`, `capability` and `portfolio`. With `Game(record=RoundRecord(quantities={name: (title,
+meaning, unit)}))` it declares more, and each field of a user's mechanism is declared by itself. Those are
+stored under `quantities`, described in metadata.json, and end as `final_quantities` in summary.json. One with
+two or more axes is stored but not charted, and a value that is not finite is null. A `Section` of the record
+adds a key that code writes, with its lines in the log and its charts.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

@@ -1,4 +1,8 @@
-"""Reading a run folder: one of ours, or one in the reference model's own schema."""
+"""Reading a run folder: one of ours, or one in the reference model's own schema.
+
+Files are UTF-8, with or without a byte-order mark, with any line ending and with empty lines. Half a line at
+the end of rounds.jsonl is dropped. A broken line elsewhere, or a missing round, is an error that names it.
+"""
 
 import codecs
 import json

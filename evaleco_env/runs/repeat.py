@@ -1,4 +1,10 @@
-"""From a stored config.json back to something that can be played."""
+"""From a stored config.json back to something that can be played.
+
+A change that undoes one of the run's conditions takes it out of the new run's name. `repaired`,
+`random_world` and a case study's condition stay in it while any of their settings is on. Mechanisms that the
+user names take the place of the stored ones, and need no leave to be imported. A run without `policy_files`
+is first played again as it was, and refused if a round differs.
+"""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
