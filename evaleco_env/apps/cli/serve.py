@@ -59,8 +59,8 @@ def serve(
         from evaleco_env.apps.server.app import create_app, create_server
     except ModuleNotFoundError as error:
         raise MissingExtraError.of("server", "evaleco serve") from error
+    from evaleco_env.apps.server.compiling import warm_up
     from evaleco_env.apps.server.guard import LOCAL_NAMES
-    from evaleco_env.apps.server.worlds import warm_up
 
     for_models: dict[str, Any] = {
         "max_calls": max_calls,
@@ -90,7 +90,7 @@ def serve(
     app = create_app(settings)
     models = app.state.service.models
     with _listening(host, require_count("The port", port, 0, LAST_PORT)) as listener:
-        warm_up(Scenario.of())
+        warm_up(Scenario.of(), {})
         url = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         terminal.say(f"Serving on {url}. To play, open {url}/play. Ctrl-C stops it.")
         if host not in LOCAL_NAMES:

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
+from functools import partial
 
 import uvicorn
 from anyio.to_thread import current_default_thread_limiter
@@ -12,9 +13,10 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from evaleco_env.apps.server import openenv, replies, routes
+from evaleco_env.apps.server.connections import TimedConnection
 from evaleco_env.apps.server.guard import Guard
 from evaleco_env.apps.server.play.routes import add_play_page
-from evaleco_env.apps.server.refusals import Refusal
+from evaleco_env.apps.server.refusals import STATUSES, Refusal
 from evaleco_env.apps.server.service import Service
 from evaleco_env.apps.server.settings import Settings
 from evaleco_env.apps.server.wire import Reply
@@ -23,6 +25,7 @@ from evaleco_env.errors import EvalEcoError, unknown_name
 SECONDS_BETWEEN_SWEEPS = 30.0
 KEEP_ALIVE_SECONDS = 75  # longer than clients keep theirs, so that none reuses a connection as it closes
 SECONDS_TO_SHUT_DOWN = 5
+_REFUSALS = f"A refusal: {', '.join(f'{status} {code}' for code, status in STATUSES.items())}."
 _FRAME_MARGIN = 4  # a message somewhat over the limit gets an error that says so; a larger one, a close
 
 
@@ -36,7 +39,7 @@ def create_app(settings: Settings | None = None, clock: Callable[[], float] = ti
         docs_url=None,  # these pages load scripts from other sites
         redoc_url=None,
         redirect_slashes=False,
-        responses={"default": {"model": replies.Error, "description": "A refusal."}},  # not FastAPI's own
+        responses={"default": {"model": replies.Error, "description": _REFUSALS}},  # not FastAPI's own
         generate_unique_id_function=lambda route: route.name,  # which a generated client takes as a method's
         lifespan=_lifespan,
     )
@@ -52,10 +55,12 @@ def create_app(settings: Settings | None = None, clock: Callable[[], float] = ti
 
 def create_server(app: FastAPI) -> uvicorn.Server:
     """One process, since episodes live in its memory. Ids are secrets, so requests are not logged."""
+    limits = app.state.service.limits
     config = uvicorn.Config(
         app,
+        http=partial(TimedConnection, limits=limits),  # type: ignore[arg-type]
         log_level="warning",
-        ws_max_size=_FRAME_MARGIN * app.state.service.limits.max_body_bytes,
+        ws_max_size=_FRAME_MARGIN * limits.max_body_bytes,
         ws_per_message_deflate=False,
         timeout_keep_alive=KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=SECONDS_TO_SHUT_DOWN,
@@ -66,8 +71,8 @@ def create_server(app: FastAPI) -> uvicorn.Server:
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     service: Service = app.state.service
-    if service.models.names:  # every episode may be waiting for a model
-        current_default_thread_limiter().total_tokens += service.limits.max_episodes
+    # As many requests as there are episodes may wait for a compile, and as many for a model.
+    current_default_thread_limiter().total_tokens += 2 * service.limits.max_episodes
 
     async def sweep() -> None:
         """Free what has expired, even if nobody asks for it again."""
@@ -83,6 +88,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         sweeping.cancel()
         for run in service.runs.unfinished():
             run.stop()
+        service.worlds.compiler.close()
         service.models.close()
 
 

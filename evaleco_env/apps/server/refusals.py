@@ -18,6 +18,7 @@ STATUSES = {
     "unknown_route": 404,
     "unknown_id": 404,
     "wrong_method": 405,
+    "request_timeout": 408,
     "episode_over": 409,
     "episode_open": 409,
     "wrong_round": 409,

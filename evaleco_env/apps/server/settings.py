@@ -18,6 +18,7 @@ class Limits(Frozen):
     max_episodes: Count = 256  # open at once; as many finished ones are kept
     max_runs: Count = 8  # likewise
     idle_seconds: Annotated[float, Field(gt=0)] = 1800.0
+    request_seconds: Annotated[float, Field(gt=0)] = 30.0  # in which a whole request must arrive
     max_rounds: Count = 200
     max_providers: Count = 12
     max_benchmarks: Count = 40

@@ -7,15 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from evaleco_env.apps.server.compiling import Compiler
 from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.settings import Limits
 from evaleco_env.engine.config.base import DEFAULT_CONDITION, GameConfig
 from evaleco_env.engine.config.files import FORMAT_VERSION
 from evaleco_env.engine.config.scenario import Scenario
+from evaleco_env.engine.imports import split_options
+from evaleco_env.engine.policy_names import DEFAULT_POLICY
 from evaleco_env.engine.registry import game_of, games
 from evaleco_env.engine.seeds import as_seeds
 from evaleco_env.envs.simulation import LONGEST_MESSAGE, Simulation
-from evaleco_env.envs.spec import SimulationSpec
 from evaleco_env.errors import ConfigError
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.games.common.actors import Shock
@@ -28,6 +30,8 @@ class Worlds:
         self._limits, self._lock = limits, threading.Lock()
         self._usual = {_compiled_for(game.config()) for game in games()}
         self._admitted = set(self._usual)
+        self._warm: set[tuple[object, ...]] = set()  # sizes, with each thing that has kernels of its own
+        self.compiler = Compiler(limits.max_episodes)
 
     def scenario(
         self, condition: str | None, world: Mapping[str, Any] | None, game: str | None = None
@@ -53,16 +57,27 @@ class Worlds:
         return _compiled_for(config) not in self._admitted
 
     def admit(self, simulation: Simulation) -> None:
-        """Call it before the first reset. New sizes are counted, and compile now, not in a step."""
-        scenario = simulation.spec.scenarios[0]
-        if not self.is_new(scenario.config):
+        """Call it before the first reset. New sizes are counted, and all is compiled now, not in a step."""
+        scenario, seats = simulation.spec.scenarios[0], simulation.engine.seats
+        sizes = _compiled_for(scenario.config)
+        named = {agent: each for agent, each in simulation.policies.items() if isinstance(each, str)}
+        needed: set[tuple[object, ...]] = {
+            (sizes, any(map(len, simulation.engine.layout.extra_columns.values()))),
+            *((sizes, seat.role, DEFAULT_POLICY) for seat in seats.values()),
+            *((sizes, seats[agent].role, split_options(name)[0]) for agent, name in named.items()),
+        }
+        if needed <= self._warm:
             return
         for seated in simulation.seated:
             if not seated.waits:
                 seated.prepare_reset(np.arange(1), as_seeds(0))  # a network that does not fit says so
+        self._count(sizes)
+        self.compiler.warm_up(scenario, named, sizes)
+        self._warm |= needed
+
+    def _count(self, new: tuple[str, tuple[int, ...]]) -> None:
         with self._lock:
-            new = _compiled_for(scenario.config)
-            if len(self._admitted - self._usual - {new}) >= self._limits.max_new_sizes:
+            if new not in self._admitted and len(self._admitted - self._usual) >= self._limits.max_new_sizes:
                 known = (str(sizes)[1:-1] for game, sizes in sorted(self._admitted) if game == new[0])
                 raise Refusal(
                     "too_many_sizes",
@@ -71,7 +86,6 @@ class Worlds:
                     f"providers, benchmarks, segments and funders: {'; '.join(known)}.",
                 )
             self._admitted.add(new)
-        warm_up(scenario)
 
 
 def _compiled_for(config: GameConfig) -> tuple[str, tuple[int, ...]]:
@@ -83,11 +97,3 @@ def require_short_narrative(shock: Shock) -> None:
     """A state repeats it for every seat and round that hears it."""
     if len(shock.narrative) > LONGEST_MESSAGE:
         raise ConfigError(f"A shock's narrative has at most {LONGEST_MESSAGE:,} characters.")
-
-
-def warm_up(scenario: Scenario) -> None:
-    """Play one step, so that the engine and the heuristics are compiled or loaded."""
-    simulation = Simulation(SimulationSpec((scenario,), ()))
-    simulation.reset(0)
-    simulation.step({})
-    simulation.engine.observe("provider", np.arange(1), np.arange(1))
