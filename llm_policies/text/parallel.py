@@ -3,7 +3,7 @@
 import json
 import math
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Self
@@ -61,6 +61,7 @@ class ParallelTextEnv(EcosystemParallelEnv):
     After a bad reply with attempts left, the game waits, and only that seat is asked again.
     """
 
+    on_round: Callable[[ByAgent], None] | None = None  # is given the seats' actions of each round played
     observation_spaces: ByAgent
     action_spaces: ByAgent
     _prompter: Prompter
@@ -180,6 +181,8 @@ class ParallelTextEnv(EcosystemParallelEnv):
         self._is_open = False
         for agent, player in self._players.items():
             player.earned += rewards[agent]
+        if self.on_round:
+            self.on_round(actions)
 
     def _observe_round(self) -> None:
         """Doing it again, after a failure, changes nothing."""

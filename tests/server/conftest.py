@@ -1,4 +1,6 @@
 import pytest
+from typer import Typer
+from typer.testing import CliRunner
 
 from tests.server.client import served
 
@@ -7,3 +9,16 @@ from tests.server.client import served
 def client():
     with served() as shared:
         yield shared
+
+
+@pytest.fixture
+def validate(monkeypatch):
+    """`openenv validate`, with nothing reported to anyone. Its other commands are slow to import."""
+    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    from openenv.cli.commands.validate import validate
+
+    app = Typer()
+    app.command()(validate)
+    return lambda *arguments: CliRunner().invoke(app, arguments)

@@ -34,7 +34,7 @@ def assert_equal(reply, env, observations):
 
 def test_the_index_lists_the_documented_routes_and_limits_and_sends_a_browser_to_play(client):
     index = client.get("/")
-    documented = re.findall(r"^\| `((?:GET|POST|DELETE) /\S*)` \|", MANUAL.read_text("utf-8"), re.M)
+    documented = re.findall(r"`((?:GET|POST|DELETE) /\S*)`", MANUAL.read_text("utf-8"))
     assert {*index["routes"], "GET /play", "GET /openapi.json"} == set(documented)
     assert index["limits"]["max_episodes"] >= 200 and index["models"] == []
     assert client.http.get("/", headers={"Accept": "text/html"}).headers["location"] == "/play"
@@ -46,6 +46,15 @@ def test_a_reset_needs_no_body_and_draws_a_seed_that_javascript_can_hold(client)
     assert (first["task"], first["round"], first["reward"], first["done"]) == ("incumbent", 0, None, False)
     assert first["seed"] != second["seed"] and 2**52 <= first["seed"] < 2**53
     assert client.post("/reset", seed=first["seed"])["observation"] == first["observation"]
+
+
+def test_a_client_can_ask_for_only_the_new_part_of_the_trajectory(client):
+    session, points, sizes = client.start(rounds=30, game="v1"), [], []
+    for seen in range(29):
+        response = client.send("/step", {"session_id": session, "action": {}, "since": seen})
+        points += response.json()["trajectory"]
+        sizes.append(len(response.content))
+    assert points == client.state(session)["trajectory"] and sizes[-1] < 1.5 * sizes[5]
 
 
 def test_a_whole_episode_equals_the_one_in_python(client):

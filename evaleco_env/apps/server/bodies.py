@@ -6,6 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from evaleco_env.engine.policy_names import DEFAULT_POLICY
 from evaleco_env.engine.seeds import LARGEST_SEED
+from evaleco_env.engine.terms import MAX_ROUNDS
 from evaleco_env.envs.simulation import LONGEST_MESSAGE
 from evaleco_env.errors import unknown_name
 
@@ -13,6 +14,7 @@ LONGEST_PERSONA = 4000  # characters
 
 Name = Annotated[str, Field(max_length=400)]
 GameName = Annotated[Name | None, Field(description="v0 or v1; by default that of the task or world, or v0.")]
+Persona = Annotated[str, Field(max_length=LONGEST_PERSONA, description="The text, never a file.")]
 Seed = Annotated[int, Field(ge=0, le=LARGEST_SEED)]
 
 
@@ -31,10 +33,11 @@ class Body(BaseModel):
 class PolicyBody(Body):
     """A policy's name alone stands for this. The other keys are for language models."""
 
-    policy: Name
-    persona: Annotated[str, Field(max_length=LONGEST_PERSONA)] | None = Field(
-        default=None, description="The text."
+    policy: Name = Field(
+        description="A built-in one, rl:pretrained, llm (the first allowed model) or llm:VENDOR/MODEL. In "
+        "brackets, a model takes the `model_options` of GET /."
     )
+    persona: Persona | None = None
     memory: Name | None = None
     planner: Name | None = None
 
@@ -57,7 +60,7 @@ Seats = Annotated[
 
 class RunBody(Body):
     game: GameName = None
-    task: Name | None = None
+    task: Name | None = Field(default=None, description="It fixes the world and the reward.")
     seed: Seed | None = Field(default=None, description="Drawn, if it is left out.")
     condition: Name | None = None
     world: dict[str, Any] | None = Field(default=None, description="What a world file would hold.")
@@ -66,8 +69,33 @@ class RunBody(Body):
     )
 
 
+class TextBody(Body):
+    """The text environment's options, with its defaults. `true` stands for none of them."""
+
+    decide_every: Annotated[int, Field(le=MAX_ROUNDS)] | None = None
+    attempts: int | None = None
+    penalty: float | None = None
+    explain: bool | None = None
+    answer: Name | None = None
+    memory: Name | None = Field(default=None, description="A built-in one.")
+    persona: Persona | None = None
+
+
+TextChoice = Annotated[
+    TextBody | None,
+    BeforeValidator(
+        lambda given: {} if given is True else None if given is False else given,
+        json_schema_input_type=bool | TextBody | None,
+    ),
+]
+
+
 class ResetBody(RunBody):
-    seats: Seats | None = Field(default=None, description="The agents or roles that the client plays.")
+    text: TextChoice = Field(default=None, description="Play in prompts and replies.")
+    seats: Seats | None = Field(
+        default=None,
+        description="The client's agents or roles; by default the task's, or the first provider.",
+    )
     reward: Name | None = Field(default=None, description="Of the first seat's role.")
     episode_id: Name | None = Field(
         default=None, description="The client's own label, which the state repeats."
@@ -79,10 +107,14 @@ class SessionBody(Body):
 
 
 class StepBody(SessionBody):
-    action: Any = Field(description="A vector, a move's number or a named decision; or those by agent.")
+    action: Any = Field(description="A vector, a move's number, a named decision or a reply; or by agent.")
     round: int | None = Field(
         default=None, description="The round just seen, so that a repeat is not played twice."
     )
+    step_count: int | None = Field(
+        default=None, description="Likewise, for a text episode, in which a bad reply plays no round."
+    )
+    since: int = Field(default=0, ge=0, description="The trajectory holds only the rounds after this one.")
 
 
 class MessageBody(Body):

@@ -31,6 +31,7 @@ class Episode:
         self.setup, self.label = setup, label
         self.simulation, self._with_models = host.start(setup, "episode")
         self.cast = self.simulation.engine.seats
+        self.step_count, self.rewards = 0, dict[str, float]()  # the last step's, by seat
         self.shocks: list[Shock] = []  # those injected
         self.messages: list[Json] = []
         self.actions: list[dict[str, np.ndarray]] = []  # of each step, by role: [seats, ...]
@@ -48,7 +49,7 @@ class Episode:
 
     @property
     def round(self) -> int:
-        """The one just played, which is also the number of steps taken."""
+        """The one just played."""
         return len(self.actions)
 
     @property
@@ -71,11 +72,20 @@ class Episode:
     def step(self, action: Any) -> None:
         """`action` is as a request gives it: the only seat's, or each seat's by agent."""
         self._require_open()
-        simulation, engine = self.simulation, self.simulation.engine
         given = {
-            agent: simulation.encode_action(agent, each) if isinstance(each, Mapping) else each
+            agent: self.simulation.encode_action(agent, each) if isinstance(each, Mapping) else each
             for agent, each in self._by_agent(action)
         }
+        self._play(given)
+        self.step_count, self.rewards = self.step_count + 1, self.points[-1]["rewards"]
+
+    def added_to_view(self, agent: str) -> Json:
+        """What this kind of episode shows a seat beyond its observation."""
+        return {}
+
+    def _play(self, given: Mapping[str, Any]) -> None:
+        """One round, with an action for each of the client's seats."""
+        simulation, engine = self.simulation, self.simulation.engine
         had_focus = engine.batch.focus[0] > 0 if "focus" in engine.game.quantities else None
         self._with_models(lambda: simulation.step_by_agent(given))
         self._had_focus.append(had_focus)

@@ -52,6 +52,7 @@ def of_episode(host: Host, episode: Episode, seat: str | None, player: Player | 
     usual = episode.replays[seat] = episode.replays.get(seat) or replay(HEURISTIC)
     if player:
         played = usual if player == HEURISTIC else replay(player)
-        trace = replace(played, usage=trace.usage | played.usage)  # repeated fallbacks are still those
+        kept = {agent: usage for agent, usage in trace.usage.items() if agent in repeated}
+        trace = replace(played, usage=kept | played.usage)  # repeated fallbacks are still those
     report = explain(trace, 0, seat, usual, task, has_bar=False)
     return report | {"why_no_bar": why_no_bar, "repeated_seats": repeated}

@@ -39,8 +39,8 @@ _ACTION_SCHEMA = {
     "description": "A named decision, or the seats' actions by agent, or either of those under `action`.",
     "properties": {
         "action": {
-            "type": ["array", "integer", "object"],
-            "description": "Also a vector or a move's number.",
+            "type": ["array", "integer", "object", "string"],
+            "description": "Also a vector, a move's number or, in a text episode, the reply.",
         },
         "portfolio": {"type": "object", "description": "A provider's rd, safety and product."},
         "orientation": {"type": "number", "description": "A provider's: 1 to benchmarks, 0 to users."},

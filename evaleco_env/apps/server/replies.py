@@ -15,7 +15,16 @@ class Error(TypedDict):
 
 
 class SeatView(TypedDict):
-    """What one seat sees. `fields` is `vector` by name, in real units."""
+    """What one seat sees. `fields` is `vector` by name, in real units; GET /schema describes each.
+
+    A seat comes first in its own view, so `provider_order` and `funder_order` name the fields' axes.
+    `deciding` is whether its next action counts. A provider or a funder has its present `decision` and the
+    `ranges` of its levels. The regulator or the evaluator has `legal_moves`, the same as an `action_mask`,
+    and a count of its `masked_actions`, which did nothing.
+
+    In a text episode, `prompt` is "" if the seat is not asked, and the keys after it are those of the text
+    environment's `info`.
+    """
 
     agent: str
     role: str
@@ -24,15 +33,21 @@ class SeatView(TypedDict):
     reward: float | None
     vector: list[float]
     fields: Json
-    provider_order: list[str]  # of the fields' P axes
-    funder_order: list[str]  # of their F axes
+    provider_order: list[str]
+    funder_order: list[str]
     events: list[Json]
-    deciding: bool  # whether its next action counts
-    ranges: NotRequired[Json]  # a provider's or a funder's, shaped like its decision
-    decision: NotRequired[Json]  # theirs as it stands
-    legal_moves: NotRequired[list[Json]]  # the regulator's or the evaluator's, as decisions
+    deciding: bool
+    ranges: NotRequired[Json]
+    decision: NotRequired[Json]
+    legal_moves: NotRequired[list[Json]]
     action_mask: NotRequired[list[int]]
-    masked_actions: NotRequired[int]  # its moves so far that were not legal, and did nothing
+    masked_actions: NotRequired[int]
+    prompt: NotRequired[str]
+    messages: NotRequired[list[Json]]
+    schema: NotRequired[Json | None]
+    fault: NotRequired[str]
+    fallback: NotRequired[bool]
+    funnel: NotRequired[dict[str, int]]
 
 
 class Observation(SeatView):
@@ -67,6 +82,7 @@ class Outcome(TypedDict):
 class Stepped(Outcome):
     session_id: str
     round: int
+    step_count: int
     rewards: dict[str, float]
     trajectory: list[Point]
 
@@ -75,7 +91,6 @@ class State(Stepped):
     """All that the client may know, which is enough to take an episode up again."""
 
     episode_id: str
-    step_count: int
     game: str
     task: str | None
     seed: int

@@ -16,7 +16,7 @@ from evaleco_env.engine.registry import games, get_game
 from evaleco_env.statistics import FIRST_HELD_OUT_SEED
 from evaleco_env.version import __version__
 
-API_VERSION = "1.1.0"
+API_VERSION = "1.2.0"
 PLAY_PAGE = "/play"
 ABOUT = {
     "name": "evaleco",
@@ -74,32 +74,43 @@ async def tasks(game: str | None = None) -> Response:
 
 @router.post("/reset", response_model=replies.State)
 def reset(service: Served, body: bodies.ResetBody | None = None) -> Response:
-    """Start an episode, and play its round 0."""
+    """Start an episode, and play its round 0. With only `game`, `seed` or `text`, it is the first task.
+
+    A key, a policy or a setting that nothing would use is refused.
+    """
     return state(service.start_episode(body or bodies.ResetBody()), service)
 
 
 @router.post("/step", response_model=replies.Stepped)
 def step(body: bodies.StepBody, service: Served) -> Response:
+    """As in Python, a level beyond the seat's range is clipped, and an impossible one is refused.
+
+    A masked move does nothing, and a funder's empty decision spends nothing. v1 keeps no focus, so send it
+    every round. After `model_failed` the step can be sent again; the model is then asked anew, even with a
+    record.
+    """
     with service.episodes.using(body.session_id) as episode:
-        if body.round not in (None, episode.round):
-            raise Refusal(
-                "wrong_round", f"The action is for round {body.round}, but the episode is at {episode.round}."
-            )
+        for key in ("round", "step_count"):
+            if (given := getattr(body, key)) not in (None, now := getattr(episode, key)):
+                raise Refusal("wrong_round", f"The action is for {key} {given}, but the episode is at {now}.")
         episode.step(body.action)
-        return Reply(views.stepped(body.session_id, episode))
+        return Reply(views.stepped(body.session_id, episode, body.since))
 
 
 @router.get("/state", response_model=replies.State, name="state_by_query")  # OpenEnv requires this path
 @router.get("/state/{session_id}", response_model=replies.State)
 def state(session_id: str, service: Served) -> Response:
-    """All that the client may know of its episode."""
+    """All that the client may know of its episode. Models' `notes` wait for its end."""
     with service.episodes.using(session_id) as episode:
         return Reply(views.state(session_id, episode))
 
 
 @router.post("/inject", response_model=replies.State)
 def inject(body: bodies.InjectBody, service: Served) -> Response:
-    """A shock, or a message to a language model, for the coming round."""
+    """For the coming round: a shock, which plays as if it had been scheduled, or a message to a model.
+
+    An episode takes 32 shocks and 100 messages, of up to 2,000 characters. A text episode takes neither.
+    """
     with service.episodes.using(body.session_id) as episode:
         if body.message:
             episode.inject_message(body.message.agent, body.message.text)
@@ -110,14 +121,24 @@ def inject(body: bodies.InjectBody, service: Served) -> Response:
 
 @router.post("/grader")
 def grader(body: bodies.GraderBody, service: Served) -> Response:
-    """The grade of a finished episode."""
+    """The grade of a finished episode, as `evaleco grade --json` gives it.
+
+    Only a task as it stands has a bar. Otherwise `passed`, `final_score` and `criterion` are null,
+    `why_no_bar` says why, and `measured` is the mean reward, over the task's rounds if it is the task's seat.
+    An evaluator has no `behaviour`.
+    """
     with service.episodes.using(body.session_id) as episode:
         return Reply(grades.of_episode(service, episode, body.seat))
 
 
 @router.post("/baseline")
 def baseline(service: Served, body: bodies.BaselineBody | None = None) -> Response:
-    """The grade of a policy: on a task, or in the client's place in a finished episode."""
+    """The grade of a policy: on a task, or in the client's place in a finished episode.
+
+    By default it is the heuristic's, on the first task and the first held-out seed. In an episode, it meets
+    the same seed and shocks. The client's other seats and any models repeat their actions, with no calls and
+    no reaction to the change, and are listed in `repeated_seats`.
+    """
     body = body or bodies.BaselineBody()
     if body.session_id is None:
         task, seed = task_of(body.task, body.game), FIRST_HELD_OUT_SEED if body.seed is None else body.seed
@@ -146,6 +167,7 @@ def start_run(service: Served, body: bodies.RunBody | None = None) -> Response:
 
 @router.get("/runs/{run_id}")
 def run_progress(run_id: str, service: Served) -> Response:
+    """`status` is running, finished (with a `summary`) or failed (with an `error`)."""
     with service.runs.using(run_id) as run:
         return Reply({"run_id": run_id, **run.progress()})
 

@@ -1,6 +1,7 @@
 """All that one server holds. Routes ask for it with a parameter of type `Served`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 from fastapi import Depends
@@ -12,6 +13,7 @@ from evaleco_env.apps.server.runs import Run
 from evaleco_env.apps.server.settings import Settings
 from evaleco_env.apps.server.setups import Host
 from evaleco_env.apps.server.shelf import Shelf
+from evaleco_env.apps.server.text import TextEpisode
 
 
 class Service(Host):
@@ -23,7 +25,8 @@ class Service(Host):
 
     def start_episode(self, body: ResetBody, replacing: str | None = None) -> str:
         setup = self.setup(body)
-        return self.episodes.add(lambda: Episode(setup, self, body.episode_id), replacing)
+        kind = partial(TextEpisode, options=body.text) if body.text else Episode
+        return self.episodes.add(lambda: kind(setup, self, body.episode_id), replacing)
 
 
 async def _service_of(connection: HTTPConnection) -> Service:

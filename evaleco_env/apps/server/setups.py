@@ -60,9 +60,9 @@ class Host:
         self.worlds, self.models = Worlds(settings.limits), Models(settings)
 
     def setup(self, body: RunBody) -> Setup:
-        """An episode with nothing but a game and a seed is the game's first task."""
+        """An episode with nothing but a game, a seed and `text` is the game's first task."""
         is_episode = isinstance(body, ResetBody)
-        is_own = body.model_dump(exclude={"game", "seed", "episode_id"}, exclude_defaults=True)
+        is_own = body.model_dump(exclude={"game", "seed", "episode_id", "text"}, exclude_defaults=True)
         task = None if body.task is None and (is_own or not is_episode) else task_of(body.task, body.game)
         if task and (body.condition is not None or body.world):
             raise ConfigError("A task has its own world; give either `task`, or `condition` and `world`.")
@@ -80,7 +80,7 @@ class Host:
         seed = FIRST_DRAWN_SEED + secrets.randbelow(FIRST_DRAWN_SEED) if body.seed is None else body.seed
         chosen = {key: player_of(each, self.models, scenario.game) for key, each in body.policies.items()}
         setup = Setup(scenario, seed, task, tuple(seats), _players(task, chosen, cast, seats), reward)
-        require_effective([scenario], prompts=bool(setup.model_seats))
+        require_effective([scenario], prompts=bool(setup.model_seats or getattr(body, "text", None)))
         return setup
 
     def start(self, setup: Setup, kind: str) -> tuple[SingleSimulation, Runner]:

@@ -27,13 +27,14 @@ def outcome(episode: Episode) -> Json:
     }
 
 
-def stepped(session_id: str, episode: Episode) -> Json:
+def stepped(session_id: str, episode: Episode, since: int = 0) -> Json:
     """A `replies.Stepped`."""
     return outcome(episode) | {
         "session_id": session_id,
         "round": episode.round,
-        "rewards": episode.points[-1]["rewards"],
-        "trajectory": episode.points[1:],
+        "step_count": episode.step_count,
+        "rewards": episode.rewards,
+        "trajectory": episode.points[since + 1 :],
     }
 
 
@@ -44,7 +45,6 @@ def state(session_id: str, episode: Episode) -> Json:
         **stepped(session_id, episode),
         **setup.as_json(),
         "episode_id": episode.label or session_id,
-        "step_count": episode.round,
         "seats": setup.seats,
         "agents": [named(seat) | {"policy": labels[agent]} for agent, seat in episode.cast.items()],
         "providers": episode.cast[setup.seats[0]].provider_names,
@@ -78,7 +78,7 @@ def _seat_view(episode: Episode, seat: Seat, vector: np.ndarray) -> Json:
     fields = {name: values.tolist() for name, values in seat.read(vector).items()}
     view = named(seat) | {
         "round": episode.round,
-        "reward": episode.points[-1]["rewards"].get(seat.agent),
+        "reward": episode.rewards.get(seat.agent),
         "vector": vector.tolist(),
         "fields": fields,
         "provider_order": _ring(seat.provider_names, seat.index if seat.role == "provider" else 0),
@@ -97,7 +97,7 @@ def _seat_view(episode: Episode, seat: Seat, vector: np.ndarray) -> Json:
         )
         ends = (seat.decode(np.full(seat.layout.action_shape(seat.role), end)) for end in (-1.0, 1.0))
         view["ranges"] = _ranges(view["decision"], *ends)
-    return view
+    return view | episode.added_to_view(seat.agent)
 
 
 def _ring(names: Sequence[str], first: int) -> list[str]:

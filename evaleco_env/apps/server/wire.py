@@ -28,8 +28,8 @@ def parse(content: bytes | str) -> Any:
     return value
 
 
-def _require_plain(value: Any, levels_left: int) -> None:
-    if isinstance(value, str):
+def _require_plain(value: Any, levels_left: int, is_action: bool = False) -> None:
+    if isinstance(value, str) and not is_action:  # any text is a reply
         value.encode()  # half a character raises
     elif isinstance(value, int) and abs(value) > LARGEST_INTEGER:
         raise ValueError("a whole number is too large")
@@ -38,8 +38,9 @@ def _require_plain(value: Any, levels_left: int) -> None:
             raise RecursionError
         if len(value) > MOST_ENTRIES:
             raise ValueError(f"a list or an object has over {MOST_ENTRIES} entries")
-        for entry in [*value, *value.values()] if isinstance(value, dict) else value:
-            _require_plain(entry, levels_left - 1)
+        for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
+            _require_plain(key, 0)
+            _require_plain(entry, levels_left - 1, is_action or key == "action")
 
 
 def dump(value: Any) -> str:
