@@ -6,6 +6,8 @@ runtime: fastapi
 app: evaleco_env.apps.server.asgi:app
 port: 8000
 validation:
+  execution:
+    probe_path: deploy/probe.json
   reward:
     range: [0.0, 1.0]  # market share, the default task's reward
     oracle_tolerance: 0.0

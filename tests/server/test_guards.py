@@ -64,6 +64,28 @@ def test_the_operator_can_add_names_and_a_public_server_answers_to_addresses():
             assert client.http.get("/health", headers={"Host": host}).status_code == status
 
 
+def test_the_environment_adds_names_and_only_a_space_may_be_framed(monkeypatch):
+    framed = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"}
+    monkeypatch.setenv("EVALECO_ALLOWED_HOSTS", "evaleco, *.sandbox.example")
+    for space in ("", "lab-evaleco.space.example"):
+        monkeypatch.setenv("SPACE_HOST", space)
+        with served() as client:
+            for host, is_known in [
+                ("evaleco:8000", True),
+                ("a1.sandbox.example", True),
+                ("sandbox.example.x.example", False),
+                ("lab-evaleco.space.example", bool(space)),
+            ]:
+                assert client.http.get("/health", headers={"Host": host}).is_success == is_known
+            page = client.http.get("/play", headers=framed)
+            assert (
+                page.is_success
+                == ("ancestors https://" in page.headers["content-security-policy"])
+                == bool(space)
+            )
+            assert client.http.post("/reset", headers={"Origin": "https://x.example"}).status_code == 403
+
+
 @pytest.mark.parametrize("kind", ["text/plain", "application/x-www-form-urlencoded", None])
 def test_a_body_must_say_that_it_is_json(client, kind):
     response = client.http.post("/reset", content="{}", headers={"Content-Type": kind} if kind else {})
@@ -159,8 +181,8 @@ def test_a_world_has_limits(client):
 
 def test_new_sizes_are_counted_once_and_only_if_they_can_be_played(monkeypatch):
     compiled = []
-    monkeypatch.setattr(worlds, "warm_up", compiled.append)  # which would take a minute
     allowed = worlds.Worlds(Limits(max_new_sizes=1))
+    monkeypatch.setattr(allowed.compiler, "warm_up", lambda *given: compiled.append(given[2][1]))
 
     def admit(world, policies=None):
         allowed.admit(Simulation(SimulationSpec((allowed.scenario(None, world),), (), policies)))
@@ -172,7 +194,7 @@ def test_new_sizes_are_counted_once_and_only_if_they_can_be_played(monkeypatch):
         admit(world)
     with pytest.raises(Refusal, match="5, 22, 51, 6; 6, 22, 51, 6"):
         admit(seven)
-    assert len(compiled) == 1
+    assert compiled == [(5, 22, 51, 6), (6, 22, 51, 6)]
 
 
 def test_open_episodes_have_a_limit_and_finished_ones_make_room():

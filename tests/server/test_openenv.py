@@ -2,16 +2,16 @@
 
 import json
 import re
+import runpy
 import time
 from importlib import import_module
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import yaml
 from fastapi import FastAPI
-from typer import Typer
-from typer.testing import CliRunner
 from websockets.exceptions import ConnectionClosed
 
 from evaleco_env import __version__, rollout
@@ -21,17 +21,11 @@ ROOT = Path(__file__).parents[2]
 DOCUMENTED_URL = "http://127.0.0.1:8000"
 
 
-@pytest.fixture
-def validate(monkeypatch):
-    """`openenv validate`, with nothing reported to anyone. Its other commands are slow to import."""
-    monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
-    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    from openenv.cli.commands.validate import validate
-
-    app = Typer()
-    app.command()(validate)
-    return lambda *arguments: CliRunner().invoke(app, arguments)
+@pytest.fixture(scope="module")
+def staged(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("openenv") / "evaleco"
+    runpy.run_path(str(ROOT / "deploy/stage.py"))["stage"](folder)
+    return folder
 
 
 @pytest.mark.slow
@@ -42,10 +36,47 @@ def test_its_validator_passes_the_server(client, validate):
 
 
 @pytest.mark.slow
-def test_its_validator_passes_the_manifest(validate, tmp_path):
-    for name in ("openenv.yaml", "Dockerfile"):
-        (tmp_path / name).write_bytes((ROOT / name).read_bytes())
-    result = validate(str(tmp_path), "--level", "static", "--skip-build")
+@pytest.mark.usefixtures("validate")
+def test_its_runtime_checks_pass_with_a_local_server_in_place_of_the_image(client, staged):
+    from openenv.validation.runner import run_validation
+    from openenv.validation.types import CheckStatus, Level, ProviderCapability
+
+    running = SimpleNamespace(base_url=client.url, inspect=dict, logs=str, stop=lambda: None)
+    no_docker = SimpleNamespace(
+        name="local",
+        capabilities={ProviderCapability.IMAGE_BUILD},
+        supported_network_modes={"public"},
+        build=lambda *_: "sha256:" + "0" * 64,
+        start=lambda _: running,
+    )
+    client.start()  # it may compile, for longer than the validator waits
+    results = run_validation(staged, max_level=Level.RUNTIME, provider=no_docker).results
+    ran = {each.check_id: each.status for each in results if each.status is not CheckStatus.SKIP}
+    checks = ("startup", "reward_well_formed", "observation_schema", "state_contract")
+    expected = ("static.manifest", *(f"runtime.{each}" for each in checks))
+    assert ran == dict.fromkeys(expected, CheckStatus.PASS), results
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("validate")
+def test_the_staged_folder_has_what_a_push_wants_and_nothing_else_of_the_checkout(client, staged):
+    from openenv.cli._cli_utils import validate_env_structure
+
+    validate_env_structure(staged)
+    folders = {each.name for each in staged.iterdir() if each.is_dir()}
+    assert folders == {"evaleco_env", "baselines", "llm_policies", "training", "deploy"}
+    assert not list(staged.rglob(".*"))
+    header = next(yaml.safe_load_all((staged / "README.md").read_text("utf-8")))
+    assert client.http.get(header["base_path"]).is_success
+    kind = runpy.run_path(str(staged / "client.py"))["EvalecoEnv"]
+    with kind(base_url=client.url, message_timeout_s=PATIENCE).sync() as env:
+        env.reset(game="v1", text=True)
+        assert env.step("Hello.").observation["fault"]
+
+
+@pytest.mark.slow
+def test_its_validator_passes_the_manifest(validate, staged):
+    result = validate(str(staged), "--level", "static", "--skip-build")
     assert result.exit_code == 0, result.output
     manifest = yaml.safe_load((ROOT / "openenv.yaml").read_text("utf-8"))
     module, attribute = manifest["app"].split(":")
@@ -81,9 +112,9 @@ def test_its_client_plays_the_episode_that_python_plays(client):
 @pytest.mark.usefixtures("validate")
 def test_the_examples_in_the_docs_play_to_the_end(client, capsys):
     client.finish(client.start(rounds=2))  # it may compile, for longer than the examples wait
-    over_http, over_openenv = re.findall(
-        r"```py\n(.*?)```", (ROOT / "docs/server.md").read_text("utf-8"), re.S
-    )
+    client.finish(client.start(rounds=2, game="v1"))
+    manual = (ROOT / "docs/server.md").read_text("utf-8")
+    over_http, over_openenv = re.findall(r"```py(?:thon)?\n(.*?)```", manual, re.S)
 
     def printed(example):
         assert example.count(DOCUMENTED_URL) == 1
@@ -91,8 +122,7 @@ def test_the_examples_in_the_docs_play_to_the_end(client, capsys):
         return capsys.readouterr().out
 
     assert re.match(r"(Passes|Fails), .* the heuristic", printed(over_http))
-    reward, session = printed(over_openenv).split()
-    assert client.post("/grader", session_id=session)["rewards"][-1] == float(reward)
+    assert client.post("/grader", session_id=printed(over_openenv).strip())["valid"]
 
 
 def test_every_form_of_an_action_plays_the_same_step(client):

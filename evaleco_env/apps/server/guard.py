@@ -1,5 +1,7 @@
 """What every request passes first: who may call, and what a body may be."""
 
+import os
+from fnmatch import fnmatchcase
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -13,11 +15,11 @@ from evaleco_env.apps.server.refusals import Refusal
 from evaleco_env.apps.server.settings import Settings
 
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
-SAFE_HEADERS = {
-    "Content-Security-Policy": (
-        "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
-        "frame-ancestors 'none'"
-    ),
+HOSTS_VARIABLE = "EVALECO_ALLOWED_HOSTS"
+_SPACE_VARIABLE = "SPACE_HOST"  # a Hugging Face Space's own names
+_SPACE_FRAME = "https://huggingface.co"  # the site that shows a Space, in a frame
+_CONTENT_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
+_SAFE_HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
@@ -30,18 +32,25 @@ class Guard:
 
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
-        allowed = (_split(name if "//" in name else f"//{name}")[0] for name in settings.allowed_hosts)
+        space = os.environ.get(_SPACE_VARIABLE, "")
+        listed = f"{os.environ.get(HOSTS_VARIABLE, '')} {space}".replace(",", " ").split()
+        allowed = (_split(n if "//" in n else f"//{n}")[0] for n in (*settings.allowed_hosts, *listed))
         self._names = {*LOCAL_NAMES, settings.host.lower(), *filter(None, allowed)}
         self._is_public = settings.host not in LOCAL_NAMES
         self._most_bytes = settings.limits.max_body_bytes
+        self._linkable, framer = (
+            (("document", "iframe"), _SPACE_FRAME) if space else (("document",), "'none'")
+        )
+        policy = f"{_CONTENT_POLICY}; frame-ancestors {framer}"
+        self._headers = _SAFE_HEADERS | {"Content-Security-Policy": policy}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        send, headers = _with_safe_headers(send), Headers(scope=scope)
+        send, headers = _with_headers(send, self._headers), Headers(scope=scope)
         try:
             self._require_own_host(headers)
-            _require_own_page(headers)
+            _require_own_page(headers, self._linkable)
             if scope["type"] == "http":
                 receive = _giving(await self._body(Request(scope, receive)), receive)
         except ClientDisconnect:
@@ -55,11 +64,13 @@ class Guard:
     def _require_own_host(self, headers: Headers) -> None:
         """Another site can point its own name at this machine, which no check of the origin would notice."""
         name = _split(f"//{headers.get('host', '')}")[0]
-        if name not in self._names and not (self._is_public and _is_address(name)):
+        if not any(fnmatchcase(name, each) for each in self._names) and not (
+            self._is_public and _is_address(name)
+        ):
             raise Refusal(
                 "forbidden_host",
                 f"This server does not answer to the name {name!r}. Its operator can add it with "
-                "--allow-host.",
+                f"--allow-host or {HOSTS_VARIABLE}.",
             )
 
     async def _body(self, request: Request) -> bytes:
@@ -82,13 +93,13 @@ def require_small(size: int, most_bytes: int) -> None:
         raise Refusal("body_too_large", f"The body is larger than the limit of {most_bytes:,} bytes.")
 
 
-def _require_own_page(headers: Headers) -> None:
+def _require_own_page(headers: Headers, linkable: tuple[str, ...]) -> None:
     """Browsers say which page is calling; other clients say nothing. Links from elsewhere still work."""
     origin = headers.get("origin")
     is_foreign = origin is not None and _split(origin)[1] != headers.get("host", "").lower()
     is_embedded = (
         headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        and headers.get("sec-fetch-dest") != "document"
+        and headers.get("sec-fetch-dest") not in linkable
     )
     if is_foreign or is_embedded:
         raise Refusal("forbidden_origin", "A page of another site may not use this server.")
@@ -121,11 +132,11 @@ def _giving(body: bytes, receive: Receive) -> Receive:
     return receive_again
 
 
-def _with_safe_headers(send: Send) -> Send:
+def _with_headers(send: Send, added: dict[str, str]) -> Send:
     async def send_safely(message: Message) -> None:
         if message["type"] == "http.response.start":
             headers = MutableHeaders(scope=message)
-            for name, value in SAFE_HEADERS.items():
+            for name, value in added.items():
                 headers.setdefault(name, value)
         await send(message)
 
