@@ -35,7 +35,38 @@ FASTER = {  # than the first release, at least, in v0's small world
     "deepcopy": 10,
     "rgb_array": 5,
 }
-MOST_STEPS: dict[str, float] = {}
+MOST_STEPS = {  # of the engine, in v0 and v1, in either world: about half more than was measured
+    "ParallelEnv": (8, 20),
+    "AEC": (21, 70),
+    "Provider id": (9, 18),
+    "Regulator id": (7, 15),
+    "Funder id": (9, 16),
+    "Evaluator id": (20, 16),
+    "continuous_actions": (12, 30),
+    "FocusBySkill": (0, 38),
+    "own reward": (15, 32),
+    "Players": (18, 60),
+    "events": (42, 55),
+    "named decision": (21, 48),
+    "six pretrained": (27, 70),
+    "rollout, 1 seed": (18, 60),
+    "vector, 8": (4.5, 8),
+    "vector, 256": (2.7, 3.5),
+    "batched, 8": (4.5, 11),
+    "batched, 128": (3.2, 3.5),
+    "rollout, 128": (3.8, 4.5),
+    "six pretrained, 128": (7, 9),
+    "make": (450, 1500),
+    "condition wrapper": (340, 900),
+    "reset": (47, 190),
+    "state": (0.6, 2),
+    "fork": (26, 100),
+    "deepcopy": (19, 75),
+    "fork and step": (110, 450),
+    "pickle": (400, 1200),
+    "ansi": (120, 110),
+    "rgb_array": (550, 1800),
+}
 ONLY_V1 = ("FocusBySkill",)
 ONLY_SMALL = ("six pretrained", "six pretrained, 128")  # a network fits the roster that it was trained on
 
@@ -73,7 +104,7 @@ def report_call(call: str, game: str, size: str, today: Timer, release: Timer | 
         step, now = today("engine", *world), today(call, *world)
         turns.append((now, now / step, release(call, *world) / now if release and is_compared else 0))
     seconds, steps, faster = map(statistics.median, zip(*turns, strict=True))
-    most, least = MOST_STEPS.get(call, 0), FASTER.get(call, 0) if is_compared else 0
+    most, least = MOST_STEPS.get(call, (0, 0))[game == "v1"], FASTER.get(call, 0) if is_compared else 0
     is_missed = 0 < most < steps or faster < least
     line = f"{call:22}{game:5}{size:6}{seconds * 1e6:10,.1f}{steps:9.1f}{most or '':>7}"
     print(

@@ -79,7 +79,8 @@ def make_config(
 def parse_condition(condition: str, game: GameLike = None) -> tuple[str, ...]:
     """The game's conditions that `a+b` or `a__b` names, in its own order, the default left out."""
     if not isinstance(condition, str):
-        raise ConfigError(f"A condition is a name such as 'private_only+no_regulator', not {condition!r}.")
+        given = "a config; pass that as config=" if isinstance(condition, GameConfig) else repr(condition)
+        raise ConfigError(f"A condition is a name such as 'private_only+no_regulator', not {given}.")
     game, named = get_game(game), set[str]()
     for word in map(str.strip, re.split(r"\+|__", condition)):
         if word not in (DEFAULT_CONDITION, *game.conditions) and word not in game.spellings:
