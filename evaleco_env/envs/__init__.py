@@ -1,6 +1,6 @@
 """Thin adapters from the one engine to PettingZoo, Gymnasium and whole rollouts."""
 
-from evaleco_env.envs.adapter import is_fixed_at_construction, refuse_change, require_no_settings
+from evaleco_env.envs.adapter import Adapter, is_fixed_at_construction, refuse_change, require_no_settings
 from evaleco_env.envs.batched import BatchedEnv
 from evaleco_env.envs.parallel import EcosystemParallelEnv
 from evaleco_env.envs.rendering import render
@@ -11,6 +11,7 @@ from evaleco_env.envs.vector import SeatVectorEnv
 
 __all__ = [
     "WORLDS_AT_ONCE",
+    "Adapter",
     "BatchedEnv",
     "EcosystemParallelEnv",
     "SeatVectorEnv",

@@ -81,6 +81,8 @@ class ParallelTextEnv(EcosystemParallelEnv):
     ) -> None:
         if not isinstance(penalty, Real) or not 0 <= penalty < math.inf:
             raise ConfigError(f"penalty is taken off the reward, and is a number from 0 up, not {penalty!r}.")
+        if spec.focus_by_skill:
+            raise ConfigError("FocusBySkill is for actions that are arrays. A reply is by skill already.")
         super().__init__(spec, max_cycles, render_mode)
         roles_of(self.layout.game)
         prompter.require_use([self.seat(agent) for agent in self.possible_agents], "This environment")

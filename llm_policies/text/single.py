@@ -8,6 +8,7 @@ import gymnasium
 
 from evaleco_env import ActionError, ConfigError, EpisodeError
 from evaleco_env.engine import as_seeds
+from evaleco_env.envs import Adapter, SimulationSpec
 from evaleco_env.errors import require_count
 
 from .parallel import ParallelTextEnv, play_on
@@ -17,7 +18,7 @@ Step = tuple[str, float, bool, bool, Info]
 Seeds = int | Sequence[int]
 
 
-class TextEnv(gymnasium.Env[str, str]):
+class TextEnv(Adapter, gymnasium.Env[str, str]):
     """`reset` gives a prompt, and `step` takes the reply. Make one with `text_env`."""
 
     metadata = {key: ParallelTextEnv.metadata[key] for key in ("render_modes", "render_fps")}  # noqa: RUF012
@@ -28,10 +29,14 @@ class TextEnv(gymnasium.Env[str, str]):
                 "seat names one agent, such as 'provider_0'. For several, use parallel_text_env."
             )
         self.parallel, (self.agent,) = parallel, parallel.possible_agents
-        """The same game in its PettingZoo form, which has `config`, `tell`, `batch` and the like."""
+        """The same game in its PettingZoo form, which has `config`, `tell` and the like."""
+        self._simulation = parallel._simulation
         self.observation_space = parallel.observation_spaces[self.agent]
         self.action_space = parallel.action_spaces[self.agent]
         self.render_mode = parallel.render_mode
+
+    def _rebuilt(self, spec: SimulationSpec) -> Self:
+        return type(self)(self.parallel._rebuilt(spec))
 
     @property
     def episode_seed(self) -> int:
@@ -51,10 +56,6 @@ class TextEnv(gymnasium.Env[str, str]):
 
     def render(self) -> Any:
         return self.parallel.render()
-
-    def fork(self, seed: int) -> Self:
-        """A copy that continues from this prompt with another seed's randomness."""
-        return type(self)(self.parallel.fork(seed))
 
     def group(self, size: int) -> "BatchedTextEnv":
         """A batch of copies that continue from this prompt, all with the same randomness."""

@@ -153,6 +153,20 @@ def test_conditions_wrap_the_parallel_form_and_messages_reach_the_next_prompt():
     assert not env.config.enable_regulators
 
 
+def test_a_condition_wraps_the_single_form_and_a_wrapper_of_arrays_is_refused():
+    wrapped, given = wrappers.PrivateOnly(text_env(game="v1")), text_env("private_only", game="v1")
+    assert wrapped.reset(seed=0) == given.reset(seed=0) != text_env(game="v1").reset(seed=0)
+    assert wrapped.step(GOOD) == given.step(GOOD)
+    for env in (given, given.parallel):
+        with pytest.raises(ConfigError, match="by skill already"):
+            wrappers.FocusBySkill(env)
+
+
+def test_the_schema_of_a_regulator_of_v0_lists_its_legal_moves():
+    prompt, info = text_env(seat="regulator_0").reset(seed=0)
+    assert f"One of: {', '.join(info['schema']['properties']['action']['enum'])}." in prompt
+
+
 @pytest.mark.parametrize("game", WORLDS)
 @pytest.mark.parametrize("seat", SEATS)
 def test_a_reply_written_from_an_action_reads_back_as_that_action(game, seat):
