@@ -50,6 +50,10 @@ class Question(Generic[Value]):
         self.given: dict[str, Any] | None = None
         """The object in the last reply."""
 
+    @property
+    def is_last_try(self) -> bool:
+        return self.attempt + 1 == self._attempts
+
     def hear(self, reply: Reply) -> bool:
         """Whether the reply gave a `value`. If not, and no attempt is left, it raises `NoAnswer`."""
         self.given = None
@@ -76,7 +80,8 @@ class Receipts:
     def ask(self, model: Model, asker: Asker, label: str, question: Question[Value]) -> Value:
         calls, is_answered = current_calls(), False
         while not is_answered:
-            asker, request = replace(asker, purpose=label, attempt=question.attempt), question.request
+            asker = replace(asker, purpose=label, attempt=question.attempt)
+            request = replace(question.request, is_last_try=question.is_last_try)
             if (reply := self.replies.get(key := (asker, request.system, request.messages))) is None:
                 reply = self.replies[key] = calls.ask(model, request, asker)
                 self.spent += reply.usage

@@ -19,7 +19,7 @@ from .replies import BadReply
 
 MOST_ENUM_VALUES = 90  # in one schema: Gemini has refused about 100
 MOST_NUMBERS_LISTED = 25
-_KEYED_ENUM_VALUES = 1000
+_FULL_ENUM_VALUES = 1000
 LONGEST_KEY = 40
 CHARACTERS_PER_WORD = 10  # generous: it bounds a text that has no spaces
 _GAPS = re.compile(r"[\s_-]+")
@@ -75,7 +75,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class LegalMove(Choice):
-    """Its options change in play, so only the prompt lists them: vendors compile every new schema."""
+    """Its options change in play, so a hosted vendor's schema has none: it compiles every new one."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ Form = Mapping[str, Text | Choice | Number]
 
 
 def schema_of(form: Form) -> dict[str, Any]:
-    """What is sent. The prompt and the check hold whatever it leaves out."""
+    """For a hosted vendor. The prompt and the check hold whatever it leaves out."""
     room = MOST_ENUM_VALUES
     properties: dict[str, dict[str, Any]] = {}
     for key, field in form.items():
@@ -120,9 +120,9 @@ def schema_of(form: Form) -> dict[str, Any]:
     return object_schema(properties)
 
 
-def keyed_schema(form: Form) -> dict[str, Any]:
-    """With every option, as the key of a call in a record has it. It is part of that format."""
-    schema, room = schema_of(form), _KEYED_ENUM_VALUES
+def full_schema_of(form: Form) -> dict[str, Any]:
+    """With every option, which keeps a small model legal. A record's keys are made from it."""
+    schema, room = schema_of(form), _FULL_ENUM_VALUES
     for key, field in form.items():
         options = () if isinstance(field, Text) else field.options
         if isinstance(field, Choice) or 0 < len(options) <= room:
@@ -159,9 +159,9 @@ class Reader:
             f"{keys}: {field.meaning}" if isinstance(field, Number) and field.high is None else line
             for (keys, field), line in zip(runs, self.lines, strict=True)
         )
-        self.schema = schema_of(form)
-        self.new_schema = partial(pickle.loads, pickle.dumps(self.schema))
-        """Gives a copy, many times as quickly as `deepcopy`."""
+        self.schema, self.full_schema = schema_of(form), full_schema_of(form)
+        self.new_schema = partial(pickle.loads, pickle.dumps(self.full_schema))
+        """Gives a copy of the full one, many times as quickly as `deepcopy`."""
 
     @cached_property
     def _validator(self) -> SchemaValidator:

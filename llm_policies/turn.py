@@ -78,7 +78,7 @@ class Turn:
         label = purpose if (count := self._asked.count(purpose)) == 1 else f"{purpose}_{count}"
         stand_ins = forms.stand_ins(reader.form) | (self._role.stand_ins() if question is None else {})
         request = replace(
-            self._request(question, reader), stand_ins=stand_ins, keyed_schema=forms.keyed_schema(reader.form)
+            self._request(question, reader), stand_ins=stand_ins, full_schema=reader.full_schema
         )
         return self._put(label, Question(purpose, request, check, self._prompter.attempts))
 

@@ -216,9 +216,14 @@ class Calls:
 
     def _require_same_server(self, model: Model, reply: Reply) -> None:
         """A local server answers to any name, so a name alone does not say whose a recorded reply is."""
-        if self._same_model or not reply.server or ((self.offline or self.dry_run) and not self.base_url):
+        if self._same_model or ((self.offline or self.dry_run) and not self.base_url):
             return
-        if reply.server != self._sender.server_of(model):
+        if isinstance(model, FunctionModel) and not model.is_named and reply.time:
+            raise self._other_model(
+                f"The record holds earlier replies of {model}, whose weights may have changed since: only a "
+                "function with a name, as in Model.of(function, name=...), is taken to be the same."
+            )
+        if reply.server and reply.server != self._sender.server_of(model):
             other = "other code" if isinstance(model, FunctionModel) else "another address"
             raise self._other_model(f"The recorded replies of {model} came from {other}.")
 

@@ -2,7 +2,6 @@
 
 import ssl
 from dataclasses import replace
-from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -13,9 +12,9 @@ from .messages import Request
 from .model import Model
 from .protocols import Completion
 from .timeouts import Queue
+from .vendors import VENDORS
 
 _CONNECT_SECONDS = 10.0
-_LONGEST_READ = 86_400.0  # seconds; the queue gives a request up long before
 _ABOUT_THE_KEY = ("401", "403")
 _THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 _PLAIN_HEADERS = (
@@ -36,7 +35,7 @@ class Client:
         self._sdk = sdk = optional(endpoint.protocol)
         address = urlsplit(endpoint.url)
         is_local = address.hostname in _THIS_MACHINE
-        self._http = sdk.DefaultHttpxClient(
+        self._http = sdk.DefaultAsyncHttpxClient(
             follow_redirects=False,
             trust_env=not is_local,  # a proxy cannot reach it
             # Loading certificates is slow. Where none is needed, a context that trusts nobody will do.
@@ -45,10 +44,10 @@ class Client:
         )
         shared = {"base_url": endpoint.url, "api_key": endpoint.key, "max_retries": 0}
         if endpoint.protocol == "anthropic":
-            resource = sdk.Anthropic(**shared, http_client=self._http, open_telemetry=False).messages
+            resource = sdk.AsyncAnthropic(**shared, http_client=self._http, open_telemetry=False).messages
             self._arguments, self._read = protocols.anthropic_arguments, protocols.anthropic_completion
         else:
-            resource = sdk.OpenAI(**shared, http_client=self._http).chat.completions
+            resource = sdk.AsyncOpenAI(**shared, http_client=self._http).chat.completions
             self._arguments, self._read = protocols.openai_arguments, protocols.openai_completion
         self._create = resource.with_raw_response.create  # the SDKs' own parsing lets any 200 through
         self._headers = {"anthropic-workspace-id": endpoint.workspace} if endpoint.workspace else {}
@@ -56,6 +55,8 @@ class Client:
         self._queue = Queue()
 
     def send(self, model: Model, request: Request) -> Completion | Fault:
+        if not VENDORS[model.vendor].key_variables and self.endpoint.url.startswith("http:"):
+            request = request.in_full()  # a server of the user's own, and no gateway to a hosted vendor
         refused = self._refused.setdefault(model.name, set())
         lacking = frozenset(refused)
         format, arguments = self._asking(model, request, lacking)
@@ -82,8 +83,8 @@ class Client:
 
     def _exchange(self, arguments: dict[str, Any], timeout: float) -> Completion | Fault:
         sdk = self._sdk
-        limits = sdk.Timeout(_LONGEST_READ, connect=min(timeout / 2, _CONNECT_SECONDS))
-        create = partial(self._create, **arguments, extra_headers=self._headers, timeout=limits)
+        limits = sdk.Timeout(None, connect=_CONNECT_SECONDS)  # the queue times the rest
+        create = self._create(**arguments, extra_headers=self._headers, timeout=limits)
         try:
             response = self._queue.result_of(create, timeout).http_response
         except TimeoutError:
@@ -102,9 +103,9 @@ class Client:
             return Fault("malformed", f"The server's answer is no model's reply: {response.text}")
 
     def close(self) -> None:
-        self._http.close()
+        self._queue.close(self._http.aclose())
 
-    def _keep_plain_headers(self, request: Any) -> None:
+    async def _keep_plain_headers(self, request: Any) -> None:
         """The SDKs add headers from the vendor's variables, which are not meant for another server."""
         for name in list(request.headers):
             if not name.startswith(_PLAIN_HEADERS):

@@ -12,7 +12,7 @@ from .protocols import Completion
 HIGHEST_CAP = 32_000  # tokens of a reply, where the user has set no cap
 _RAMBLING = 256  # tokens of an object that has still not ended
 _FAILURES_IN_A_ROW = 2  # each after all its retries, or at the highest cap
-_BLANKS_IN_A_ROW = 8  # second and third tries at a question: four decisions, which spoil a 40-round run
+_BLANKS_IN_A_ROW = 4  # last tries at a question: that many fallbacks spoil a 40-round run
 _LEAST_READ = 0.6  # of a prompt's estimated tokens; tokenizers alone do not differ by that much
 _LEAST_READ_AT_A_LIMIT = 0.9  # where the count is also a usual length of a context
 _CONTEXT_LENGTHS = {2**power - less for power in range(9, 21) for less in (0, 1)}

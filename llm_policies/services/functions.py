@@ -18,7 +18,7 @@ class FunctionClient:
 
     def send(self, model: Model, request: Request) -> Completion | Fault:
         function = cast(FunctionModel, model).function
-        schema = {"schema": deepcopy(dict(request.schema))} if _takes_schema(function) else {}
+        schema = {"schema": deepcopy(dict(request.in_full().schema))} if _takes_schema(function) else {}
         try:
             text = function(chat(request), **schema)
         except Exception as error:

@@ -1,7 +1,7 @@
 """What is asked of a model, and what comes back, in no vendor's terms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from evaleco_env import Usage
@@ -33,7 +33,12 @@ class Request:
     messages: tuple[Message, ...]
     schema: Mapping[str, Any]  # of the reply: a flat object, with every key required and no bounds
     stand_ins: Mapping[str, Any] = field(default_factory=dict)  # a dry run's, where a schema says too little
-    keyed_schema: Mapping[str, Any] | None = None  # stands for `schema` in the record's key
+    full_schema: Mapping[str, Any] | None = None  # with the options that are too many for a hosted vendor
+    is_last_try: bool = False  # whether the question is given up if this reply cannot be used
+
+    def in_full(self) -> "Request":
+        """As a model of the user's own gets it, and as a record keeps it."""
+        return replace(self, schema=self.full_schema or self.schema)
 
 
 @dataclass(frozen=True)

@@ -48,8 +48,8 @@ class Model(Frozen):
         if callable(text):
             for option in options:
                 require_name("option of a function", option, _FUNCTION_OPTIONS)
-            name = getattr(definition_of(text), "__qualname__", "function")
-            return FunctionModel(**{"vendor": "function", "name": name, "function": text, **options})
+            named = {"name": getattr(definition_of(text), "__qualname__", "function"), **options}
+            return FunctionModel(vendor="function", function=text, is_named="name" in options, **named)
         if not isinstance(text, str):
             raise ConfigError(f"A model is a name, or a function from messages to text, not {text!r}.")
         for option in options:
@@ -120,6 +120,7 @@ class Model(Frozen):
 
 class FunctionModel(Model):
     function: ChatFunction
+    is_named: bool  # by the user, and not after its code
     concurrency: Annotated[int, Field(ge=1)] = 1  # a model in this process is seldom safe for threads
 
     @field_validator("vendor")

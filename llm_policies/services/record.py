@@ -97,11 +97,10 @@ class Question:
             "asker": asdict(asker),
             "model": str(model),
             "options": model.sampling,
-            "schema": dict(request.schema),
+            "schema": dict(request.in_full().schema),
             "messages": chat(request),
         }
-        keyed = self.fields | {"schema": dict(request.keyed_schema or request.schema)}
-        spelled = json.dumps(keyed, sort_keys=True, default=_plain)
+        spelled = json.dumps(self.fields, sort_keys=True, default=_plain)
         self.key = hashlib.sha256(spelled.encode()).hexdigest()[:32]
 
 

@@ -39,9 +39,7 @@ class Retries(Frozen):
         return max(fault.retry_after, _LEAST_PAUSE * backoff * fault.is_rate_limit)
 
 
-def call(lane: Lane, model: Model, request: Request, gate: Gate, retries: Retries, is_repeat: bool) -> Reply:
-    """`is_repeat` says that the last reply to this question could not be used."""
-
+def call(lane: Lane, model: Model, request: Request, gate: Gate, retries: Retries) -> Reply:
     def stop(reason: str, kind: type[FatalCallError] = FatalCallError) -> FatalCallError:
         return gate.stop(kind(f"{lane.title}: {reason}"))
 
@@ -92,7 +90,9 @@ def call(lane: Lane, model: Model, request: Request, gate: Gate, retries: Retrie
                 reply = Reply("", "failed", str(result), used, faults=tuple(faults))
             if reply.ending != "failed" or len(waits) == retries.attempts or sum(waits) > retries.most_wait:
                 # Failures side by side count as one, so that a few prompts that a server chokes on pass.
-                is_news = lane.calls_ended == ended_before if reply.ending == "failed" else is_repeat
+                is_news = (
+                    lane.calls_ended == ended_before if reply.ending == "failed" else request.is_last_try
+                )
                 if reason := why_hopeless(lane, model, result, reply, is_news):
                     raise stop(reason)
                 return reply

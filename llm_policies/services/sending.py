@@ -34,7 +34,7 @@ class Sender:
     def send(self, model: Model, request: Request, asker: Asker, scope: tuple[str, ...]) -> Reply:
         """A function gets no span: the client inside it has its own."""
         lane, endpoint = self._lane(model)
-        send = partial(call, lane, model, request, self._gate, self._retries, is_repeat=asker.attempt > 0)
+        send = partial(call, lane, model, request, self._gate, self._retries)
         return self._spans.around(send, model, endpoint.url, asker, scope) if endpoint else send()
 
     def server_of(self, model: Model) -> str:

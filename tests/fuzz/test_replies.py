@@ -63,7 +63,7 @@ def test_replies(roles):
 
     def make(luck):
         role, observation, space = luck.choice(roles)
-        reply = valid_object(forms.keyed_schema(role.form), luck)
+        reply = valid_object(forms.full_schema_of(role.form), luck)
         return luck.choice(WRAPPINGS).format(as_text(luck, reply)), role, observation, space
 
     def check(case):

@@ -33,7 +33,7 @@ class Listener(Calls):
 
     def ask(self, model, request, asker):
         user = "\n".join(message.content for message in request.messages)
-        self.heard.append(heard := Heard(asker, request.system, user, request.keyed_schema, request.schema))
+        self.heard.append(heard := Heard(asker, request.system, user, request.full_schema, request.schema))
         given = self.answer(heard)
         text = given if isinstance(given, str) else json.dumps(valid_object(heard.schema) | (given or {}))
         return Reply(text, "finished", "stop", Usage(calls=1))

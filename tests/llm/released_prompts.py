@@ -21,7 +21,7 @@ class Digesting(Calls):
         self.asked = []
 
     def ask(self, model, request, asker):
-        schema = getattr(request, "keyed_schema", request.schema)
+        schema = getattr(request, "full_schema", request.schema)
         self.asked.append(json.dumps([repr(asker), request.system, request.messages, schema]))
         luck = random.Random(repr(asker))
         reply = valid_object(schema, luck) if luck.random() < 0.6 else {}

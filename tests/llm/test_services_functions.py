@@ -27,13 +27,25 @@ def play(model, **options):
 def test_it_has_the_record_the_budget_and_the_funnel_and_needs_no_sdk(tmp_path, monkeypatch):
     for module in ("anthropic", "openai", "opentelemetry.trace"):
         monkeypatch.setitem(sys.modules, module, None)
-    record = tmp_path / "calls.jsonl"
+    record, model = tmp_path / "calls.jsonl", Model.of(stands_still, name="step-1")
     with pytest.raises(BudgetError):
-        play(stands_still, record=record, max_calls=3)
-    usage, calls = play(stands_still, record=record)
+        play(model, record=record, max_calls=3)
+    usage, calls = play(model, record=record)
     assert (usage.asked, usage.legal, usage.calls, calls.spent.calls) == (2, 2, 4, 1) and usage.input_tokens
     assert [call.outcome["legal"] for call in read_record(record)] == [False, True] * 2
-    assert play(stands_still, replay=record, offline=True)[0].legal == 2
+    assert play(model, replay=record, offline=True)[0].legal == 2
+
+
+def test_another_checkpoint_behind_a_function_with_no_name_does_not_get_its_replies(tmp_path):
+    weights = ["first"]
+    model = Model.of(lambda _: weights[0])
+    with Calls(tmp_path / "calls.jsonl") as calls:
+        assert ask(calls, model) == ask(calls, model)
+    weights[0] = "second"
+    with Calls(tmp_path / "calls.jsonl") as calls, pytest.raises(FatalCallError, match="name="):
+        ask(calls, model)
+    for options in ({"same_model": True}, {"offline": True}):
+        assert ask(Calls(tmp_path / "calls.jsonl", **options), model).text == "first"
 
 
 def test_it_gets_the_chat_and_another_function_does_not_get_its_replies(tmp_path):

@@ -221,7 +221,7 @@ def test_a_key_that_a_server_echoes_reaches_no_file_log_or_error(model, scripted
     scripted.queue(Fault(500, echo), Fault(200, body=echo.encode()), echo, Fault(401, echo))
     with Calls(tmp_path / "calls.jsonl", base_url=scripted.url, retries=AT_ONCE) as calls:
         assert ask(calls, model).text == "You sent [key]."
-        with pytest.raises(FatalCallError, match=r"You sent \[key\].*LLM_API_KEY") as raised:
+        with pytest.raises(FatalCallError, match=r"You sent \[key\].*\n.*LLM_API_KEY") as raised:
             ask(calls, model, round=2)
     assert scripted.requests[0].key == SECRET and caplog.records
     written = (tmp_path / "calls.jsonl").read_text()

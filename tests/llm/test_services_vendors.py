@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 from pytest import approx
 
-from evaleco_env import rollout
+from evaleco_env import benchmark, rollout
 from llm_policies.services import Calls, FatalCallError, Model, Retries, read_record
 from llm_policies.services.diagnoses import HIGHEST_CAP
 from tests.llm import vendors
@@ -91,6 +91,29 @@ def test_calls_that_keep_failing_stop_with_the_vendors_words(response, said, req
     assert len(scripted.requests) == requests
 
 
+@pytest.mark.parametrize("attempts", [1, 10])
+def test_four_blank_decisions_stop_a_job_however_many_attempts_each_has(attempts, scripted, calls):
+    scripted.answer = lambda _: Says(None)
+    with pytest.raises(FatalCallError, match="empty"):
+        rollout(game="v1", policies={"provider_0": f"llm:compatible/local[attempts={attempts}]"})
+    assert len(scripted.requests) == 4 * attempts
+
+
+@pytest.mark.parametrize(("vendor", "is_own"), [("ollama", True), ("compatible", True), ("gemini", False)])
+def test_only_a_server_of_ones_own_gets_the_legal_moves_in_its_schema(vendor, is_own, scripted, calls):
+    rollout(policies={"regulator_0": f"llm:{vendor}/good"}, rounds=2)
+    (sent,) = scripted.requests
+    assert ("enum" in sent.schema["properties"]["action"]) == is_own
+
+
+def test_the_benchmark_in_python_keeps_what_it_paid_for(scripted, monkeypatch, tmp_path):
+    monkeypatch.setenv("LLM_BASE_URL", scripted.url)
+    scripted.queue(None, OUT_OF_CREDIT["compatible"])
+    with pytest.raises(FatalCallError):
+        benchmark("llm:compatible/local", tmp_path / "job", tracks="provider", episodes=2)
+    assert len(read_record(tmp_path / "job/llm_calls.jsonl")) == len(scripted.requests) - 1 > 0
+
+
 def test_prompts_that_fail_side_by_side_are_no_outage(scripted, calls):
     all_in = together(3)
     scripted.answer = lambda sent: all_in(sent) or Fault(500)
@@ -155,8 +178,8 @@ def test_thinking_without_end_stops_the_job_and_names_the_cap(option, caps, scri
 
 def test_an_answer_that_runs_on_is_the_models_own_fault(scripted, calls):
     scripted.answer = lambda _: Says('{"why": "' + "and so " * 2340, "cut_off")
-    again = replace(asker(), attempt=1)
-    assert {calls.ask(LOCAL, request(), again).ending for _ in range(9)} == {"cut_off"}
+    last = replace(request(), is_last_try=True)
+    assert {calls.ask(LOCAL, last, asker()).ending for _ in range(9)} == {"cut_off"}
     assert [each.cap for each in scripted.requests] == [4096] * 9
 
 

@@ -2,7 +2,6 @@
 
 import json
 import socket
-import threading
 import time
 from email.utils import formatdate
 
@@ -240,11 +239,15 @@ def test_a_fault_that_lasts_is_a_failed_reply_after_a_bounded_number_of_requests
 
 
 @either
-def test_a_silent_server_times_out(model, scripted, calls):
-    released = threading.Event()
-    scripted.answer = lambda _: released.wait() and None
-    reply = ask(calls, model.replace(timeout=0.25))
-    released.set()
+def test_a_silent_server_times_out_and_is_hung_up_on(model, calls):
+    ask(calls, model, round=0)  # which loads the SDK
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        reply = ask(calls, model.replace(timeout=0.25, base_url=address))
+        silent.settimeout(30)
+        with silent.accept()[0] as connection:
+            connection.settimeout(30)
+            assert b"Decide." in connection.makefile("rb").read()  # to its end
     assert (reply.ending, reply.stop_reason) == ("failed", "No reply within 0.25 s.")
 
 
