@@ -13,6 +13,7 @@ from evaleco_env.runs.dashboard.sheet import INK, MUTED, Look
 from evaleco_env.runs.reader import Run
 
 LONGEST_LINE = 72  # characters
+REACHED: dict[str, list[float]] = {"signed": [0], "percent": [0, 0.1], "count": [0, 1]}  # by an axis
 OTHER_COLOURS = ("#332288", "#C2354F", "#11633A", "#B07A00", "#A23FB5", "#1B1F27", "#3C9FB1", "#8A8A8A")
 
 Panel = tuple[str, Callable[[Plot, Run, Roster], None]]  # its title, and what draws it
@@ -44,8 +45,7 @@ def _lines(charted: metrics.Charted, plot: Plot, run: Run, roster: Roster) -> No
         plot.key({measure.title.lower(): Look(MUTED), "chosen": Look(MUTED, dashes=":")})
     else:
         plot.remark(short(measure.meaning, LONGEST_LINE))
-    reached = {"signed": [0], "percent": [0, 0.1], "count": [0, 1]}.get(measure.unit, [])
-    low, high = span(reached, *(lines for lines, _, _ in drawn))
+    low, high = span(REACHED.get(measure.unit, []), *(lines for lines, _, _ in drawn))
     plot.y_axis((0 if measure.unit in ("percent", "count") else low, high), unit=measure.unit)
     rounds = plot.over_rounds(run)
     if measure.unit == "signed":

@@ -131,8 +131,10 @@ class Plot:
 
     def columns(self, names: Sequence[str]) -> None:
         self._across = (-0.5, len(names) - 0.5)
-        for place, name in enumerate(names):
-            self.sheet.text(self.x(place), self.bottom - 12, short(name, 12), 10, align=0.5)
+        labels, room = [short(name, 12) for name in names], (self.right - self.left) / len(names)
+        size = min(10, room / max(width_of(label, 1) for label in labels))
+        for place, label in enumerate(labels):
+            self.sheet.text(self.x(place), self.bottom - 12, label, size, align=0.5)
 
     def x_axis(self, ends: Span, title: str, most: int = 5, unit: str = "") -> None:
         self._across = ends
