@@ -2,6 +2,9 @@
 
 Files are UTF-8, with or without a byte-order mark, with any line ending and with empty lines. Half a line at
 the end of rounds.jsonl is dropped. A broken line elsewhere, or a missing round, is an error that names it.
+
+The reference model's folder needs config.json, metadata.json and rounds.jsonl, and its condition comes from
+the path, `<condition>/seed_<N>` or `<condition>/seeds/seed_<N>`.
 """
 
 import codecs

@@ -1,4 +1,9 @@
-"""The four files that describe a tree of runs: registry, manifest, README and datasheet."""
+"""The four files that describe a tree of runs: registry, manifest, README and datasheet.
+
+runs.jsonl has a line for each run: its game, bucket, mode, model, condition, variant, seed, path, policies,
+mechanisms, assumptions, last-round figures and usage, with `complete`, `valid` and `summary_agrees`.
+manifest.json has totals, versions, and the incomplete, invalid, disagreeing and skipped folders.
+"""
 
 import json
 import os
