@@ -11,6 +11,7 @@ from .protocols import Completion
 
 HIGHEST_CAP = 32_000  # tokens of a reply, where the user has set no cap
 _RAMBLING = 256  # tokens of an object that has still not ended
+_OPENS_AN_OBJECT = re.compile(r"\s*(```\w*\s*)?\{")
 _FAILURES_IN_A_ROW = 2  # each after all its retries, or at the highest cap
 _BLANKS_IN_A_ROW = 4  # last tries at a question: that many fallbacks spoil a 40-round run
 _LEAST_READ = 0.6  # of a prompt's estimated tokens; tokenizers alone do not differ by that much
@@ -70,4 +71,4 @@ def why_hopeless(
 
 
 def _rambles(text: str) -> bool:
-    return text.lstrip().startswith("{") and estimates.tokens_in(text) >= _RAMBLING
+    return bool(_OPENS_AN_OBJECT.match(text)) and estimates.tokens_in(text) >= _RAMBLING

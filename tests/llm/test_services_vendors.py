@@ -176,8 +176,9 @@ def test_thinking_without_end_stops_the_job_and_names_the_cap(option, caps, scri
     assert [each.cap for each in scripted.requests] == caps
 
 
-def test_an_answer_that_runs_on_is_the_models_own_fault(scripted, calls):
-    scripted.answer = lambda _: Says('{"why": "' + "and so " * 2340, "cut_off")
+@pytest.mark.parametrize("fence", ["", "```json\n"])
+def test_an_answer_that_runs_on_is_the_models_own_fault(fence, scripted, calls):
+    scripted.answer = lambda _: Says(fence + '{"why": "' + "and so " * 2340, "cut_off")
     last = replace(request(), is_last_try=True)
     assert {calls.ask(LOCAL, last, asker()).ending for _ in range(9)} == {"cut_off"}
     assert [each.cap for each in scripted.requests] == [4096] * 9
