@@ -58,6 +58,6 @@ class TimedConnection(H11Protocol):
             said = f"The request was still incomplete after {self._limits.request_seconds:g} seconds."
             reply = wire.Reply.refusing(Refusal("request_timeout", said))
             headers = [*reply.raw_headers, (b"connection", b"close")]
-            for event in h11.Response(status_code=reply.status_code, headers=headers), h11.Data(reply.body):
-                self.transport.write(self.conn.send(event) or b"")
+            head = self.conn.send(h11.Response(status_code=reply.status_code, headers=headers))
+            self.transport.write(head + reply.body)
         self.transport.abort()

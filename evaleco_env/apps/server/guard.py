@@ -38,9 +38,8 @@ class Guard:
         self._names = {*LOCAL_NAMES, settings.host.lower(), *filter(None, allowed)}
         self._is_public = settings.host not in LOCAL_NAMES
         self._most_bytes = settings.limits.max_body_bytes
-        self._linkable, framer = (
-            (("document", "iframe"), _SPACE_FRAME) if space else (("document",), "'none'")
-        )
+        self._linkable = ("document", "iframe") if space else ("document",)
+        framer = _SPACE_FRAME if space else "'none'"
         policy = f"{_CONTENT_POLICY}; frame-ancestors {framer}"
         self._headers = _SAFE_HEADERS | {"Content-Security-Policy": policy}
 
