@@ -2,10 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 LIBRARIES := .venv-libraries
+TRL := .venv-trl
 # The demo runs this on the second core, while v0 compiles on the first.
 COMPILE_V1 := $(BIN)/python -c 'import evaleco_env; evaleco_env.rollout(task="provider_v1", policies="rl:pretrained")'
 
-.PHONY: demo test quick lint engine browser docs benchmark install-check lowest-check libraries-check
+.PHONY: demo test quick lint engine browser docs benchmark install-check lowest-check libraries-check trl-check
 
 demo: $(INSTALLED)  ## Play the paper's baseline, train a v1 provider with PPO, and compare it on held-out seeds
 	$(COMPILE_V1) 2>/dev/null & $(BIN)/evaleco run --condition baseline --seed 42 --out runs/demo --overwrite && wait
@@ -58,6 +59,15 @@ $(LIBRARIES)/installed: setup.cfg constraints.txt tests/libraries/requirements.t
 	$(LIBRARIES)/bin/pip install --quiet --no-compile -c constraints.txt torch
 	$(LIBRARIES)/bin/pip install --quiet --no-compile -c constraints.txt -e . -r tests/libraries/requirements.txt
 	$(LIBRARIES)/bin/pip install --quiet --no-deps id-marl-eval==0.0.4
+	touch $@
+
+trl-check: $(TRL)/installed  ## SFT and GRPO on the text environment, with a downloaded model
+	$(TRL)/bin/pytest -q tests/trl/check.py
+
+$(TRL)/installed: setup.cfg constraints.txt tests/trl/requirements.txt
+	$(PYTHON) -m venv $(TRL)
+	$(TRL)/bin/pip install --quiet --no-compile -c constraints.txt torch
+	$(TRL)/bin/pip install --quiet --no-compile -c constraints.txt -e . -r tests/trl/requirements.txt
 	touch $@
 
 # torch goes in first, so that no other package's range picks its version.
