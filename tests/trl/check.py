@@ -17,7 +17,7 @@ STEPS, GROUP = 2, 3
 
 
 def played_as_a_group(replies, seed, turn, penalty):
-    """The prompt, returns and faults, from copies of one state. The example reaches it anew for each reply."""
+    """The prompt, returns and faults, from copies of one state, which the example reaches anew each time."""
     env = text_env(task="provider_v1", teacher="feedback", decide_every=4, attempts=1, penalty=penalty)
     _, info = env.reset(seed=seed)
     for _ in range(turn):
