@@ -12,7 +12,6 @@ from evaleco_env.engine.config.files import users_path
 from evaleco_env.errors import ConfigError
 from evaleco_env.evaluation.benchmark import leaderboard as board
 from evaleco_env.evaluation.benchmark import read_results, replay
-from evaleco_env.runs.llm.calling import RECORD
 from evaleco_env.runs.llm.seating import services
 
 _MOST_LISTED = 20
@@ -41,8 +40,8 @@ def leaderboard(
     if check and not all([_holds(path, allow_import) for path in paths]):  # noqa: C419 (each is reported)
         raise typer.Exit(1)
     if add:
-        for each in given:
-            terminal.say(f"Stored {board.add(each, overwrite)}")
+        for each, path in zip(given, paths, strict=True):
+            terminal.say(f"Stored {board.add(each, board.record_of(path), overwrite)}")
         board.write_pages()
     if add or not check:
         rows = board.entries() + ([] if add else given)
@@ -53,7 +52,7 @@ def leaderboard(
 
 def _holds(path: Path, allow_import: bool) -> bool:
     """A language model is never called: its replies come from the record beside the file."""
-    claimed, record = read_results(path), (path if path.is_dir() else path.parent) / RECORD
+    claimed, record = read_results(path), board.record_of(path)
     job = replay.job_of(claimed, allow_import)
     is_model = any(job.calling_lineups())
     if is_model and not record.is_file():

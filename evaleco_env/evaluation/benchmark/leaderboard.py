@@ -1,7 +1,9 @@
 """The leaderboard: the results files in `rows/`, and the page and the README table that are made of them."""
 
 import re
+import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from evaleco_env.errors import ConfigError
@@ -17,6 +19,8 @@ from evaleco_env.evaluation.comparison.results import PLAYED
 from evaleco_env.evaluation.text_table import TextTable
 from evaleco_env.games.suite import SUITE
 from evaleco_env.plugins import INSTALLED_IN
+from evaleco_env.runs.llm import accounts
+from evaleco_env.runs.llm.calling import RECORD
 from evaleco_env.storage.tables import Markdown, escaped, markdown_table
 from evaleco_env.text_files import write_text
 
@@ -40,7 +44,14 @@ def as_row(results: Results) -> Results:
     return row
 
 
-def add(results: Results, overwrite: bool = False) -> Path:
+def record_of(path: Path) -> Path:
+    """The recorded replies that go with a results file or folder. A row has its own, under its name."""
+    own = path.with_name(f"{path.stem}.{RECORD}") if path.is_file() else path / RECORD
+    return own if own.is_file() or path.is_dir() else path.with_name(RECORD)
+
+
+def add(results: Results, record: Path, overwrite: bool = False) -> Path:
+    """A language model's `record` is stored too, since its row cannot be checked without."""
     _require_repository()
     if results["seeds"] != "test" or not is_finished(results) or not _scored([results], *SUITE.tracks):
         raise ConfigError(
@@ -52,6 +63,11 @@ def add(results: Results, overwrite: bool = False) -> Path:
             f"{path} holds {read_results(path)['name']} already. Pass --overwrite, or use another name."
         )
     ROWS.mkdir(exist_ok=True)
+    if results.usage().asked:
+        if not record.is_file():
+            raise ConfigError(f"{results['name']} is listed with its replies, and there is no {record}.")
+        with suppress(shutil.SameFileError):
+            shutil.copyfile(record, path.with_suffix(f".{RECORD}"))
     write_text(path, as_row(results).text())
     return path
 
@@ -91,7 +107,10 @@ def page(rows: Sequence[Results]) -> str:
             _markdown(["Policy", *TRACK_HEADER[1:], "Training seeds"], table),
         ]
     commands = [[row["name"], row["command"] or "From Python"] for row in _scored(rows, *SUITE.tracks)]
-    parts += [*map(escaped, remarks(rows)), "## Commands", _markdown(["Policy", "Command"], commands)]
+    parts += map(escaped, remarks(rows))
+    if models := [[row["name"], *accounts.row(row.usage())] for row in rows if row.usage().asked]:
+        parts += ["## Language models", _markdown(["Policy", *accounts.HEADER], models)]
+    parts += ["## Commands", _markdown(["Policy", "Command"], commands)]
     return "\n\n".join(parts) + "\n"
 
 

@@ -6,12 +6,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from evaleco_env.engine.config.files import users_path
+from evaleco_env.engine.usage import Usage, total
 from evaleco_env.errors import ConfigError
 from evaleco_env.evaluation.benchmark.scores import BESIDE
 from evaleco_env.evaluation.comparison.results import NOT_APPLICABLE, PLAYED
 from evaleco_env.evaluation.text_table import TextTable
 from evaleco_env.format_versions import require_known_version
 from evaleco_env.games.suite import SUITE
+from evaleco_env.runs.llm import accounts
 from evaleco_env.text_files import read_text, without_repeats
 
 FORMAT, FORMAT_VERSION, RESULTS = "evaleco benchmark", 1, "results.json"
@@ -36,6 +38,11 @@ class Results(dict[str, Any]):
             return head + "\n"
         return f'{head[:-2]},\n "values": {json.dumps(self["values"], separators=(",", ":"))}\n}}\n'
 
+    def usage(self) -> Usage:
+        """Of a language model, over the scenarios that have a score."""
+        stored = (each.get("usage", {}) for each in self["scenarios"].values())
+        return total(seat for each in stored for seat in accounts.from_json(each).values())
+
     def tables(self) -> Iterator[TextTable | str]:
         scenarios = [
             [name, "held out" if each["held_out"] else "training", shown(each), *beside(each)]
@@ -44,6 +51,8 @@ class Results(dict[str, Any]):
         ]
         if scenarios:
             yield TextTable("Scenarios", ["Scenario", "Split", "Score", *_BESIDE], scenarios)
+        if (usage := self.usage()).asked:
+            yield TextTable("Language model", accounts.HEADER, [accounts.row(usage)])
         yield TextTable(
             f"{self['name']} on {self['episodes']:,} {self['seeds']} seeds of suite {SUITE.version}: "
             "0 is random and 1 is blind, with 95% intervals",
