@@ -1,4 +1,4 @@
-"""Converts a SmolLM2 model from safetensors to the GGUF file that llama.cpp serves, without torch.
+"""Converts a SmolLM2 model from safetensors to the GGUF file that Ollama and llama.cpp serve, without torch.
 
     pip install gguf ml_dtypes safetensors
     python examples/smollm2_to_gguf.py MODEL_FOLDER OUT.gguf

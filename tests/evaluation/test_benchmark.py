@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import shutil
 from pathlib import Path
 from types import SimpleNamespace
@@ -194,7 +195,7 @@ def test_a_language_model_is_estimated_paid_for_once_and_not_scored_if_it_falls_
         assert estimate and not server.requests and not Path("runs").exists()
         assert evaleco(*command, MODEL, "--max-calls", 50).code == 1
         assert len(read_results("runs/benchmark")["values"]) == 1
-        assert evaleco(*command, MODEL).code == 0
+        assert "Fallbacks" in evaleco(*command, MODEL).out
         assert evaleco("leaderboard", "--check", "runs/benchmark").code == 0
         used = [
             each["usage"] for each in read_results("runs/benchmark")["scenarios"].values() if "usage" in each
@@ -225,3 +226,17 @@ def test_a_row_is_added_with_its_name_as_text_and_ranked_last_if_marked(evaleco,
     assert re.findall(r"^\| .*", front, re.MULTILINE)[-1].startswith(r"| ../\<b\>\|x † |")
     assert front.startswith("Before") and front.endswith("After\n")
     assert "--overwrite" in evaleco("leaderboard", "--add", "b").err
+
+    shutil.move(tmp_path / "rows/smollm2_360m_one_decision.json", "b/results.json")
+    record = tmp_path / "rows/smollm2_360m_one_decision.llm_calls.jsonl"
+    replies = record.rename("replies").read_bytes()
+    assert "llm_calls.jsonl" in evaleco("leaderboard", "--add", "b").err
+    Path("replies").rename("b/llm_calls.jsonl")
+    assert evaleco("leaderboard", "--add", "b").code == 0 and record.read_bytes() == replies
+
+
+def test_the_real_models_row_holds_from_its_replies_and_a_dry_run_foresees_its_calls(evaleco):
+    path = leaderboard.ROWS / "smollm2_360m_one_decision.json"
+    assert evaleco("leaderboard", "--check", path).code == 0
+    row = read_results(path)
+    assert estimated_calls(evaleco(*shlex.split(row["command"])[1:], "--dry-run")) == row.usage().calls

@@ -1,4 +1,7 @@
-"""A short episode with a real model behind llama.cpp's server. docs/local_model.md says how to opt in."""
+"""A short episode with a real model behind llama.cpp's server, set up as in docs/local_model.md.
+
+EVALECO_LLAMA_SERVER=PATH_OF_LLAMA_SERVER EVALECO_GGUF=runs/smollm2.gguf pytest THIS_FILE
+"""
 
 import json
 import os
