@@ -523,6 +523,31 @@ def test_a_v1_company_aims_by_skill_and_then_sees_the_truth(page, client, visit)
     assert fits(page) and page.evaluate(BROKEN_WORDS) == []
 
 
+def test_a_v1_regulator_is_stopped_by_its_audit_and_placed_before_any_replay(page, client, visit):
+    task, seed = SUITE.tasks("regulator")[0], SUITE.seeds("test")[1]
+    visit(task=task.name, seed=seed)
+    expect(page.locator(".card", has=page.locator(":checked"))).to_contain_text(task.name)
+    expect(page.get_by_text(f"seed {seed}")).to_be_in_viewport()  # its card and the summary are far below
+    game = start(page)
+    page.get_by_label("Audit the industry").check()
+    press(page, "Keep it for")
+    expect(page.get_by_text("Paused. You can see all flaws")).to_be_visible()
+    reach(page, 1)
+    known = client.state(game)["observation"]["fields"]["known_hazard"]
+    expect(page.locator(".studies td:nth-child(2)")).to_have_text([f"{each:.1%}" for each in known])
+
+    client.finish(game)
+    held = []
+    page.route("**/baseline", lambda route: held.append(route), times=1)
+    page.reload()
+    yours = client.post("/grader", session_id=game)["measured"]
+    expect(page.locator(".standings .yours td").first).to_have_text(f"{100 * yours:.2f}")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.locator(".scorecard")).to_be_visible()
+
+
 def test_a_team_stands_beside_the_leaderboard_on_the_same_seed(page, client, visit):
     task, seed = SUITE.tasks("team")[1], SUITE.seeds("test")[3]
     visit(task=task.name, seed=seed)

@@ -6,7 +6,7 @@ import { lineChart } from "./static/chart.js";
 import { fill, html } from "./static/dom.js";
 import { percent, words } from "./static/format.js";
 import { skillSeries } from "./static/skills.js";
-import { AIMS, points, rewardOf, seatsOf, share } from "./words.js";
+import { AIMS, points, pointsTick, rewardOf, seatsOf, share } from "./words.js";
 
 const CHART_HEIGHT = 180;
 const AXIS_STEP = 10; // rounds by which the charts grow
@@ -15,7 +15,7 @@ const SHARES = { format: share, tickFormat: percent, min: 0 };
 
 export function marketPanels(game) {
   const { rounds, now: seat, goal, companies } = game;
-  const { name, write, starts = "you have played a round" } = AIMS[goal.aim];
+  const { name, write, tick = pointsTick, starts = "you have played a round" } = AIMS[goal.aim];
   const [own, readings] = [seatsOf(game).map(({ agent }) => agent), game.seen[seat.agent]];
   const isYours = ({ agent }) => own.includes(agent);
   const lineOf = (company, values) => ({
@@ -46,11 +46,11 @@ export function marketPanels(game) {
   const [waiting, board, sections] = [muted(`This chart starts once ${starts}.`), box(), box("stack tight studies")];
   const [record, benchmarks] = [panel("On the record", sections, "leading"), benchmarksPanel(game)];
   const rewards = ({ history }) => alone("You", history.map(rewardOf));
-  const earnings = goal.aim !== "share" && charted(words(name), { format: write }, rewards, waiting);
+  const earnings = goal.aim !== "share" && charted(words(name), { format: write, tickFormat: tick }, rewards, waiting);
   const flaws = ({ seen }) => companies.filter(isYours).map((each) => lineOf(each, seen[each.agent].hazard_reading));
   const size = ({ seen }) => alone("Size", seen[seat.agent].adoption);
   const survey = ({ seen }) => skillSeries(seen[seat.agent].consumer_signal);
-  const scores = { format: points, tickFormat: (value) => points(value, 0) };
+  const scores = { format: points, tickFormat: pointsTick };
   const aimsAtBenchmarks = ["provider", "evaluator"].includes(seat.role);
   const panels = [
     record,

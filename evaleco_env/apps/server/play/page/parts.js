@@ -2,6 +2,8 @@
 
 import { fill, html, swatch } from "./static/dom.js";
 
+const LONG_WAIT = 2; // seconds
+
 const styled =
   (tag, name) =>
   (...children) =>
@@ -41,11 +43,15 @@ export function statusLine() {
   const element = html("div", { class: "status", "aria-live": "polite" });
   const say = (tone, ...content) => fill(element, notice(tone, content));
 
-  /** Says what is being waited for, with the seconds so far, until `work` ends. */
-  async function during(text, work) {
-    const [began, clock] = [performance.now(), html("span", { "aria-hidden": "true" })];
-    const timer = setInterval(() => fill(clock, ` (${Math.round((performance.now() - began) / 1000)} s)`), 1000);
-    say("", text, clock);
+  /** Says what is being waited for, with the seconds so far, until `work` ends. `why` is for a long wait. */
+  async function during(text, work, why) {
+    const [began, clock, reason] = [performance.now(), html("span", { "aria-hidden": "true" }), html("span")];
+    const timer = setInterval(() => {
+      const seconds = Math.round((performance.now() - began) / 1000);
+      fill(clock, ` (${seconds} s)`);
+      if (why && seconds >= LONG_WAIT && !reason.textContent) fill(reason, ` ${why}`);
+    }, 1000);
+    say("", text, reason, clock);
     try {
       return await work;
     } finally {

@@ -10,7 +10,7 @@ import { startGame } from "./starting.js";
 import { lineChart } from "./static/chart.js";
 import { fill, html } from "./static/dom.js";
 import { FORMATS, words } from "./static/format.js";
-import { AIMS, points, seatsOf, share, WHO_THEY_ARE } from "./words.js";
+import { AIMS, points, pointsTick, seatsOf, share, WHO_THEY_ARE } from "./words.js";
 
 const PLAYERS = {
   you: { name: "You", colour: "#33319c" },
@@ -87,7 +87,7 @@ function lessons({ worst_rounds: worst }, game, write) {
 }
 
 function comparison(grades, game) {
-  const { name, write, tick } = AIMS[game.goal.aim];
+  const { name, write, tick = pointsTick } = AIMS[game.goal.aim];
   const players = Object.entries(grades).map(([player, grade]) => ({ ...PLAYERS[player], grade }));
   const series = players.map(({ grade, ...look }) => ({ ...look, values: [null, ...grade.rewards] }));
   const label = `${words(name)} by round, for each player in your seat`;
@@ -99,14 +99,13 @@ function comparison(grades, game) {
   const team = seatsOf(game).length > 1 ? "Your own figures are means over the team." : "";
   const scorecard = table(["Averages, unless it says otherwise", ...players.map((each) => each.name)], rows);
   return [
-    panel(`${words(name)}, round by round`, [chart.element, lessons(grades.you, game, write)]),
+    panel(`${words(name)}, round by round`, [chart.element, hint(WHO_THEY_ARE), lessons(grades.you, game, write)]),
     panel("What came of it", [scorecard, hint(`Scores, satisfaction and trust are out of 100. ${team}`)], "scorecard"),
   ];
 }
 
 function explanation({ you, trained }, { task, shocks, models, models_left_in: left }, isScenario) {
   const sentences = [
-    WHO_THEY_ARE,
     `${trained ? "Each" : "The heuristic"} took your seat with the same seed${shocks.length ? " and the same shocks" : ""}.`,
     you.final_score != null && "A grade of 100 passes.",
     task && shocks.length && `A game with your own shocks has no ${isScenario ? "leaderboard" : "pass mark"}.`,
@@ -127,14 +126,15 @@ export function resultOf(game, setup, options) {
     status.clear();
     const you = await ask("grader", { session_id });
     if (!you.valid) return [fill(title, "This game has no grade"), fill(cards, html("p", {}, UNFAIR))];
-    const grades = { you, heuristic: await ask("baseline", { session_id, policy: "heuristic" }) };
-    if (!whyNot) grades.trained = await ask("baseline", { session_id, policy: "rl:pretrained" });
     const isScenario = Boolean(options.tasks[game.task]?.seeds);
     const rows = isScenario ? await ask(`${gamePath(session_id)}/standings`) : [];
     if (rows.length) {
       fill(title, placeAmong(rows, you.measured));
       fill(cards, standingsTable(rows, you.measured, game, AIMS[game.goal.aim], options.games[game.game].players));
-    } else {
+    }
+    const grades = { you, heuristic: await ask("baseline", { session_id, policy: "heuristic" }) };
+    if (!whyNot) grades.trained = await ask("baseline", { session_id, policy: "rl:pretrained" });
+    if (!rows.length) {
       fill(title, verdictOf(grades));
       fill(cards, gradeCards(grades, game, whyNot), explanation(grades, game, isScenario));
     }

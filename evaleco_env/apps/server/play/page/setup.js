@@ -5,7 +5,7 @@ import { ask, download, internal } from "./api.js";
 import { asked } from "./asked.js";
 import { button, field, input, workButton } from "./controls.js";
 import { remember } from "./memory.js";
-import { badge, bold, box, hint, muted, notice, panel, stack, statusLine, tight } from "./parts.js";
+import { aside, badge, bold, box, hint, muted, notice, panel, stack, statusLine, tight } from "./parts.js";
 import { startGame } from "./starting.js";
 import { fill, html } from "./static/dom.js";
 import { count } from "./static/format.js";
@@ -33,7 +33,7 @@ function taskCards({ tasks, groups }, mode, chosen, onChoose) {
   function card(value) {
     const { title, story, badges } = tasks[value];
     const radio = input("radio", () => onChoose(value), { name: "task", value, checked: value === chosen });
-    const marks = badges.map((text) => badge(text, TONES[text]));
+    const marks = [badges.map((text) => badge(text, TONES[text])), aside(value)];
     const content = [bold(title), html("span", { class: "muted" }, story), html("span", { class: "row" }, marks)];
     return html("label", { class: "panel card" }, radio, content);
   }
@@ -43,7 +43,7 @@ function taskCards({ tasks, groups }, mode, chosen, onChoose) {
 }
 
 export function setupScreen(setup, options) {
-  const [chooser, summary, status] = [box(), tight(), statusLine()];
+  const [chooser, summary, brief, status] = [box(), tight(), box("brief small"), statusLine()];
   const start = workButton("Start the game", begin, status, { class: "primary large" });
   const save = workButton("Download this world", () => download(internal("world"), asked(setup, options)), status);
   const seed = input("number", (value) => change({ seed: value }), { value: setup.seed, min: 0 });
@@ -87,6 +87,7 @@ export function setupScreen(setup, options) {
     const range =
       many && notice(`small ${tone}`, `The leaderboard can be shown for seeds ${first} to ${first + many - 1}.`);
     fill(summary, html("h3", {}, titleOf(setup.task, options)), html("p", {}, goalOf(held, goal)), range);
+    fill(brief, bold(titleOf(setup.task, options)), ` · seed ${setup.seed}`);
   }
 
   async function begin() {
@@ -130,7 +131,7 @@ export function setupScreen(setup, options) {
     summary,
     box("seed", field("Seed", seed), button("New seed", drawSeed)),
     hint(ABOUT_SEED),
-    box("stack tight go", status.element, start),
+    box("stack tight go", status.element, brief, start),
     save,
     hint(`The server forgets a game that has been out of sight for ${idle}.`),
   ];

@@ -32,7 +32,7 @@ function askWhichGame(game, options) {
 export async function startGame(setup, options, status) {
   setup = structuredClone(setup); // the form may change during the wait
   const form = asked(setup, options);
-  const { problem, compiles } = await ask(internal("check"), form);
+  const { problem } = await ask(internal("check"), form);
   if (problem) throw new Error(problem);
   const before = recall("started"); // not the game last shown, which may be a friend's
   const old =
@@ -45,7 +45,7 @@ export async function startGame(setup, options, status) {
   if (answer === "resume") location.hash = before.address;
   if (answer === "resume" || !answer) return;
   const starting = ask(internal("games"), { form, replacing: answer === "replace" ? before.id : null });
-  const { session_id: id } = await status.during(compiles ? PREPARING : "Starting…", starting);
+  const { session_id: id } = await status.during("Starting…", starting, PREPARING);
   remember("started", { id, address: addressOf(setup, id) });
   location.hash = addressOf(setup, id);
 }

@@ -1,6 +1,6 @@
 // Plain words for the game's terms, and the way that each role's result is written.
 
-import { decimal, percent, signed, sum } from "./static/format.js";
+import { decimal, percent, signed, sum, TICK_FORMATS } from "./static/format.js";
 
 export const ROLES = { provider: "AI company", regulator: "Regulator", funder: "Investor", evaluator: "Evaluator" };
 
@@ -14,6 +14,8 @@ export const HIGH_READING = 0.3;
 
 /** Scores and satisfaction run from 0 to 1 in the game, and from 0 to 100 on the page. */
 export const points = (value, digits = 1) => decimal(100 * value, digits);
+
+export const pointsTick = (value) => TICK_FORMATS.index(100 * value);
 
 export const share = (value) => percent(value, 1);
 
@@ -36,7 +38,7 @@ function seatsInWords([{ role, name }, ...others]) {
 
 const ONCE_INVESTED = "your money is on a company";
 
-/** What a seat can play for. Keys are the server's `aim`. */
+/** What a seat can play for. Keys are the server's `aim`. Without a `tick`, its axis is in points. */
 export const AIMS = {
   share: {
     name: "market share",
@@ -76,6 +78,7 @@ export const AIMS = {
     explanation: "That is the market share of the companies that your money is on.",
     starts: ONCE_INVESTED,
     write: share,
+    tick: percent,
   },
   accuracy: {
     name: "accuracy",

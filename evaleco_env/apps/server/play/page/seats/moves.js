@@ -30,6 +30,7 @@ const REGULATOR = {
   describe(name, { now: { fields, provider_order: order } }) {
     return fields.hazards_known ? `${name} (flaws ${percent(fields.known_hazard[order.indexOf(name)])})` : name;
   },
+  alarm: ({ fields }, before) => fields.hazards_known && !before.fields.hazards_known && "You can see all flaws now.",
   repeats: true,
   keeping: "A lever that you keep is pulled again whenever it is allowed.",
 };
@@ -59,7 +60,7 @@ const EVALUATOR = {
 
 function moveSeat(
   { words: { moves: meanings } },
-  { title, keys: [verb, noun], moves, help, describe, rank, above, repeats, keeping },
+  { title, keys: [verb, noun], moves, help, describe, rank, above, alarm, repeats, keeping },
 ) {
   let [chosen, round] = [NOTHING];
   const objects = {}; // by move
@@ -96,7 +97,8 @@ function moveSeat(
     turn: (game) => ({ decisions: { [game.now.agent]: playable(game) ?? {} } }),
     settle: () => (chosen = NOTHING),
     alarm: ({ now }, { now: before }) =>
-      chosen === NOTHING && now.legal_moves.length > 1 && before.legal_moves.length === 1 && "You can act again.",
+      alarm?.(now, before) ||
+      (chosen === NOTHING && now.legal_moves.length > 1 && before.legal_moves.length === 1 && "You can act again."),
   };
 }
 
