@@ -49,6 +49,11 @@ def test_the_tutorials_policy_enters_the_benchmark(evaleco):
     assert tracks["provider"]["low"] > 0.5 and tracks["regulator"]["score"] is None
 
 
+def test_only_the_servers_page_has_blocks_that_need_a_server():
+    """They are marked `py`, and tests/server/test_openenv.py runs them."""
+    assert [page.name for page in PAGES if blocks(page, "py")] == ["server.md"]
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_documented_commands_parse(command):
     """Many would take minutes, or a key, to run."""
