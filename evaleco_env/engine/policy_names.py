@@ -66,6 +66,10 @@ def make_policy(policy: PolicyLike, *, allow_import: bool = True) -> Policy:
         raise ConfigError(
             f"{policy!r} has `act` but no `reset`. Add one, or inherit from evaleco_env.Policy."
         )
+    if type(policy).__module__.startswith("torch.nn."):
+        raise ConfigError(
+            "A torch module is no policy by itself. Give training.TorchPolicy(provider=module)."
+        )
     if callable(policy):
         return FunctionPolicy(policy)
     raise ConfigError(f"A policy is a name, a function of one observation or a Policy, not {policy!r}.")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from evaleco_env import PolicyError, compare, ecosystem_v1, make_policy, rollout
+from evaleco_env import ConfigError, PolicyError, benchmark, compare, ecosystem_v1, make_policy, rollout
 from evaleco_env.wrappers import FocusBySkill
 
 torch = pytest.importorskip("torch")
@@ -150,3 +150,14 @@ def test_a_name_in_a_file_imports_only_with_leave(actor, evaleco):
     assert evaleco("compare", "study.json").code and not Path("imported").exists()
     with pytest.raises(PolicyError, match="import"):
         make_policy(FIRST, allow_import=False)
+
+
+def test_a_module_that_fails_in_its_stated_role_is_not_excused():
+    policy = TorchPolicy(provider=torch.nn.Linear(88, 10), regulator=torch.nn.Linear(80, 17))
+    with pytest.raises(PolicyError, match="failed on the regulator track"):
+        benchmark(policy, tracks=["provider", "regulator"], episodes=1)
+
+
+def test_a_bare_module_is_told_what_to_be_wrapped_in():
+    with pytest.raises(ConfigError, match="TorchPolicy"):
+        benchmark(torch.nn.Sequential(torch.nn.Linear(88, 10)))

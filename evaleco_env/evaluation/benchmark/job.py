@@ -86,7 +86,11 @@ class Job:
                 )
                 self.comparisons[task.name] = runner.plan(experiment, allow_import, objects)
                 self.comparisons[task.name].first_seed = played[0]
-        _require_applicable(name, self.comparisons.values())
+        for names in dict.fromkeys(map(tuple, policies.values())):
+            tasks = (
+                task for track in policies if (*policies[track],) == names for task in SUITE.tasks(track)
+            )
+            _require_applicable(names[0], (self.comparisons[task.name] for task in tasks))
         digests = {key: found for each in self.comparisons.values() for key, found in each.digests.items()}
         unplayed = dict.fromkeys(chosen, NOT_APPLICABLE) | dict.fromkeys(policies, UNFINISHED)
         self.results = Results(
@@ -179,18 +183,28 @@ class Job:
                 results.setdefault("curves", {})[track] = curve
                 self._sum_up(path)
 
-    def _curve(self, track: str) -> list[Json]:
+    def _training_seeds(self, track: str) -> list[str]:
         first = self.comparisons[SUITE.tasks(track)[0].name]
-        names = contenders.training_seeds(first.experiment.policies[0], first.arenas[0])
+        return contenders.training_seeds(first.experiment.policies[0], first.arenas[0])
+
+    def _is_network(self, track: str) -> bool:
+        first = self.comparisons[SUITE.tasks(track)[0].name]
+        policy = first.objects[self._training_seeds(track)[0]]
+        return contenders.training_of(policy, first.arenas[0].seat) is not None
+
+    def _curve(self, track: str) -> list[Json]:
         episodes = min(self.results["episodes"], CURVE_EPISODES)
 
         def score(earlier: list[str]) -> Json:
             return Job(earlier, tracks=track, seeds="validation", episodes=episodes).play()
 
-        return learning_curve(track, names, score)
+        return learning_curve(track, self._training_seeds(track), score)
 
     def _excuse_other_roles(self) -> None:
-        """A policy need not state its role: it may play one, and fail at every first move of another."""
+        """A policy need not state its role: it may play one, and fail at every first move of another.
+
+        A network does state it, so its failure stands.
+        """
         policies, tracks = self.results["policies"], self.results["tracks"]
         roles = {track: SUITE.tasks(track)[0].role for track in policies}
         for track, names in policies.items():
@@ -200,8 +214,10 @@ class Job:
                 for each in policies
                 if policies[each] == names and tracks[each]["status"] == PLAYED
             }
-            if plays - {roles[track]} and all(
-                each["status"] == FAILED and _AT_ONCE in each["note"] for each in own
+            if (
+                plays - {roles[track]}
+                and all(each["status"] == FAILED and _AT_ONCE in each["note"] for each in own)
+                and not self._is_network(track)
             ):
                 for each in own:
                     each["status"] = NOT_APPLICABLE
@@ -232,7 +248,7 @@ class Job:
 
 
 def _require_applicable(name: str, comparisons: Iterable[Comparison]) -> None:
-    """A contender that fits no track is most likely a slip, for which no folder should be touched."""
+    """A policy that fits none of its tracks is most likely a slip, for which no folder should be touched."""
     reasons = []
     for each in comparisons:
         try:
@@ -241,7 +257,7 @@ def _require_applicable(name: str, comparisons: Iterable[Comparison]) -> None:
             reasons.append(error)
         else:
             return
-    raise PolicyError(f"{name} applies to no track. {reasons[0]}")
+    raise PolicyError(f"{name} applies to no track that it is given for. {reasons[0]}")
 
 
 def _by_track(policy: Any, chosen: Iterable[str], objects: Objects) -> dict[str, list[str]]:
@@ -276,8 +292,7 @@ def _beside(result: ContenderResult, objects: Objects) -> Json:
     for policy in policies:
         if met := contenders.trained_on(policy, arena, SUITE.tasks(held_out=True)):
             marks.append(f"It was trained on what is held out: {', '.join(met)}.")
-        steps = (contenders.training_of(policy, arena.seat) or {}).get("steps")
-        if isinstance(steps, int | float) and steps > SUITE.budget:
+        if (steps := _steps(contenders.training_of(policy, arena.seat) or {})) > SUITE.budget:
             marks.append(f"It was trained for {steps:,} steps, over the budget of {SUITE.budget:,}.")
     return {
         "mean": number(result.values().mean()),
@@ -289,6 +304,12 @@ def _beside(result: ContenderResult, objects: Objects) -> Json:
         "marks": [*dict.fromkeys(marks)],
         **({"usage": accounts.as_json(result.usage)} if result.usage else {}),
     }
+
+
+def _steps(training: Mapping[str, Any]) -> float:
+    """That a network learned from. `evaleco train` ends PPO's last rollout at a learning rate of 0."""
+    asked = tuning.get("steps") if isinstance(tuning := training.get("hyperparameters"), Mapping) else None
+    return min((each for each in (training.get("steps"), asked) if isinstance(each, int | float)), default=0)
 
 
 def _command(name: str, policies: Mapping[str, list[str]], seeds: str, episodes: int) -> str | None:
