@@ -40,7 +40,6 @@ def track_of(track: str, scenarios: Mapping[str, Json], values: Mapping[str, Any
                 "status": each["status"],
                 "note": each["note"] and f"On {name}: {each['note']}",
             }
-    runs = np.array([each["by_training_seed"] for each in own.values()])
     halves = {
         key: score_of([task.name for task in SUITE.tasks(track, held_out)], values, seeds)
         for key, held_out in (("training", False), ("held_out", True))
@@ -50,8 +49,13 @@ def track_of(track: str, scenarios: Mapping[str, Json], values: Mapping[str, Any
         "status": PLAYED,
         **halves,
         **{key: number(np.mean([each[key] for each in own.values()])) for key in BESIDE},
-        "profile": {f"{threshold:g}": number(np.mean(runs > threshold)) for threshold in THRESHOLDS},
+        "profile": profile_of(track, scenarios),
     }
+
+
+def profile_of(track: str, scenarios: Mapping[str, Json]) -> Json:
+    runs = np.array([scenarios[task.name]["by_training_seed"] for task in SUITE.tasks(track)])
+    return {f"{threshold:g}": number(np.mean(runs > threshold)) for threshold in THRESHOLDS}
 
 
 def probability_of_improvement(results: Mapping[str, Any], other: Mapping[str, Any], track: str) -> Estimate:
