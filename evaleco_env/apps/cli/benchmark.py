@@ -44,7 +44,7 @@ def benchmark(
     *,
     calling: Calling,
 ) -> None:
-    """Score a policy on the frozen suite: 0 is random, and 1 the best blind plan."""
+    """Score a policy on the frozen suite: 0 is random, and 1 a searched blind plan."""
     job = Job(_by_track(policy), name=name, tracks=track or None, seeds=seeds, episodes=episodes)
     lineups, place = list(job.calling_lineups()), users_path(out)
     llm_options.require_use(calling, bool(lineups))
