@@ -1,4 +1,13 @@
-"""The seven files of a run folder, and how a run is known by them."""
+"""The seven files of a run folder, and how a run is known by them.
+
+config.json and metadata.json both have `format_version`, `env_version`, `evaleco_version`, `condition`,
+`policies`, `policy_files` and any `user_mechanisms`. metadata.json adds `complete`, which turns true last,
+`stopped` after an error, `mode`, `bucket`, `seed`, `variant`, `created_at`, `actors`, and `git_commit` if
+evaleco runs from a checkout. It and summary.json have a case study's `assumptions` and models' `llm_usage`.
+
+In rounds.jsonl, `llm_calls` has the round's `asked` and `fallbacks`, and under `reached` the last stage of
+each agent's decision.
+"""
 
 import json
 from pathlib import Path

@@ -1,4 +1,11 @@
-"""A comparison's folder: the CSV files, the Markdown table and the manifest."""
+"""A comparison's folder: the CSV files, the Markdown table and the manifest.
+
+A play is one assignment of policies to seats, on all the seeds. The manifest lists them, with digests taken
+before they played, and its `format_version` covers the CSV files too. In those, `against` is the population
+in cross-play, and the measures of an episode that is not `valid` are empty. Where a number rests on two
+learned policies, its `training_seeds` and `note` are those of the one with fewer. If one training seed fails,
+the contender gets no summary, and the seeds played before it stay in episodes.csv.
+"""
 
 import json
 from collections.abc import Iterable, Iterator

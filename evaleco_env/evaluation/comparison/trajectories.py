@@ -1,4 +1,8 @@
-"""What a seat saw and did, as arrays for offline RL."""
+"""What a seat saw and did, as arrays for offline RL.
+
+A file loads without pickle, and also names its `task`, `agent`, `policy`, `reward`, `env_version` and
+`format_version`. A step's next observation is the following step's; the last step is terminal, and has none.
+"""
 
 from copy import deepcopy
 from pathlib import Path

@@ -1,4 +1,9 @@
-"""A sweep's folder. Whatever is in it got its name by a rename, so it is whole or it is absent."""
+"""A sweep's folder. Whatever is in it got its name by a rename, so it is whole or it is absent.
+
+Beside sweep.json and table.csv it may have llm_calls.jsonl, and run folders as runs/NNNN_LABEL/seed_S. Rows
+are ordered by condition, values, policies and seed, each as they were given. Joining the batches into the
+table needs room for a second copy of them.
+"""
 
 import csv
 import io
