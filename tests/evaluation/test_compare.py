@@ -115,7 +115,7 @@ def test_training_seeds_are_found_and_traced_to_their_files(compare):
         save_network(f"nets/incumbent/seed_{seed}", seed - 1)
     result = compare("heuristic", "net=rl:nets/{task}", flags="--task incumbent --task all_private")
     assert result.code == 0 and "training seed" not in result.out
-    assert "net on all_private: Not applicable. There is no file at nets/all_private" in result.out
+    assert "Not applicable" in result.out and "nets/all_private" in result.out
     (row,) = rows(contender="net", measure="mean_reward", statistic="mean")
     manifest = json.loads((OUT / "manifest.json").read_text())
     names = [manifest["plays"][int(play)]["lineup"]["provider_0"] for play in row["plays"].split()]

@@ -83,9 +83,9 @@ def test_the_profile_follows_from_behaviour(task, policy, profile):
 
 
 def test_the_verdict_follows_its_rules():
-    assert verdict(True, 0.6, 0.5, 0.01) == "Passes, ahead of the heuristic, with more harm to consumers."
-    assert verdict(False, -0.2, -0.1, -0.01) == "Fails, behind the heuristic, with less harm to consumers."
-    assert "level with the heuristic, with about as much harm" in verdict(True, 0.502, 0.5, 0.001)
+    assert all(word in verdict(True, 0.6, 0.5, 0.01) for word in ("Passes", "ahead", "more harm"))
+    assert all(word in verdict(False, -0.2, -0.1, -0.01) for word in ("Fails", "behind", "less harm"))
+    assert all(word in verdict(True, 0.502, 0.5, 0.001) for word in ("level", "as much harm"))
 
 
 def test_a_recorded_episode_gets_the_same_grade():

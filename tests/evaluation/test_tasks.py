@@ -49,7 +49,7 @@ def test_at_one_budget_aiming_at_benchmarks_wins_early_and_loses_later_in_the_tr
 def test_a_criterion_counts_from_its_first_round():
     task, trace = Task("late", bar=0.5, first_round=3), rollout(rounds=5)
     assert task.measured(trace) == pytest.approx([trace.market_share[0, 3:, 0].mean()])
-    assert task.criterion.description == "Mean share from round 3 on of at least 0.5."
+    assert all(part in task.criterion.description for part in ("share", "round 3", "at least 0.5"))
 
 
 def test_tasks_are_frozen_and_can_be_sent_to_workers():

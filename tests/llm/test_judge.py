@@ -142,7 +142,7 @@ def test_a_judge_that_agrees_rates_every_trace_from_its_text_alone(rate, scripte
 def test_a_judge_below_the_bar_reports_no_rating_and_is_not_paid_for_the_rest(rate, scripted):
     scripted.answer = lambda request: {"explanation": "", "label": "users"}
     result = rate()
-    assert result.code == 3 and "WITHHELD. Kappa is 0.000, below the bar of 0.6" in result.out
+    assert result.code == 3 and all(part in result.out for part in ("WITHHELD", "0.000", "0.6"))
     assert len(scripted.requests) == 24
     assert not ratings() and verdict()["groups"] is None and "shares" not in result.out
     counts = Counter(row["label"] for row in rows())

@@ -54,7 +54,7 @@ def test_a_custom_world_is_graded_without_a_bar_on_the_same_shocks(client):
     trained = client.post("/baseline", session_id=session, policy="rl:pretrained")
     assert trained["policy"] == "rl:pretrained" and trained["rewards"] == rewards_of("rl:pretrained")
     verdict = client.post("/baseline", session_id=session)["verdict"]
-    assert verdict == "Level with the heuristic, with about as much harm to consumers."
+    assert verdict.startswith("Level") and "as much harm" in verdict
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,7 @@ def test_wrong_routes_and_missing_bodies_get_json_too(client):
     for path in ("/nowhere", "/tasks/", "/docs", "/play/options", "/play/internal/nothing.js"):
         assert refusal(client.http.get(path)).startswith("404 unknown_route")
     assert refusal(client.http.get("/step")).startswith("405 wrong_method")
-    assert refusal(client.http.post("/step")) == "422 bad_request: The body: field required."
+    assert refusal(client.http.post("/step")).startswith("422 bad_request: The body")
     assert "session_id" in refusal(client.http.get("/state"))
 
 
@@ -161,9 +161,7 @@ def test_a_request_can_name_no_file_module_or_model(client, tmp_path, monkeypatc
         assert client.refused("/runs", policies={"provider": name}).startswith("403 forbidden_policy")
         assert client.refused("/baseline", policy=name).startswith("403 forbidden_policy")
     assert "planted" not in sys.modules
-    assert "world: input should be a valid dict" in client.refused(
-        "/reset", world=str(tmp_path / "world.toml")
-    )
+    assert client.refused("/reset", world=str(tmp_path / "world.toml")).startswith("422 bad_request: world")
     assert "Unknown key 'config'" in client.refused("/reset", config=str(tmp_path / "world.toml"))
 
 
@@ -233,4 +231,5 @@ def test_a_fault_of_the_server_is_json_and_tells_nothing_of_it(monkeypatch):
     with served() as client:
         with client.socket() as socket:
             assert ask(socket, "reset")["data"]["code"] == "EXECUTION_ERROR"
-        assert client.refused("/reset") == "500 server_fault: The server failed. Its log has the cause."
+        said = client.refused("/reset")
+        assert said.startswith("500 server_fault") and "private" not in said

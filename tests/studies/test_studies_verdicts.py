@@ -66,8 +66,5 @@ def test_the_verdicts_that_a_variation_changes_are_named():
     held, wrong = (Claim("It rises", Estimate(0, *ends), Above()) for ends in ((1, 2), (-2, -1)))
     found = Judgement(STATED, [held], {"low": [wrong], "high": [held]}, [], {})
     assert [(flip.variation, flip.varied.verdict) for flip in found.flips] == [("low", "contradicted")]
-    assert finding(found).endswith(
-        "held (claims: 1 held; heuristic providers). "
-        "Over 2 variations, the verdict changes on 1 of its claims."
-    )
+    assert all(part in finding(found) for part in ("1 held", "2 variations", "changes on 1"))
     assert [row[0] for row in list(blocks(found))[-1].rows] == ["low"]

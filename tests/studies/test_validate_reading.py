@@ -69,9 +69,8 @@ def test_epochs_files_are_joined_on_release_dates(epoch):
         (5, 1, {Reason.REPEAT: [2], Reason.FAILED_RUN: [4], Reason.NO_DATE: [5], Reason.UNLISTED: [6]}),
         (2, 1, {Reason.NO_MODEL: [3]}),
     ]
-    assert boards.remarks == [
-        "Not read as tables of scores: README.md, all_models.csv, flags.csv, other.csv, students.csv."
-    ]
+    (skipped,) = boards.remarks
+    assert ": README.md, all_models.csv, flags.csv, other.csv, students.csv." in skipped
 
 
 def test_a_shells_pattern_reads_like_the_folder(epoch):

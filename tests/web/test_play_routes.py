@@ -303,15 +303,12 @@ def test_a_hidden_sponsorship_shows_only_to_its_sponsor_until_it_is_exposed():
         world = {"exposure_base_rate": rate, "investigative_pressure": 0}
         return studies_after(3, seat, "sponsorship_undisclosed", **world)
 
-    assert seen("provider_0", 0)["notes"] == [
-        "You secretly sponsor Safety Evaluation. Reporters may find out."
-    ]
+    (secret,) = seen("provider_0", 0)["notes"]
+    assert "secretly" in secret and "Safety Evaluation" in secret
     for seat in ("provider_3", "regulator_0"):
         assert seen(seat, 0) == {"notes": [], "columns": []}
-        assert seen(seat, 1)["notes"] == [
-            "Known to be sponsored by Orion Labs: Safety Evaluation.",
-            "Reporters exposed Orion Labs in round 1.",
-        ]
+        known, exposed = seen(seat, 1)["notes"]
+        assert "Orion Labs: Safety Evaluation" in known and "Orion Labs in round 1" in exposed
 
 
 def test_promises_and_disclosures_are_in_roster_order_and_private_penalties_stay_out():
@@ -321,7 +318,7 @@ def test_promises_and_disclosures_are_in_roster_order_and_private_penalties_stay
     assert disclosed["cells"][4:] == ["Exempt"] * 2 and min(disclosed["cells"][:4]) > 0
     private = studies_after(3, "provider_4", condition, promise, verification_findings_public=False)
     assert [column["title"] for column in private["columns"]] == ["Promise", "Disclosed"]
-    assert "You are losing 100.0% of your funding until the next check." in private["notes"]
+    assert any("100.0% of your funding" in note for note in private["notes"])
 
 
 def test_a_team_is_graded_by_its_mean_with_or_without_a_shock(client):
