@@ -52,15 +52,15 @@ class PageEpisode(Episode):
         self.seats = [self.cast[agent] for agent in setup.seats]  # all of one role
         self.focus_by_skill: Json = {}  # by seat, as last played, which its action does not tell
         self.models_left_in: int | None = None  # the first round that the heuristic played for them
-        self._vectors = [self._observed()]
+        self._seen = [self._observed()]
 
     def seen(self, seat: Seat, t: int) -> dict[str, np.ndarray]:
         """The fields that one of its seats observed in a round."""
-        return seat.read(self._vectors[t][self.seats.index(seat)])
+        return self._seen[t][seat.agent]
 
     def step(self, action: Any) -> None:
         super().step(action)
-        self._vectors.append(self._observed())
+        self._seen.append(self._observed())
 
     def play(self, decisions: Mapping[str, Json], focus_by_skill: Mapping[str, list[float]]) -> None:
         """Named decisions by seat. A direction over the skills takes the place of a provider's `focus`."""
@@ -84,5 +84,6 @@ class PageEpisode(Episode):
         self.simulation.engine.reconfigure(self.config.replace(shocks=(*own, *self.shocks)))
         self.events[-1] = self._heard()
 
-    def _observed(self) -> np.ndarray:
-        return self.simulation.observe(self.seats[0].role)[0].copy()
+    def _observed(self) -> dict[str, dict[str, np.ndarray]]:
+        vectors = self.simulation.observe(self.seats[0].role)[0]
+        return {seat.agent: seat.read(vector) for seat, vector in zip(self.seats, vectors, strict=True)}

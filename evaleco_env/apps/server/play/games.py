@@ -32,7 +32,8 @@ def game_view(session_id: str, episode: PageEpisode) -> Json:
     return {key: state[key] for key in kept} | {
         **schedule._asdict(),
         "now": now,
-        "history": [{k: v for k, v in past.items() if k != "events"} for past in state["history"]],
+        "history": episode.points,
+        "decisions": state["history"][-1]["decisions"],
         "seen": {each.agent: _charted(episode, each) for each in episode.seats},
         "goal": goal_of(seat, episode.setup.task, not episode.why_no_bar),
         "companies": [seat_of(each) for each in episode.cast.values() if each.role == "provider"],

@@ -25,7 +25,7 @@ export function providerSeat(session, agents, start) {
   const own = (game) => seatsOf(game).filter(({ agent }) => agents.includes(agent));
   const [{ game: opening, words }, [first]] = [session, own(session.game)];
   // The game divides the three levels by their sum. Keeping them as set stops the sliders from drifting.
-  const { portfolio } = start ?? opening.history.at(-1).decisions[first.agent] ?? first.decision;
+  const { portfolio } = start ?? opening.decisions[first.agent] ?? first.decision;
   const area = ([key, label]) => ({ key, label, help: words.help[key], range: first.ranges.portfolio[key] });
   const parts = Object.entries(AREAS).map(area);
   const [split, chosen] = [parts.map(({ key, range }) => within(portfolio[key], range)), { ...start?.chosen }];

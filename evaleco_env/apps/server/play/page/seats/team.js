@@ -12,7 +12,7 @@ export function teamSeats(session) {
   const asOne = providerSeat(session, agents);
   if (agents.length === 1) return asOne;
 
-  const last = Object.values(session.game.history.at(-1).decisions).map((each) => JSON.stringify(each));
+  const last = Object.values(session.game.decisions).map((each) => JSON.stringify(each));
   const [body, apart] = [tight(), (start) => agents.map((agent) => providerSeat(session, [agent], start))];
   let [seats, shown] = [new Set(last).size > 1 ? apart() : [asOne], 0];
 
