@@ -16,7 +16,7 @@ from evaleco_env.apps.server.settings import Settings
 from evaleco_env.apps.server.setups import Host
 from evaleco_env.engine.task import get_task
 from evaleco_env.games.v0.config.schema import Config
-from tests.server.client import refusal, served
+from tests.server.client import Clock, refusal, served
 
 DEFAULT, RULES = Config(), words_of(playable("ecosystem_v0"))["rules"]
 V1 = "ecosystem_v1"
@@ -221,6 +221,19 @@ def test_a_new_game_replaces_an_open_one_even_on_a_full_server_but_keeps_a_resul
         client.finish(second)
         client.post(GAMES, form=short, replacing=second)
         assert client.get(f"{GAMES}/{second}")["done"]
+
+
+def test_a_game_outlasts_a_long_break_and_gives_way_only_on_a_full_server():
+    clock = Clock()
+    with served(clock, max_episodes=2, idle_seconds=60) as client:
+        first, second = (start(client, 3, "provider_0", V1) for _ in range(2))
+        clock.now += 1000
+        assert client.get(f"{GAMES}/{first}")["round"] == 0
+        clock.now += 1000
+        third = start(client, 3, "provider_0", V1)
+        assert refusal(client.http.get(f"{GAMES}/{second}")).startswith("410")  # the longest out of sight
+        assert all(client.get(f"{GAMES}/{each}")["round"] == 0 for each in (first, third))
+        assert client.refused("/reset", game=V1).startswith("429 server_full")  # neither is idle now
 
 
 def test_a_pass_mark_is_shown_only_while_no_shock_is_set(client):

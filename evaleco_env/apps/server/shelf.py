@@ -25,6 +25,7 @@ Item = TypeVar("Item", bound=Finishes)
 class _Place(Generic[Item]):
     item: Item
     last_used: float
+    lingers: bool
     in_use: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -41,11 +42,17 @@ class Shelf(Generic[Item]):
         self._being_made = 0
         self._lock = threading.Lock()
 
-    def add(self, make: Callable[[], Item], replacing: str | None = None) -> str:
-        """The new id, which cannot be guessed. If all goes well, `replacing` is abandoned."""
+    def add(self, make: Callable[[], Item], replacing: str | None = None, lingers: bool = False) -> str:
+        """The new id, which cannot be guessed. If all goes well, `replacing` is abandoned.
+
+        One that `lingers` expires only once its place is needed.
+        """
         self.sweep()
         with self._lock:
-            if len(self._unfinished() - {replacing}) + self._being_made >= self._most:
+            others = sorted(self._unfinished() - {replacing}, key=lambda key: self._places[key].last_used)
+            for key in others[: max(0, len(others) + self._being_made + 1 - self._most)]:
+                self._drop_if_idle(key, is_needed=True)
+            if len(self._places.keys() & others) + self._being_made >= self._most:
                 raise Refusal(
                     "server_full",
                     f"This server holds its limit of {self._most:,} unfinished {self._kind}s. "
@@ -54,7 +61,7 @@ class Shelf(Generic[Item]):
             self._being_made += 1
         key, place = secrets.token_hex(16), None
         try:
-            place = _Place(make(), self._clock())
+            place = _Place(make(), self._clock(), lingers)
         finally:
             with self._lock:
                 self._being_made -= 1
@@ -112,13 +119,13 @@ class Shelf(Generic[Item]):
             self._places[key].last_used = self._clock()
             return self._places[key]
 
-    def _drop_if_idle(self, key: str) -> None:
+    def _drop_if_idle(self, key: str, is_needed: bool = False) -> None:
         place = self._places.get(key)
         if place is None:
             return
         if place.in_use.locked() or (self._works_alone and not place.item.done):
             place.last_used = self._clock()
-        elif self._clock() - place.last_used > self._idle_seconds:
+        elif (is_needed or not place.lingers) and self._clock() - place.last_used > self._idle_seconds:
             self._drop(key, f"expired after {self._idle_seconds:,g} seconds without a request")
 
     def _drop(self, key: str, why: str) -> None:

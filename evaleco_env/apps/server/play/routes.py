@@ -100,7 +100,8 @@ def world_of_form(filled: form.FilledForm, service: Served) -> Response:
 def start(body: NewGame, service: Served) -> Response:
     """It takes the place of `replacing`, even on a full server. A finished game keeps its result."""
     setup = service.setup(form.reset_body(body.form, service))
-    return Reply({"session_id": service.episodes.add(lambda: PageEpisode(setup, service), body.replacing)})
+    session_id = service.episodes.add(lambda: PageEpisode(setup, service), body.replacing, lingers=True)
+    return Reply({"session_id": session_id})
 
 
 @router.get("/games/{session_id}")

@@ -6,7 +6,7 @@ const ROOT = new URL("../..", import.meta.url);
 const JSON_BODY = { "Content-Type": "application/json" };
 const NO_ANSWER = "The server does not answer. Check that it is still running, and try again.";
 const GAME_IS_GONE =
-  "The server no longer has this game: it was out of sight too long, or replaced, or the server was restarted. " +
+  "The server no longer has this game: it was replaced, or the server was restarted or needed its place. " +
   "You can start it again from its set-up.";
 const PLAINLY = {
   server_full: "The server has no room for another game just now. Try again in a while.",

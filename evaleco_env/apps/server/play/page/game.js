@@ -11,7 +11,7 @@ import { tiles } from "./tiles.js";
 import { turnPanel } from "./turn.js";
 import { goalOf, seatsOf, titleOf } from "./words.js";
 
-const LOOKS_WHILE_IDLE = 3; // in the time after which the server forgets a game
+const LOOKS_WHILE_IDLE = 3; // in the time after which a full server forgets a game
 
 /** Calls `look` now and then while the element is in sight, and whenever it comes back into sight. */
 function watch(element, seconds, look) {

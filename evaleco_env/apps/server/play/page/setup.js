@@ -8,7 +8,6 @@ import { remember } from "./memory.js";
 import { aside, badge, bold, box, hint, muted, notice, panel, stack, statusLine, tight } from "./parts.js";
 import { startGame } from "./starting.js";
 import { fill, html } from "./static/dom.js";
-import { count } from "./static/format.js";
 import { goalOf, titleOf } from "./words.js";
 import { worldForm } from "./world.js";
 
@@ -126,14 +125,13 @@ export function setupScreen(setup, options) {
     change({ seed: (seed.value = first + Math.floor(Math.random() * many)) });
   }
 
-  const idle = count(Math.ceil(options.limits.idle_seconds / 60), "minute");
   const starting = [
     summary,
     box("seed", field("Seed", seed), button("New seed", drawSeed)),
     hint(ABOUT_SEED),
     box("stack tight go", status.element, brief, start),
     save,
-    hint(`The server forgets a game that has been out of sight for ${idle}.`),
+    hint("You can leave a game and come back, unless the server restarts or fills up."),
   ];
   remember("draft", addressOf(setup));
   draw();
