@@ -50,7 +50,7 @@ def record_of(path: Path) -> Path:
     return own if own.is_file() or path.is_dir() else path.with_name(RECORD)
 
 
-def add(results: Results, record: Path, overwrite: bool = False) -> Path:
+def add(results: Results, record: Path | None = None, overwrite: bool = False) -> Path:
     """A language model's `record` is stored too, since its row cannot be checked without."""
     _require_repository()
     if results["seeds"] != "test" or not is_finished(results) or not _scored([results], *SUITE.tracks):
@@ -64,8 +64,10 @@ def add(results: Results, record: Path, overwrite: bool = False) -> Path:
         )
     ROWS.mkdir(exist_ok=True)
     if results.usage().asked:
-        if not record.is_file():
-            raise ConfigError(f"{results['name']} is listed with its replies, and there is no {record}.")
+        if record is None or not record.is_file():
+            raise ConfigError(
+                f"{results['name']} is listed with its replies, and there is no {record or RECORD}."
+            )
         with suppress(shutil.SameFileError):
             shutil.copyfile(record, path.with_suffix(f".{RECORD}"))
     write_text(path, as_row(results).text())
