@@ -52,7 +52,7 @@ class Results(dict[str, Any]):
         if scenarios:
             yield TextTable("Scenarios", ["Scenario", "Split", "Score", *_BESIDE], scenarios)
         if (usage := self.usage()).asked:
-            yield TextTable("Language model", accounts.HEADER, [accounts.row(usage)])
+            yield TextTable("Language model", [*accounts.HEADER], [accounts.row(usage)])
         yield TextTable(
             f"{self['name']} on {self['episodes']:,} {self['seeds']} seeds of suite {SUITE.version}: "
             "0 is random and 1 is blind, with 95% intervals",
