@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from evaleco_env import SUITE, PolicyError, benchmark
+from evaleco_env import SUITE, ConfigError, PolicyError, benchmark
 from evaleco_env.evaluation.benchmark import Results, leaderboard
 from evaleco_env.evaluation.benchmark.replay import discrepancies
 from tests.evaluation.test_benchmark import Idle
@@ -60,6 +60,17 @@ def test_a_forged_claim_is_named(played, path, change):
 def test_another_machines_figures_hold_as_results_and_as_a_row(played, path, by):
     claimed = changed(played, path, lambda value: value + by)
     assert not discrepancies(claimed, played) and not discrepancies(leaderboard.as_row(claimed), played)
+
+
+def test_no_row_is_stored_that_cannot_be_checked_or_shown(tmp_path, monkeypatch):
+    monkeypatch.setattr(leaderboard, "ROWS", tmp_path / "rows")
+    with pytest.raises(ConfigError, match="own object"):
+        leaderboard.add(benchmark(Idle(), tracks="regulator", episodes=1))
+    damaged = benchmark("random", tracks="regulator", episodes=1)
+    del damaged["tracks"]["regulator"]["learned"]
+    with pytest.raises(ConfigError, match="damaged"):
+        leaderboard.add(damaged)
+    assert not leaderboard.entries()
 
 
 @pytest.mark.parametrize("slip", ["rl:typo", "careful"])

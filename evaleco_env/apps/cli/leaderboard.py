@@ -1,7 +1,6 @@
 """`evaleco leaderboard`."""
 
 from contextlib import nullcontext
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -65,6 +64,6 @@ def _holds(path: Path, allow_import: bool) -> bool:
     ):
         played = job.play(progress=report)
     job.require_whole("")
-    found = [*islice(replay.discrepancies(claimed, played), _MOST_LISTED)]
+    found = replay.discrepancies(claimed, played)[:_MOST_LISTED]
     terminal.say("\n  ".join([f"{path} {'does NOT hold:' if found else 'holds.'}", *found]))
     return not found

@@ -12,6 +12,7 @@ from evaleco_env.evaluation.benchmark.results import (
     Results,
     is_finished,
     read_results,
+    require_repeatable,
     shown,
     track_row,
 )
@@ -57,6 +58,11 @@ def add(results: Results, record: Path | None = None, overwrite: bool = False) -
         raise ConfigError(
             f"{results['name']} cannot be listed: that takes a finished benchmark on the test seeds."
         )
+    require_repeatable(results)
+    try:
+        page([results])  # a row that cannot be shown would break every later page
+    except (LookupError, TypeError, ValueError) as error:
+        raise ConfigError(f"{results['name']} cannot be listed: its file is damaged ({error!r}).") from None
     path = ROWS / f"{re.sub('[^a-z0-9]+', '_', results['name'].lower()).strip('_')[:60] or 'row'}.json"
     if path.exists() and not overwrite:
         raise ConfigError(

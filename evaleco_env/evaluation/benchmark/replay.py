@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.errors import ConfigError
 from evaleco_env.evaluation.benchmark.job import Job
 from evaleco_env.evaluation.benchmark.leaderboard import as_row
-from evaleco_env.evaluation.benchmark.results import NOT_CHOSEN, Results
+from evaleco_env.evaluation.benchmark.results import NOT_CHOSEN, Results, require_repeatable
 from evaleco_env.evaluation.benchmark.scores import profile_of, score_of
 from evaleco_env.evaluation.comparison.results import PLAYED
 from evaleco_env.storage.identity import STATE
@@ -22,11 +21,7 @@ _UNCHECKED = (STATE, "note", "profile", "calls", "seconds", "cost", "unpriced_ca
 
 
 def job_of(claimed: Results, allow_import: bool) -> Job:
-    if claimed["command"] is None and "<" in str(claimed["policies"]):
-        raise ConfigError(
-            f"{claimed['name']} was a program's own object, so it cannot be played again. "
-            "Give the policy by name, as rl:PATH or module:attribute."
-        )
+    require_repeatable(claimed)
     stated = {key: claimed[key] for key in ("name", "seeds", "episodes")}
     tracks = [track for track, each in claimed["tracks"].items() if each["status"] != NOT_CHOSEN]
     return Job(claimed["policies"], tracks=tracks, allow_import=allow_import, **stated)

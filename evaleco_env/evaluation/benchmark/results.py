@@ -84,6 +84,14 @@ def is_finished(results: Mapping[str, Any]) -> bool:
     return all(each["status"] in (PLAYED, NOT_APPLICABLE, NOT_CHOSEN) for each in results["tracks"].values())
 
 
+def require_repeatable(results: Mapping[str, Any]) -> None:
+    if results["command"] is None and "<" in str(results["policies"]):
+        raise ConfigError(
+            f"{results['name']} was a program's own object, so it cannot be played again. "
+            "Give the policy by name, as rl:PATH or module:attribute."
+        )
+
+
 def track_row(track: Mapping[str, Any]) -> list[str]:
     halves = (shown(track[half]) if half in track else "–" for half in ("training", "held_out"))
     return [shown(track), *halves, *beside(track)]
