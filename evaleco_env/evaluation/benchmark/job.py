@@ -86,10 +86,8 @@ class Job:
                 )
                 self.comparisons[task.name] = runner.plan(experiment, allow_import, objects)
                 self.comparisons[task.name].first_seed = played[0]
-        for names in dict.fromkeys(map(tuple, policies.values())):
-            tasks = (
-                task for track in policies if (*policies[track],) == names for task in SUITE.tasks(track)
-            )
+        for names in {tuple(each): each for each in policies.values()}.values():
+            tasks = (task for each in policies if policies[each] == names for task in SUITE.tasks(each))
             _require_applicable(names[0], (self.comparisons[task.name] for task in tasks))
         digests = {key: found for each in self.comparisons.values() for key, found in each.digests.items()}
         unplayed = dict.fromkeys(chosen, NOT_APPLICABLE) | dict.fromkeys(policies, UNFINISHED)
