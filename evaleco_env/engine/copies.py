@@ -67,6 +67,13 @@ def copy_array(array: np.ndarray) -> np.ndarray:
     return np.ndarray(array.shape, array.dtype, bytearray(array.tobytes()))
 
 
+def separate_space(space: AnySpace) -> AnySpace:
+    """A copy with bounds of its own, since wrappers edit those in place."""
+    twin = copy_space(space)
+    vars(twin).update({name: each.copy() for name, each in vars(space).items() if type(each) is np.ndarray})
+    return twin
+
+
 def copy_space(space: AnySpace) -> AnySpace:
     """With the same bounds, and a generator of its own."""
     twin = object.__new__(type(space))

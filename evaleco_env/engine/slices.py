@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.spaces import Box
 
 from evaleco_env.engine.compiled import rule
-from evaleco_env.engine.copies import copy_space
+from evaleco_env.engine.copies import separate_space
 from evaleco_env.engine.records import Axes, Record, require_free_name
 from evaleco_env.errors import ConfigError, require_name
 
@@ -80,7 +80,7 @@ class Vector:
         )
 
     def space(self) -> Box:
-        return copy_space(self._space)
+        return separate_space(self._space)
 
     @cached_property
     def _space(self) -> Box:

@@ -9,7 +9,7 @@ from gymnasium.spaces import Box, Space
 from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
-from evaleco_env.engine.copies import copy_space
+from evaleco_env.engine.copies import separate_space
 from evaleco_env.engine.seat import require_agent
 from evaleco_env.envs.single_adapter import RENDER_MODES, SingleAdapter, checked_render_mode
 from evaleco_env.envs.single_simulation import ByAgent, SingleSimulation
@@ -43,7 +43,9 @@ class EcosystemParallelEnv(SingleAdapter, ParallelEnv):
             agent: layout.observations[seat.role].space() for agent, seat in self._seats.items()
         }
         by_role = {role: caller.action_space() for role, caller in simulation.callers.items()}
-        self.action_spaces = {agent: copy_space(by_role[seat.role]) for agent, seat in self._seats.items()}
+        self.action_spaces = {
+            agent: separate_space(by_role[seat.role]) for agent, seat in self._seats.items()
+        }
         self.state_space: Box = layout.state.space()
 
     def _rebuilt(self, spec: SimulationSpec) -> Self:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from evaleco_env import Mechanism, Players, Policy, ecosystem_v0, ecosystem_v1
+from evaleco_env.ecosystem_v0 import parallel_env
 
 
 class Drifting(Policy):
@@ -77,3 +78,12 @@ def test_later_decisions_do_not_change_the_actions_that_players_gave(module):
         observations = env.step(given[-1])[0]
     np.testing.assert_equal(given, kept)
     assert not np.array_equal(given[0]["provider_0"], given[-1]["provider_0"])
+
+
+@pytest.mark.parametrize("kind", ["observation_space", "action_space"])
+def test_bounds_edited_in_place_belong_to_that_space_alone(kind):
+    env = parallel_env()
+    high = getattr(env, kind)("provider_0").high
+    before, high[0] = high[0], 9
+    assert getattr(env, kind)("provider_1").high[0] == before
+    assert getattr(parallel_env(), kind)("provider_0").high[0] == before
