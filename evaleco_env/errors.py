@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _MOST_NAMES_LISTED = 16
-_LONGEST_NAME_SHOWN = 200
+_LONGEST_SHOWN = 200  # characters
 
 
 class EvalEcoError(Exception):
@@ -60,16 +60,24 @@ def _packages_of(extra: str) -> list[str]:
     return [package.strip() for package, _, marker in requirements if f'extra == "{extra}"' in marker]
 
 
+def briefly(value: object) -> str:
+    """How a message shows what a caller gave. A config, for one, would fill pages."""
+    if isinstance(value, str):
+        return repr(value[:_LONGEST_SHOWN])
+    shown = repr(value)
+    return shown if len(shown) <= _LONGEST_SHOWN else f"<{type(value).__name__}>"
+
+
 def unknown_name(kind: str, name: object, valid: Iterable[str]) -> str:
     """The message for a name that is not among `valid`, with the nearest ones."""
     names = list(valid)
-    name = name[:_LONGEST_NAME_SHOWN] if isinstance(name, str) else name
+    typed = str(name)[:_LONGEST_SHOWN].casefold()
     folded = {candidate.casefold(): candidate for candidate in names}
     few = len(names) <= _MOST_NAMES_LISTED
-    nearest = [folded[match] for match in get_close_matches(str(name).casefold(), folded, 3, 0.6)]
+    nearest = [folded[match] for match in get_close_matches(typed, folded, 3, 0.6)]
     if not nearest and not few:
-        nearest = [folded[match] for match in get_close_matches(str(name).casefold(), folded, 3, 0.0)]
-    message = f"Unknown {kind} {name!r}."
+        nearest = [folded[match] for match in get_close_matches(typed, folded, 3, 0.0)]
+    message = f"Unknown {kind} {briefly(name)}."
     if nearest:
         message += f" Did you mean {' or '.join(map(repr, nearest))}?"
     if few and names:
@@ -91,4 +99,4 @@ def require_count(what: str, value: object, low: int, high: int | None = None) -
         if count >= low and (high is None or count <= high):
             return count
     expected = f"of at least {low:,}" if high is None else f"from {low:,} to {high:,}"
-    raise ConfigError(f"{what} must be a whole number {expected}, not {value!r}.")
+    raise ConfigError(f"{what} must be a whole number {expected}, not {briefly(value)}.")

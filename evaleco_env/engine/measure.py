@@ -9,7 +9,7 @@ import numpy as np
 from evaleco_env.engine.imports import import_named, is_import_path
 from evaleco_env.engine.quantities import Quantity
 from evaleco_env.engine.trace import Trace
-from evaleco_env.errors import ConfigError, EvalEcoError, require_name, unknown_name
+from evaleco_env.errors import ConfigError, EvalEcoError, briefly, require_name, unknown_name
 
 Direction = Literal["higher", "lower"]
 MeasureLike = Any
@@ -33,7 +33,9 @@ class Measure:
 
     def __post_init__(self) -> None:
         if not callable(self.function):
-            raise ConfigError(f"A measure is a function of a trace, or names one; not {self.function!r}.")
+            raise ConfigError(
+                f"A measure is a function of a trace, or names one; not {briefly(self.function)}."
+            )
         if self.better is not None:
             require_name("direction", self.better, ("higher", "lower"))
         name = self.name or getattr(self.function, "__name__", type(self.function).__name__)

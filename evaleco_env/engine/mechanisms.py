@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from evaleco_env.engine.imports import build, import_named, is_import_path, split_options
 from evaleco_env.engine.terms import ROLES
-from evaleco_env.errors import ConfigError, require_name
+from evaleco_env.errors import ConfigError, briefly, require_name
 
 _OF_WORLDS = "round present uniform normal"
 _OF_A_TRACE = """any_seat at benchmark_gap benchmark_names condition config game hhi notes policies
@@ -68,7 +68,9 @@ def fields_of(mechanisms: Iterable[NamedMechanism]) -> tuple[tuple[str, Field], 
             if key in fields or not key.isidentifier() or not isinstance(field, Field):
                 raise ConfigError(f"{name}: {key!r} must be an evaleco_env.Field with a name of its own.")
             if not isinstance(field.axes, str):
-                raise ConfigError(f"{name}: the axes of {key!r} are text, as in 'P 3', not {field.axes!r}.")
+                raise ConfigError(
+                    f"{name}: the axes of {key!r} are text, as in 'P 3', not {briefly(field.axes)}."
+                )
             for role in field.views[:-1]:
                 require_name("role", role, ROLES)
             if not field.low <= 0 <= field.high or field.low == field.high:
@@ -93,7 +95,8 @@ def _load(given: Any, allow_import: bool) -> NamedMechanism:
     kind = found if inspect.isclass(found) else type(found)
     if not issubclass(kind, Mechanism):
         raise ConfigError(
-            f"A mechanism is an evaleco_env.Mechanism, or names one as module:attribute; not {given!r}."
+            "A mechanism is an evaleco_env.Mechanism, or names one as module:attribute; "
+            f"not {briefly(given)}."
         )
     name = given.strip() if isinstance(given, str) else f"{kind.__module__}:{kind.__qualname__}"
     return NamedMechanism(

@@ -12,7 +12,7 @@ from evaleco_env.engine.game import Game
 from evaleco_env.engine.imports import build, import_named, is_import_path, split_options
 from evaleco_env.engine.policy import FunctionPolicy, Observations, Policy, PolicyLike, Seats
 from evaleco_env.engine.registry import GameLike, games, get_game, refuse_others
-from evaleco_env.errors import ConfigError, MissingExtraError, unknown_name
+from evaleco_env.errors import ConfigError, MissingExtraError, briefly, unknown_name
 
 DEFAULT_POLICY = "heuristic"
 FAMILIES = {
@@ -72,7 +72,9 @@ def make_policy(policy: PolicyLike, *, allow_import: bool = True) -> Policy:
         )
     if callable(policy):
         return FunctionPolicy(policy)
-    raise ConfigError(f"A policy is a name, a function of one observation or a Policy, not {policy!r}.")
+    raise ConfigError(
+        f"A policy is a name, a function of one observation or a Policy, not {briefly(policy)}."
+    )
 
 
 def is_llm(name: str) -> bool:

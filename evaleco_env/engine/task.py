@@ -20,7 +20,7 @@ from evaleco_env.engine.registry import GameLike, game_of, games, get_game, one_
 from evaleco_env.engine.rewards import load_rewards
 from evaleco_env.engine.terms import MAX_ROUNDS
 from evaleco_env.engine.trace import Trace
-from evaleco_env.errors import ConfigError, require_count, require_name, unknown_name
+from evaleco_env.errors import ConfigError, briefly, require_count, require_name, unknown_name
 
 Difficulty = Literal["easy", "medium", "hard"]
 
@@ -59,18 +59,18 @@ class Task:
 
     def __post_init__(self) -> None:
         if not (isinstance(self.name, str) and self.name.strip()):
-            raise ConfigError(f"A task's name is text, not {self.name!r}.")
+            raise ConfigError(f"A task's name is text, not {briefly(self.name)}.")
         if self.bar is not None and not (isinstance(self.bar, Real) and isfinite(self.bar)):
-            raise ConfigError(f"The bar of the task {self.name!r} must be a number, not {self.bar!r}.")
+            raise ConfigError(f"The bar of the task {self.name!r} must be a number, not {briefly(self.bar)}.")
         if not re.fullmatch(r"\w+_\d+", str(self.seat)):
-            raise ConfigError(f"A task's seat is one agent, such as 'provider_0', not {self.seat!r}.")
+            raise ConfigError(f"A task's seat is one agent, such as 'provider_0', not {briefly(self.seat)}.")
         if not isinstance(self.others, Mapping):
             raise ConfigError("A task's others are policies by agent or role, as in {'provider': 'random'}.")
         mates = self.teammates if isinstance(self.teammates, list | tuple) else [self.teammates]
         vars(self).update(teammates=tuple(mates))
         for place, seat in enumerate(self.seats):
             if not re.fullmatch(rf"{self.role}_\d+", str(seat)) or seat in self.seats[:place]:
-                raise ConfigError(f"A task's teammates are further seats of its role, not {seat!r}.")
+                raise ConfigError(f"A task's teammates are further seats of its role, not {briefly(seat)}.")
             if seat in self.others:
                 raise ConfigError(f"{seat!r} is the contenders' seat, so it cannot be among the others.")
         require_count("first_round", self.first_round, 1, MAX_ROUNDS)

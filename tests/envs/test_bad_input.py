@@ -14,6 +14,7 @@ from evaleco_env import (
     EvalEcoError,
     Players,
     Policy,
+    make_config,
     make_policy,
     rollout,
     wrappers,
@@ -52,6 +53,37 @@ def cases(table):
 def test_an_unknown_name_gets_the_nearest(mistake, message):
     with pytest.raises(EvalEcoError, match=f"Did you mean '{message}'"):
         mistake()
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        *(
+            lambda config, keyword=keyword: rollout(**{keyword: config})
+            for keyword in (
+                "condition",
+                "seeds",
+                "policies",
+                "reward",
+                "game",
+                "task",
+                "mechanisms",
+                "rounds",
+            )
+        ),
+        lambda config: rollout(config.model_dump()),
+        lambda config: rollout(config, task="incumbent"),
+        lambda config: rollout(config=[config]),
+        lambda config: rollout(policies={"provider": config}),
+        lambda config: rollout(record=[config]),
+        lambda config: parallel_env(agents=[config]),
+        wrappers.ConditionWrapper,
+    ],
+)
+def test_a_config_in_the_wrong_place_is_not_printed_whole(mistake):
+    with pytest.raises(ConfigError) as caught:
+        mistake(make_config())
+    assert len(str(caught.value)) < 600
 
 
 def test_an_unknown_wrapper_gets_the_nearest():

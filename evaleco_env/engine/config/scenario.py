@@ -12,7 +12,7 @@ from evaleco_env.engine.config.files import read_world_file, users_path
 from evaleco_env.engine.copies import QuickCopy
 from evaleco_env.engine.mechanisms import MechanismsLike, NamedMechanism, load_mechanisms
 from evaleco_env.engine.registry import GameLike, game_of, get_game, one_game, refuse_others
-from evaleco_env.errors import ConfigError, unknown_name
+from evaleco_env.errors import ConfigError, briefly, unknown_name
 
 if TYPE_CHECKING:
     from evaleco_env.engine.game import Game
@@ -65,7 +65,8 @@ class Scenario(QuickCopy):
         return "+".join(self.parts) or DEFAULT_CONDITION
 
     def plus(self, condition: str) -> "Scenario":
-        return replace(self, parts=parse_condition(f"{self.condition}+{condition}", self.game))
+        added = parse_condition(condition, self.game)
+        return replace(self, parts=parse_condition("+".join((self.condition, *added)), self.game))
 
 
 def make_config(
@@ -79,7 +80,7 @@ def make_config(
 def parse_condition(condition: str, game: GameLike = None) -> tuple[str, ...]:
     """The game's conditions that `a+b` or `a__b` names, in its own order, the default left out."""
     if not isinstance(condition, str):
-        given = "a config; pass that as config=" if isinstance(condition, GameConfig) else repr(condition)
+        given = "a config; pass that as config=" if isinstance(condition, GameConfig) else briefly(condition)
         raise ConfigError(f"A condition is a name such as 'private_only+no_regulator', not {given}.")
     game, named = get_game(game), set[str]()
     for word in map(str.strip, re.split(r"\+|__", condition)):
@@ -99,7 +100,9 @@ def _as_config(config: ConfigLike, game: GameLike) -> GameConfig:
         base = one_game(game, changes.pop("game", None), "This world").config()
         return edit(base, changes) if changes else base
     if not isinstance(config, str | os.PathLike):
-        raise ConfigError(f"config must be a Config, a mapping of settings or a file's path, not {config!r}.")
+        raise ConfigError(
+            f"config must be a Config, a mapping of settings or a file's path, not {briefly(config)}."
+        )
     changes = read_world_file(users_path(config))
     try:
         return _as_config(changes, game)

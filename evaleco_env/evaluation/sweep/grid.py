@@ -19,7 +19,7 @@ from evaleco_env.engine.seat import Seat, seats_of
 from evaleco_env.engine.seeds import as_seeds, is_many
 from evaleco_env.engine.task import Task
 from evaleco_env.envs.spec import SimulationSpec
-from evaleco_env.errors import ConfigError
+from evaleco_env.errors import ConfigError, briefly
 from evaleco_env.evaluation.measuring import (
     Measures,
     Measuring,
@@ -210,7 +210,7 @@ def _describe(condition: str, choices: Mapping[str, Any]) -> str:
 
 def _axes(given: Mapping[str, Any] | None) -> dict[str, list[Any]]:
     if given is not None and not isinstance(given, Mapping):
-        raise ConfigError(f"Expected a dict from each setting or seat to its values, not {given!r}.")
+        raise ConfigError(f"Expected a dict from each setting or seat to its values, not {briefly(given)}.")
     return {key: _axis(f"values of {key}", values) for key, values in (given or {}).items()}
 
 
@@ -226,7 +226,7 @@ def _axis(what: str, values: Any) -> list[Any]:
 
 def _seeds(seeds: Iterable[int]) -> Sequence[int]:
     if not is_many(seeds):
-        raise ConfigError(f"seeds must be a range or a list, as in seeds=range(100), not {seeds!r}.")
+        raise ConfigError(f"seeds must be a range or a list, as in seeds=range(100), not {briefly(seeds)}.")
     _require_order("seeds", seeds)
     if isinstance(seeds, range) and seeds.step == 1:
         if seeds[MAX_RUNS:]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from evaleco_env.engine.seat import Seat
 from evaleco_env.engine.terms import DISCRETE_ROLES, NONE
-from evaleco_env.errors import ActionError, unknown_name
+from evaleco_env.errors import ActionError, briefly, unknown_name
 from evaleco_env.games.common import actions
 from evaleco_env.games.common.actions import has_declarations, to_entry, to_level
 from evaleco_env.games.common.terms import AREAS, FOCUS_RANGE, LEVERS, SANCTION
@@ -188,7 +188,7 @@ def _index(kind: str, name: Any, valid: tuple[str, ...]) -> int:
 
 def _require_keys(kind: str, mapping: Any, valid: tuple[str, ...]) -> None:
     if not isinstance(mapping, (dict, Mapping)):  # the first is quicker to rule in
-        raise ActionError(f"expected a mapping keyed by {kind}, not {mapping!r}.")
+        raise ActionError(f"expected a mapping keyed by {kind}, not {briefly(mapping)}.")
     for key in mapping:
         _index(kind, key, valid)
 

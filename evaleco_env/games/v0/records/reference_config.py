@@ -5,7 +5,7 @@ from typing import Any
 
 from evaleco_env.engine.config.edits import edit
 from evaleco_env.engine.round_record import Json
-from evaleco_env.errors import ConfigError, require_name
+from evaleco_env.errors import ConfigError, briefly, require_name
 from evaleco_env.games.common.segments import segments
 from evaleco_env.games.common.terms import DIMENSIONS, HOLDOUT_SHIFT, PRIVACY_TYPES
 from evaleco_env.games.v0.config.conditions import CONDITIONS
@@ -103,7 +103,7 @@ class Translation:
             elif key not in (*lists, *suite):
                 self.settings[key] = value
             elif value is not None and not isinstance(value, list):
-                raise ConfigError(f"{key}: expected a list, not {value!r}.")
+                raise ConfigError(f"{key}: expected a list, not {briefly(value)}.")
         self._cadence()
         for key, translate in lists.items():
             if stored.get(key):
@@ -115,7 +115,7 @@ class Translation:
         inert, translated = _INERT_PARTS.get(where, ()), []
         for entry in entries:
             if not isinstance(entry, dict):
-                raise ConfigError(f"{where}: expected objects, not {entry!r}.")
+                raise ConfigError(f"{where}: expected objects, not {briefly(entry)}.")
             for key in entry:
                 require_name(f"key of {where}", key, [*names, *inert])
                 if key in inert and f"{where}.{key}" not in self.inert:
