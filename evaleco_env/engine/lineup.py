@@ -22,7 +22,7 @@ from evaleco_env.engine.seat import Event, Seat, require_agent, seats_of
 from evaleco_env.engine.seeds import policy_keys
 from evaleco_env.engine.terms import ROLES
 from evaleco_env.engine.usage import Usage
-from evaleco_env.errors import ActionError, ConfigError, EpisodeError, EvalEcoError, PolicyError
+from evaleco_env.errors import ActionError, ConfigError, EpisodeError, EvalEcoError, PolicyError, briefly
 
 Policies = Mapping[str, PolicyLike]
 """Keyed by agent or by role. An agent's entry wins, and a seat with neither gets the heuristic."""
@@ -51,7 +51,9 @@ def assign_policies(
     """The policy of each of `agents`."""
     policies = {} if policies is None else policies
     if not isinstance(policies, Mapping):
-        raise ConfigError(f"policies must be keyed by agent or role, as in {{'provider_0': {policies!r}}}.")
+        raise ConfigError(
+            f"policies must be keyed by agent or role, as in {{'provider_0': {briefly(policies)}}}."
+        )
     for key in policies:
         if key not in ROLES:
             require_agent(key, seats, also=ROLES)
@@ -96,9 +98,11 @@ class SeatedPolicy(QuickCopy):
             policy = cast(GamesOwn, policy).of(engine.game)
         if made_for := getattr(policy, "game_id", None):
             one_game(engine.game, made_for, f"The policy {label}")
+        self.role = engine.seats[agents[0]].role
+        if compiled := vars(type(policy)).get("compiled") if is_own else None:  # not inherited
+            policy = compiled(policy, self.role, engine.layout)
         self._own, self._given = (policy, None) if is_own else (None, policy)  # a copy shares the game's own
         self.label = label
-        self.role = engine.seats[agents[0]].role
         # Writing whole observations that nobody reads would be a fifth of a large batch's step.
         self._view = vars(type(policy)).get("views", {}).get(self.role, self.role)  # not inherited
         self.waits = getattr(policy, "waits", False) is True
@@ -127,7 +131,6 @@ class SeatedPolicy(QuickCopy):
         self._seat_columns = as_columns(indices) if is_everywhere else None
         self._shape = (len(engine.worlds), len(agents), *engine.layout.action_shape(self.role))
         self.is_fused = type(policy).act is CompiledPolicy.act
-        self._is_compiled = self.is_fused or "bound" in vars(type(policy))  # not inherited either
 
     @property
     def policy(self) -> Policy:
@@ -157,22 +160,27 @@ class SeatedPolicy(QuickCopy):
             self.seats = starting
         else:
             self.derive_keys()
-        if self.memory is None or (is_whole and (self.memory is _LOST or not self._is_compiled)):
+        if self.memory is None or (is_whole and (self.memory is _LOST or not self.is_fused)):
             self.memory = memory
         elif self.memory is not _LOST:
             self.memory[slice(None) if is_whole else rows] = memory
 
-    def saved_memory(self) -> np.ndarray | None:
-        """What to set `memory` to, to undo a decision."""
+    def saved_memory(self) -> Any:
+        """What `restore_memory` takes, to undo a decision."""
         memory = self.memory
         if memory is None or memory is _LOST:
             return memory
         if not memory.dtype.hasobject:
-            return copy_array(memory)
+            return memory.tobytes()
         try:
             return copy.deepcopy(memory) if self._edits_objects else memory.copy()
         except (TypeError, RuntimeError, copy.Error):  # such as a lock, or a tensor with a gradient
             return _LOST
+
+    def restore_memory(self, saved: Any) -> None:
+        if isinstance(saved, bytes) and self.memory is not None:
+            saved = np.ndarray(self.memory.shape, self.memory.dtype, bytearray(saved))
+        self.memory = saved
 
     def lose_memory(self) -> None:
         """A step failed with no copy at hand, so this episode cannot go on."""
@@ -190,11 +198,8 @@ class SeatedPolicy(QuickCopy):
         """Checked actions for every row, which its next decision may overwrite."""
         engine = self._engine
         if self.memory is _LOST:
-            raise EpisodeError(
-                f"The last step failed, and cannot be repeated because the memory of the policy {self.label} "
-                "was not copied, or cannot be copied; call reset()."
-            )
-        if self._is_compiled and (prepared := self._prepared(SeatedPolicy._in_place)):
+            raise self._lost()
+        if self.is_fused and (prepared := self._prepared(SeatedPolicy._in_place)):
             return prepared()
         vectors = self._observe()
         observations = Observations(vectors, self.seats, partial(self._events, engine.version), self._view)
@@ -215,11 +220,19 @@ class SeatedPolicy(QuickCopy):
 
     def play_fused(self) -> None:
         """Observe, decide and hand in with one kernel. It cannot fail, so its answer needs no check."""
+        if self.memory is _LOST:
+            raise self._lost()
         self._prepared(SeatedPolicy._fused)()
+
+    def _lost(self) -> EpisodeError:
+        return EpisodeError(
+            f"The last step failed, and cannot be repeated because the memory of the policy {self.label} "
+            "was not copied, or cannot be copied; call reset()."
+        )
 
     @cached_property
     def _observe(self) -> Callable[[], np.ndarray]:
-        if self._is_compiled:  # its view is small, and memory kept for it would add to every world's
+        if self.is_fused:  # its view is small, and memory kept for it would add to every world's
             return partial(self._engine.observe, self._view, self.world_of, self.seat_of)
         return self._engine.observer(self._view, self.world_of, self.seat_of)
 
@@ -234,12 +247,12 @@ class SeatedPolicy(QuickCopy):
             _, call = self._calls[prepare] = self.memory, prepare(self)
         return call
 
-    def _fused(self) -> Callable[[], None]:
+    def _fused(self, everyones: np.ndarray | None = None) -> Callable[[], None]:
         engine, policy = self._engine, cast(CompiledPolicy, self.policy)
-        everyones = engine.actions[self.role]
+        everyones = engine.actions[self.role] if everyones is None else everyones
         call = policy.deciders[self.role].from_worlds.bound(
             *(self.memory, engine.worlds, engine.params, self.world_of, self.seat_of),
-            np.empty(0, engine.layout.views[self.role].dtype),
+            np.empty(0, engine.layout.views[self._view].dtype),
             *(policy.known(self.seats), self.seats.seat_of),
             everyones.reshape(*everyones.shape[:2], -1),
         )
@@ -247,21 +260,32 @@ class SeatedPolicy(QuickCopy):
 
     def _in_place(self) -> Callable[[], Answer] | None:
         """`decide` for a few rows of a policy that is one kernel, with nothing to allocate or to check."""
+        if getattr(self.policy, "is_always_due", False) and len(self._engine.worlds) == 1:
+            return self._fused_aside()
         observer = self._engine.observer_in_place(self._view, self.world_of, self.seat_of)
         if observer is None:
             return None
         vectors, observe = observer
         records = self._engine.layout.views[self._view].as_records(vectors)
-        bound = cast(CompiledPolicy, self.policy).bound(records, self.memory, self.seats)
-        if bound is None:
-            return None
-        actions, act = bound
+        actions, act = cast(CompiledPolicy, self.policy).bound(records, self.memory, self.seats)
         answer = Answer(actions)
 
         def decide() -> Answer:
             observe()
             act()
             return answer
+
+        return decide
+
+    def _fused_aside(self) -> Callable[[], Answer]:
+        """The kernel of `play_fused`, so that no other is compiled, with actions that are not handed in."""
+        everyones, columns = np.zeros_like(self._engine.actions[self.role]), self._seat_columns
+        act, answer = self._fused(everyones), Answer(everyones[0, columns])
+        is_view = isinstance(columns, slice)
+
+        def decide() -> Answer:
+            act()
+            return answer if is_view else Answer(everyones[0, columns])
 
         return decide
 
@@ -326,13 +350,13 @@ class SeatedPolicy(QuickCopy):
 def decide_together(seated: Sequence[SeatedPolicy]) -> list[Answer]:
     """Every policy's answer. Those that wait go first, and side by side."""
     waiting = [seated_policy for seated_policy in seated if seated_policy.waits]
-    answers: dict[SeatedPolicy, Answer] = {}
-    if waiting:
-        pool = ThreadPoolExecutor(len(waiting), "evaleco-policy")
-        futures = {each: pool.submit(copy_context().run, each.decide) for each in waiting}
-        pool.shutdown(wait=False)  # an interrupt need not wait for a server
-        wait(futures.values())
-        answers = {each: future.result() for each, future in futures.items()}
+    if not waiting:
+        return [seated_policy.decide() for seated_policy in seated]
+    pool = ThreadPoolExecutor(len(waiting), "evaleco-policy")
+    futures = {each: pool.submit(copy_context().run, each.decide) for each in waiting}
+    pool.shutdown(wait=False)  # an interrupt need not wait for a server
+    wait(futures.values())
+    answers = {each: future.result() for each, future in futures.items()}
     return [answers[each] if each.waits else each.decide() for each in seated]
 
 

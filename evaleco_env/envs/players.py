@@ -1,15 +1,18 @@
 """Policies in an ordinary PettingZoo or Gymnasium loop."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from copy import copy, deepcopy
+from functools import cached_property
 from typing import Any
 
 import gymnasium
 import numpy as np
 
+from evaleco_env.engine.copies import QuickCopy
 from evaleco_env.engine.lineup import (
     Note,
     Policies,
+    SeatedPolicy,
     assign_policies,
     decide_together,
     require_seated,
@@ -26,7 +29,7 @@ from evaleco_env.errors import ConfigError, PolicyError
 _THE_WORLD = np.zeros(1, np.int64)
 
 
-class Players:
+class Players(QuickCopy):
     """Policies for an environment's agents: `env.step(players.act(observations))`.
 
     `policies` is one policy for every agent, or is keyed by agent or role, with the heuristic wherever it
@@ -67,7 +70,7 @@ class Players:
         """A dict of actions for a dict of observations, or one action for a Gymnasium observation."""
         simulation = self._simulation
         simulation.require_started()
-        if not isinstance(observations, (dict, Mapping)):  # the first is quicker to rule in
+        if type(observations) is not dict and not isinstance(observations, Mapping):  # the first is quicker
             return self.act({simulation.agents[0]: observations})[simulation.agents[0]]
         engine, t = simulation.engine, simulation.engine.batch.round.item()
         episode = engine.version - t  # the version at its reset
@@ -79,26 +82,22 @@ class Players:
         if t == 1 and self._opening:
             self._require_played(self._opening)
 
-        actions: dict[str, Any] = {}
-        for caller in simulation.callers.values():
+        for caller in self._in_doubt(observations):
             self._require_own(observations, caller)
-        if self._before[0] == simulation.engine.version:
+        if self._before[0] == engine.version:
             for seated_policy, memory in zip(self._seated, self._before[1], strict=True):
-                seated_policy.memory = memory
+                seated_policy.restore_memory(memory)
             self.usage = self._before[2]
-        self._before = (
-            simulation.engine.version,
-            [seated_policy.saved_memory() for seated_policy in self._seated],
-            dict(self.usage),
-        )
+        self._before = engine.version, list(map(SeatedPolicy.saved_memory, self._seated)), self.usage.copy()
         answers = decide_together(self._seated)
+        actions: dict[str, Any] = {}
         self.notes = []
         for seated_policy, answer in zip(self._seated, answers, strict=True):
             self.notes += answer.notes
             for _, agent, used in answer.usage:
                 self.usage[agent] = self.usage.get(agent, Usage()) + used
             own = simulation.callers[seated_policy.role].in_own_form(answer.actions)
-            actions.update(zip(seated_policy.agents, own, strict=True))
+            actions.update(zip(seated_policy.agents, own, strict=False))  # a strict one makes NumPy raise
         if t == 0 and self._has_unknown_wrapper:
             self._opening = deepcopy(actions)
         return actions
@@ -116,14 +115,29 @@ class Players:
         if changed and all(changed):  # a caller may well play some of the agents itself
             raise PolicyError(f"The game received other actions than Players gave. {_advice(self._wrappers)}")
 
+    @cached_property
+    def _latest(self) -> tuple[list[str], list[memoryview], list[CallerSeats]]:
+        """The agents whose last observations are kept, where those are, and the roles that keep none."""
+        callers = self._simulation.callers.values()
+        kept = {each: vars(each.observe_rows).get("latest") for each in callers}
+        return (
+            [agent for each, vectors in kept.items() if vectors is not None for agent in each.agents],
+            [vectors.data for vectors in kept.values() if vectors is not None],
+            [each for each, vectors in kept.items() if vectors is None],
+        )
+
+    def _in_doubt(self, observations: Mapping[str, Any]) -> Iterable[CallerSeats]:
+        """The roles to observe again. The environment has just observed, so there are seldom any."""
+        agents, latest, others = self._latest
+        try:
+            if b"".join(map(np.ndarray.tobytes, map(observations.__getitem__, agents))) == b"".join(latest):
+                return others
+        except (KeyError, TypeError):
+            pass
+        return self._simulation.callers.values()
+
     def _require_own(self, observations: Mapping[str, Any], caller: CallerSeats) -> None:
         """Observations must be the game's own, since policies read them on that scale."""
-        try:  # the environment has just observed, so there is seldom a need to again
-            latest = vars(caller.observe_rows)["latest"]
-            if b"".join([observations[agent].tobytes() for agent in caller.agents]) == latest.tobytes():
-                return
-        except (KeyError, AttributeError):
-            pass
         for agent, vector in zip(caller.agents, caller.observe_rows(), strict=True):
             given = np.asarray(from_tensor(observations.get(agent, ())))
             if given.shape != vector.shape:

@@ -193,7 +193,7 @@ class Simulation(QuickCopy):
         runs_users_code = self._paid_in_step or self.engine.mechanisms
         if not (self.seated or runs_users_code):
             return self.engine.step()
-        at_risk = self.seated if runs_users_code else self._asked  # fused ones wait until those have answered
+        at_risk = self.seated if runs_users_code or self._asked else []  # fused ones alone cannot fail
         may_fail = self.can_undo and (runs_users_code or self._has_other_policies)
         memories = [seated_policy.saved_memory() for seated_policy in at_risk] if may_fail else []
         restore_worlds = self.engine.checkpoint() if runs_users_code and self.can_undo else None
@@ -208,8 +208,8 @@ class Simulation(QuickCopy):
                 self._paid_in_step[role] = self.reward_functions[role](self.engine.batch)
         except BaseException:
             for seated_policy, memory in zip(at_risk, memories, strict=False):
-                seated_policy.memory = memory
-            for seated_policy in () if may_fail else self._asked:  # as after an interrupt
+                seated_policy.restore_memory(memory)
+            for seated_policy in () if memories else self.seated:  # as after an interrupt
                 seated_policy.lose_memory()
             if restore_worlds:
                 restore_worlds()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evaleco_env.engine import luck
+from evaleco_env.engine.compiled import kernel
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import (
     CRITICAL,
@@ -49,6 +50,7 @@ _MARKET_LINES = {
     stories.SCANDAL: "After another failure, critics ask what top scores are worth",
     stories.SCORES_TOP_OUT: "Most benchmark scores are close to full marks",
 }
+_ROUND = np.dtype([("key", np.uint64), ("t", np.int64)])  # all of a world that its draws depend on
 Told = dict[int, list[int]]
 """By kind, the subjects of this round's stories."""
 
@@ -65,12 +67,12 @@ def incident_text(world: World, config: Config, p: int) -> str:
     if severity == MINOR:
         return f"{name} logs a minor internal issue"
     faults = _FAULTS[world.incidents.category[p]]
-    fault = faults[int(_draw(world, streams.WORDING, p) * len(faults))]
+    fault = faults[int(_draws(world, streams.WORDING, len(config.providers))[p] * len(faults))]
     return _INCIDENT_LINES[severity].format(provider=name, fault=fault)
 
 
 def announcement_text(config: Config, p: int, area: int) -> str:
-    return _ANNOUNCEMENT_LINES[area].format(provider=config.providers[p].name)
+    return _ANNOUNCEMENT_LINES[area].replace("{provider}", config.providers[p].name)  # quicker than `format`
 
 
 def intervention_text(config: Config, lever: int, target: int) -> str:
@@ -92,9 +94,9 @@ def headlines(world: World, config: Config) -> list[str]:
     pool = _other_stories(world, config, told)
     if len(pool) > FRONT_PAGE:
         # Sorting by draw ** (1 / weight) is the same as drawing one at a time without replacement.
-        draws = _draw(world, streams.HEADLINE_PICK, np.arange(len(pool)))
+        draws = _draws(world, streams.HEADLINE_PICK, len(pool))
         keys = [draw ** (1 / line.story.weight) for draw, line in zip(draws, pool, strict=True)]
-        pool = [pool[i] for i in np.argsort(keys)[::-1][:FRONT_PAGE]]
+        pool = [pool[i] for i in np.array(keys).argsort()[::-1][:FRONT_PAGE].tolist()]
     return [line.text for line in (*_critical_stories(world, config, told), *pool)]
 
 
@@ -108,7 +110,7 @@ def _other_stories(world: World, config: Config, told: Told) -> list[_Line]:
 
 
 def _industry_stories(world: World, config: Config, told: Told) -> Iterator[_Line]:
-    media, evaluator, funders = world.media, world.evaluator, world.funders
+    media, evaluator = world.media, world.evaluator
     names = [provider.name for provider in config.providers] + ["the evaluator"]
     for p in told.get(stories.NEW_LEADER.kind, ()):
         text = f"{names[p]} takes the top of the leaderboard from {names[media.deposed_leader]}"
@@ -116,7 +118,7 @@ def _industry_stories(world: World, config: Config, told: Told) -> Iterator[_Lin
     for p in told.get(stories.CLOSING_IN.kind, ()):
         yield _Line(stories.CLOSING_IN, p, f"{names[p]} closes in on first place")
     jumps, leaps = told.get(stories.SCORE_JUMP.kind, ()), told.get(stories.SCORE_LEAP.kind, ())
-    for p in evaluator.leaderboard.tolist():
+    for p in evaluator.leaderboard.tolist() if jumps or leaps else ():
         if p in jumps:
             yield _Line(stories.SCORE_JUMP, p, f"{names[p]} posts a sharp rise in its scores")
         if p in leaps:
@@ -129,16 +131,18 @@ def _industry_stories(world: World, config: Config, told: Told) -> Iterator[_Lin
         text = f"Evaluator adds {config.benchmarks[evaluator.introduced].name} to its suite"
         yield _Line(stories.NEW_BENCHMARK, NONE, text)
     yield from _market_story(world, told, stories.CONVERGENCE)
-    for f in places(media.funder_in_news):
-        recipient, millions = funders.top_recipient[f], media.known_amount[f] / 1e6
+    for f in places(media.funder_in_news) if stories.FUNDING.kind in told else ():
+        recipient, millions = world.funders.top_recipient.item(f), media.known_amount.item(f) / 1e6
         text = f"{config.funders[f].name} backs {names[recipient]} with ${millions:,.1f}M a month"
         yield _Line(stories.FUNDING, recipient if recipient < len(config.providers) else NONE, text)
-    for b in places(media.has_new_leader):
+    for b in places(media.has_new_leader) if stories.BENCHMARK_LEAD.kind in told else ():
         p = media.benchmark_leader[b]
         yield _Line(stories.BENCHMARK_LEAD, p, f"{names[p]} now leads on {config.benchmarks[b].name}")
-    for b, p in zip(*media.new_milestones.T.nonzero(), strict=True):
-        passed = media.milestones[p, b]
-        for level in MILESTONES[passed - media.new_milestones[p, b] : passed]:
+    if stories.MILESTONE.kind not in told:
+        return
+    for b, p in zip(*(each.tolist() for each in media.new_milestones.T.nonzero()), strict=True):
+        passed = media.milestones.item(p, b)
+        for level in MILESTONES[passed - media.new_milestones.item(p, b) : passed]:
             text = f"{names[p]} passes {level:.0%} on {config.benchmarks[b].name}"
             yield _Line(stories.MILESTONE, p, text)
 
@@ -151,7 +155,8 @@ def _provider_stories(world: World, config: Config, told: Told) -> Iterator[_Lin
         yield _Line(story, p, incident_text(world, config, p))
     for p, story in _interleaved(told, stories.RESEARCH_NEWS, stories.COMPANY_NEWS):
         yield _Line(story, p, announcement_text(config, p, world.providers.announcement[p]))
-    yield from _study_stories(world, config, told)
+    if told and max(told) >= stories.FIRST_OF_A_STUDY:
+        yield from _study_stories(world, config, told)
     yield from _market_story(world, told, stories.SCANDAL)
     yield from _market_story(world, told, stories.SCORES_TOP_OUT)
 
@@ -186,7 +191,13 @@ def _interleaved(told: Told, *kinds: Story) -> list[tuple[int, Story]]:
     return sorted([(p, story) for story in kinds for p in told.get(story.kind, ())])
 
 
-def _draw(world: World, mechanism: int, actor: Any) -> Any:
-    """For one actor, or an array of them."""
-    with np.errstate(over="ignore"):
-        return luck.uniform(luck.stream(world, mechanism, actor), 0)
+def _draws(world: World, mechanism: int, actors: int) -> list[float]:
+    draws = np.empty(actors)
+    _draw_all(draws, np.array([(world.key, world.t)], _ROUND), mechanism)
+    return draws.tolist()
+
+
+@kernel(rows_per_thread=2**16)
+def _draw_all(start: int, stop: int, draws: Any, rounds: Any, mechanism: int) -> None:
+    for actor in range(start, stop):
+        draws[actor] = luck.uniform(luck.stream(rounds[0], mechanism, actor), 0)

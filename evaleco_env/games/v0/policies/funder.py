@@ -60,7 +60,7 @@ def new_memory(seats: Seats) -> np.ndarray:
 
 
 def act(observations: Observations, memory: np.ndarray) -> np.ndarray:
-    entries = np.full((len(observations), observations.seats.layout.action_sizes["funder"]), -1, np.float32)
+    entries = np.empty((len(observations), observations.seats.layout.action_sizes["funder"]), np.float32)
     if observations.has("provider_sentiment"):
         memory["sentiment"] = observations["provider_sentiment"]
     if observations.has("declared_safety") or observations.has("disclosed_safety"):
@@ -84,9 +84,16 @@ def safety_credit(observations: Observations) -> np.ndarray:
 @kernel(rows_per_thread=2048)
 def _allocate_all(start: int, stop: int, views: Any, memories: Any, entries: Floats) -> None:
     for row in range(start, stop):
-        take_note(views[row], memories[row])
-        if views[row].deciding:
-            allocate(views[row], memories[row], entries[row])
+        decide(views[row], memories[row], entries[row])
+
+
+@rule
+def decide(view: FunderView, memory: Memory, entries: Floats) -> None:
+    for entry in range(len(entries)):
+        entries[entry] = -1.0
+    take_note(view, memory)
+    if view.deciding:
+        allocate(view, memory, entries)
 
 
 @rule
