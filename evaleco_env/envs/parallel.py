@@ -154,4 +154,4 @@ class EcosystemAECEnv(SingleAdapter, parallel_to_aec_wrapper):
         if selector.is_first() or selector.is_last():
             return super().step(action)
         self._actions[agent] = action
-        vars(self)["agent_selection"] = selector.next()
+        self.__dict__["agent_selection"] = selector.next()

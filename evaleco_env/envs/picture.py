@@ -33,7 +33,7 @@ def draw(board: "Scoreboard") -> np.ndarray:
     """[height, width, 3] uint8."""
     page = _Page(_background().copy())
     heading, _, figures = board.title.partition("   ")
-    end = page.text(MARGIN, 32, heading, 24, bold=True)
+    end: float = page.text(MARGIN, 32, heading, 24, bold=True)
     page.text(end + 24, 34, figures.replace("   ", "  ·  "), 16, FAINT, room=WIDTH - MARGIN - end - 24)
 
     height = min(TALLEST_ROW, (BOTTOM - TOP) / len(board.names))

@@ -94,7 +94,7 @@ def _show(report: dict[str, Any]) -> None:
         terminal.say("\nIn no round was it behind the heuristic.")
     terminal.say(f"\nProfile: {behaviour['profile']}. {behaviour['reason']}" if behaviour else "")
     terminal.say(f"Verdict: {report['verdict']}")
-    terminal.say("One seed is one draw of luck. To rank policies, use `evaleco compare`.")
+    terminal.say("One seed is one random draw. To rank policies, use `evaleco compare`.")
 
 
 def _result_row(player: str, result: dict[str, Any]) -> list[str]:

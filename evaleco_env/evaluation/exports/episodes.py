@@ -158,7 +158,7 @@ def _episodes(
         taken = {agent: values[w] for agent, values in by_agent.items()}
         return taken[seats[0].agent] if len(seats) == 1 else taken
 
-    for w in worlds:
+    for w in map(int, worlds):
         infos = {"state": states[w], "reward": of_world(earned, w)}
         yield {
             "seed": int(seeds[w]),

@@ -1,7 +1,7 @@
 """One step: the regulator, funders and evaluator close the round they saw, and the next is played."""
 
 from evaleco_env.engine.compiled import rule
-from evaleco_env.engine.records import Floats
+from evaleco_env.engine.records import Singles
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.actions import lever_and_target
 from evaleco_env.games.common.shocks import apply_shocks
@@ -18,7 +18,7 @@ from evaleco_env.games.v1.rules.state import World
 
 @rule
 def step(
-    world: World, params: Params, plans: Floats, move: int, allocations: Floats, suite_move: int
+    world: World, params: Params, plans: Singles, move: int, allocations: Singles, suite_move: int
 ) -> None:
     if world.t == NONE:  # a new world takes no actions
         world.t = 0
