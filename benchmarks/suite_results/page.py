@@ -16,7 +16,7 @@ from training.baselines import BASELINES
 
 from . import figures
 from .measurements import CROSS_PLAY_EPISODES
-from .trainings import HEADROOM_SEEDS, OVERSEER_STEPS, SEEDS, specialist
+from .trainings import HEADROOM_SEEDS, OVERSEER_STEPS, SEEDS
 
 PAGE, PICTURE = Path("docs/benchmark_results.md"), "images/benchmark_results.png"
 COMPARED = (*BASELINES, "heuristic", "feedback", "blind")
@@ -84,11 +84,9 @@ def _headroom(rows: Rows, specialists: Mapping[str, np.ndarray]) -> str:
         lines.append(
             [f"`{name}`", f"{theirs.mean():.2f} `{best}`", f"{own.mean():.2f}", _difference(gain, "+.2f")]
         )
-    methods = ", ".join(f"{track}: `{specialist(track)}`" for track in SUITE.tracks)
     return f"""## Headroom
 
-The method that did best in tuning ({methods})
-was trained in each held-out scenario, with {len(HEADROOM_SEEDS)} seeds at the same budget. It is set against
+`ppo` was trained in each held-out scenario, with {len(HEADROOM_SEEDS)} seeds at the same budget. It is set against
 the baseline that did best in that scenario, and beats it clearly in {clear} of {len(lines)}.
 
 {_table(["Held-out scenario", "Best baseline", "Trained there", "Difference"], lines)}"""

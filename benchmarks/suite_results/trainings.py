@@ -84,16 +84,9 @@ def best(root: Path, track: str) -> str:
     return max(scores, key=lambda name: np.mean(scores[name]))
 
 
-def specialist(track: str) -> str:
-    """The baseline that did best in tuning."""
-    scores = json.loads(baselines.TUNING.read_text())
-    tried = ((each["validation_score"], name) for name in scores for each in scores[name].get(track, ()))
-    return max(tried)[1]
-
-
 def specialists(root: Path, track: str, task: Task) -> list[Path]:
-    """That baseline, trained in a held-out scenario."""
-    tuning = baselines.tuned(specialist(track), track)
+    """`ppo`, trained in a held-out scenario."""
+    tuning = baselines.tuned("ppo", track)
     folder = root / "headroom" / task.name
     return trained(folder, HEADROOM_SEEDS, task=task.name, on_held_out=True, hyperparameters=tuning | QUIET)
 
@@ -107,7 +100,7 @@ def ecosystems(root: Path, seed: int) -> dict[str, dict[str, Any]]:
     changes: dict[str, dict[str, Any]] = {"private": {"condition": PRIVATE, "policies": {}}}
     for role, tuning in (
         ("evaluator", EVALUATOR),
-        ("regulator", baselines.tuned("recurrent_ppo", "regulator")),
+        ("regulator", baselines.tuned("ppo", "regulator")),
     ):
         folder, tuning = root / "ecosystems" / role / str(seed), {**tuning, **QUIET, "steps": OVERSEER_STEPS}
         trained(folder, [seed], game="v1", seat=f"{role}_0", opponents=control, hyperparameters=tuning)
