@@ -86,8 +86,9 @@ def _headroom(rows: Rows, specialists: Mapping[str, np.ndarray]) -> str:
         )
     return f"""## Headroom
 
-`ppo` was trained in each held-out scenario, with {len(HEADROOM_SEEDS)} seeds at the same budget. It is set against
-the baseline that did best in that scenario, and beats it clearly in {clear} of {len(lines)}.
+`ppo` was trained in each held-out scenario, with {len(HEADROOM_SEEDS)} seeds at the same budget.
+It is set against the baseline that did best in that scenario, and
+beats it clearly in {clear} of {len(lines)}.
 
 {_table(["Held-out scenario", "Best baseline", "Trained there", "Difference"], lines)}"""
 
