@@ -15,7 +15,7 @@ from evaleco_env.studies.v1_properties import search
 def test_the_command_fails_for_a_learner_that_is_no_better_than_blind(evaleco):
     result = evaleco("properties", "--seeds", 60, "--network", "blind", "--json")
     rows = {row["name"]: row for row in json.loads(result.out)["properties"]}
-    learner = rows["A plain learner finds it: PPO ÷ blind"]
+    learner = rows["A learner finds it: PPO ÷ blind"]
     assert result.code == 1 and not learner["holds"] and learner["measured"]["mean"] == 1
     for name in ("Feedback pays: feedback ÷ blind", "… all selfish ÷ all careful"):
         assert rows[name]["holds"] and rows[name]["measured"]["low"] < rows[name]["measured"]["high"]
