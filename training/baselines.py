@@ -48,8 +48,7 @@ BASELINES: Mapping[str, Mapping[str, Tuning]] = {
     "ippo": {"provider": {"rivals": "self"}},
     "mappo": _everywhere(algorithm="mappo") | {"provider": {"algorithm": "mappo", "rivals": "self"}},
     "population": {"provider": {"rivals": "population"}},
-    "open_loop": _everywhere(open_loop=True, symmetry=0.0),
-    "vanilla_ppo": {track: {"symmetry": 0.0, "replicas": 1} for track in ("provider", "regulator")},
+    "open_loop": {track: {"open_loop": True, "symmetry": 0.0} for track in ("provider", "regulator")},
 }
 """By the tracks that each is trained on. One without a network for the team seats its provider's there."""
 

@@ -29,7 +29,8 @@ def main(root: Path) -> None:
     headroom = {
         task.name: measurements.headroom(root, track, task)
         for track in SUITE.tracks
-        for task in SUITE.tasks(track, held_out=True)
+        for task in SUITE.tasks(track)
+        if task.name in trainings.HEADROOM
     }
     page.write(rows, shipped, headroom, measurements.cross_play(root), measurements.ecosystems(root))
 

@@ -50,7 +50,7 @@ def rows(root: Path) -> dict[str, Results]:
         for folder in trainings.baseline(root, name, track):
             _copy(folder, NETWORKS / name / track / folder.name)
         policies[name][track] = f"rl:{(NETWORKS / name / track).as_posix()}"
-    policies |= {name: name for name in ("rl:pretrained", "heuristic", "feedback", "blind")}
+    policies |= {name: name for name in ("rl:pretrained", *STRATEGIES)}
     return {
         name: benchmark(policy, root / "rows" / name.replace(":", "_"), name=name)
         for name, policy in policies.items()

@@ -16,7 +16,7 @@ from training.baselines import BASELINES
 
 from . import figures
 from .measurements import CROSS_PLAY_EPISODES
-from .trainings import HEADROOM_SEEDS, OVERSEER_STEPS, SEEDS
+from .trainings import OVERSEER_STEPS, SEEDS
 
 PAGE, PICTURE = Path("docs/benchmark_results.md"), "images/benchmark_results.png"
 COMPARED = (*BASELINES, "heuristic", "feedback", "blind")
@@ -40,6 +40,11 @@ def _difference(found: Estimate, spec: str) -> str:
     return _bold(format(found, spec), found.excludes_zero)
 
 
+def _paired(values: np.ndarray, less: np.ndarray) -> Estimate:
+    """Where both have training seeds, each pair shares its rivals or its control."""
+    return estimate(values - less) if values.shape == less.shape else estimate(values, less)
+
+
 def _played(rows: Rows, track: str, names: Iterable[str]) -> list[str]:
     return [name for name in names if rows[name]["tracks"][track]["score"] is not None]
 
@@ -59,6 +64,18 @@ def _scores(rows: Rows, shipped: Mapping[str, tuple[str, int]]) -> str:
         ["Policy", *map(str.capitalize, SUITE.tracks)],
         ([f"`{name}`", *(cell(name, track) for track in SUITE.tracks)] for name in names),
     )
+    verdicts = []
+    for track, name in best.items():
+        found, rule = rows[name]["tracks"][track], rows["feedback"]["tracks"][track]["score"]
+        levels = {"1": 1, "1.5": 1.5, "`feedback`'s score": rule}
+        if track in BASELINES["open_loop"]:
+            levels["`open_loop`'s"] = rows["open_loop"]["tracks"][track]["score"]
+        sides = {"lies above": [], "includes": [], "lies below": []}
+        for label, level in levels.items():
+            [*sides.values()][(level >= found["low"]) + (level > found["high"])].append(label)
+        said = "; it ".join(f"{side} {' and '.join(labels)}" for side, labels in sides.items() if labels)
+        verdicts.append(f"- {track.capitalize()}: the interval of `{name}` {said}.")
+    summary = "\n".join(verdicts)
     chosen = " and ".join(f"seed {seed} of `{name}` as the {role}" for role, (name, seed) in shipped.items())
     return f"""## Scores
 
@@ -67,6 +84,8 @@ def _scores(rows: Rows, shipped: Mapping[str, tuple[str, int]]) -> str:
 
 {table}
 
+{summary}
+
 ![Learning curves and test scores by track]({PICTURE})"""
 
 
@@ -74,9 +93,8 @@ def _headroom(rows: Rows, specialists: Mapping[str, np.ndarray]) -> str:
     lines, clear = [], 0
     for name, own in specialists.items():
         random, blind = anchors(name, "test").mean(axis=1)
-        values = {
-            each: np.array(rows[each]["values"][name]) for each in BASELINES if name in rows[each]["values"]
-        }
+        baselines = (each for each in rows if each != "rl:pretrained" and name in rows[each]["values"])
+        values = {each: np.array(rows[each]["values"][name]) for each in baselines}
         best = max(values, key=lambda each: values[each].mean())
         theirs = (values[best] - random) / (blind - random)
         gain = estimate(own, theirs)
@@ -86,9 +104,9 @@ def _headroom(rows: Rows, specialists: Mapping[str, np.ndarray]) -> str:
         )
     return f"""## Headroom
 
-`ppo` was trained in each held-out scenario, with {len(HEADROOM_SEEDS)} seeds at the same budget.
-It is set against the baseline that did best in that scenario, and
-beats it clearly in {clear} of {len(lines)}.
+`ppo` was trained in {len(lines)} of the {len(SUITE.tasks(held_out=True))} held-out scenarios: those where a
+searched rule had gained most on validation seeds. It is set against the baseline, trained or not, that did
+best there, and beats it clearly in {clear}.
 
 {_table(["Held-out scenario", "Best baseline", "Trained there", "Difference"], lines)}"""
 
@@ -118,7 +136,7 @@ def _cross_play(samples: Mapping[str, Mapping[str, np.ndarray]]) -> str:
     players, lines, unbeaten = list(next(iter(samples.values()))), [], []
     for rivals, own in samples.items():
         best = max(own, key=lambda name: own[name].mean())
-        level = {name for name in own if name == best or estimate(own[best], own[name]).low <= 0}
+        level = {name for name in own if name == best or _paired(own[best], own[name]).low <= 0}
         unbeaten.append(level)
         lines.append(
             [f"`{rivals}`", *(_bold(f"{1000 * own[name].mean():.0f}", name in level) for name in players)]
@@ -141,7 +159,7 @@ from it. {verdict}
 def _ecosystems(arms: Mapping[str, np.ndarray]) -> str:
     def effects(arm: str) -> list[str]:
         pairs = zip(arms[arm], arms["control"], strict=True)
-        return [_difference(estimate(treated, control), "+.4f") for treated, control in pairs]
+        return [_difference(_paired(treated, control), "+.4f") for treated, control in pairs]
 
     gap, welfare = map(estimate, arms["control"])
     lines = [[label, "Learned with it", *effects(arm)] for arm, label in ARMS.items()]
@@ -150,7 +168,8 @@ def _ecosystems(arms: Mapping[str, np.ndarray]) -> str:
 
 In the control, six providers learn by self-play for their own revenue (`ippo`), with public benchmarks and
 the heuristic evaluator and regulator. The gap (score less satisfaction, by share) is then
-{gap:.4f}, and welfare is {welfare:.4f}.
+{gap:.4f}, and welfare is {welfare:.4f}. Satisfaction includes polish, which no benchmark measures, so the gap
+can be negative. A fall means that scores lie lower against satisfaction, not that they come nearer to it.
 
 Each row changes one thing. An evaluator or a regulator first learns for welfare against the control's
 providers, for {OVERSEER_STEPS:,} steps, and is then frozen. New providers learn from scratch with the change.

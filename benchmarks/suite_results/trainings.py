@@ -16,7 +16,9 @@ from training import baselines
 from training.folder import train_into
 from training.job import Training
 
-SEEDS, HEADROOM_SEEDS = range(5), range(3)
+SEEDS = range(5)
+HEADROOM = ("provider_polish", "provider_restless", "team_polish", "regulator_evaders")
+"""The held-out scenarios in which a searched rule gained most on validation seeds."""
 TUNING_SEED, TUNING_STEPS, CHOOSING_EPISODES = 100, SUITE.budget // 2, 500
 QUIET = {"evaluations": 1, "evaluation_seeds": 20}  # where nobody reads the curve
 PRIVATE = "private_only"
@@ -88,7 +90,7 @@ def specialists(root: Path, track: str, task: Task) -> list[Path]:
     """`ppo`, trained in a held-out scenario."""
     tuning = baselines.tuned("ppo", track)
     folder = root / "headroom" / task.name
-    return trained(folder, HEADROOM_SEEDS, task=task.name, on_held_out=True, hyperparameters=tuning | QUIET)
+    return trained(folder, SEEDS, task=task.name, on_held_out=True, hyperparameters=tuning | QUIET)
 
 
 def ecosystems(root: Path, seed: int) -> dict[str, dict[str, Any]]:
