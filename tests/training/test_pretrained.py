@@ -26,10 +26,10 @@ def test_a_network_is_its_trainings_last_and_names_the_seeds_of_its_curve(name):
     policy = load_policy(FOLDER.parent / name)
     made = policy.description.training
     (first, last), end = made["curve_seeds"], made["curve"][-1]
-    assert end["steps"] == made["steps"] >= made["hyperparameters"]["steps"]
-    score = (
-        Training(seat=made["seat"], game=policy.game_id).mean_rewards(policy, range(first, last + 1)).mean()
-    )
+    assert end["steps"] == made["steps"] == pytest.approx(made["hyperparameters"]["steps"], rel=0.02)
+    track, is_of_track, _ = made["seat"].partition("_track")
+    training = Training(track=track) if is_of_track else Training(seat=made["seat"], game=policy.game_id)
+    score = training.mean_rewards(policy, range(first, last + 1)).mean()
     assert score == pytest.approx(end["mean"], abs=1e-4)
 
 
