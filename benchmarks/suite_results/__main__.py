@@ -13,6 +13,7 @@ import torch
 
 from evaleco_env import SUITE
 from evaleco_env.evaluation.benchmark import leaderboard
+from evaleco_env.runs.llm.calling import RECORD
 
 from . import measurements, page, trainings
 
@@ -24,7 +25,7 @@ def main(root: Path) -> None:
     shipped = measurements.ship(root)
     rows = measurements.rows(root)
     for results in rows.values():
-        leaderboard.add(results, overwrite=True)
+        leaderboard.add(results, root / RECORD, overwrite=True)
     leaderboard.write_pages()
     headroom = {
         task.name: measurements.headroom(root, track, task)
