@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from evaleco_env import MEASURES, SUITE, Task, benchmark, rollout
-from evaleco_env.evaluation.benchmark import Results
+from evaleco_env.evaluation.benchmark.results import RESULTS, Results, is_finished, read_results
 from evaleco_env.storage import digests_of
 from evaleco_env.text_files import write_text
 from training.baselines import BASELINES
@@ -51,10 +51,15 @@ def rows(root: Path) -> dict[str, Results]:
             _copy(folder, NETWORKS / name / track / folder.name)
         policies[name][track] = f"rl:{(NETWORKS / name / track).as_posix()}"
     policies |= {name: name for name in ("rl:pretrained", *STRATEGIES)}
-    return {
-        name: benchmark(policy, root / "rows" / name.replace(":", "_"), name=name)
-        for name, policy in policies.items()
-    }
+    return {name: _row(root / "rows" / name.replace(":", "_"), name, each) for name, each in policies.items()}
+
+
+def _row(out: Path, name: str, policy: Any) -> Results:
+    """It is played again unless it is finished, and of the networks as they are now."""
+    earlier = read_results(out) if (out / RESULTS).exists() else None
+    if earlier and is_finished(earlier) and earlier["policy_sha256"] == digests_of(earlier["policy_sha256"]):
+        return earlier
+    return benchmark(policy, out, name=name, overwrite=True)
 
 
 def _played(root: Path, seeds: range, measures: tuple[str, ...], **world: Any) -> np.ndarray:

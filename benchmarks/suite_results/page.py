@@ -127,7 +127,7 @@ def _improvement(rows: Rows) -> str:
     return """## Probability of improvement
 
 The chance that the row earns more than the column, in a random scenario and episode, with random training
-seeds. It is bold where the interval excludes 0.5.
+seeds. It is bold where the interval excludes 0.5; near 0 and 1, five training seeds give wide intervals.
 
 """ + "\n\n".join(tables)
 
@@ -143,7 +143,7 @@ def _cross_play(samples: Mapping[str, Mapping[str, np.ndarray]]) -> str:
         )
     always = ", ".join(f"`{name}`" for name in players if all(name in level for level in unbeaten))
     verdict = (
-        f"No rivals have a clearly better reply than {always}."
+        f"Among these, {always} is a best reply to all: rivals alone do not call for another policy."
         if always
         else "No policy is a best reply to all."
     )
