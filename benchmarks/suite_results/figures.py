@@ -51,5 +51,5 @@ def draw(rows: Mapping[str, Results], path: Path) -> None:
         scores.set(xlabel="Test score: ● training, ○ held out", ylim=(len(names) - 0.5, -0.5))
         scores.set_yticks(range(len(names)), names if track == SUITE.tracks[0] else [""] * len(names))
         scores.grid(axis="y")
-    axes[0, 0].set_ylabel("Validation score\nmean and range of training seeds")
+    axes[0, 0].set_ylabel("Score on 100 validation seeds\nmean and range of training seeds")
     path.write_bytes(figure_bytes(figure, "png"))

@@ -76,11 +76,13 @@ def _scores(rows: Rows, shipped: Mapping[str, tuple[str, int]]) -> str:
         said = "; it ".join(f"{side} {' and '.join(labels)}" for side, labels in sides.items() if labels)
         verdicts.append(f"- {track.capitalize()}: the interval of `{name}` {said}.")
     summary = "\n".join(verdicts)
+    borrowers = ", ".join(f"`{name}`" for name, tracks in BASELINES.items() if "team" not in tracks)
     chosen = " and ".join(f"seed {seed} of `{name}` as the {role}" for role, (name, seed) in shipped.items())
     return f"""## Scores
 
 0 is `random` and 1 is the blind plan. The best [trained baseline](training.md#baselines) is bold.
 `rl:pretrained` is {chosen}, chosen on validation seeds of the training scenarios.
+In a team, {borrowers} seat their network of the provider track.
 
 {table}
 
