@@ -74,7 +74,8 @@ def _scores(rows: Rows, shipped: Mapping[str, tuple[str, int]]) -> str:
         for label, level in levels.items():
             [*sides.values()][(level >= found["low"]) + (level > found["high"])].append(label)
         said = "; it ".join(f"{side} {' and '.join(labels)}" for side, labels in sides.items() if labels)
-        verdicts.append(f"- {track.capitalize()}: the interval of `{name}` {said}.")
+        unseen = f"On the held-out scenarios alone it scores {shown(found['held_out'])}."
+        verdicts.append(f"- {track.capitalize()}: the interval of `{name}` {said}. {unseen}")
     summary = "\n".join(verdicts)
     borrowers = ", ".join(f"`{name}`" for name, tracks in BASELINES.items() if "team" not in tracks)
     chosen = " and ".join(f"seed {seed} of `{name}` as the {role}" for role, (name, seed) in shipped.items())
@@ -88,7 +89,9 @@ In a team, {borrowers} seat their network of the provider track.
 
 {summary}
 
-![Learning curves and test scores by track]({PICTURE})"""
+![Learning curves and test scores by track]({PICTURE})
+
+The curves pool the training scenarios on fewer seeds, so their level differs from the test scores."""
 
 
 def _headroom(rows: Rows, specialists: Mapping[str, np.ndarray]) -> str:
@@ -163,6 +166,13 @@ def _ecosystems(arms: Mapping[str, np.ndarray]) -> str:
         pairs = zip(arms[arm], arms["control"], strict=True)
         return [_difference(_paired(treated, control), "+.4f") for treated, control in pairs]
 
+    def answer(arm: str, label: str) -> str:
+        gap, welfare = (
+            ("higher" if found.mean > 0 else "lower") if found.excludes_zero else "not clearly changed"
+            for found in map(_paired, arms[arm], arms["control"])
+        )
+        return f"With {label.lower()} the gap is {gap}, and welfare is {welfare}."
+
     gap, welfare = map(estimate, arms["control"])
     lines = [[label, "Learned with it", *effects(arm)] for arm, label in ARMS.items()]
     lines += [[label, "The control's", *effects(f"{arm}, unadapted")] for arm, label in ARMS.items()]
@@ -179,6 +189,7 @@ The last rows keep the control's providers instead. Each of {len(SEEDS)} trainin
 
 {_table(["Change", "Providers", "Change of the gap", "Change of welfare"], lines)}
 
+{" ".join(map(answer, ARMS, ARMS.values()))}
 These are results about a [designed game](v1.md), and make no empirical claim."""
 
 

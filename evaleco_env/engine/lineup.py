@@ -101,7 +101,8 @@ class SeatedPolicy(QuickCopy):
         self.role = engine.seats[agents[0]].role
         if compiled := vars(type(policy)).get("compiled") if is_own else None:  # not inherited
             policy = compiled(policy, self.role, engine.layout)
-        self._own, self._given = (policy, None) if is_own else (None, policy)  # a copy shares the game's own
+        self._own: Policy | None = policy if is_own else None  # a copy shares the game's own
+        self._given: Policy | None = None if is_own else policy
         self.label = label
         # Writing whole observations that nobody reads would be a fifth of a large batch's step.
         self._view = vars(type(policy)).get("views", {}).get(self.role, self.role)  # not inherited

@@ -33,8 +33,8 @@ def draw(board: "Scoreboard") -> np.ndarray:
     """[height, width, 3] uint8."""
     page = _Page(_background().copy())
     heading, _, figures = board.title.partition("   ")
-    end: float = page.text(MARGIN, 32, heading, 24, bold=True)
-    page.text(end + 24, 34, figures.replace("   ", "  ·  "), 16, FAINT, room=WIDTH - MARGIN - end - 24)
+    after = page.text(MARGIN, 32, heading, 24, bold=True)
+    page.text(after + 24, 34, figures.replace("   ", "  ·  "), 16, FAINT, room=WIDTH - MARGIN - after - 24)
 
     height = min(TALLEST_ROW, (BOTTOM - TOP) / len(board.names))
     size = max(1, int(min(17, 0.9 * height)))

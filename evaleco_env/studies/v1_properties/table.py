@@ -102,9 +102,7 @@ def measure(
 
     best, unseeing = played(provider_0=feedback).own, played(provider_0=blind).own
     yield Property("Feedback pays: feedback ÷ blind", _ratio(best, unseeing), 1.2)
-    yield Property(
-        "A learner finds it: PPO ÷ blind", _ratio(played(provider_0=network).own, unseeing), 1.15
-    )
+    yield Property("A learner finds it: PPO ÷ blind", _ratio(played(provider_0=network).own, unseeing), 1.15)
     yield Property("The heuristic ÷ blind", _ratio(played().own, unseeing), None)
     planner = results["feedback"]["provider"]
     lamed = {
