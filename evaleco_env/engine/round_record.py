@@ -1,4 +1,4 @@
-"""What a game declares about its run folders. runs/core_record.py has the core schema, which needs no code."""
+"""What a game declares about its run folders. runs/core_record.py has the core schema."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
