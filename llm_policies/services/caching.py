@@ -7,12 +7,12 @@ from .model import Model
 
 LEAST_CACHED = 1024  # tokens; most models cache nothing shorter
 CHARACTERS_PER_TOKEN = 4
-_GPT_VERSION = re.compile(r"(?:^|/)gpt-(\d)(?!\d)(?:\.(\d+))?")
+_GPT_GENERATION = re.compile(r"(?:^|/)gpt-(\d)(?!\d)(?:\.(\d+))?")
 
 
 def pays_for_unasked_writes(model: Model) -> bool:
     """From GPT-5.6 on, each whole prompt is written to the cache unless the request says otherwise."""
-    found = _GPT_VERSION.search(model.name)
+    found = _GPT_GENERATION.search(model.name)
     return found is not None and (int(found[1]), int(found[2] or 0)) >= (5, 6)
 
 
