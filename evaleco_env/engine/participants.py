@@ -7,9 +7,9 @@ import numpy as np
 
 from evaleco_env.engine.compiled import with_attributes
 from evaleco_env.engine.engine import pack_params
-from evaleco_env.engine.lineup import Note
 from evaleco_env.engine.round_record import named
 from evaleco_env.engine.seat import seats_of
+from evaleco_env.engine.seated_policy import Note
 
 
 class Participants:

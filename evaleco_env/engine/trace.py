@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from evaleco_env.engine.game import Game
-from evaleco_env.engine.lineup import Note
 from evaleco_env.engine.quantities import benchmark_gaps
 from evaleco_env.engine.registry import game_of
 from evaleco_env.engine.seat import Seat, seats_of
+from evaleco_env.engine.seated_policy import Note
 from evaleco_env.engine.usage import Usage
 from evaleco_env.errors import require_count, unknown_name
 

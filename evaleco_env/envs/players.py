@@ -9,16 +9,9 @@ import gymnasium
 import numpy as np
 
 from evaleco_env.engine.copies import QuickCopy
-from evaleco_env.engine.lineup import (
-    Note,
-    Policies,
-    SeatedPolicy,
-    assign_policies,
-    decide_together,
-    require_seated,
-    seat_policies,
-)
+from evaleco_env.engine.lineup import Policies, assign_policies, require_seated, seat_policies
 from evaleco_env.engine.policy import PolicyLike
+from evaleco_env.engine.seated_policy import Note, SeatedPolicy, decide_together
 from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.engine.usage import Usage
 from evaleco_env.engine.validation import from_tensor

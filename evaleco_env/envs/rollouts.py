@@ -8,12 +8,13 @@ import numpy as np
 from evaleco_env.engine.config.base import DEFAULT_CONDITION
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.config.scenario import ConfigLike, Scenario
-from evaleco_env.engine.lineup import Note, Policies, policy_label, require_seated
+from evaleco_env.engine.lineup import Policies, policy_label, require_seated
 from evaleco_env.engine.mechanisms import MechanismsLike
 from evaleco_env.engine.policy import PolicyLike
 from evaleco_env.engine.policy_names import is_llm
 from evaleco_env.engine.registry import GameLike
 from evaleco_env.engine.rewards import RewardChoice
+from evaleco_env.engine.seated_policy import Note
 from evaleco_env.engine.seeds import as_seeds
 from evaleco_env.engine.task import Task
 from evaleco_env.engine.terms import NONE

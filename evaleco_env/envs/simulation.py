@@ -9,15 +9,10 @@ import numpy as np
 from evaleco_env.engine.config.effects import require_effective
 from evaleco_env.engine.copies import QuickCopy
 from evaleco_env.engine.engine import Engine
-from evaleco_env.engine.lineup import (
-    Note,
-    assign_policies,
-    decide_together,
-    require_seated,
-    seat_policies,
-)
+from evaleco_env.engine.lineup import assign_policies, require_seated, seat_policies
 from evaleco_env.engine.rewards import RewardFunction, UsersReward, reward_functions
 from evaleco_env.engine.seat import Event, Seat, require_agent, select_agents
+from evaleco_env.engine.seated_policy import Note, decide_together
 from evaleco_env.engine.seeds import as_seeds, following_seeds, fresh_seeds, is_many
 from evaleco_env.engine.terms import DISCRETE_ROLES
 from evaleco_env.engine.usage import Usage

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from evaleco_env.engine.lineup import Note
 from evaleco_env.engine.participants import Participants, Round
 from evaleco_env.engine.round_record import Json
+from evaleco_env.engine.seated_policy import Note
 from evaleco_env.engine.terms import NONE
 from evaleco_env.engine.usage import Usage, invalid_seats, total
 from evaleco_env.envs.simulation import Simulation

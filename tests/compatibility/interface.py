@@ -70,7 +70,7 @@ HANDED_OUT = {
     "read_run()": "evaleco_env.runs.reader:Run",
     "explanations()": "evaleco_env.runs.reader:Explanation",
     "events()": "evaleco_env.engine.seat:Event",
-    "Trace.notes": "evaleco_env.engine.lineup:Note",
+    "Trace.notes": "evaleco_env.engine.seated_policy:Note",
     "CONDITIONS": "evaleco_env.engine.config.base:Condition",
     "Seat.layout": "evaleco_env.engine.layout:Layout",
     "Seat.briefing": "evaleco_env.games.v0.seats:Briefing",

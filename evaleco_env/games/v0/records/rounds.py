@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from evaleco_env.engine.lineup import Note
 from evaleco_env.engine.participants import Participants, Round
 from evaleco_env.engine.round_record import Json, named, rounded
+from evaleco_env.engine.seated_policy import Note
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import AREAS, DIMENSIONS, DYNAMIC, LEVERS
 from evaleco_env.games.v0.config import opening
