@@ -77,12 +77,7 @@ def test_the_environment_adds_names_and_only_a_space_may_be_framed(monkeypatch):
                 ("lab-evaleco.space.example", bool(space)),
             ]:
                 assert client.http.get("/health", headers={"Host": host}).is_success == is_known
-            page = client.http.get("/play", headers=framed)
-            assert (
-                page.is_success
-                == ("ancestors https://" in page.headers["content-security-policy"])
-                == bool(space)
-            )
+            assert client.http.get("/play", headers=framed).status_code == 403
             assert client.http.post("/reset", headers={"Origin": "https://x.example"}).status_code == 403
 
 

@@ -17,9 +17,11 @@ from evaleco_env.apps.server.settings import Settings
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 HOSTS_VARIABLE = "EVALECO_ALLOWED_HOSTS"
 _SPACE_VARIABLE = "SPACE_HOST"  # a Hugging Face Space's own names
-_SPACE_FRAME = "https://huggingface.co"  # the site that shows a Space, in a frame
-_CONTENT_POLICY = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'"
+_CONTENT_POLICY = (
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
 _SAFE_HEADERS = {
+    "Content-Security-Policy": _CONTENT_POLICY,
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cache-Control": "no-store",
@@ -38,18 +40,14 @@ class Guard:
         self._names = {*LOCAL_NAMES, settings.host.lower(), *filter(None, allowed)}
         self._is_public = settings.host not in LOCAL_NAMES
         self._most_bytes = settings.limits.max_body_bytes
-        self._linkable = ("document", "iframe") if space else ("document",)
-        framer = _SPACE_FRAME if space else "'none'"
-        policy = f"{_CONTENT_POLICY}; frame-ancestors {framer}"
-        self._headers = _SAFE_HEADERS | {"Content-Security-Policy": policy}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        send, headers = _with_headers(send, self._headers), Headers(scope=scope)
+        send, headers = _with_headers(send, _SAFE_HEADERS), Headers(scope=scope)
         try:
             self._require_own_host(headers)
-            _require_own_page(headers, self._linkable)
+            _require_own_page(headers)
             if scope["type"] == "http":
                 receive = _giving(await self._body(Request(scope, receive)), receive)
         except ClientDisconnect:
@@ -92,13 +90,13 @@ def require_small(size: int, most_bytes: int) -> None:
         raise Refusal("body_too_large", f"The body is larger than the limit of {most_bytes:,} bytes.")
 
 
-def _require_own_page(headers: Headers, linkable: tuple[str, ...]) -> None:
+def _require_own_page(headers: Headers) -> None:
     """Browsers say which page is calling; other clients say nothing. Links from elsewhere still work."""
     origin = headers.get("origin")
     is_foreign = origin is not None and _split(origin)[1] != headers.get("host", "").lower()
     is_embedded = (
         headers.get("sec-fetch-site") in ("cross-site", "same-site")
-        and headers.get("sec-fetch-dest") not in linkable
+        and headers.get("sec-fetch-dest") != "document"
     )
     if is_foreign or is_embedded:
         raise Refusal("forbidden_origin", "A page of another site may not use this server.")
