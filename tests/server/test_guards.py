@@ -64,7 +64,7 @@ def test_the_operator_can_add_names_and_a_public_server_answers_to_addresses():
             assert client.http.get("/health", headers={"Host": host}).status_code == status
 
 
-def test_the_environment_adds_names_and_only_a_space_may_be_framed(monkeypatch):
+def test_the_environment_adds_names_and_lets_no_page_be_framed(monkeypatch):
     framed = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "iframe"}
     monkeypatch.setenv("EVALECO_ALLOWED_HOSTS", "evaleco, *.sandbox.example")
     for space in ("", "lab-evaleco.space.example"):
