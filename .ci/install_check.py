@@ -128,7 +128,7 @@ def check_extras(user: CleanVenv, clone: Path) -> None:
         for path, content in assets(clone, "server/play/page").items():
             require(fetch(f"{url}/play/internal/{path}") == content, f"the play page lacks {path}")
         fetch(f"{url}/play/internal/options")
-        game = json.loads(fetch(f"{url}/play/internal/games", {"reset": {"task": "incumbent"}}))
+        game = json.loads(fetch(f"{url}/play/internal/games", {"form": {"task": "provider_mixed"}}))
         fetch(f"{url}/play/internal/games/{game['session_id']}")
         fetch(f"{url}/baseline", {"policy": "rl:pretrained"})
 
