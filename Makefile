@@ -34,16 +34,9 @@ browser: $(INSTALLED)
 docs: $(INSTALLED)  ## Write the generated reference again
 	$(BIN)/python -m evaleco_env.apps.cli.reference docs
 
-benchmark: $(INSTALLED)
-	$(BIN)/python benchmarks/interfaces.py
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/text.py
-	$(BIN)/python benchmarks/start_up.py
-	$(BIN)/python benchmarks/reproduce.py
-	$(BIN)/python benchmarks/sweep_memory.py
-	$(BIN)/python benchmarks/llm.py
-	$(BIN)/python benchmarks/explorer.py
-	$(BIN)/python benchmarks/server.py
+benchmark: $(INSTALLED)  ## Run every one, and then fail if any missed a target
+	missed=0; for each in interfaces speed text start_up reproduce sweep_memory llm explorer server; do \
+		$(BIN)/python benchmarks/$$each.py || missed=1; done; exit $$missed
 
 install-check:  ## Use the last commit from a wheel and from a git URL, in clean environments
 	$(PYTHON) .ci/install_check.py
