@@ -2,8 +2,9 @@
 
     python -m benchmarks.suite_results [FOLDER]
 
-Run it from the repository's root, and allow an hour and a half on one core. Run it again to resume.
-Delete training/tuning.json to tune again.
+Run it from the repository's root, and allow 45 minutes on one core. Run it again to resume. It keeps the
+baselines in benchmarks/networks: delete those to train them again, which doubles the time, and
+training/tuning.json to tune them again.
 """
 
 import sys
@@ -15,7 +16,7 @@ from evaleco_env import SUITE
 from evaleco_env.evaluation.benchmark import leaderboard
 from evaleco_env.runs.llm.calling import RECORD
 
-from . import measurements, page, trainings
+from . import cross_play, measurements, page, trainings
 
 
 def main(root: Path) -> None:
@@ -30,10 +31,9 @@ def main(root: Path) -> None:
     headroom = {
         task.name: measurements.headroom(root, track, task)
         for track in SUITE.tracks
-        for task in SUITE.tasks(track)
-        if task.name in trainings.HEADROOM
+        for task in SUITE.tasks(track, held_out=True)
     }
-    page.write(rows, shipped, headroom, measurements.cross_play(root), measurements.ecosystems(root))
+    page.write(rows, shipped, headroom, cross_play.revenues(root), measurements.ecosystems(root))
 
 
 if __name__ == "__main__":

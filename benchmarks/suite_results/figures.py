@@ -14,7 +14,7 @@ from evaleco_env.palette import provider_colour
 from training import load_policy
 from training.baselines import BASELINES
 
-from .measurements import NETWORKS
+from .trainings import NETWORKS
 
 
 def _curves(name: str, track: str) -> tuple[list[int], np.ndarray]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,22 +13,12 @@ from evaleco_env.evaluation.benchmark.results import RESULTS, Results, is_finish
 from evaleco_env.storage import digests_of
 from evaleco_env.text_files import write_text
 from training.baselines import BASELINES
-from training.checkpoint import POLICY_FILES
 
 from . import trainings
 
-NETWORKS, SHIPPED = Path("benchmarks/networks"), Path("training/pretrained_v1")
+SHIPPED = Path("training/pretrained_v1")
 STRATEGIES = ("heuristic", "feedback", "selfish", "careful", "benchmark_chaser", "user_follower", "blind")
-FURTHER_RIVALS = ("reckless", "reciprocator", "opportunist")
-CROSS_PLAYERS = ("ppo", "recurrent_ppo", "ippo", "mappo", "population")
-CROSS_PLAY_EPISODES = 300
 OUTCOMES = ("episode_gap", "welfare")
-
-
-def _copy(folder: Path, to: Path) -> None:
-    to.mkdir(parents=True, exist_ok=True)
-    for name in POLICY_FILES:
-        shutil.copyfile(folder / name, to / name)
 
 
 def ship(root: Path) -> dict[str, tuple[str, int]]:
@@ -38,18 +27,16 @@ def ship(root: Path) -> dict[str, tuple[str, int]]:
     for role in ("provider", "regulator"):
         name = trainings.best(root, role)
         seed = int(np.argmax(trainings.validation_scores(root, role)[name]))
-        _copy(trainings.baseline(root, name, role)[seed], SHIPPED / role)
+        trainings.copy_policy(trainings.baseline(root, name, role)[seed], SHIPPED / role)
         chosen[role] = name, seed
     return chosen
 
 
 def rows(root: Path) -> dict[str, Results]:
-    """The leaderboard's. The networks are played from where the repository keeps them."""
+    """The leaderboard's."""
     policies: dict[str, Any] = {name: {} for name in BASELINES}
     for name, track in trainings.each_baseline():
-        for folder in trainings.baseline(root, name, track):
-            _copy(folder, NETWORKS / name / track / folder.name)
-        policies[name][track] = f"rl:{(NETWORKS / name / track).as_posix()}"
+        policies[name][track] = f"rl:{trainings.baseline(root, name, track)[0].parent.as_posix()}"
     policies |= {name: name for name in ("rl:pretrained", *STRATEGIES)}
     return {name: _row(root / "rows" / name.replace(":", "_"), name, each) for name, each in policies.items()}
 
@@ -62,9 +49,10 @@ def _row(out: Path, name: str, policy: Any) -> Results:
     return benchmark(policy, out, name=name, overwrite=True)
 
 
-def _played(root: Path, seeds: range, measures: tuple[str, ...], **world: Any) -> np.ndarray:
+def played(root: Path, seeds: range, measures: tuple[str, ...], **world: Any) -> np.ndarray:
     """[measure, episode]; a provider's figure is the first one's. It is kept by its policies' digests."""
-    key = json.dumps([seeds[0], len(seeds), measures, world, digests_of(world["policies"].values())])
+    names = [each for each in world["policies"].values() if isinstance(each, str)]
+    key = json.dumps([seeds[0], len(seeds), measures, world, digests_of(names)], default=vars)
     path = root / "played" / f"{hashlib.sha256(key.encode()).hexdigest()}.json"
     if not path.exists():
         reads = {quantity for name in measures for quantity in MEASURES[name].reads}
@@ -81,30 +69,10 @@ def headroom(root: Path, track: str, task: Task) -> np.ndarray:
     return np.array([trainings.scored(task, f"rl:{each}", "test", SUITE.seeds("test")) for each in folders])
 
 
-def cross_play(root: Path) -> dict[str, dict[str, np.ndarray]]:
-    """By rivals and then by player, the revenue of one provider among five that are alike.
-
-    Trained rivals are of the next training seed, so that no network meets itself.
-    """
-    runs = {
-        name: [f"rl:{each}" for each in trainings.baseline(root, name, "provider")] for name in CROSS_PLAYERS
-    }
-    runs |= {name: [name] * len(trainings.SEEDS) for name in (*STRATEGIES, *FURTHER_RIVALS)}
-    seeds = SUITE.seeds("test", CROSS_PLAY_EPISODES)
-
-    def sample(player: str, rivals: str) -> np.ndarray:
-        pairs = dict.fromkeys(zip(runs[player], np.roll(runs[rivals], -1).tolist(), strict=True))
-        lineups = ({"provider": theirs, "provider_0": own} for own, theirs in pairs)
-        return np.vstack([_played(root, seeds, ("revenue",), policies=lineup) for lineup in lineups])
-
-    players = [name for name in runs if name not in FURTHER_RIVALS]
-    return {rivals: {player: sample(player, rivals) for player in players} for rivals in runs}
-
-
 def ecosystems(root: Path) -> Mapping[str, np.ndarray]:
     """By arm, [outcome, training seed, episode]."""
     arms = [trainings.ecosystems(root, seed) for seed in trainings.SEEDS]
     return {
-        name: np.stack([_played(root, SUITE.seeds("test"), OUTCOMES, **each[name]) for each in arms], axis=1)
+        name: np.stack([played(root, SUITE.seeds("test"), OUTCOMES, **each[name]) for each in arms], axis=1)
         for name in arms[0]
     }

@@ -15,7 +15,7 @@ from evaleco_env.text_files import write_text
 from training.baselines import BASELINES
 
 from . import figures
-from .measurements import CROSS_PLAY_EPISODES
+from .cross_play import PLAYERS, REPLIES, Revenues
 from .trainings import OVERSEER_STEPS, SEEDS
 
 PAGE, PICTURE = Path("docs/benchmark_results.md"), "images/benchmark_results.png"
@@ -109,9 +109,8 @@ def _headroom(rows: Rows, specialists: Mapping[str, np.ndarray]) -> str:
         )
     return f"""## Headroom
 
-`ppo` was trained in {len(lines)} of the {len(SUITE.tasks(held_out=True))} held-out scenarios: those where a
-searched rule had gained most on validation seeds. It is set against the baseline, trained or not, that did
-best there, and beats it clearly in {clear}.
+`ppo` was trained in each of the {len(lines)} held-out scenarios. It is set against the baseline, trained or not,
+that did best there, and beats it clearly in {clear}.
 
 {_table(["Held-out scenario", "Best baseline", "Trained there", "Difference"], lines)}"""
 
@@ -137,28 +136,40 @@ seeds. It is bold where the interval excludes 0.5; near 0 and 1, five training s
 """ + "\n\n".join(tables)
 
 
-def _cross_play(samples: Mapping[str, Mapping[str, np.ndarray]]) -> str:
-    players, lines, unbeaten = list(next(iter(samples.values()))), [], []
+def _cross_play(samples: Revenues) -> str:
+    lines, shortfalls = [], {}
     for rivals, own in samples.items():
-        best = max(own, key=lambda name: own[name].mean())
-        level = {name for name in own if name == best or _paired(own[best], own[name]).low <= 0}
-        unbeaten.append(level)
-        lines.append(
-            [f"`{rivals}`", *(_bold(f"{1000 * own[name].mean():.0f}", name in level) for name in players)]
-        )
-    always = ", ".join(f"`{name}`" for name in players if all(name in level for level in unbeaten))
-    verdict = (
-        f"Among these, {always} is a best reply to all: rivals alone do not call for another policy."
-        if always
-        else "No policy is a best reply to all."
-    )
+        means = {name: each.mean() for name, each in own.items()}
+        best, reply = (max(names, key=means.__getitem__) for names in (own, REPLIES))
+        shortfalls[rivals] = short = {
+            name: _paired(100 * own[best] / means[best], 100 * each / means[best])
+            for name, each in own.items()
+        }
+        cells = [_bold(f"{1000 * means[name]:.0f}", short[name].low <= 0) for name in (*PLAYERS, reply)]
+        lines.append([f"`{rivals}`", *cells, f"`{REPLIES[reply]}`"])
+
+    def surest_loss(name: str) -> tuple[float, str]:
+        return max((short[name].low, rivals) for rivals, short in shortfalls.items())
+
+    def loss(name: str) -> str:
+        rivals = surest_loss(name)[1]
+        label = f"the reply to `{REPLIES[name]}`" if name in REPLIES else f"`{name}`"
+        return f"{label} falls {shortfalls[rivals][name]:.1f} percent short among `{rivals}` rivals"
+
+    nearest = min((*PLAYERS, *REPLIES), key=surest_loss)
+    if surest_loss(nearest)[0] > 0:
+        losses = ", and ".join(map(loss, dict.fromkeys((nearest, "feedback"))))
+        verdict = f"No policy is a best reply to all: at the closest, {losses}."
+    else:
+        verdict = f"`{nearest}` is a best reply to all: rivals alone do not call for another policy."
     return f"""## Cross-play
 
-A provider's revenue × 1,000 (columns) among five rivals of one kind (rows), on {CROSS_PLAY_EPISODES} test
-seeds. Trained rivals are of another training seed. Bold marks the best reply, and those that cannot be told
-from it. {verdict}
+A provider's revenue × 1,000 (columns) among five rivals of one kind (rows). Trained rivals are of another
+training seed. The search that found `feedback` among heuristics was repeated among each other kind of scripted
+rival, and the last columns give the best of those {len(REPLIES)} replies. Bold marks a row's best, and those that
+cannot be told from it. {verdict}
 
-{_table(["Rivals", *(f"`{name}`" for name in players)], lines)}"""
+{_table(["Rivals", *(f"`{name}`" for name in PLAYERS), "Searched reply", "Searched among"], lines)}"""
 
 
 def _ecosystems(arms: Mapping[str, np.ndarray]) -> str:
@@ -197,7 +208,7 @@ def write(
     rows: Rows,
     shipped: Mapping[str, tuple[str, int]],
     specialists: Mapping[str, np.ndarray],
-    cross_play: Mapping[str, Mapping[str, np.ndarray]],
+    cross_play: Revenues,
     ecosystems: Mapping[str, np.ndarray],
 ) -> None:
     figures.draw(rows, PAGE.parent / PICTURE)

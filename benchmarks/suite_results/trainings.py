@@ -1,6 +1,7 @@
 """Every training behind the results page. Each is what `evaleco train` does, and resumes as that does."""
 
 import json
+import shutil
 import time
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -13,12 +14,12 @@ from evaleco_env import SUITE, Task, rollout
 from evaleco_env.evaluation.benchmark.anchors import anchors
 from evaleco_env.text_files import write_text
 from training import baselines
+from training.checkpoint import POLICY_FILES
 from training.folder import train_into
 from training.job import Training
 
 SEEDS = range(5)
-HEADROOM = ("provider_polish", "provider_restless", "team_polish", "regulator_evaders")
-"""The held-out scenarios in which a searched rule gained most on validation seeds."""
+NETWORKS = Path("benchmarks/networks")
 TUNING_SEED, TUNING_STEPS, CHOOSING_EPISODES = 100, SUITE.budget // 2, 500
 QUIET = {"evaluations": 1, "evaluation_seeds": 20}  # where nobody reads the curve
 PRIVATE = "private_only"
@@ -68,10 +69,20 @@ def tune(root: Path) -> None:
             write_text(baselines.TUNING, json.dumps(scores, indent=1) + "\n")
 
 
-@cache
+def copy_policy(folder: Path, to: Path) -> None:
+    to.mkdir(parents=True, exist_ok=True)
+    for name in POLICY_FILES:
+        shutil.copyfile(folder / name, to / name)
+
+
 def baseline(root: Path, name: str, track: str) -> list[Path]:
-    tuning = baselines.tuned(name, track)
-    return trained(root / "baselines" / name / track, SEEDS, track=track, hyperparameters=tuning)
+    """Its training seeds, where the repository keeps them. They are trained if any is missing."""
+    kept = [NETWORKS / name / track / f"seed_{seed}" for seed in SEEDS]
+    if not all((folder / file).exists() for folder in kept for file in POLICY_FILES):
+        tuning = baselines.tuned(name, track)
+        for folder in trained(root / "baselines" / name / track, SEEDS, track=track, hyperparameters=tuning):
+            copy_policy(folder, NETWORKS / name / track / folder.name)
+    return kept
 
 
 @cache
