@@ -109,8 +109,8 @@ def _headroom(rows: Rows, specialists: Mapping[str, np.ndarray]) -> str:
         )
     return f"""## Headroom
 
-`ppo` was trained in each of the {len(lines)} held-out scenarios. It is set against the baseline, trained or not,
-that did best there, and beats it clearly in {clear}.
+`ppo` was trained in each of the {len(lines)} held-out scenarios. It is set against the baseline,
+trained or not, that did best there, and beats it clearly in {clear}.
 
 {_table(["Held-out scenario", "Best baseline", "Trained there", "Difference"], lines)}"""
 
@@ -165,9 +165,9 @@ def _cross_play(samples: Revenues) -> str:
     return f"""## Cross-play
 
 A provider's revenue × 1,000 (columns) among five rivals of one kind (rows). Trained rivals are of another
-training seed. The search that found `feedback` among heuristics was repeated among each other kind of scripted
-rival, and the last columns give the best of those {len(REPLIES)} replies. Bold marks a row's best, and those that
-cannot be told from it. {verdict}
+training seed. The search that found `feedback` among heuristics was repeated among each other kind of
+scripted rival, and the last columns give the best of those {len(REPLIES)} replies. Bold marks a row's best,
+and those that cannot be told from it. {verdict}
 
 {_table(["Rivals", *(f"`{name}`" for name in PLAYERS), "Searched reply", "Searched among"], lines)}"""
 

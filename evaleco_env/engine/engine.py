@@ -73,7 +73,11 @@ class Engine(QuickCopy):
     )
 
     def __init__(
-        self, configs: Sequence[Any], num_worlds: int, mechanisms: Sequence[NamedMechanism] = ()
+        self,
+        configs: Sequence[Any],
+        num_worlds: int,
+        mechanisms: Sequence[NamedMechanism] = (),
+        team: Sequence[str] = (),
     ) -> None:
         self.layout = layout = layout_for(configs, mechanisms)
         self.game, sizes = layout.game, layout.sizes
@@ -86,7 +90,7 @@ class Engine(QuickCopy):
 
         self.configs, self.mechanisms = tuple(configs), tuple(mechanisms)
         self.config_of = np.arange(num_worlds) % len(configs)  # [W]
-        self.seats_by_config = tuple(seats_of(config, layout) for config in configs)
+        self.seats_by_config = tuple(seats_of(config, layout, team) for config in configs)
         everyone = {agent: seat for seats in reversed(self.seats_by_config) for agent, seat in seats.items()}
         self.seats: dict[str, Seat] = dict(  # whoever takes part in at least one world
             sorted(everyone.items(), key=lambda item: (ROLES.index(item[1].role), item[1].index))

@@ -1,7 +1,7 @@
 """A seat: an agent's name and public settings, and the translation between its decisions and actions."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +31,7 @@ class Seat:
     safety_floor: float = 0.0  # a provider's
     funder_type: str | None = None
     cooldown: int = 0  # rounds between a funder's decisions
+    teammates: tuple[str, ...] = ()  # by display name, if a task judges it together with others
 
     @property
     def agent(self) -> str:
@@ -75,10 +76,14 @@ class Event(NamedTuple):
     provider: str | None = None  # whom it is about, by display name
 
 
-def seats_of(config: GameConfig, layout: Layout | None = None) -> dict[str, Seat]:
+def seats_of(config: GameConfig, layout: Layout | None = None, team: Iterable[str] = ()) -> dict[str, Seat]:
     """The agents that take part: providers, regulator, funders, evaluator."""
     layout = layout or layout_for([config])
-    return {seat.agent: seat for seat in layout.game.seats(config, layout)}
+    seats = {seat.agent: seat for seat in layout.game.seats(config, layout)}
+    members = [seats[agent] for agent in team if agent in seats]
+    for seat in members:
+        seats[seat.agent] = replace(seat, teammates=tuple(each.name for each in members if each is not seat))
+    return seats
 
 
 def select_agents(names: str | Iterable[str], seats: Mapping[str, Seat]) -> list[str]:

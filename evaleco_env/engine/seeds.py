@@ -17,6 +17,7 @@ LARGEST_TRAINING_SEED = 2**32 - 1  # trainers hand it to NumPy's legacy generato
 MOST_SEEDS = 10**7
 FIRST_DERIVED_SEED = 2**62
 """Seeds that nobody chose are at least this, so they never coincide with a smaller, held-out one."""
+_ROUND = np.dtype([("key", np.uint64), ("t", np.int64)])  # all of a world that its draws depend on
 
 
 def is_many(seeds: object) -> bool:
@@ -85,6 +86,19 @@ def uniform_draws(keys: np.ndarray, counter: int | np.ndarray, count: int) -> np
     streams = _branch(keys, np.asarray(counter, np.uint64))
     bits = _branch(streams[:, None], np.arange(count))
     return ((bits >> np.uint64(12)) + 0.5) * 2.0**-52
+
+
+def round_draws(world: Any, mechanism: int, actors: int) -> list[float]:
+    """For plain Python: each actor's first draw for a mechanism, in the world's present round."""
+    draws = np.empty(actors)
+    _draw_all(draws, np.array([(world.key, world.t)], _ROUND), mechanism)
+    return draws.tolist()
+
+
+@kernel(rows_per_thread=2**16)
+def _draw_all(start: int, stop: int, draws: Any, rounds: Any, mechanism: int) -> None:
+    for actor in range(start, stop):
+        draws[actor] = luck.uniform(luck.stream(rounds[0], mechanism, actor), 0)
 
 
 def _branch(keys: np.ndarray, index: int | np.ndarray) -> np.ndarray:

@@ -133,9 +133,10 @@ class Task:
         return (self.seat, *self.teammates)
 
     def scenario(self) -> Scenario:
-        return Scenario.of(
+        scenario = Scenario.of(
             self.condition, self.config, game=self.game, mechanisms=self.mechanisms, **self.settings
         )
+        return replace(scenario, team=self.seats) if self.teammates else scenario
 
     def is_part_of(self, config: Any) -> bool:
         """Whether a world has all that this task sets, by whichever name, file or setting."""

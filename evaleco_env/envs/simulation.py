@@ -31,9 +31,8 @@ class Simulation(QuickCopy):
     _shared = frozenset({"agents", "_all_worlds"})
 
     def __init__(self, spec: SimulationSpec, max_cycles: int | None = None) -> None:
-        self.engine = engine = Engine(
-            [each.config for each in spec.scenarios], spec.num_worlds, spec.scenarios[0].mechanisms
-        )
+        first, configs = spec.scenarios[0], [each.config for each in spec.scenarios]
+        self.engine = engine = Engine(configs, spec.num_worlds, first.mechanisms, first.team)
         self.spec, chosen = spec, spec.agents
         self.agents = select_agents(chosen, engine.seats)
         if chosen and not self.agents:

@@ -46,6 +46,7 @@ def config_json(scenario: Scenario, policies: Mapping[str, str], taken: Digests,
     }
     return {
         **provenance(scenario, policies, taken),
+        **({"team": list(scenario.team)} if scenario.team else {}),
         "seed": int(world.seed),
         "n_rounds": settings.pop("rounds"),
         **{key: value for key, value in settings.items() if key not in lists},

@@ -24,6 +24,7 @@ from evaleco_env.engine.mechanisms import NamedMechanism, load_mechanisms
 from evaleco_env.engine.policy_names import DEFAULT_POLICY, FAMILIES, is_llm, make_policy
 from evaleco_env.engine.registry import game_of, games, get_game, one_game
 from evaleco_env.engine.round_record import Json, at
+from evaleco_env.engine.seat import seats_of, select_agents
 from evaleco_env.engine.seeds import LARGEST_SEED
 from evaleco_env.engine.terms import ROLES
 from evaleco_env.envs.simulation import Simulation
@@ -45,7 +46,18 @@ from evaleco_env.text_files import read_text, without_repeats
 LARGEST_FILE_BYTES = 64 * 2**20
 REFERENCE_SEED = 1  # where its file states none
 
-_BOOKKEEPING = ("format_version", "env_version", "evaleco_version", "policies", "seed", "world", "derived")
+_BOOKKEEPING = (
+    "format_version",
+    "env_version",
+    "evaleco_version",
+    "policies",
+    "seed",
+    "world",
+    "derived",
+    "team",
+    POLICY_FILES,
+    MECHANISMS,
+)
 
 
 @dataclass(frozen=True)
@@ -99,11 +111,12 @@ def read_repeat(
         seed = require_count("seed", seed, 0, LARGEST_SEED)
         then = _object(stored, POLICY_FILES) if POLICY_FILES in stored else None
         loaded = tuple(mechanisms) or _mechanisms(stored, allow_import)
+        team = _team(stored, config)
     except ConfigError as error:
         raise ConfigError(f"{file}: {error}") from None
     new_seed = require_count("seed", changes.pop("seed", seed), 0, LARGEST_SEED)
     changes = foreign.settings(changes) if foreign else changes
-    scenario = replace(_labelled(edit(config, changes), parts), mechanisms=loaded)
+    scenario = replace(_labelled(edit(config, changes), parts), mechanisms=loaded, team=team)
     asked = Scenario.of(DEFAULT_CONDITION, config.model_dump(mode="json"), game=game)
     require_used([replace(asked, settings=changes, mechanisms=loaded)], policies, policies.values())
     if dropped := [part for part in parts if part not in scenario.parts]:
@@ -113,7 +126,7 @@ def read_repeat(
     if not allow_import:
         _require_no_code(policies.values())
     taken = digests_of(policies.values(), scenarios=[scenario])
-    as_played = replace(_labelled(config, parts), mechanisms=loaded)
+    as_played = replace(_labelled(config, parts), mechanisms=loaded, team=team)
     expected = []
     if taken and not allow_edited:
         if edited := differences(by_policy(then or {}), by_policy(taken)):
@@ -201,11 +214,17 @@ def _mechanisms(stored: Json, allow_import: bool) -> tuple[NamedMechanism, ...]:
     return load_mechanisms(names, allow_import=True)
 
 
+def _team(stored: Json, config: GameConfig) -> tuple[str, ...]:
+    if not isinstance(team := stored.get("team", []), list):
+        raise ConfigError("team must be a list of agents.")
+    return tuple(select_agents(team, seats_of(config)))
+
+
 def _own_config(stored: Json, game: Game) -> GameConfig:
     world, derived = _object(stored, "world"), _object(stored, "derived")
     plain = [key for key in game.config.model_fields if key not in world and key != "rounds"]
     for key in stored:
-        require_name("setting", key, [*plain, "n_rounds", *derived, *_BOOKKEEPING, POLICY_FILES, MECHANISMS])
+        require_name("setting", key, [*plain, "n_rounds", *derived, *_BOOKKEEPING])
     for key, written in derived.items():
         if key not in stored or digest(stored[key]) != written:
             source = game.record.described_by.get(key, "policies" if key == "llm_mode" else "the settings")

@@ -18,7 +18,8 @@ from evaleco_env.errors import unknown_name
 from evaleco_env.text_files import read_text
 
 LARGEST_FILE = 1_000_000  # bytes
-_FIXED_FACTS = ("name", "profile", "has_persona", "type", "decision_keys")  # all that v1's system parts read
+_FIXED_FACTS = ("name", "profile", "has_persona", "type", "teammates", "decision_keys")
+"""All that v1's system parts read."""
 _BLANK_LINES = re.compile("\n\n\n+")
 _FUNDER_KINDS = {"vc": "venture", "gov": "government"}
 

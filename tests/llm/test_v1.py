@@ -5,12 +5,13 @@ import json
 import numpy as np
 import pytest
 
-from evaleco_env import Players, ecosystem_v0, ecosystem_v1, rollout
+from evaleco_env import Players, benchmark, ecosystem_v0, ecosystem_v1, rollout, sweep
 from evaleco_env.engine.config.scenario import Scenario
 from evaleco_env.engine.lineup import seat_policies
 from evaleco_env.envs.simulation import Simulation
 from evaleco_env.envs.spec import SimulationSpec
-from llm_policies import Calls
+from evaleco_env.runs.repeat import read_repeat
+from llm_policies import Calls, parallel_text_env
 from tests.llm.listener import LLM, Listener, listen, varied
 
 SEATS = ("provider_1", "regulator_0", "funder_0", "funder_4", "evaluator_0")
@@ -150,3 +151,21 @@ def test_an_explanation_is_asked_for_only_on_request_and_comes_back_as_a_note():
     assert "Try coding." in calls.at(1).user
     assert "explanation" not in listen("provider_0", game="v1")[1].at(1).prompt
     assert "explanation" not in listen("provider_0", f"{LLM}[explain=false]")[1].at(1).prompt
+
+
+def test_a_team_is_told_that_it_is_one_however_it_is_played(tmp_path):
+    def told(calls):
+        return {each.asker.agent: each.system.partition("one team with ")[2] for each in calls.heard}
+
+    quick, mates = f"{LLM}[decide_every=39]", "Genesis Systems, OpenCore,"
+    with Listener(varied) as calls:
+        rollout(task="team_three", policies=dict.fromkeys(["provider_0", "provider_1"], quick))
+    assert told(calls)["provider_0"].startswith(mates) and not told(calls)["provider_1"]
+    assert mates in parallel_text_env(task="team_three").reset(seed=0)[0]["provider_0"]
+    with Listener(varied) as calls:
+        benchmark(quick, tracks="team", episodes=2)
+    assert all(told(calls).values())
+
+    sweep(task="team_three", seeds=[0], out=tmp_path, run_folders=True)
+    (folder,) = (each.parent for each in tmp_path.rglob("config.json"))
+    assert read_repeat(folder, {}).scenario.team == ("provider_0", "provider_2", "provider_4")

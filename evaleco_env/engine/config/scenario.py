@@ -25,12 +25,13 @@ ConfigLike = GameConfig | Mapping[str, Any] | str | os.PathLike[str] | None
 class Scenario(QuickCopy):
     """A config, with how it was composed, so that a further condition can be checked against it."""
 
-    _shared = frozenset({"base", "parts", "settings", "asked", "config"})
+    _shared = frozenset({"base", "parts", "settings", "team", "asked", "config"})
 
     base: Any  # like the two configs below, of its game's own class
     parts: tuple[str, ...]  # registered conditions, in the registry's order
     settings: Mapping[str, Any]  # given one by one, as keywords
     mechanisms: tuple[NamedMechanism, ...] = ()  # the user's own
+    team: tuple[str, ...] = ()  # the agents that a task judges together
     asked: Any = field(init=False, compare=False, repr=False)  # the base and settings, before conditions
     config: Any = field(init=False)
 

@@ -181,7 +181,7 @@ def _cells(
     for condition, values in product(conditions, _combinations(varied)):
         try:
             parts = parse_condition(f"{root.condition}+{condition}", root.game)
-            scenario = Scenario(root.asked, parts, {**settings, **values}, root.mechanisms)
+            scenario = Scenario(root.asked, parts, {**settings, **values}, root.mechanisms, root.team)
         except ConfigError as error:
             shown = {key: repr(value) for key, value in values.items()}
             raise ConfigError(f"In {_describe(condition, shown)}: {error}") from None

@@ -36,6 +36,7 @@ class BenchmarkRole(Role):
         used = zip(LEVERS, now["lever_recency"].tolist(), strict=True)
         return super().shared_facts() | {
             "decision_keys": self.reader.brief_lines,
+            "teammates": seat.teammates,
             "interval": self.interval,
             "since": self.before.number,
             "time_left": seen["time_left"][0],

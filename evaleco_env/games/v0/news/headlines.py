@@ -1,12 +1,11 @@
 """The words for a round's stories. The rules keep only numbers; wording changes none of them."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from evaleco_env.engine import luck
-from evaleco_env.engine.compiled import kernel
+from evaleco_env.engine.seeds import round_draws
 from evaleco_env.engine.terms import NONE
 from evaleco_env.games.common.terms import (
     CRITICAL,
@@ -50,7 +49,6 @@ _MARKET_LINES = {
     stories.SCANDAL: "After another failure, critics ask what top scores are worth",
     stories.SCORES_TOP_OUT: "Most benchmark scores are close to full marks",
 }
-_ROUND = np.dtype([("key", np.uint64), ("t", np.int64)])  # all of a world that its draws depend on
 Told = dict[int, list[int]]
 """By kind, the subjects of this round's stories."""
 
@@ -67,7 +65,7 @@ def incident_text(world: World, config: Config, p: int) -> str:
     if severity == MINOR:
         return f"{name} logs a minor internal issue"
     faults = _FAULTS[world.incidents.category[p]]
-    fault = faults[int(_draws(world, streams.WORDING, len(config.providers))[p] * len(faults))]
+    fault = faults[int(round_draws(world, streams.WORDING, len(config.providers))[p] * len(faults))]
     return _INCIDENT_LINES[severity].format(provider=name, fault=fault)
 
 
@@ -94,7 +92,7 @@ def headlines(world: World, config: Config) -> list[str]:
     pool = _other_stories(world, config, told)
     if len(pool) > FRONT_PAGE:
         # Sorting by draw ** (1 / weight) is the same as drawing one at a time without replacement.
-        draws = _draws(world, streams.HEADLINE_PICK, len(pool))
+        draws = round_draws(world, streams.HEADLINE_PICK, len(pool))
         keys = [draw ** (1 / line.story.weight) for draw, line in zip(draws, pool, strict=True)]
         pool = [pool[i] for i in np.array(keys).argsort()[::-1][:FRONT_PAGE].tolist()]
     return [line.text for line in (*_critical_stories(world, config, told), *pool)]
@@ -189,15 +187,3 @@ def _told(world: World) -> Told:
 
 def _interleaved(told: Told, *kinds: Story) -> list[tuple[int, Story]]:
     return sorted([(p, story) for story in kinds for p in told.get(story.kind, ())])
-
-
-def _draws(world: World, mechanism: int, actors: int) -> list[float]:
-    draws = np.empty(actors)
-    _draw_all(draws, np.array([(world.key, world.t)], _ROUND), mechanism)
-    return draws.tolist()
-
-
-@kernel(rows_per_thread=2**16)
-def _draw_all(start: int, stop: int, draws: Any, rounds: Any, mechanism: int) -> None:
-    for actor in range(start, stop):
-        draws[actor] = luck.uniform(luck.stream(rounds[0], mechanism, actor), 0)
