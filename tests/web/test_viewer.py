@@ -279,6 +279,8 @@ def test_a_finger_scrolls_past_a_chart_and_reads_it_by_a_tap(browser, site):
     def swipe(x, y, right, down):
         for step, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
             points = [{"x": x + right * step / 4, "y": y + down * step / 4}] * (kind != "touchEnd")
+            if not points:  # the finger rests, or the page would glide on and the next tap only stop it
+                page.wait_for_timeout(300)
             device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
     with watched_window(browser, viewport={"width": 320, "height": 720}, has_touch=True) as page:
