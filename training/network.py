@@ -211,10 +211,11 @@ def _normalise(
     start: int, stop: int, seen: Any, vectors: Any, rows: Any, inputs: Any, mean: Any, scale: Any, clip: float
 ) -> None:
     for row in range(start, stop):
+        given, own = vectors[rows[row]], seen[row]
         for i in range(len(inputs)):
-            seen[row, i] = vectors[rows[row], inputs[i]]
+            own[i] = given[np.uint64(inputs[i])]  # unsigned, which spares a test for a negative index
         for i in range(len(inputs)):  # apart, so that it becomes vector instructions
-            seen[row, i] = min(max((seen[row, i] - mean[i]) / scale[i], np.float32(-clip)), np.float32(clip))
+            own[i] = min(max((own[i] - mean[i]) / scale[i], np.float32(-clip)), np.float32(clip))
 
 
 @kernel(rows_per_thread=4096)
