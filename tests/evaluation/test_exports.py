@@ -55,6 +55,17 @@ def test_the_curve_ends_at_the_score_and_names_its_files(folder):
     assert (folder / "mine/curve.png").exists() and not (folder / "rules/curve.png").exists()
 
 
+def test_a_benchmark_that_was_stopped_in_its_curve_resumes(folder, tmp_path, monkeypatch):
+    def stop(*arguments):
+        raise KeyboardInterrupt
+
+    job = f"rl:{folder}/linear{LINEAR}", "mine", tmp_path / "out"
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("evaleco_env.evaluation.benchmark.job.learning_curve", stop)
+        scored(*job)
+    assert scored(*job)["curves"] == stored(folder / "mine")["curves"]
+
+
 def test_rliables_matrices_are_training_seeds_by_scenarios(folder, evaleco):
     command = ("export", "rliable", folder / "mine", folder / "rules", "--track", "regulator", "--out")
     assert evaleco(*command, "x.npz").code == 0

@@ -125,7 +125,8 @@ class Job:
                 return None
             theirs = {key: stored[key] for key in IDENTITY}
             files = [PROFILE, *[CURVE] * ("curves" in stored)]
-            return Earlier(files, theirs, is_finished(stored) or bool(stored["values"] and theirs != ours))
+            is_whole = is_finished(stored) and (folder / PROFILE).exists()  # which follows the curves
+            return Earlier(files, theirs, is_whole or bool(stored["values"] and theirs != ours))
 
         ours = {key: self.results[key] for key in IDENTITY}
         kind = Kind("benchmark", RESULTS, FORMAT_VERSION, earlier)
