@@ -2,7 +2,7 @@
 
     python -m benchmarks.suite_results [FOLDER]
 
-Run it from the repository's root, and allow 45 minutes on one core. Run it again to resume. It keeps the
+Run it from the repository's root, and allow half an hour on one core. Run it again to resume. It keeps the
 baselines in benchmarks/networks: delete those to train them again, which doubles the time, and
 training/tuning.json to tune them again.
 """
