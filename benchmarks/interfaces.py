@@ -35,7 +35,7 @@ FASTER = {  # than the first release, at least, in v0's small world
     "deepcopy": 10,
     "rgb_array": 5,
 }
-MOST_STEPS = {  # of the engine, in v0 and v1, in either world: about half more than was measured
+MOST_STEPS = {  # of the engine, in v0 and v1, in either world: about twice what was measured
     "ParallelEnv": (8, 20),
     "AEC": (21, 70),
     "Provider id": (9, 18),
@@ -46,7 +46,7 @@ MOST_STEPS = {  # of the engine, in v0 and v1, in either world: about half more 
     "FocusBySkill": (0, 38),
     "own reward": (15, 32),
     "Players": (18, 60),
-    "events": (42, 55),
+    "events": (33, 55),
     "named decision": (21, 48),
     "six pretrained": (27, 70),
     "rollout, 1 seed": (18, 60),
@@ -64,8 +64,8 @@ MOST_STEPS = {  # of the engine, in v0 and v1, in either world: about half more 
     "deepcopy": (19, 75),
     "fork and step": (110, 450),
     "pickle": (400, 1200),
-    "ansi": (120, 110),
-    "rgb_array": (550, 1800),
+    "ansi": (35, 80),
+    "rgb_array": (370, 1300),
 }
 ONLY_V1 = ("FocusBySkill",)
 ONLY_SMALL = ("six pretrained", "six pretrained, 128")  # a network fits the roster that it was trained on

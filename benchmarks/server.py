@@ -7,10 +7,10 @@ and actions, and none steps until all have started. Every observation and reward
 episode in Python, so any cross-talk shows.
 
 bytes: the bodies of the replies over an episode of v0. With `since`, ten times the rounds should take little
-more than ten times the bytes. Measured: 11.8 MB and 9.1 times; without it, 244.7 MB and 66 times.
+more than ten times the bytes.
 
 compile: on an empty cache, one client asks for v0 with five providers. Meanwhile another plays the regulator,
-whom nobody has played yet. Its longest wait should be a small part of the first one's. Measured: 0.2%.
+whom nobody has played yet. Its longest wait should be a small part of the first one's.
 """
 
 import json
