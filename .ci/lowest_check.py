@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clean_venv import VARIABLES, CleanVenv, last_commit
 
-TEST_TOOLS = ("distributed", "httpx", "pandas", "psutil", "pytest")
+TEST_TOOLS = ("distributed", "httpx", "pandas", "psutil", "pytest", "supersuit")
 CORE_TESTS = (
     "v0",
     "envs",

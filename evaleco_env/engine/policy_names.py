@@ -116,9 +116,17 @@ def _from_name(text: str, allow_import: bool) -> Policy:
         return policy
     named = named_policies()
     if name not in named:
-        forms = ["rl:PATH", "schedule:PATH", "llm:VENDOR/MODEL", "package.module:attribute"]
-        raise ConfigError(unknown_name("policy", name, [*named, *forms]))
+        raise ConfigError(_unknown_policy(name))
     return _build(named[name], name, options)
+
+
+def _unknown_policy(name: str) -> str:
+    """The game is not known yet, so each one's names are given."""
+    forms = ["rl:PATH", "schedule:PATH", "llm:VENDOR/MODEL", "package.module:attribute"]
+    shared = [*plugins.load("baselines:NAMED_POLICIES"), *forms]
+    every = dict.fromkeys([*shared, *(each for game in games() for each in game.policies)])
+    own = (f"in {game.id}, {', '.join(game.policies)}" for game in games() if game.policies)
+    return f"{unknown_name('policy', name, every)} Valid names: {'; '.join([', '.join(shared), *own])}."
 
 
 def _build(factory: Callable[..., Any], name: str, options: dict[str, Any], *arguments: str) -> Policy:

@@ -86,7 +86,9 @@ def spec_of(
         )
         scenarios = [own if each == DEFAULT_CONDITION else own.plus(each) for each in conditions]
         if task.teammates and isinstance(usual_agents, str) and agents is None:
-            raise ConfigError(f"The task {task.name!r} is for several seats, as parallel_env plays them.")
+            raise ConfigError(
+                f"The task {task.name!r} is for several seats. Use parallel_env, or parallel_text_env."
+            )
         usual_agents = (task.seats if task.teammates else task.seat) if usual_agents else ()
         played = _as_tuple(usual_agents if agents is None else agents)
         if played and not {*task.seats, role} & {*played}:

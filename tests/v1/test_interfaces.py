@@ -161,6 +161,11 @@ def test_what_belongs_to_the_other_game_is_refused_with_both_named(mistake):
         mistake()
 
 
+def test_a_misspelt_policy_is_answered_with_the_names_of_each_game():
+    with pytest.raises(ConfigError, match=r"mean 'feedback'.*v0[^;]*safety_first.*v1[^;]*blind"):
+        play(policies={"provider_0": "feedbak"})
+
+
 @pytest.mark.parametrize(
     ("settings", "complaint"),
     [
