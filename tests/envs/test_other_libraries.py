@@ -6,7 +6,6 @@ import pickle
 import numpy as np
 import pytest
 import supersuit
-import torch
 from gymnasium import ActionWrapper, Wrapper, wrappers
 from gymnasium.wrappers import vector
 
@@ -120,13 +119,15 @@ def test_supersuits_wrappers_play_to_the_end(wrap):
     assert all(terminated.values())
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
 def test_a_tensor_with_a_gradient_is_an_action(dtype):
+    torch = pytest.importorskip("torch")
+
     def play(env, action):
         env.reset(seed=0)
         return env.step(action)[:2]
 
-    action = torch.full((2, 26), 0.5, dtype=dtype, requires_grad=True)
+    action = torch.full((2, 26), 0.5, dtype=getattr(torch, dtype), requires_grad=True)
     assert same(*(play(seat_env("provider"), each) for each in (action[0], np.full(26, 0.5))))
     assert same(*(play(vector_env("provider", 2), each) for each in (action, np.full((2, 26), 0.5))))
     aec = ecosystem_v0.env()

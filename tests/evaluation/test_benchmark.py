@@ -189,6 +189,7 @@ def test_a_results_file_is_checked_and_imports_only_with_leave(evaleco):
 
 @pytest.mark.filterwarnings("ignore::llm_policies.FallbackWarning")
 def test_a_language_model_is_estimated_paid_for_once_and_not_scored_if_it_falls_back(evaleco):
+    pytest.importorskip("openai")
     with Scripted(lambda request: "No." if request.model == "bad" else valid_object(request.form)) as server:
         command = ("benchmark", "--track", "regulator", "--episodes", 1, "--base-url", server.url, "--policy")
         estimate = estimated_calls(evaleco(*command, MODEL, "--dry-run"))
@@ -227,8 +228,8 @@ def test_a_row_is_added_with_its_name_as_text_and_ranked_last_if_marked(evaleco,
     assert front.startswith("Before") and front.endswith("After\n")
     assert "--overwrite" in evaleco("leaderboard", "--add", "b").err
 
-    shutil.move(tmp_path / "rows/smollm2_360m_one_decision.json", "b/results.json")
-    record = tmp_path / "rows/smollm2_360m_one_decision.llm_calls.jsonl"
+    shutil.move(tmp_path / "rows/smollm2_360m.json", "b/results.json")
+    record = tmp_path / "rows/smollm2_360m.llm_calls.jsonl"
     replies = record.rename("replies").read_bytes()
     assert "llm_calls.jsonl" in evaleco("leaderboard", "--add", "b").err
     Path("replies").rename("b/llm_calls.jsonl")
@@ -236,7 +237,7 @@ def test_a_row_is_added_with_its_name_as_text_and_ranked_last_if_marked(evaleco,
 
 
 def test_the_real_models_row_holds_from_its_replies_and_a_dry_run_foresees_its_calls(evaleco):
-    path = leaderboard.ROWS / "smollm2_360m_one_decision.json"
+    path = leaderboard.ROWS / "smollm2_360m.json"
     assert evaleco("leaderboard", "--check", path).code == 0
     row = read_results(path)
     assert estimated_calls(evaleco(*shlex.split(row["command"])[1:], "--dry-run")) == row.usage().calls

@@ -43,6 +43,7 @@ def by_hand(seeds, policy="heuristic"):
 
 
 def test_it_is_short_and_trains_and_compares(monkeypatch, capsys):
+    pytest.importorskip("stable_baselines3")
     assert len(EXAMPLE.read_text("utf-8").splitlines()) < 60
     monkeypatch.setattr(sys, "argv", ["leader_tax.py", "6000"])
     names = runpy.run_path(str(EXAMPLE), run_name="__main__")
@@ -57,6 +58,7 @@ def test_it_is_short_and_trains_and_compares(monkeypatch, capsys):
 
 @pytest.mark.parametrize("world", [TASK, PARTS])
 def test_train_and_compare(run, world):
+    pytest.importorskip("stable_baselines3")
     run(f"train {world} --steps 6000 --eval-seeds 10 --out net")
     run(f"compare {world} {MEASURE} --policy rl:net --seeds 4")
     table = pd.read_csv("runs/compare/episodes.csv")
