@@ -50,8 +50,9 @@ def main() -> None:
     tests = [path for extra in asked.extra for path in EXTRA_TESTS[extra]] or CORE_TESTS
     with last_commit(asked.keep) as clone:
         clean = CleanVenv(clone.parent)
-        pins = lowest_versions(clone / "setup.cfg", asked.extra)
-        extras = f"[{','.join(asked.extra)}]" if asked.extra else ""
+        needed = asked.extra + ["llm"] * ("server" in asked.extra)  # its tests seat language models
+        pins = lowest_versions(clone / "setup.cfg", needed)
+        extras = f"[{','.join(needed)}]" if needed else ""
         clean.install("--only-binary=:all:", *pins, *TEST_TOOLS, "--editable", f"{clone}{extras}")
         command = [str(clean.bin / "pytest"), "-q", *(f"tests/{path}" for path in tests), *for_pytest]
         sys.exit(subprocess.run(command, cwd=clone, env=VARIABLES).returncode)

@@ -87,6 +87,7 @@ def test_players_refuse_supersuits_rescaling(wrap):
 
 
 def test_supersuits_copies_of_a_seeded_environment_meet_different_luck():
+    pytest.importorskip("stable_baselines3")
     env = supersuit.pettingzoo_env_to_vec_env_v1(started(agents="provider"))
     env = supersuit.concat_vec_envs_v1(env, 3, base_class="stable_baselines3")
     assert len({row.tobytes() for row in env.reset()[::6]}) == 3

@@ -65,10 +65,9 @@ def test_a_seat_that_seldom_decides_and_episodes_that_are_cut_short_are_stopped_
 
 @pytest.mark.slow
 def test_ppo_does_not_learn_against_a_model_that_falls_back():
-    from stable_baselines3 import PPO
-
+    sb3 = pytest.importorskip("stable_baselines3")
     with Listener(lambda _: "No.") as calls, pytest.raises(PolicyError, match="4 of 4 decisions"):
-        PPO("MlpPolicy", gymnasium.make(PROVIDER, policies=RIVAL)).learn(100)
+        sb3.PPO("MlpPolicy", gymnasium.make(PROVIDER, policies=RIVAL)).learn(100)
     assert len(calls.heard) == 4 * 3
 
 

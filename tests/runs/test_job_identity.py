@@ -41,6 +41,7 @@ def module(evaleco):
     def write(rd):
         Path("own_policy.py").write_text(MODULE)
         Path("own_levels.py").write_text(f"RD = {rd}")
+        shutil.rmtree("__pycache__", ignore_errors=True)  # Python misses an edit within the same second
         for name in ("own_policy", "own_levels"):
             sys.modules.pop(name, None)
 

@@ -17,7 +17,7 @@ def validate(monkeypatch):
     monkeypatch.setenv("GRADIO_ANALYTICS_ENABLED", "False")
     monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    from openenv.cli.commands.validate import validate
+    validate = pytest.importorskip("openenv.cli.commands.validate").validate
 
     app = Typer()
     app.command()(validate)
